@@ -1,0 +1,45 @@
+"""Hidden naive Bayes and its relatives.
+
+The names in ``__all__`` are the public interface. Every submodule is private.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from weka_hnb._version import __version__
+from weka_hnb.errors import InputError
+
+if TYPE_CHECKING:
+    from weka_hnb.estimators import AODE, HNB, KDB, SBC, TAN, BoostedNB, NaiveBayes, TunedHNB
+    from weka_hnb.workflows.compare import compare
+    from weka_hnb.workflows.persist import load_model, save_model
+
+__all__ = [
+    "AODE",
+    "HNB",
+    "KDB",
+    "SBC",
+    "TAN",
+    "BoostedNB",
+    "InputError",
+    "NaiveBayes",
+    "TunedHNB",
+    "__version__",
+    "compare",
+    "load_model",
+    "save_model",
+]
+
+_WORKFLOWS = {"compare": "compare", "load_model": "persist", "save_model": "persist"}
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, so that importing the package loads no JVM, numba or scikit-learn.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = f"workflows.{_WORKFLOWS[name]}" if name in _WORKFLOWS else "estimators"
+    return getattr(importlib.import_module(f"{__name__}.{home}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,59 @@
+"""What all commands share: one-line errors, notices on standard error, common options."""
+
+import logging
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from weka_hnb.errors import InputError
+
+class_option = click.option(
+    "--class", "class_name", metavar="NAME", help="The column to predict.  [default: the last]"
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The text encoding, such as cp1252.  [default: UTF-8]"
+)
+dates_option = click.option("--use-dates", is_flag=True, help="Use date columns as predictors.")
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning" if record.levelno >= logging.WARNING else "note"
+        print(f"{prefix}: {record.getMessage()}", file=sys.stderr)
+
+
+def _refuse(message: str) -> NoReturn:
+    click.echo("error: " + " ".join(message.splitlines()), err=True)
+    sys.exit(2)
+
+
+class Command(click.Command):
+    """A command that reports bad input in one line, with exit status 2."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        log = logging.getLogger("weka_hnb")
+        log.handlers, log.propagate = [_Notices()], False
+        log.setLevel(logging.INFO)
+        kwargs.setdefault("help_option_names", ["-h", "--help"])
+        try:
+            sys.exit(super().main(*args, **{**kwargs, "standalone_mode": False}))
+        except click.exceptions.NoArgsIsHelpError as error:
+            click.echo(error.format_message())
+            sys.exit(2)
+        except click.ClickException as error:
+            _refuse(error.format_message())
+        except InputError as error:
+            _refuse(str(error))
+        except OSError as error:
+            _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        except click.Abort:
+            click.echo("Interrupted.", err=True)
+            sys.stdout.flush()
+            # A normal exit would wait for threads that are deep in a kernel or in Java.
+            os._exit(130)
+
+
+class Group(Command, click.Group):
+    """A command with subcommands."""

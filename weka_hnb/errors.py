@@ -1,0 +1,18 @@
+"""The error that users can put right themselves."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A fault in a file, an option or the set-up. The message gives the place and the remedy."""
+
+
+def suggest(given: str, known: Iterable[str], most: int = 20) -> str:
+    """The end of a message about an unknown name: the nearest match, or else the choices."""
+    names = list(known)
+    by_folded = {name.casefold(): name for name in names}
+    nearest = difflib.get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.75)
+    if nearest:
+        return f"did you mean {by_folded[nearest[0]]!r}?"
+    return "choose from " + ", ".join(names[:most]) + (", ..." if len(names) > most else "")

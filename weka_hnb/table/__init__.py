@@ -1,0 +1,1 @@
+"""The table and its schema: names, types, labels and bins."""

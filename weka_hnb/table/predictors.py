@@ -1,0 +1,27 @@
+"""Which columns of a table can serve as predictors."""
+
+import numpy as np
+
+from weka_hnb.table.table import Column, Table
+
+_IDENTIFIER_SHARE = 0.9
+_IDENTIFIER_MIN_ROWS = 10
+
+
+def left_out(table: Table, use_dates: bool = False) -> dict[str, str]:
+    """The columns that are no predictors, each with the reason."""
+    reasons = {column.name: _reason(column, use_dates) for column in table.attributes}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _reason(column: Column, use_dates: bool) -> str | None:
+    if column.kind == "string":
+        return "free text or an identifier"
+    if column.kind == "date" and not use_dates:
+        return "a date (--use-dates makes it a predictor)"
+    if column.kind == "nominal":
+        known = column.values[column.values >= 0]
+        distinct = np.count_nonzero(np.bincount(known))
+        if len(known) >= _IDENTIFIER_MIN_ROWS and distinct >= _IDENTIFIER_SHARE * len(known):
+            return "an identifier, with nearly one value a row"
+    return None

@@ -1,0 +1,1 @@
+"""Each user's job from start to end, one module a job."""
