@@ -1,0 +1,1 @@
+"""Figures from plain arrays. Nothing here uses pyplot or changes matplotlib's settings."""

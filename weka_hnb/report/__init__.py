@@ -1,0 +1,1 @@
+"""One result, shown as terminal text, Markdown, LaTeX and HTML."""
