@@ -1,0 +1,97 @@
+"""Checks on a training table: faults in the class, and columns that may not be what they seem."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from weka_hnb.data.names import fold_case
+from weka_hnb.errors import InputError
+from weka_hnb.table.table import Column, Table
+
+log = logging.getLogger(__name__)
+
+_CHOOSE_CLASS = "name the column to predict with --class"
+_LEAST_ROWS_FOR_A_PATTERN = 10
+_MOST_NUMBERED_CLASSES = 10
+_MOST_LABELS_TO_COMPARE = 10_000
+_FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*")
+_NUMBER_WITH_UNIT = re.compile(r"[+-]?\d+(?:[.,]\d+)? ?([^\W\d_]{1,6}(?:/\w+)?|°[CF]?)")
+_SERIAL_DAYS = (36_526, 51_136)  # the years 2000 to 2039, as a spreadsheet counts days
+
+
+def check_class(table: Table) -> None:
+    """Refuse a class that no classifier can learn."""
+    target = table.target
+    about = f"{table.source}: the class {target.name!r}"
+    if target.kind != "nominal":
+        raise InputError(f"{about} is of type {target.kind}, not a set of labels; {_CHOOSE_CLASS}")
+    known = target.values[target.values >= 0]
+    labels = [target.labels[code] for code in np.unique(known)]
+    if not labels:
+        raise InputError(f"{about} is missing in every row; {_CHOOSE_CLASS}")
+    if len(labels) == 1:
+        raise InputError(
+            f"{about} has the one value {labels[0]!r}, so there is nothing to learn; "
+            f"add rows of another class, or {_CHOOSE_CLASS}"
+        )
+
+
+def check_class_is_no_measure(table: Table) -> None:
+    """Refuse a class of measurements or identifiers, in a file that declares no types."""
+    target = table.target
+    labels, known = target.labels, np.count_nonzero(~target.gaps)
+    fractions = sum(bool(_FRACTION.fullmatch(label)) for label in labels)
+    if len(labels) > _MOST_NUMBERED_CLASSES and (
+        2 * len(labels) > known or fractions > _MOST_NUMBERED_CLASSES
+    ):
+        raise InputError(
+            f"{table.source}: the class {target.name!r} has {len(labels):,} values in {known:,} "
+            f"rows, like a measurement or an identifier; {_CHOOSE_CLASS}"
+        )
+
+
+def warn_of_doubts(table: Table) -> None:
+    for column in table.columns:
+        for doubt in _about_labels(column) if column.has_labels else _about_numbers(column):
+            log.warning("%s: column %r %s", table.source, column.name, doubt)
+
+
+def _about_labels(column: Column) -> Iterator[str]:
+    labels = column.labels[:_MOST_LABELS_TO_COMPARE]
+    spellings = defaultdict(list)
+    for label in labels if column.kind == "nominal" else ():
+        spellings[re.sub(r"(?<=\w)\.0*$", "", " ".join(fold_case(label).split()))].append(label)
+    alike = [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]
+    if alike:
+        yield (
+            f"has {', '.join(alike[:3])}{', ...' if len(alike) > 3 else ''}, which count as "
+            "different labels; spell them alike if they are the same"
+        )
+    units = {match and match[1] for match in map(_NUMBER_WITH_UNIT.fullmatch, labels)}
+    if len(labels) >= _LEAST_ROWS_FOR_A_PATTERN and len(units) == 1 and None not in units:
+        yield (
+            f"has numbers with a unit, such as {labels[0]!r}, and is read as text; "
+            "remove the unit to have it read as numbers"
+        )
+
+
+def _about_numbers(column: Column) -> Iterator[str]:
+    values = column.values[~column.gaps]
+    if column.kind != "numeric" or len(values) < _LEAST_ROWS_FOR_A_PATTERN or (values % 1).any():
+        return
+    least, most, steps = values.min(), values.max(), np.diff(values)
+    consecutive = most - least + 1 == len(values) and len(np.unique(values)) == len(values)
+    if consecutive or (steps > 0).all() or (steps < 0).all():
+        yield "seems only to number the rows, and is still a predictor; remove it if that is all"
+    if _SERIAL_DAYS[0] <= least < most < _SERIAL_DAYS[1] or (
+        1900_00_00 < least < most < 2100_00_00
+        and (values % 100 <= 31).all()
+        and (values // 100 % 100 <= 12).all()
+    ):
+        yield (
+            f"may hold dates as numbers, such as {values[0]:.0f}, and is read as numbers; "
+            "if they are dates, write them as YYYY-MM-DD"
+        )

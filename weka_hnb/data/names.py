@@ -1,0 +1,44 @@
+"""Matching names and labels that were typed a little differently."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+
+from weka_hnb.errors import InputError, suggest
+
+
+def fold_case(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _fold_words(name: str) -> str:
+    return re.sub(r"[\s_]+", " ", fold_case(name))
+
+
+def only_match(given: str, known: Iterable[str], fold: Callable[[str], str]) -> str | None:
+    wanted = fold(given)
+    matches = [name for name in known if fold(name) == wanted]
+    return matches[0] if len(matches) == 1 else None
+
+
+def find_name(given: str, names: Sequence[str]) -> str | None:
+    """The name itself, or the only one that differs in letter case or in spaces for underscores."""
+    if given in names:
+        return given
+    return only_match(given, names, fold_case) or only_match(given, names, _fold_words)
+
+
+def find_class(source: str, class_name: str | None, names: Sequence[str]) -> str:
+    if len(names) < 2:
+        raise InputError(
+            f"{source}: there is only one column; a table needs a class and at least one more, "
+            "separated by commas, semicolons or tabs"
+        )
+    if class_name is None:
+        return names[-1]
+    found = find_name(class_name, names)
+    if found is None:
+        raise InputError(
+            f"{source}: --class {class_name!r} is no column; {suggest(class_name, names)}"
+        )
+    return found
