@@ -1,0 +1,28 @@
+"""Averaged one-dependence estimators (Webb, Boughton and Wang, 2005), as Weka defines them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_hnb.learners.counts import Counts
+from weka_hnb.learners.estimates import given_parent
+from weka_hnb.learners.fitted import Structure
+from weka_hnb.learners.form import Average, Form
+from weka_hnb.learners.learner import CountLearner
+from weka_hnb.learners.naive_bayes import naive_product
+
+
+@dataclass(frozen=True, kw_only=True)
+class AODE(CountLearner):
+    name = "aode"
+    uses_pairs = True
+
+    min_frequency: float = 1  # a value serves as a parent once it has this much weight
+
+    def learn_counts(self, counts: Counts) -> tuple[Form, Structure]:
+        layout = counts.layout
+        smoothed = counts.singles + 1
+        joint = smoothed / layout.totals(smoothed).sum(axis=1)[layout.owners, None]
+        joint[counts.singles.sum(axis=1) < self.min_frequency] = 0
+        conditional = given_parent(counts, np.ones((len(layout), len(layout))))
+        return Average(layout.sizes, joint, conditional, naive_product(counts)), {}

@@ -1,0 +1,24 @@
+"""Array types, and the two operations on log scores that everything shares."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Codes = NDArray[np.int16]  # (rows, attributes); a value's position among its attribute's values
+
+GAP = -1
+MOST_VALUES = int(np.iinfo(np.int16).max)
+
+# Log scores this close differ by rounding alone, so they count as tied.
+TIE = 1e-10
+
+
+def first_best(log_scores: Floats) -> Ints:
+    """The best class of each row. A tie goes to the first."""
+    return np.argmax(log_scores >= log_scores.max(axis=1, keepdims=True) - TIE, axis=1)
+
+
+def probabilities(log_scores: Floats) -> Floats:
+    scaled = np.exp(log_scores - log_scores.max(axis=1, keepdims=True))
+    return scaled / scaled.sum(axis=1, keepdims=True)

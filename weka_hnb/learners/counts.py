@@ -1,0 +1,176 @@
+"""The one table of weighted counts that the learners read."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from weka_hnb.learners import threads
+from weka_hnb.learners.arrays import Codes, Floats, Ints
+from weka_hnb.learners.compiled import Kernel
+from weka_hnb.learners.layout import Layout, layout_of
+from weka_hnb.learners.rows import Rows
+
+_ROWS_IN_CACHE = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Weights by class, by (value, class) and by (value, value, class), as ``Layout`` places them.
+
+    A gap is left out of the counts that involve it.
+    """
+
+    layout: Layout
+    classes: Floats
+    singles: Floats
+    pairs: Floats  # without cells unless the learner reads pairs
+    complete: bool  # no gap was met
+    whole: bool  # every count is a whole number
+
+    @classmethod
+    def of(cls, rows: Rows, pairs: bool) -> "Counts":
+        layout = layout_of(rows.sizes)
+        table = np.zeros((layout.pair_cells if pairs else 0, rows.n_classes))
+        if table.size:
+            _count_pairs(table, layout, rows)
+        classes, singles = _count_singles(layout, rows)
+        return cls(layout, classes, singles, table, not rows.has_gaps, rows.has_whole_weights)
+
+    def without(self, rows: Rows) -> "Counts":
+        """These counts less some of the rows in them. Exact when the weights are whole."""
+        classes, singles = _count_singles(self.layout, rows)
+        pairs = np.empty_like(self.pairs)
+        if pairs.size:
+            _subtract_pairs(
+                pairs.ravel(),
+                self.pairs.ravel(),
+                rows.codes.T,
+                rows.classes,
+                rows.weights,
+                self.layout.offsets,
+                self.layout.starts,
+                rows.n_classes,
+            )
+        return replace(
+            self, classes=self.classes - classes, singles=self.singles - singles, pairs=pairs
+        )
+
+    @cached_property
+    def margins(self) -> Floats:
+        """``margins[i]`` is ``singles`` over the rows where attribute i is known.
+
+        Without gaps these are all alike, and the first axis has length 1.
+        """
+        if self.complete:
+            return self.singles[None]
+        layout = self.layout
+        margins = np.zeros((len(layout), *self.singles.shape))
+        for attribute, margin in enumerate(margins):
+            margin[layout.owners != attribute] = layout.block(self.pairs, attribute).sum(axis=0)
+        return margins
+
+
+def _count_singles(layout: Layout, rows: Rows) -> tuple[Floats, Floats]:
+    singles = np.zeros((layout.values, rows.n_classes))
+    _add_singles(singles, rows.codes.T, rows.classes, rows.weights, layout.offsets)
+    return np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64), singles
+
+
+def _count_pairs(table: Floats, layout: Layout, rows: Rows) -> None:
+    places = (layout.offsets, layout.starts, rows.n_classes)
+    threads.spread(
+        lambda i: _add_later_pairs(
+            table.ravel(), i, rows.codes.T, rows.classes, rows.weights, *places
+        ),
+        range(len(layout) - 1),
+        steps=len(rows) * len(layout) ** 2 // 2,
+    )
+    _mirror(table, layout.offsets, layout.starts)
+
+
+@Kernel
+def _add_singles(
+    singles: Floats, columns: Codes, classes: Ints, weights: Floats, offsets: Ints
+) -> None:
+    for i in range(len(columns)):
+        for r in range(len(classes)):
+            if columns[i, r] >= 0:
+                singles[np.uint64(offsets[i] + columns[i, r]), np.uint64(classes[r])] += weights[r]
+
+
+@Kernel
+def _add_later_pairs(
+    pairs: Floats,
+    i: int,
+    columns: Codes,
+    classes: Ints,
+    weights: Floats,
+    offsets: Ints,
+    starts: Ints,
+    k: int,
+) -> None:
+    """Count attribute i with each attribute after it: half the work, by symmetry."""
+    size = offsets[i + 1] - offsets[i]
+    width = offsets[-1] - size
+    row_cells = np.empty(_ROWS_IN_CACHE, np.int64)
+    row_weights = np.empty(_ROWS_IN_CACHE)
+    for first in range(0, len(classes), _ROWS_IN_CACHE):
+        n = min(_ROWS_IN_CACHE, len(classes) - first)
+        for r in range(n):
+            value = columns[i, first + r]
+            row_cells[r] = (starts[i] + max(value, 0) * width - size) * k + classes[first + r]
+            row_weights[r] = weights[first + r] if value >= 0 else 0.0
+        for j in range(i + 1, len(columns)):
+            column, offset = columns[j, first : first + n], offsets[j]
+            for r in range(n):
+                if column[r] >= 0:
+                    pairs[np.uint64(row_cells[r] + (offset + column[r]) * k)] += row_weights[r]
+
+
+@Kernel
+def _mirror(pairs: Floats, offsets: Ints, starts: Ints) -> None:
+    for i in range(len(offsets) - 1):
+        size_i = offsets[i + 1] - offsets[i]
+        for j in range(i + 1, len(offsets) - 1):
+            size_j = offsets[j + 1] - offsets[j]
+            for a in range(size_i):
+                source = starts[i] + a * (offsets[-1] - size_i) + offsets[j] - size_i
+                for b in range(size_j):
+                    target = starts[j] + b * (offsets[-1] - size_j) + offsets[i] + a
+                    for c in range(pairs.shape[1]):
+                        pairs[target, c] = pairs[source + b, c]
+
+
+@Kernel
+def _subtract_pairs(
+    left: Floats,
+    pairs: Floats,
+    columns: Codes,
+    classes: Ints,
+    weights: Floats,
+    offsets: Ints,
+    starts: Ints,
+    k: int,
+) -> None:
+    """Copy each block and take the rows off it while it is still in the cache."""
+    m, n = columns.shape
+    places = np.empty((n, m), np.int32)
+    for j in range(m):
+        for r in range(n):
+            places[r, j] = (offsets[j] + columns[j, r]) * k if columns[j, r] >= 0 else -1
+    for i in range(m):
+        size = offsets[i + 1] - offsets[i]
+        for cell in range(np.uint64(starts[i] * k), np.uint64(starts[i + 1] * k)):
+            left[cell] = pairs[cell]
+        for r in range(n):
+            if columns[i, r] >= 0:
+                row = (starts[i] + columns[i, r] * (offsets[-1] - size)) * k + classes[r]
+                weight = weights[r]
+                for j in range(i):
+                    if places[r, j] >= 0:
+                        left[np.uint64(row + places[r, j])] -= weight
+                row -= size * k
+                for j in range(np.uint64(i + 1), np.uint64(m)):
+                    if places[r, j] >= 0:
+                        left[np.uint64(row + places[r, j])] -= weight

@@ -1,0 +1,70 @@
+"""A fitted learner: its scoring form, its rule for gaps, and the structure that it found."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from weka_hnb.learners import threads
+from weka_hnb.learners.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.learners.form import Form, Product
+from weka_hnb.learners.rows import checked_codes, fill_gaps
+
+# What a learner found, for people to read. Scoring never uses it. The keys in use:
+#   parent_weights  (attributes, attributes): row i holds the weights of i's hidden parents
+#   parents         (attributes, most parents): each attribute's parents, padded with -1
+#   subset          the attributes chosen, in the order of choice
+#   round_errors, round_votes   one entry for each boosting round kept
+Structure = Mapping[str, NDArray[Any]]
+
+_TERMS_IN_CACHE = 1 << 16
+_LEAST_BLOCK_ROWS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    sizes: Ints
+    fill: Codes  # the value that stands in for each attribute's gaps; GAP leaves them open
+    form: Form
+    structure: Structure
+
+    @property
+    def is_additive(self) -> bool:
+        return isinstance(self.form, Product)
+
+    @property
+    def log_prior(self) -> Floats:
+        return self._product().log_prior
+
+    def log_scores(self, codes: ArrayLike) -> Floats:
+        """Shape (rows, classes). A row's probabilities are the softmax of its scores."""
+        return self._by_blocks(codes, self.form.log_scores, (self.form.n_classes,))
+
+    def terms(self, codes: ArrayLike) -> Floats:
+        """Shape (rows, attributes, classes). With ``log_prior`` they add up to the log scores."""
+        product = self._product()
+        shape = (len(self.sizes), product.n_classes)
+        return self._by_blocks(codes, lambda block: product.terms(block).swapaxes(0, 1), shape)
+
+    def _product(self) -> Product:
+        if not isinstance(self.form, Product):
+            raise TypeError("this model combines members, so its score is no sum of terms")
+        return self.form
+
+    def _by_blocks(
+        self, raw_codes: ArrayLike, score: Callable[[Codes], Floats], shape: tuple[int, ...]
+    ) -> Floats:
+        codes = checked_codes(raw_codes, self.sizes)
+        if codes.min(initial=0) == GAP:
+            codes = fill_gaps(codes, self.fill)
+        scores = np.empty((len(codes), *shape))
+        terms_a_row = max(1, len(self.sizes)) * self.form.n_classes
+        step = max(_LEAST_BLOCK_ROWS, _TERMS_IN_CACHE // terms_a_row)
+
+        def score_block(first: int) -> None:
+            scores[first : first + step] = score(codes[first : first + step])
+
+        threads.spread(score_block, range(0, len(codes), step), codes.size * terms_a_row)
+        return scores

@@ -1,0 +1,109 @@
+"""What every native learner is: a frozen set of options that can fit rows."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from weka_hnb.errors import InputError
+from weka_hnb.learners.arrays import GAP, MOST_VALUES, Codes, Ints
+from weka_hnb.learners.counts import Counts
+from weka_hnb.learners.fitted import Fitted, Structure
+from weka_hnb.learners.form import Form
+from weka_hnb.learners.layout import layout_of
+from weka_hnb.learners.options import join_options, unmet
+from weka_hnb.learners.rows import Rows
+from weka_hnb.learners.tally import Tally
+
+Missing = Literal["impute", "skip"]
+MAX_TABLE_MB = 1024
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner(ABC):
+    """Fields are options. A numeric one may state its minimum as ``least`` in its metadata."""
+
+    name: ClassVar[str]
+    uses_pairs: ClassVar[bool] = False
+
+    missing: Missing = "impute"
+    max_table_mb: float = MAX_TABLE_MB
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if wanted := unmet(value, option.type, option.metadata.get("least", 0)):
+                raise InputError(f"{self.name}: {option.name} must be {wanted}, not {value!r}")
+
+    def __str__(self) -> str:
+        """The text that ``parse_learner`` turns back into this learner."""
+        values = ((option, getattr(self, option.name)) for option in fields(self))
+        changed = {option.name: value for option, value in values if value != option.default}
+        return join_options(self.name, changed)
+
+    @abstractmethod
+    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
+        """The model for these rows, whose counts are given."""
+
+    def fit(self, rows: Rows, fill: Codes | None = None) -> Fitted:
+        """``fill`` holds the values that ``missing=impute`` puts in; by default the modes."""
+        self.check_size(rows.sizes, rows.n_classes)
+        if self.missing == "skip":
+            fill = np.full(len(rows.sizes), GAP, np.int16)
+        else:
+            fill = rows.modes() if fill is None else fill
+            rows = rows.filled(fill)
+        return Fitted(rows.sizes, fill, *self.learn(rows, Counts.of(rows, self.uses_pairs)))
+
+    def table_mb(self, sizes: Ints, n_classes: int) -> float:
+        layout = layout_of(sizes)
+        return (layout.pair_cells if self.uses_pairs else layout.values) * n_classes * 8 / 2**20
+
+    def check_size(self, sizes: Ints, n_classes: int, names: Sequence[str] | None = None) -> None:
+        """Refuse a table of counts past the limit, before any of it is allocated."""
+        sizes = np.asarray(sizes, np.int64)
+        largest_first = np.argsort(-sizes, kind="stable")
+
+        def fits(dropped: int) -> bool:
+            kept = sizes[largest_first[dropped:]]
+            in_range = kept.max(initial=0) < MOST_VALUES
+            return in_range and self.table_mb(kept, n_classes) <= self.max_table_mb
+
+        if fits(0):
+            return
+        drop = bisect_left(range(len(sizes)), True, key=fits)
+        listed = ", ".join(
+            f"{repr(names[i]) if names else f'attribute {i + 1}'} ({sizes[i]:,} values)"
+            for i in largest_first[: min(drop, _MOST_NAMED)]
+        ) + (f" and {drop - _MOST_NAMED:,} more" if drop > _MOST_NAMED else "")
+        if sizes.max() >= MOST_VALUES:
+            raise InputError(f"a column may have {MOST_VALUES - 1:,} values; drop {listed}")
+        raise InputError(
+            f"{self.name} would need {self.table_mb(sizes, n_classes):,.0f} MB for its counts, "
+            f"past the limit of {self.max_table_mb:g}; drop {listed}, or raise max_table_mb"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountLearner(Learner):
+    """A learner that needs only the counts, and so can take its rows piece by piece."""
+
+    @abstractmethod
+    def learn_counts(self, counts: Counts) -> tuple[Form, Structure]: ...
+
+    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
+        return self.learn_counts(counts)
+
+    def tally(self, rows: Rows) -> Tally:
+        self.check_size(rows.sizes, rows.n_classes)
+        return Tally.of(rows, self.uses_pairs)
+
+    def fit_tally(self, tally: Tally, fill: Codes) -> Fitted:
+        """The same model as ``fit`` gives on all the rows tallied."""
+        counts = tally.counts(fill if self.missing == "impute" else None)
+        kept_fill = fill if self.missing == "impute" else np.full_like(fill, GAP)
+        return Fitted(counts.layout.sizes, kept_fill, *self.learn_counts(counts))
