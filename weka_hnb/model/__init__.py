@@ -1,0 +1,1 @@
+"""A schema with a fitted learner: predictions, reasons and the model file."""

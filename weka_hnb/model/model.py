@@ -1,0 +1,78 @@
+"""A trained model, and how one is trained on a table in memory."""
+
+import platform
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from weka_hnb._version import __version__
+from weka_hnb.learners.arrays import Floats
+from weka_hnb.learners.fitted import Fitted
+from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.rows import Rows
+from weka_hnb.table.binning import Binning
+from weka_hnb.table.schema import Schema
+from weka_hnb.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Score a table with ``model.fitted.log_scores(model.schema.encode(table))``."""
+
+    learner: Learner
+    schema: Schema
+    fitted: Fitted
+    class_weights: Floats  # the training weight of each class
+    provenance: dict[str, Any]  # JSON values only
+
+    @property
+    def rarest_class(self) -> int:
+        """The rarest class that had training rows. A tie goes to the last label by its text."""
+        weights = np.where(self.class_weights > 0, self.class_weights, np.inf)
+        rarest = np.flatnonzero(weights == weights.min()).tolist()
+        return max(rarest, key=self.schema.class_labels.__getitem__)
+
+
+def provenance(source: str, rows: int, binning: Binning, bins: int) -> dict[str, Any]:
+    return {
+        "source": source,
+        "rows": rows,
+        "binning": binning,
+        "bins": bins,
+        "trained": datetime.now(UTC).isoformat(timespec="seconds"),
+        "weka_hnb": __version__,
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+    }
+
+
+def training_rows(table: Table, schema: Schema) -> Rows:
+    """``table`` encoded for a learner. Every row has a class."""
+    codes, classes = schema.encode(table), schema.encode_classes(table)
+    return Rows.of(codes, classes, schema.sizes, len(schema.class_labels), table.weights)
+
+
+def usable_rows(table: Table) -> Table:
+    """The rows that have a class and a weight above zero."""
+    usable = ~table.target.gaps
+    if table.weights is not None:
+        usable &= table.weights > 0
+    return table if usable.all() else table.take(usable)
+
+
+def fit_model(
+    table: Table,
+    learner: Learner,
+    left_out: dict[str, str] | None = None,
+    binning: Binning = "equal-width",
+    bins: int = 10,
+) -> Model:
+    table = usable_rows(table)
+    schema = Schema.fit(table, left_out, binning, bins, impute=learner.missing == "impute")
+    learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
+    rows = training_rows(table, schema)
+    class_weights = np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64)
+    history = provenance(table.source, len(table), binning, bins)
+    return Model(learner, schema, learner.fit(rows, schema.fill), class_weights, history)

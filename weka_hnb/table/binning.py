@@ -1,0 +1,83 @@
+"""Cut points for numeric columns. A value equal to a cut point falls in the lower bin."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from weka_hnb.learners.arrays import Floats, Ints
+
+Binning = Literal["equal-width", "mdl", "quantile"]
+
+
+def equal_width_cuts(low: float, high: float, bins: int) -> Floats:
+    """The cut points of Weka's unsupervised Discretize."""
+    width = (high - low) / bins
+    return low + width * np.arange(1, bins) if 0 < width < np.inf else np.empty(0)
+
+
+def cut_points(
+    binning: Binning, bins: int, values: Floats, classes: Ints, weights: Floats
+) -> Floats:
+    """``values`` holds no gaps."""
+    if len(values) == 0:
+        return np.empty(0)
+    if binning == "equal-width":
+        return equal_width_cuts(values.min(), values.max(), bins)
+    distinct, places = np.unique(values, return_inverse=True)
+    if binning == "quantile":
+        after = _quantile_splits(np.bincount(places, weights), bins)
+    else:
+        k = classes.max() + 1
+        tallies = np.bincount(places * k + classes, weights, len(distinct) * k)
+        after = _mdl_splits(tallies.reshape(-1, k))
+    return (distinct[after] + distinct[after + 1]) / 2
+
+
+def _quantile_splits(weights: Floats, bins: int) -> Ints:
+    """The distinct values after which to cut: those nearest to each share of the weight."""
+    below = np.cumsum(weights)[:-1] / weights.sum()
+    if len(below) < bins:
+        return np.arange(len(below))
+    midway = (below[:-1] + below[1:]) / 2
+    return np.unique(np.searchsorted(midway, np.arange(1, bins) / bins - 1e-12))
+
+
+def _mdl_splits(tallies: Floats) -> Ints:
+    """Fayyad and Irani's recursive splits, on the class weights of each distinct value."""
+    splits, spans = [], [(0, len(tallies))]
+    while spans:
+        first, end = spans.pop()
+        split = _accepted_split(tallies[first:end])
+        if split is not None:
+            splits.append(first + split)
+            spans += [(first, first + split + 1), (first + split + 1, end)]
+    return np.array(sorted(splits), np.int64)
+
+
+def _accepted_split(tallies: Floats) -> int | None:
+    if len(tallies) < 2:
+        return None
+    whole = tallies.sum(axis=0)
+    left = np.cumsum(tallies, axis=0)[:-1]
+    remaining = _bits(left) + _bits(whole - left)
+    total = whole.sum()
+    split = int(np.argmax(remaining <= remaining.min() + 1e-12 * total))
+    gain = (_bits(whole) - remaining[split]) / total
+
+    def coding_cost(part: Floats) -> float:
+        return np.count_nonzero(part) * float(_bits(part) / part.sum())
+
+    sides = coding_cost(tallies[: split + 1].sum(axis=0)) + coding_cost(tallies[split + 1 :].sum(0))
+    delta = math.log2(3 ** int(np.count_nonzero(whole)) - 2) - (coding_cost(whole) - sides)
+    accepted = gain > 0 and gain > (math.log2(len(remaining)) + delta) / total
+    return split if accepted else None
+
+
+def _bits(tallies: Floats) -> Floats:
+    """Weight times class entropy, over the last axis."""
+
+    def n_log_n(n: Floats) -> Floats:
+        return n * np.log2(np.where(n > 0, n, 1))
+
+    return n_log_n(tallies.sum(axis=-1)) - n_log_n(tallies).sum(axis=-1)
