@@ -1,0 +1,1 @@
+"""How a report looks: one module for each format, none of which computes a figure."""
