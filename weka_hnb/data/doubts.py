@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from weka_hnb.data.names import fold_case
+from weka_hnb.data.names import fold_label
 from weka_hnb.errors import InputError
 from weka_hnb.table.table import Column, Table
 
@@ -63,7 +63,7 @@ def _about_labels(column: Column) -> Iterator[str]:
     labels = column.labels[:_MOST_LABELS_TO_COMPARE]
     spellings = defaultdict(list)
     for label in labels if column.kind == "nominal" else ():
-        spellings[re.sub(r"(?<=\w)\.0*$", "", " ".join(fold_case(label).split()))].append(label)
+        spellings[" ".join(fold_label(label).split()).rstrip(".")].append(label)
     alike = [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]
     if alike:
         yield (

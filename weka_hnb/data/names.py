@@ -7,15 +7,20 @@ from collections.abc import Callable, Iterable, Sequence
 from weka_hnb.errors import InputError, suggest
 
 
-def fold_case(text: str) -> str:
+def _fold_case(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def fold_label(label: str) -> str:
+    """Alike for Yes and yes, and for 1 and the 1.0 that pandas writes in a column with gaps."""
+    return re.sub(r"(?<=\d)\.0+$", "", _fold_case(label))
+
+
 def _fold_words(name: str) -> str:
-    return re.sub(r"[\s_]+", " ", fold_case(name))
+    return re.sub(r"[\s_]+", " ", _fold_case(name))
 
 
-def only_match(given: str, known: Iterable[str], fold: Callable[[str], str]) -> str | None:
+def _only_match(given: str, known: Iterable[str], fold: Callable[[str], str]) -> str | None:
     wanted = fold(given)
     matches = [name for name in known if fold(name) == wanted]
     return matches[0] if len(matches) == 1 else None
@@ -25,7 +30,7 @@ def find_name(given: str, names: Sequence[str]) -> str | None:
     """The name itself, or the only one that differs in letter case or in spaces for underscores."""
     if given in names:
         return given
-    return only_match(given, names, fold_case) or only_match(given, names, _fold_words)
+    return _only_match(given, names, _fold_case) or _only_match(given, names, _fold_words)
 
 
 def find_class(source: str, class_name: str | None, names: Sequence[str]) -> str:

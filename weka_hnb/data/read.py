@@ -3,10 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
+from weka_hnb.data.arff import read_arff
 from weka_hnb.data.doubts import check_class
 from weka_hnb.data.formats import FORMATS, is_arff
 from weka_hnb.data.names import find_class
-from weka_hnb.errors import InputError
+from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
 
 SUFFIXES = tuple(FORMATS)
@@ -25,10 +26,11 @@ def read_table(path: Path, class_name: str | None = None, encoding: str | None =
     return file.gather(file.chunks("reading"))
 
 
-def read_arff(path: Path, encoding: str | None) -> Table:
-    from weka_hnb.bridge.arff import load_arff
+def read_new_rows(path: Path, schema: Schema, encoding: str | None = None) -> Table:
+    """Rows to score, with the names and types of the training table.
 
-    table = load_arff(path, encoding)
-    if not len(table):
-        raise InputError(f"{table.source}: there are attributes but no rows of data")
-    return table
+    The class is among the columns only if the file has it. Other columns come as strings.
+    """
+    from weka_hnb.data.new_rows import NewRows
+
+    return NewRows(path, schema, encoding).table()

@@ -9,7 +9,7 @@ import numpy as np
 from weka_hnb.data.cells import Cells
 from weka_hnb.data.columns import Reading, to_columns
 from weka_hnb.data.doubts import check_class, check_class_is_no_measure, warn_of_doubts
-from weka_hnb.data.joining import join_chunks
+from weka_hnb.data.labels import join_chunks
 from weka_hnb.data.names import find_class
 from weka_hnb.data.survey import Survey
 from weka_hnb.table.table import Column, Table
