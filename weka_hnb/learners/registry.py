@@ -7,21 +7,25 @@ from weka_hnb.errors import InputError, suggest
 from weka_hnb.learners.aode import AODE
 from weka_hnb.learners.boosted import BoostedNB
 from weka_hnb.learners.hnb import HNB
+from weka_hnb.learners.kdb import KDB
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.naive_bayes import NaiveBayes
 from weka_hnb.learners.options import split_options
 from weka_hnb.learners.sbc import SBC
 from weka_hnb.learners.tan import TAN
+from weka_hnb.learners.tuned import TunedHNB
 
 LEARNERS: dict[str, type[Learner]] = {
     learner.name: learner
     for learner in (
+        TunedHNB,
         HNB,
         NaiveBayes,
         TAN,
         SBC,
         BoostedNB,
         AODE,
+        KDB,
     )
 }
 

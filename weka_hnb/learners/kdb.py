@@ -1,0 +1,98 @@
+"""The k-dependence Bayesian classifier (Sahami, 1996)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_hnb.errors import InputError
+from weka_hnb.learners.arrays import GAP, Floats, Ints
+from weka_hnb.learners.counts import Counts
+from weka_hnb.learners.estimates import log_prior
+from weka_hnb.learners.fitted import Structure
+from weka_hnb.learners.form import Form, Lookups, Product
+from weka_hnb.learners.information import mutual_information
+from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.rows import Rows
+
+_TIED_INFORMATION = 1e-12
+
+
+@dataclass(frozen=True, kw_only=True)
+class KDB(Learner):
+    name = "kdb"
+    uses_pairs = True
+
+    k: int = 2  # the most parents that an attribute has, besides the class
+
+    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
+        parents = choose_parents(_class_information(counts), mutual_information(counts), self.k)
+        families = [[*chosen[chosen >= 0], child] for child, chosen in enumerate(parents)]
+        self._check_tables(rows, families)
+        tables = [_log_table(rows, family) for family in families]
+        log_values = np.concatenate([np.empty((0, rows.n_classes)), *tables])
+        lookups = Lookups(rows.sizes, parents, log_values)
+        return Product(log_prior(counts), (lookups,)), {"parents": parents}
+
+    def _check_tables(self, rows: Rows, families: list[list[int]]) -> None:
+        # Python's integers, since a product of many sizes overflows numpy's.
+        cells = sum(math.prod((rows.sizes[family] + 1).tolist()) for family in families)
+        size = cells * rows.n_classes * 8
+        if size > self.max_table_mb * 2**20:
+            raise InputError(
+                f"kdb would need {-(-size // 2**20):,} MB for its tables at k={self.k}, past the "
+                f"limit of {self.max_table_mb:g}; lower k, or raise max_table_mb"
+            )
+
+
+def choose_parents(relevance: Floats, information: Floats, k: int) -> Ints:
+    """For each attribute, the k that it depends on most among those of more relevance."""
+    m = len(relevance)
+    order = _strongest(relevance, m)
+    parents = np.full((m, max(0, min(k, m - 1))), -1, np.int64)
+    offered = np.zeros(m, np.bool_)
+    for rank, child in enumerate(order):
+        chosen = _strongest(np.where(offered, information[child], -np.inf), min(k, rank))
+        parents[child, : len(chosen)] = chosen
+        offered[child] = True
+    return parents
+
+
+def _strongest(information: Floats, count: int) -> list[int]:
+    """The places of the largest entries, largest first. Ties go to earlier attributes."""
+    left, chosen = information.copy(), []
+    for _ in range(count):
+        chosen.append(int(np.argmax(left >= left.max() - _TIED_INFORMATION)))
+        left[chosen[-1]] = -np.inf
+    return chosen
+
+
+def _class_information(counts: Counts) -> Floats:
+    """I(A_i; C) in nats, over the rows where attribute i is known."""
+    layout, joint = counts.layout, counts.singles
+    by_class = layout.totals(joint)[layout.owners]
+    total = by_class.sum(axis=1, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        lift = joint / joint.sum(axis=1, keepdims=True) * (total / by_class)
+        terms = np.where(joint > 0, joint / total * np.log(lift), 0.0)
+    return layout.totals(terms).sum(axis=1)
+
+
+def _log_table(rows: Rows, family: list[int]) -> Floats:
+    """ln P(child | parents, c) as ``Lookups`` holds it. The child comes last in its family."""
+    cells = np.zeros(len(rows), np.int64)
+    for member in family:
+        column, size = rows.codes[:, member], rows.sizes[member]
+        cells = cells * (size + 1) + np.where(column == GAP, size, column)
+    shape = (*(rows.sizes[family] + 1).tolist(), rows.n_classes)
+    table = np.bincount(cells * rows.n_classes + rows.classes, rows.weights, math.prod(shape))
+    table = table.astype(np.float64, copy=False).reshape(shape)
+    # A gap in a parent selects the counts over all rows, whatever that parent holds.
+    for axis in range(len(family) - 1):
+        by_parent = table.swapaxes(0, axis)
+        by_parent[-1] = by_parent.sum(axis=0)
+    known = table[..., :-1, :]
+    known += 1
+    known /= known.sum(axis=-2, keepdims=True)
+    table[..., -1, :] = 1
+    return np.log(table, out=table).reshape(-1, rows.n_classes)
