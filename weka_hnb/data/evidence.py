@@ -59,7 +59,7 @@ class Evidence:
         self.faults += int(counts.filter(known & lower.str.contains(_FAULT)).sum())
         text, counts = text.filter(known), counts.filter(known)
         self.cells += int(counts.sum())
-        values = {}
+        values: dict[Reading, pl.Series] = {}
         for readings, hint in ((NUMBER_READINGS, "[0-9０-９]"), (DATE_READINGS, MAYBE_DATE)):
             if text.str.contains(hint).any():
                 values |= {reading: parse(text, reading) for reading in readings}

@@ -23,7 +23,7 @@ def without_unused_labels(column: Column) -> Column:
     if not column.has_labels:
         return column
     used = np.array(label_counts(column), np.int64) > 0
-    labels = [column.labels[code] for code in np.flatnonzero(used)]
+    labels = [column.labels[code] for code in np.flatnonzero(used).tolist()]
     return _recoded(column, labels, (used.cumsum() - 1).tolist())
 
 

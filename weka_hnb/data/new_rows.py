@@ -35,7 +35,9 @@ class NewRows:
         if measures and isinstance(self._file, Cells):
             survey = Survey(self._file, measures)
             for name, kind in measures.items():
-                self._readings[name] = (survey.as_dates if kind == "date" else survey.as_numbers)(name)
+                self._readings[name] = (survey.as_dates if kind == "date" else survey.as_numbers)(
+                    name
+                )
 
     def chunks(self, activity: str) -> Iterator[tuple[Table, pl.DataFrame]]:
         """The columns that the model knows, beside all the cells of the same rows as typed."""
@@ -64,7 +66,9 @@ class NewRows:
 
     def _as_trained(self, columns: Sequence[Column]) -> Table:
         renamed = (replace(c, name=name) for name, c in zip(self.in_file, columns, strict=True))
-        respelt = (respelled(c, self._labels[c.name]) if c.name in self._labels else c for c in renamed)
+        respelt = (
+            respelled(c, self._labels[c.name]) if c.name in self._labels else c for c in renamed
+        )
         return Table(self.source, tuple(respelt), self._class_name)
 
 

@@ -50,5 +50,5 @@ class TrainingFile:
 
 
 def _differs_in_every_row(column: Column) -> bool:
-    known = np.count_nonzero(~column.gaps)
+    known = int(np.count_nonzero(~column.gaps))
     return len(column.labels) == known and 2 * known > len(column.values)

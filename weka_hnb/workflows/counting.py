@@ -1,0 +1,78 @@
+"""Fitting a learner that needs only counts, a chunk at a time: here, or on a cluster."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from weka_hnb.data.extents import Extent
+from weka_hnb.data.sample import Sample
+from weka_hnb.learners.learner import CountLearner
+from weka_hnb.learners.rows import Rows
+from weka_hnb.learners.tally import Tally
+from weka_hnb.model.model import Model, provenance, training_rows
+from weka_hnb.table.binning import Binning, equal_width_cuts
+from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.table import Table
+
+PARTITION_ROWS = 50_000
+# Enough to keep each thread busy while the next partition travels, and no more.
+_PARTITIONS_A_THREAD = 2
+
+
+def fit_by_counting(
+    sample: Sample,
+    learner: CountLearner,
+    left_out: dict[str, str],
+    binning: Binning,
+    bins: int,
+    client: Any | None,
+) -> Model:
+    """``client`` is that of a Dask cluster, or None to count in this process."""
+    schema = Schema.fit(sample.table, left_out, binning, bins, learner.missing == "impute")
+    if sample.remainder is None:
+        chunks = _partitions(sample.table)
+    else:
+        extents, chunks = sample.remainder.extents, sample.remainder.chunks("counting")
+        widths = bins if binning == "equal-width" else None
+        attributes = tuple(_for_all_rows(a, extents[a.name], widths) for a in schema.attributes)
+        schema = replace(schema, attributes=attributes)
+    learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
+    pieces = (training_rows(chunk, schema) for chunk in chunks)
+    tallies = map(learner.tally, pieces) if client is None else _on_workers(client, learner, pieces)
+    tally = reduce(operator.add, tallies)
+    history = provenance(sample.table.source, sample.rows, binning, bins)
+    fitted = learner.fit_tally(tally, schema.fill)
+    return Model(learner, schema, fitted, tally.with_gaps.classes, history)
+
+
+def _for_all_rows(sampled: Attribute, extent: Extent, equal_bins: int | None) -> Attribute:
+    """Labels, ranges and means come from every row. Only other kinds of bin need the sample."""
+    if sampled.kind == "nominal":
+        labels = sorted(extent.labels)
+        counts = np.array([extent.labels[label] for label in labels], np.float64)
+        return Attribute.nominal(sampled.name, labels, counts)
+    cuts = np.array(sampled.cuts)
+    if equal_bins is not None:
+        cuts = equal_width_cuts(extent.low, extent.high, equal_bins)
+    return Attribute.binned(sampled.name, sampled.kind, cuts, extent.total / extent.known)
+
+
+def _partitions(table: Table) -> Iterator[Table]:
+    for first in range(0, len(table), PARTITION_ROWS):
+        yield table.take(slice(first, first + PARTITION_ROWS))
+
+
+def _on_workers(client: Any, learner: CountLearner, pieces: Iterable[Rows]) -> Iterator[Tally]:
+    """Each task carries its own rows, so the scheduler can hand it on if a worker dies."""
+    most_pending = _PARTITIONS_A_THREAD * max(1, sum(client.nthreads().values()))
+    pending = []
+    for rows in pieces:
+        pending.append(client.submit(learner.tally, rows, pure=False))
+        if len(pending) >= most_pending:
+            yield pending.pop(0).result()
+    while pending:
+        yield pending.pop(0).result()

@@ -1,0 +1,157 @@
+"""From a model and a file of new rows to a ranking."""
+
+import itertools
+import logging
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_hnb.data.formats import FORMATS
+from weka_hnb.data.new_rows import NewRows
+from weka_hnb.data.progress import Progress
+from weka_hnb.errors import InputError, suggest
+from weka_hnb.files import replacing
+from weka_hnb.learners.arrays import GAP, Floats
+from weka_hnb.model.file import read_model
+from weka_hnb.model.model import Model
+from weka_hnb.model.reasons import log_odds
+from weka_hnb.table.schema import match
+from weka_hnb.workflows.outputs import check_output
+from weka_hnb.workflows.quality import LIFT_PERCENT, auc, lift
+from weka_hnb.workflows.ranking_rows import RankingRows
+from weka_hnb.workflows.sorted_lines import SortedLines, sorted_lines
+
+log = logging.getLogger(__name__)
+
+_MOST_UNSEEN_SHOWN = 5
+_LINES_AT_ONCE = 10_000
+_NOT_CSV = (*(suffix for suffix in FORMATS if suffix != ".csv"), ".xls")
+
+
+def rank(
+    model_path: Path,
+    path: Path,
+    output: Path | None,
+    positive: str | None = None,
+    top: int | None = None,
+    encoding: str | None = None,
+) -> None:
+    """Write the ranking to ``output``, or else to standard output."""
+    if output is not None:
+        check_output(output, model_path, path)
+        if output.name.lower().endswith(_NOT_CSV):
+            raise InputError(f"{output}: a ranking is written as CSV; end the name in .csv")
+    model = read_model(model_path)
+    ranker = _Ranker(model, _positive_class(model, positive), NewRows(path, model.schema, encoding))
+    with sorted_lines() as lines:
+        ranker.score(lines, top)
+        with _opened(output) as out:
+            out.write(ranker.header + b"\n")
+            total = min(top or ranker.rows, ranker.rows)
+            _write_ranked(out, itertools.islice(lines.best_first(), total), total)
+    for line in ranker.quality():
+        if output is None:  # standard output is taken, and must stay plain CSV
+            log.info("%s", line)
+        else:
+            print(line)
+    if output is not None:
+        print(f"Saved {output}, with {total:,} of {ranker.rows:,} rows.")
+
+
+class _Ranker:
+    """Scores the chunks, and keeps what the summary needs: nine bytes a row with a true class."""
+
+    def __init__(self, model: Model, positive: int, new_rows: NewRows) -> None:
+        self._model, self._positive, self._new_rows = model, positive, new_rows
+        self._ranking = RankingRows(model, positive, new_rows.names, new_rows.in_file)
+        self._unseen: defaultdict[str, set[str]] = defaultdict(set)
+        self._known_odds: list[Floats] = []
+        self._known_hits: list[NDArray[np.bool_]] = []
+        self.header = self._ranking.header
+        self.rows = 0
+
+    def score(self, lines: SortedLines, top: int | None) -> None:
+        schema = self._model.schema
+        best = np.empty(0)
+        for table, cells in self._new_rows.chunks("scoring"):
+            codes = schema.encode(table, self._note_unseen)
+            scores = self._model.fitted.log_scores(codes)
+            odds = log_odds(scores, self._positive)
+            kept = np.arange(len(odds))
+            if top is not None:  # only a row that is among the best so far needs its reasons
+                best = np.sort(np.append(best, odds))[-top:]
+                kept = np.flatnonzero(odds >= best[0])
+            if len(kept):
+                chosen = cells if len(kept) == len(odds) else cells[kept]
+                text = self._ranking.lines(self.rows + 1 + kept, codes[kept], scores[kept], chosen)
+                lines.add(odds[kept].tolist(), text)
+            classes = schema.encode_classes(table, self._note_unseen) if table.class_name else None
+            if classes is not None:
+                self._known_odds.append(odds[classes != GAP])
+                self._known_hits.append(classes[classes != GAP] == self._positive)
+            self.rows += len(odds)
+        self._warn_of_unseen()
+
+    def quality(self) -> list[str]:
+        if not any(map(len, self._known_odds)):
+            return []
+        odds, hits = np.concatenate(self._known_odds), np.concatenate(self._known_hits)
+        self._known_odds.clear()
+        label = self._model.schema.class_labels[self._positive]
+        if hits.all() or not hits.any():
+            return [f"No AUC or lift: the true classes must include {label!r} and another."]
+        best_rows = -(-len(odds) * LIFT_PERCENT // 100)
+        return [
+            f"AUC {auc(odds, hits):.3f} for {label!r}, on the {len(odds):,} rows with a class.",
+            f"Lift {lift(odds, hits, best_rows):.2f} in the top {LIFT_PERCENT}% of them, "
+            f"where {hits.mean():.1%} of all are {label!r}.",
+        ]
+
+    def _note_unseen(self, name: str, labels: list[str]) -> None:
+        self._unseen[name] = set(sorted({*self._unseen[name], *labels})[: _MOST_UNSEEN_SHOWN + 1])
+
+    def _warn_of_unseen(self) -> None:
+        for name, labels in self._unseen.items():
+            listed = ", ".join(map(repr, sorted(labels)[:_MOST_UNSEEN_SHOWN]))
+            log.warning(
+                "%s: column %r has values that were not in training, and are taken as missing: %s",
+                self._new_rows.source,
+                name,
+                listed + (", ..." if len(labels) > _MOST_UNSEEN_SHOWN else ""),
+            )
+
+
+def _positive_class(model: Model, given: str | None) -> int:
+    name, labels = model.schema.class_name, model.schema.class_labels
+    if given is None:
+        rarest = labels[model.rarest_class]
+        log.info("ranking by %s = %r, the rarest class; --positive picks another", name, rarest)
+        return model.rarest_class
+    (position,) = match([given], labels)
+    if position == GAP:
+        raise InputError(f"--positive {given!r} is no value of {name!r}; {suggest(given, labels)}")
+    return position
+
+
+@contextmanager
+def _opened(output: Path | None) -> Iterator[BinaryIO]:
+    if output is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with replacing(output) as scratch, scratch.open("wb") as out:
+            yield out
+
+
+def _write_ranked(out: BinaryIO, lines: Iterable[bytes], total: int) -> None:
+    progress = Progress("writing", total)
+    numbered = (b"%d,%b\n" % pair for pair in enumerate(lines, 1))
+    while batch := list(itertools.islice(numbered, _LINES_AT_ONCE)):
+        out.write(b"".join(batch))
+        progress.advance(len(batch))
