@@ -21,5 +21,5 @@ def new_panels(count: int, aspect: float = 1.0) -> Iterator[tuple[Figure, list[A
     columns = math.ceil(count / rows)
     width = max(columns * _PANEL_INCHES, _NARROWEST_INCHES)
     with new_figure(width, rows * aspect * width / columns + 0.4) as figure:
-        grid = figure.add_gridspec(rows, columns)
+        grid = figure.add_gridspec(rows, columns, wspace=0.06, hspace=0.06)
         yield figure, [figure.add_subplot(grid[divmod(at, columns)]) for at in range(count)]

@@ -2,12 +2,13 @@
 
 import csv
 import io
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
 from weka_hnb._version import __version__
 from weka_hnb.files import spreadsheet_text
-from weka_hnb.study.result import METRICS, StudyResult
+from weka_hnb.study.result import METRICS, FoldResult, StudyResult
 
 _FOLD_COLUMNS = ("run", "fold", "n_train", "n_test", *METRICS, "fit_seconds", "predict_seconds")
 _COLUMNS = ("dataset", "learner", *_FOLD_COLUMNS)
@@ -61,7 +62,7 @@ def results_arff(result: StudyResult) -> str:
         "Key_Scheme_options": [no_options],
         "Key_Scheme_version_ID": [__version__],
     }
-    measures = {
+    measures: dict[str, Callable[[FoldResult], float]] = {
         "Number_of_training_instances": attrgetter("n_train"),
         "Number_of_testing_instances": attrgetter("n_test"),
         "Percent_correct": lambda fold: 100 * fold.accuracy,
@@ -81,6 +82,6 @@ def results_arff(result: StudyResult) -> str:
             "description": f"{protocol.describe_folds()}\nFilters: {protocol.describe_filters()}",
             "relation": "weka_hnb_results",
             "attributes": [*keys.items(), *((name, "NUMERIC") for name in measures)],
-            "data": rows,
+            **({"data": rows} if rows else {}),  # liac-arff fails on an empty list
         }
     )

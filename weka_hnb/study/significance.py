@@ -126,7 +126,7 @@ def wilcoxon_holm(scores: Floats) -> dict[tuple[int, int], Verdict]:
 def _signed_rank_test(differences: Floats) -> tuple[float, float]:
     """The exact two-tailed p-value and the sum of signed ranks. Zero differences are dropped.
 
-    SciPy's exact method does not allow for tied ranks, and its permutation method takes seconds
+    SciPy's exact method does not allow for tied ranks, and its permutation method takes a second
     for each pair on a dozen data sets.
     """
     from scipy.stats import rankdata

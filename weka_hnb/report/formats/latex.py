@@ -12,7 +12,7 @@ from weka_hnb.report.formats.terminal import column_texts
 _PAGE_CHARACTERS = 150
 _PAGE_ROWS = 50
 _LONGEST_PROSE = 400
-_PROSE_PAGE_ROWS = 12
+_PROSE_PAGE_ROWS = 10
 
 _ESCAPES = str.maketrans(
     {
@@ -95,7 +95,7 @@ def _pages(table: Table) -> Iterator[Table]:
 
 def _float(table: Table, title: str, notes: str) -> str:
     alignments = "".join(
-        _ALIGNMENTS[column.kind] + (r"@{\hspace{1.6em}}" if table.has_marks(at) else "")
+        _ALIGNMENTS[column.kind] + (r"@{\hspace{2em}}" if table.has_marks(at) else "")
         for at, column in enumerate(table.columns)
     )
     lines = [
