@@ -74,7 +74,9 @@ def _without_footer(rows: pl.DataFrame, notices: dict[str, None]) -> pl.DataFram
         cells = [cell.strip(PADDING) for cell in rows.row(-1)]
         position, first = next((at, cell) for at, cell in enumerate(cells) if cell)
         rest = [cell for cell in cells[position + 1 :] if cell]
-        is_total = _TOTAL.match(first) and all(re.search(r"\d|^\W+$", cell) for cell in rest)
+        # A full row that merely starts with such a word, like "Mean Girls", is data.
+        says_total = _TOTAL.fullmatch(first.rstrip(":")) if all(cells) else _TOTAL.match(first)
+        is_total = says_total and all(re.search(r"\d|^\W+$", cell) for cell in rest)
         is_note = position == 0 and not rest and rows.width > 1 and _NOTE.fullmatch(first)
         recurs = (rows.to_series(position).str.strip_chars(PADDING) == first).sum() > 1
         if recurs or not (is_total or is_note):

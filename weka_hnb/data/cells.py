@@ -2,27 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
 
 import polars as pl
 
+from weka_hnb.data.ahead import one_ahead
+from weka_hnb.data.cell_file import CellFile
 from weka_hnb.data.formats import format_of, tables_in
 from weka_hnb.data.progress import Progress
 from weka_hnb.errors import InputError
-
-
-class CellFile(Protocol):
-    @property
-    def source(self) -> str: ...
-
-    @property
-    def names(self) -> list[str]: ...
-
-    @property
-    def separator(self) -> str | None: ...
-
-    def chunks(self, notify: bool) -> Iterator[pl.DataFrame]:
-        """The rows of data. With ``notify``, log what is passed over."""
 
 
 class Cells:
@@ -34,6 +21,7 @@ class Cells:
         self._files = [_open(each, encoding) for each in paths]
         first = self._files[0]
         self.names, self.separator = first.names, first.separator
+        self.categorical = first.categorical
         self._rows: int | None = None
         for file in self._files[1:]:
             if differing := set(file.names) ^ set(first.names):
@@ -45,7 +33,7 @@ class Cells:
     def chunks(self, activity: str) -> Iterator[pl.DataFrame]:
         progress = Progress(f"{self.source}: {activity}", self._rows)
         for file in self._files:
-            for chunk in file.chunks(notify=self._rows is None):
+            for chunk in one_ahead(file.chunks(notify=self._rows is None)):
                 if chunk.height:
                     yield chunk[self.names]
                     progress.advance(chunk.height)

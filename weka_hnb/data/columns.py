@@ -65,6 +65,6 @@ def _measures(cells: pl.Series, reading: Reading) -> Column:
         values = parse(trimmed(cells), reading)
     else:
         values = plain_numbers(cells)
-        if len(rest := values.is_null().arg_true()):
+        if values.has_nulls() and len(rest := (values.is_null() & (cells != "")).arg_true()):
             values = values.scatter(rest, parse(trimmed(cells.gather(rest)), reading))
     return Column(cells.name, "numeric", values.to_numpy())

@@ -20,20 +20,23 @@ from typing import TextIO
 import polars as pl
 
 from weka_hnb.data.body import data_rows
+from weka_hnb.data.cell_file import CellFile
 from weka_hnb.data.layout import HEAD_ROWS, PADDING, Row, find_layout
 from weka_hnb.errors import InputError
 
 log = logging.getLogger(__name__)
 
-BLOCK_CHARACTERS = 8_000_000
+BLOCK_CHARACTERS = 4_000_000
 _WORTH_IMPORTING_ARROW = 200_000
 # Commas come last and so lose a tie: they are the likeliest to be part of a cell.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
 
-class DelimitedFile:
+class DelimitedFile(CellFile):
     """A text file of rows. The separator and the header are found on opening."""
+
+    separator: str
 
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.source = str(path)

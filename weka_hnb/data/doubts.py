@@ -9,6 +9,7 @@ import numpy as np
 
 from weka_hnb.data.names import fold_label
 from weka_hnb.errors import InputError
+from weka_hnb.learners.arrays import Floats
 from weka_hnb.table.table import Column, Table
 
 log = logging.getLogger(__name__)
@@ -80,18 +81,28 @@ def _about_labels(column: Column) -> Iterator[str]:
 
 def _about_numbers(column: Column) -> Iterator[str]:
     values = column.values[~column.gaps]
-    if column.kind != "numeric" or len(values) < _LEAST_ROWS_FOR_A_PATTERN or (values % 1).any():
+    if column.kind != "numeric" or len(values) < _LEAST_ROWS_FOR_A_PATTERN:
         return
-    least, most, steps = values.min(), values.max(), np.diff(values)
-    consecutive = most - least + 1 == len(values) and len(np.unique(values)) == len(values)
-    if consecutive or (steps > 0).all() or (steps < 0).all():
-        yield "seems only to number the rows, and is still a predictor; remove it if that is all"
-    if _SERIAL_DAYS[0] <= least < most < _SERIAL_DAYS[1] or (
-        1900_00_00 < least < most < 2100_00_00
-        and (values % 100 <= 31).all()
-        and (values // 100 % 100 <= 12).all()
-    ):
+    if _could_be_dates(values):
         yield (
-            f"may hold dates as numbers, such as {values[0]:.0f}, and is read as numbers; "
+            f"may hold dates as numbers, such as {values[0]:.10g}, and is read as numbers; "
             "if they are dates, write them as YYYY-MM-DD"
         )
+    if _numbers_the_rows(values):
+        yield "seems only to number the rows, but is a predictor; if so, remove it or use --drop"
+
+
+def _could_be_dates(values: Floats) -> bool:
+    least, most = values.min(), values.max()
+    if _SERIAL_DAYS[0] <= least < most < _SERIAL_DAYS[1]:
+        return True
+    in_range = 1900_00_00 < least < most < 2100_00_00  # as YYYYMMDD
+    return bool(in_range and (values % 100 <= 31).all() and (values // 100 % 100 <= 12).all())
+
+
+def _numbers_the_rows(values: Floats) -> bool:
+    if (values != np.floor(values)).any():
+        return False
+    steps = np.diff(values)
+    shuffled = np.ptp(values) + 1 == len(values) and len(np.unique(values)) == len(values)
+    return bool(shuffled or (steps > 0).all() or (steps < 0).all())

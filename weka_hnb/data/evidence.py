@@ -40,7 +40,8 @@ class Evidence:
             self._note_variety(values)
         if not is_plain.all():
             others = cells.filter(~is_plain).alias("text").value_counts()
-            self._add_spellings(trimmed(others["text"]), others["count"])
+            if others.height > 1 or others["text"][0] not in ("", None):
+                self._add_spellings(trimmed(others["text"]), others["count"])
 
     def _add_plain_numbers(self, cells: pl.Series) -> None:
         """The common case, which needs no parsing by each reading."""

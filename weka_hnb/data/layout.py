@@ -115,7 +115,11 @@ def _holds_data(row: Row, below: Sequence[Row]) -> bool:
             recurring += 1
         elif len(set(values)) < len(values):
             novel += 1
-    return recurring > novel + (not figures) or (figures > 0 and novel == 0)
+    if figures:
+        return recurring > novel or not novel
+    # Names can be among their own values, but hardly the name of the class as well.
+    last = max(row.filled)
+    return recurring > novel + 1 and row.cell(last) in _values(others, last)
 
 
 def _holds_units(row: Row, below: Sequence[Row]) -> bool:
@@ -145,7 +149,8 @@ def _find_index_column(header: Row, body: Sequence[Row]) -> int | None:
     if first is None or _name(header, first) or first > min(header.filled):
         return None
     cells = _values(body, first)
-    return first if 10 * sum(cell.isdigit() for cell in cells) >= 8 * len(cells) else None
+    numbered = sum(cell.removesuffix(".0").isdigit() for cell in cells)
+    return first if 2 * numbered > len(cells) else None
 
 
 def _name_columns(

@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from weka_hnb.errors import InputError, suggest
 
+# What autocorrection makes of quotes and dashes.
+_TYPOGRAPHIC = str.maketrans("‘’“”–—", "''\"\"--")
+
 
 def _fold_case(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
@@ -13,7 +16,7 @@ def _fold_case(text: str) -> str:
 
 def fold_label(label: str) -> str:
     """Alike for Yes and yes, and for 1 and the 1.0 that pandas writes in a column with gaps."""
-    return re.sub(r"(?<=\d)\.0+$", "", _fold_case(label))
+    return re.sub(r"(?<=\d)\.0+$", "", _fold_case(label).translate(_TYPOGRAPHIC))
 
 
 def _fold_words(name: str) -> str:

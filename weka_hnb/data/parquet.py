@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow
 import pyarrow.parquet
 
+from weka_hnb.data.cell_file import CellFile
 from weka_hnb.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -17,16 +18,15 @@ CHUNK_CELLS = 2_000_000
 _PANDAS_INDEX = "__index_level_"
 
 
-class ParquetFile:
+class ParquetFile(CellFile):
     """A Parquet file, read a batch of rows at a time."""
-
-    separator = None
 
     def __init__(self, path: Path) -> None:
         self.source = str(path)
         with self._open() as file:
             fields = [field for field in file.schema_arrow if _PANDAS_INDEX not in field.name]
-        self.names: list[str] = []
+        self.categorical = frozenset(f.name for f in fields if pyarrow.types.is_dictionary(f.type))
+        self.names = []
         for field in fields:
             if field.name in self.names:
                 raise InputError(f"{path}: two columns are named {field.name!r}; rename one")

@@ -22,10 +22,11 @@ class TrainingFile:
         self._cells = Cells(path, encoding)
         self.source, self.names = self._cells.source, self._cells.names
         self.class_name = find_class(self.source, class_name, self.names)
-        survey = Survey(self._cells, [name for name in self.names if name != self.class_name])
+        labels = {self.class_name, *self._cells.categorical}
+        survey = Survey(self._cells, [name for name in self.names if name not in labels])
         self.rows = survey.rows
         self._readings: dict[str, Reading] = {
-            name: "labels" if name == self.class_name else survey.infer(name) for name in self.names
+            name: "labels" if name in labels else survey.infer(name) for name in self.names
         }
 
     def chunks(self, activity: str) -> Iterator[Table]:

@@ -15,6 +15,7 @@ from python_calamine import (
 )
 
 from weka_hnb.data.body import data_rows
+from weka_hnb.data.cell_file import CellFile
 from weka_hnb.data.layout import HEAD_ROWS, Row, find_layout
 from weka_hnb.errors import InputError
 
@@ -24,10 +25,8 @@ log = logging.getLogger(__name__)
 _LEAST_SHEET_SHARE = 0.2
 
 
-class Workbook:
+class Workbook(CellFile):
     """The first sheet that holds a table."""
-
-    separator = None
 
     def __init__(self, path: Path) -> None:
         self.source = str(path)

@@ -1,26 +1,28 @@
 """How well scores put the rows of one class first."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.learners.arrays import Floats
 
 LIFT_PERCENT = 10
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 def auc(scores: Floats, positive: NDArray[np.bool_], weights: Floats | None = None) -> float:
     """The chance that a positive row outscores a negative one, with ties counting half."""
     negatives, positives = scores[~positive], scores[positive]
-    if weights is None:
+    if weights is None:  # sorted in place, as there may be tens of millions
         negatives.sort()
-        below = np.arange(len(negatives) + 1.0)
-    else:
-        order = np.argsort(negatives)
-        negatives, below = negatives[order], np.append(0, weights[~positive][order].cumsum())
-    beaten = below[np.searchsorted(negatives, positives, "left")]
-    beaten += below[np.searchsorted(negatives, positives, "right")]
-    mean = np.average(beaten, weights=None if weights is None else weights[positive])
-    return float(mean / (2 * below[-1]))
+        positives.sort()
+        wins = sum(np.searchsorted(negatives, positives, side).sum() for side in _SIDES)
+        return float(wins / (2 * len(positives) * len(negatives)))
+    order = np.argsort(negatives)
+    below = np.append(0, weights[~positive][order].cumsum())
+    beaten = sum(below[np.searchsorted(negatives[order], positives, side)] for side in _SIDES)
+    return float(np.average(beaten, weights=weights[positive]) / (2 * below[-1]))
 
 
 def lift(scores: Floats, positive: NDArray[np.bool_], rows: int) -> float:

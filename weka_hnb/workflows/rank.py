@@ -12,6 +12,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.data.ahead import one_ahead
 from weka_hnb.data.formats import FORMATS
 from weka_hnb.data.new_rows import NewRows
 from weka_hnb.data.progress import Progress
@@ -79,7 +80,7 @@ class _Ranker:
     def score(self, lines: SortedLines, top: int | None) -> None:
         schema = self._model.schema
         best = np.empty(0)
-        for table, cells in self._new_rows.chunks("scoring"):
+        for table, cells in one_ahead(self._new_rows.chunks("scoring")):
             codes = schema.encode(table, self._note_unseen)
             scores = self._model.fitted.log_scores(codes)
             odds = log_odds(scores, self._positive)

@@ -1,6 +1,5 @@
 """The CSV rows of a ranking: scores, reasons, and the file's own cells."""
 
-import uuid
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -104,13 +103,15 @@ def _reason() -> pl.Expr:
 
 def _csv_lines(columns: Sequence[pl.Series]) -> list[bytes]:
     frame = pl.DataFrame([_inert(column).alias(str(at)) for at, column in enumerate(columns)])
-    # A cell may hold a line break, so the rows are told apart by a mark that no cell holds.
-    mark = f"\n{uuid.uuid4().hex}"
-    return (
-        frame.write_csv(include_header=False, line_terminator=mark)
-        .encode()
-        .split(mark.encode())[:-1]
-    )
+    pieces = frame.write_csv(include_header=False).encode().split(b"\n")[:-1]
+    if len(pieces) == frame.height:
+        return pieces
+    lines: list[bytes] = []
+    in_quotes = False
+    for piece in pieces:  # some cell holds a line break
+        lines.append(lines.pop() + b"\n" + piece if in_quotes else piece)
+        in_quotes ^= piece.count(b'"') % 2 == 1
+    return lines
 
 
 def _inert(cells: pl.Series) -> pl.Series:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 from weka_hnb.errors import InputError
 
-_CACHE_KIB = 128 * 1024
+_CACHE_KIB = 48 * 1024
 
 
 class SortedLines:

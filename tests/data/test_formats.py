@@ -1,0 +1,110 @@
+"""Workbooks, Parquet files and folders."""
+
+import datetime
+import subprocess
+import sys
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from tests.tables import INPUTS, contents, orders, write_rows
+from weka_hnb import InputError
+from weka_hnb.data.read import read_table
+
+NEW_YEAR = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC).timestamp() * 1000
+
+
+def save_workbook(path, merge=None, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if merge:
+        sheet.merge_cells(merge)
+    book.save(path)
+    return path
+
+
+def test_workbook_cells(tmp_path):
+    rows = [
+        ["depot", "sent", "paid", "kg", "late"],
+        ["north", datetime.datetime(2024, 1, 1, 0, 0, 1), True, 2, 0],
+        [None, datetime.date(2024, 1, 1), False, "2.5", 1],
+        ["south", None, True, None, 1],
+    ]
+    assert contents(read_table(save_workbook(tmp_path / "t.xlsx", merge="A2:A3", data=rows))) == {
+        "depot": ["north", "north", "south"],
+        "sent": [NEW_YEAR + 1000, NEW_YEAR, None],
+        "paid": ["TRUE", "FALSE", "TRUE"],
+        "kg": [2, 2.5, None],
+        "late": ["0", "1", "1"],
+    }
+
+
+def test_the_first_sheet_with_a_table_is_read(tmp_path, caplog):
+    sheets = {"notes": [["Read me"], ["By", "us"]], "spring": orders(20), "autumn": orders(30)}
+    assert len(read_table(save_workbook(tmp_path / "t.xlsx", **sheets))) == 20
+    assert "reading the sheet 'spring', not 'notes', 'autumn'" in caplog.text
+
+
+def test_parquet_types(tmp_path, caplog):
+    frame = pd.DataFrame(
+        {
+            "share": pd.array([0.1, None, 0.3], "Float32"),
+            "count": pd.array([1, None, 3], "Int64"),
+            "grade": pd.Categorical(["1", "2", "1"]),
+            "paid": [True, False, True],
+            "sent": pd.to_datetime(["2024-01-01 01:00", None, None]).tz_localize("Europe/Oslo"),
+            "tags": [["a"], [], ["b"]],
+            "late": [0.0, 1.0, None],
+        },
+        index=[7, 3, 5],
+    )
+    frame.to_parquet(tmp_path / "t.parquet")
+    assert contents(read_table(tmp_path / "t.parquet")) == {
+        "share": [0.1, None, 0.3],
+        "count": [1, None, 3],
+        "grade": ["1", "2", "1"],
+        "paid": ["true", "false", "true"],
+        "sent": [NEW_YEAR, None, None],
+        "late": ["0", "1", None],
+    }
+    assert "'tags'" in caplog.text
+
+
+def test_a_folder_is_its_files_in_order_of_name(tmp_path):
+    header, *rows = orders(60)
+    parts = tmp_path / "parts"
+    parts.mkdir()
+    write_rows(parts / "1.csv", [header, *rows[:20]])
+    write_rows(parts / "2.tsv", [row[::-1] for row in [header, *rows[20:40]]], delimiter="\t")
+    pd.DataFrame(rows[40:], columns=header).to_parquet(parts / "3.parquet")
+    (parts / "_SUCCESS").touch()
+    whole = read_table(write_rows(tmp_path / "whole.csv", [header, *rows]))
+    assert contents(read_table(parts)) == contents(whole)
+    write_rows(parts / "4.csv", [row[1:] for row in [header, *rows]])
+    with pytest.raises(InputError, match=r"4\.csv and .*1\.csv differ in the column 'id'"):
+        read_table(parts)
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [("t.xlsx", "not a readable workbook"), ("t.parquet", "not a readable"), ("t.pdf", "unknown")],
+)
+def test_foreign_bytes(name, complaint, tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        read_table(tmp_path / name)
+    (tmp_path / name).write_text("a,b\n1,2\n")
+    with pytest.raises(InputError, match=complaint):
+        read_table(tmp_path / name)
+
+
+def test_arff_needs_no_library_for_tables():
+    script = (
+        "import pathlib, sys; from weka_hnb.data.read import read_table;"
+        "read_table(pathlib.Path(sys.argv[1]));"
+        "assert not {'polars', 'pyarrow', 'pandas'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, INPUTS / "arff/sparse.arff"], check=True)

@@ -1,0 +1,60 @@
+"""Small tables for the tests of files, training and ranking."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+
+from weka_hnb.data.read import read_table
+
+INPUTS = Path(__file__).with_name("inputs")
+EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
+
+
+def cases(key):
+    return [name for name, expected in EXPECTED.items() if key in expected]
+
+
+def write_rows(path, rows, **dialect):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, **dialect).writerows(rows)
+    return path
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def read_text(folder, text, **options):
+    path = folder / "table.csv"
+    path.write_text(text, encoding="utf-8", newline="")
+    return read_table(path, **options)
+
+
+def cells(column):
+    """The values of a column, with None for a gap."""
+    values = column.values.tolist()
+    if column.has_labels:
+        return [None if code < 0 else column.labels[code] for code in values]
+    return [None if np.isnan(value) else value for value in values]
+
+
+def contents(table):
+    return {column.name: cells(column) for column in table.columns}
+
+
+def orders(rows, seed=1):
+    """A header and invented rows of text, with gaps in a label, a number and the class."""
+    generator = np.random.default_rng(seed)
+    table = [["id", "depot", "packing", "km", "kg", "late"]]
+    for row in range(rows):
+        late = int(generator.random() < 0.3)
+        depot = generator.choice(["03", "10", "25"], p=[[0.6, 0.3, 0.1], [0.2, 0.3, 0.5]][late])
+        packing = generator.choice(["box", "crate", "sleeve", ""], p=[0.4, 0.3, 0.2, 0.1])
+        km = "" if generator.random() < 0.1 else f"{generator.normal(200 + 60 * late, 50):.1f}"
+        label = "" if generator.random() < 0.03 else ["no", "yes"][late]
+        kg = generator.integers(1, 40)
+        table.append([f"A{row:06}", str(depot), str(packing), km, str(kg), label])
+    return table
