@@ -65,8 +65,9 @@ def test_whole_numbers_give_the_same_labels_in_every_type(dtype, numbers):
 
 
 def test_text_is_read_as_the_kind_asked_for():
-    assert cells(column_of_series("c", pd.Series(["1.5", "x"]), "numeric")) == [1.5, None]
-    assert cells(column_of_series("c", pl.Series(["1970-01-02", "x"]), "date")) == [DAY, None]
+    with pytest.warns(UserWarning, match="'c' is numeric, so values such as 'x'"):
+        assert cells(column_of_series("c", pd.Series(["1.5", "x"]), "numeric")) == [1.5, None]
+    assert cells(column_of_series("c", pl.Series(["1970-01-02", ""]), "date")) == [DAY, None]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The model file: a zip of one JSON document and plain arrays, with no pickle."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -8,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weka_hnb.errors import InputError
 from weka_hnb.files import replacing
+from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.packing import pack, unpack
 from weka_hnb.learners.registry import make_learner
 from weka_hnb.model.model import Model
@@ -19,17 +22,33 @@ from weka_hnb.table.schema import Attribute, Schema
 FORMAT = "weka_hnb model"
 VERSION = 1
 _DOCUMENT = "model.json"
+_REMEDY = "give a file that `train` or save_model wrote"
+# What zipfile, json, numpy and our own checks raise for content that is not as it should be.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 
 def write_model(model: Model, path: Path) -> None:
     description, arrays = pack(model.fitted)
+    if model.value_weights is not None:
+        arrays.append(model.value_weights)
     document = {
         "format": FORMAT,
         "version": VERSION,
         "learner": {"name": model.learner.name, "options": asdict(model.learner)},
         "schema": asdict(model.schema),
         "class_weights": model.class_weights.tolist(),
+        "value_weights": None if model.value_weights is None else len(arrays) - 1,
         "provenance": model.provenance,
+        "estimator": model.estimator,
         "fitted": description,
         "arrays": len(arrays),
     }
@@ -51,31 +70,58 @@ def read_model(path: Path) -> Model:
                     f"{path}: this model has format version {document['version']}, newer than "
                     f"the {VERSION} that this weka_hnb reads; upgrade weka_hnb"
                 )
-            return _model(document, archive)
+            learner = _learner(document["learner"], path)
+            arrays = [_array(archive, place) for place in range(document["arrays"])]
+        return _model(learner, document, arrays)
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise InputError(f"{path}: {error.strerror}; give a file that `train` wrote") from error
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, LookupError, TypeError, ValueError):
+        raise InputError(f"{path}: {error.strerror}; {_REMEDY}") from error
+    except _DAMAGE as error:
+        raise InputError(f"{path}: not a weka_hnb model, or a damaged one; {_REMEDY}") from error
+
+
+def _learner(stored: dict[str, Any], path: Path) -> Learner:
+    try:
+        return make_learner(stored["name"], stored["options"])
+    except InputError as error:
         raise InputError(
-            f"{path}: not a weka_hnb model, or a damaged one; give a file that `train` wrote"
-        ) from None
+            f"{path}: this weka_hnb does not know the learner {stored['name']!r}, or one of its "
+            "options; upgrade weka_hnb"
+        ) from error
 
 
-def _model(document: dict[str, Any], archive: zipfile.ZipFile) -> Model:
-    arrays = []
-    for place in range(document["arrays"]):
-        with archive.open(f"{place}.npy") as member:
-            arrays.append(np.lib.format.read_array(member, allow_pickle=False))
-    fitted, stored = unpack(document["fitted"], arrays), document["schema"]
+def _array(archive: zipfile.ZipFile, place: int) -> NDArray[Any]:
+    # Read whole, so that the checksum is verified before numpy trusts the header.
+    content = io.BytesIO(archive.read(f"{place}.npy"))
+    return np.lib.format.read_array(content, allow_pickle=False)
+
+
+def _model(learner: Learner, document: dict[str, Any], arrays: list[NDArray[Any]]) -> Model:
+    fitted, schema = unpack(document["fitted"], arrays), _schema(document["schema"])
+    class_weights, place = np.array(document["class_weights"], float), document["value_weights"]
+    value_weights = None if place is None else arrays[place]
+    k = fitted.form.n_classes
+    if not (
+        np.array_equal(schema.sizes, fitted.sizes)
+        and class_weights.shape == (len(schema.class_labels),) == (k,)
+        and (value_weights is None or value_weights.shape == (fitted.sizes.sum(), k))
+    ):
+        raise ValueError("the schema does not fit the tables")
+    history, estimator = dict(document["provenance"]), dict(document["estimator"])
+    return Model(learner, schema, fitted, class_weights, history, value_weights, estimator)
+
+
+def _schema(stored: dict[str, Any]) -> Schema:
     attributes = tuple(
-        Attribute(**{**attribute, **{key: tuple(attribute[key]) for key in ("labels", "cuts")}})
-        for attribute in stored["attributes"]
+        Attribute(
+            each["name"],
+            each["kind"],
+            tuple(each["labels"]),
+            tuple(map(float, each["cuts"])),
+            each["fill"],
+        )
+        for each in stored["attributes"]
     )
     labels = tuple(stored["class_labels"])
-    schema = Schema(attributes, stored["class_name"], labels, stored["left_out"])
-    if not np.array_equal(schema.sizes, fitted.sizes) or len(labels) != fitted.form.n_classes:
-        raise ValueError("the schema does not fit the tables")
-    learner = make_learner(document["learner"]["name"], document["learner"]["options"])
-    class_weights = np.array(document["class_weights"], np.float64)
-    return Model(learner, schema, fitted, class_weights, document["provenance"])
+    return Schema(attributes, stored["class_name"], labels, dict(stored["left_out"]))

@@ -1,17 +1,21 @@
 """A trained model, and how one is trained on a table in memory."""
 
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from weka_hnb._version import __version__
+from weka_hnb.errors import InputError
 from weka_hnb.learners.arrays import Floats
+from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.fitted import Fitted
-from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.rows import Rows
+from weka_hnb.learners.tally import Tally
 from weka_hnb.table.binning import Binning
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
@@ -26,6 +30,10 @@ class Model:
     fitted: Fitted
     class_weights: Floats  # the training weight of each class
     provenance: dict[str, Any]  # JSON values only
+    # For people to read: the training weight by (value, class), as ``Layout`` places them.
+    value_weights: Floats | None = None
+    # What an estimator needs to be itself again, such as the type of its classes. JSON values only.
+    estimator: dict[str, Any] = field(default_factory=dict)
 
     @property
     def rarest_class(self) -> int:
@@ -37,7 +45,7 @@ class Model:
 
 def provenance(source: str, rows: int, binning: Binning, bins: int) -> dict[str, Any]:
     return {
-        "source": source,
+        "source": PurePath(source).name or source,  # models get shared; their folders should not
         "rows": rows,
         "binning": binning,
         "bins": bins,
@@ -70,9 +78,28 @@ def fit_model(
     bins: int = 10,
 ) -> Model:
     table = usable_rows(table)
+    schema = fit_schema(table, learner, left_out, binning, bins)
+    rows = training_rows(table, schema)
+    fitted, seen = learner.fit(rows, schema.fill), Counts.of(rows, pairs=False)
+    history = provenance(table.source, len(table), binning, bins)
+    return Model(learner, schema, fitted, seen.classes, history, seen.singles)
+
+
+def fit_schema(
+    table: Table, learner: Learner, left_out: dict[str, str] | None, binning: Binning, bins: int
+) -> Schema:
+    """The schema of usable rows, once it is known that the learner has room for it."""
+    if not len(table):
+        raise InputError(f"{table.source}: no row has both a class and a weight above zero")
     schema = Schema.fit(table, left_out, binning, bins, impute=learner.missing == "impute")
     learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
-    rows = training_rows(table, schema)
-    class_weights = np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64)
-    history = provenance(table.source, len(table), binning, bins)
-    return Model(learner, schema, learner.fit(rows, schema.fill), class_weights, history)
+    return schema
+
+
+def model_of_tally(
+    learner: CountLearner, schema: Schema, tally: Tally, history: dict[str, Any]
+) -> Model:
+    seen = tally.with_gaps
+    value_weights = np.delete(seen.singles, seen.layout.offsets[:-1], axis=0)
+    fitted = learner.fit_tally(tally, schema.fill)
+    return Model(learner, schema, fitted, seen.classes, history, value_weights)

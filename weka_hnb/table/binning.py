@@ -1,18 +1,44 @@
 """Cut points for numeric columns. A value equal to a cut point falls in the lower bin."""
 
 import math
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from weka_hnb.learners.arrays import Floats, Ints
+from weka_hnb.errors import InputError
+from weka_hnb.learners.arrays import GAP, MOST_VALUES, Floats, Ints
+from weka_hnb.learners.options import unmet
 
 Binning = Literal["equal-width", "mdl", "quantile"]
+
+# Up to here, comparing with every cut point is quicker than a binary search.
+_FEW_CUTS = 32
+
+
+def check_binning(binning: Any, bins: Any) -> None:
+    if wanted := unmet(binning, Binning):
+        raise InputError(f"binning must be {wanted}, not {binning!r}")
+    if unmet(bins, int, least=1) or bins >= MOST_VALUES:
+        raise InputError(f"bins must be a whole number from 1 to {MOST_VALUES - 1}, not {bins!r}")
+
+
+def bin_codes(values: Floats, cuts: Sequence[float]) -> NDArray[Any]:
+    """Each value's bin, or a gap for NaN and for infinities."""
+    if len(cuts) > _FEW_CUTS:
+        codes: NDArray[Any] = np.searchsorted(cuts, values)
+    else:
+        codes = np.zeros(len(values), np.int8)
+        for cut in cuts:
+            codes += (values > cut).view(np.int8)
+    codes[~np.isfinite(values)] = GAP
+    return codes
 
 
 def equal_width_cuts(low: float, high: float, bins: int) -> Floats:
     """The cut points of Weka's unsupervised Discretize."""
-    width = (high - low) / bins
+    width = (float(high) - float(low)) / bins
     return low + width * np.arange(1, bins) if 0 < width < np.inf else np.empty(0)
 
 
@@ -26,12 +52,12 @@ def cut_points(
         return equal_width_cuts(values.min(), values.max(), bins)
     distinct, places = np.unique(values, return_inverse=True)
     if binning == "quantile":
-        after = _quantile_splits(np.bincount(places, weights), bins)
+        after = _quantile_splits(np.bincount(places, weights).astype(np.float64), bins)
     else:
-        k = classes.max() + 1
+        k = int(classes.max()) + 1
         tallies = np.bincount(places * k + classes, weights, len(distinct) * k)
-        after = _mdl_splits(tallies.reshape(-1, k))
-    return (distinct[after] + distinct[after + 1]) / 2
+        after = _mdl_splits(tallies.reshape(-1, k).astype(np.float64))
+    return distinct[after] / 2 + distinct[after + 1] / 2
 
 
 def _quantile_splits(weights: Floats, bins: int) -> Ints:
@@ -70,7 +96,9 @@ def _accepted_split(tallies: Floats) -> int | None:
 
     sides = coding_cost(tallies[: split + 1].sum(axis=0)) + coding_cost(tallies[split + 1 :].sum(0))
     delta = math.log2(3 ** int(np.count_nonzero(whole)) - 2) - (coding_cost(whole) - sides)
-    accepted = gain > 0 and gain > (math.log2(len(remaining)) + delta) / total
+    # Weka charges for a choice among all rows but one. Here a weight of 2 is two rows.
+    candidates = max(total - 1, len(remaining))
+    accepted = gain > 0 and gain > (math.log2(candidates) + delta) / total
     return split if accepted else None
 
 

@@ -1,17 +1,26 @@
 """What a model knows of its training table, and how it turns rows into codes."""
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weka_hnb.errors import InputError
 from weka_hnb.learners.arrays import GAP, Codes, Floats, Ints
-from weka_hnb.table.binning import Binning, cut_points
+from weka_hnb.table.binning import Binning, bin_codes, check_binning, cut_points
 from weka_hnb.table.table import Column, Kind, Table
 
 # Told of a column's name and of those labels in it that the schema lacks.
 OnUnseen = Callable[[str, list[str]], None]
+
+_MOST_NAMED = 8
+_TRUTH_VALUES = {"true": "1", "false": "0"}
+_NO_FRACTION = re.compile(r"^([+-]?\d+)\.0+$")
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,7 @@ class Attribute:
     @classmethod
     def binned(cls, name: str, kind: Kind, cuts: Floats, mean: float) -> "Attribute":
         # A mean that lies on a cut point must not change bins with the order of summation.
-        rounding = 1e-13 * np.abs(cuts).max(initial=0)
+        rounding = 1e-13 * (np.abs(cuts).max(initial=0) or 1.0)
         fill = int(np.searchsorted(cuts, mean - rounding))
         return cls(name, kind, cuts=tuple(cuts.tolist()), fill=fill)
 
@@ -42,10 +51,10 @@ class Attribute:
     def size(self) -> int:
         return max(1, len(self.labels)) if self.kind == "nominal" else len(self.cuts) + 1
 
-    def encode(self, column: Column, on_unseen: OnUnseen | None = None) -> Ints:
+    def encode(self, column: Column, on_unseen: OnUnseen | None = None) -> NDArray[Any]:
         if self.kind == "nominal":
             return encode_labels(column, self.labels, on_unseen)
-        return np.where(np.isnan(column.values), GAP, np.searchsorted(self.cuts, column.values))
+        return bin_codes(column.values, self.cuts)
 
 
 @dataclass(frozen=True)
@@ -65,24 +74,15 @@ class Schema:
         impute: bool = True,
     ) -> "Schema":
         """From a table in which every row has a class and a weight above zero."""
+        check_binning(binning, bins)
         target, left_out = table.target, left_out or {}
-        weights = np.ones(len(table)) if table.weights is None else table.weights
-
-        def attribute(column: Column) -> Attribute:
-            known = ~column.gaps
-            values, heft = column.values[known], weights[known]
-            if column.has_labels:
-                label_weights = np.bincount(values, heft, len(column.labels)).astype(np.float64)
-                return Attribute.nominal(column.name, column.labels, label_weights)
-            mean = float((values * heft).sum() / heft.sum()) if len(values) else 0.0
-            if impute and binning != "equal-width":  # Weka fills the gaps before it bins
-                values = np.where(known, column.values, mean)
-                cuts = cut_points(binning, bins, values, target.values, weights)
-            else:
-                cuts = cut_points(binning, bins, values, target.values[known], heft)
-            return Attribute.binned(column.name, column.kind, cuts, mean)
-
-        attributes = tuple(attribute(c) for c in table.attributes if c.name not in left_out)
+        attributes = tuple(
+            _nominal(column, table.weights)
+            if column.has_labels
+            else _binned(column, table, binning, bins, impute)
+            for column in table.attributes
+            if column.name not in left_out
+        )
         return cls(attributes, target.name, tuple(target.labels), left_out)
 
     @property
@@ -97,19 +97,25 @@ class Schema:
     def fill(self) -> Codes:
         return np.array([attribute.fill for attribute in self.attributes], np.int16)
 
+    def locate(self, offered: Sequence[str], source: str) -> list[int]:
+        """The place of each attribute among the column names offered."""
+        places = self._places(offered)[:-1]
+        if absent := [name for name, place in zip(self.names, places, strict=True) if place == GAP]:
+            listed = ", ".join(map(repr, absent[:_MOST_NAMED]))
+            more = f" and {len(absent) - _MOST_NAMED} more" if len(absent) > _MOST_NAMED else ""
+            raise InputError(f"{source}: lacks {listed}{more}, which the model needs; add it")
+        return places
+
     def encode(self, table: Table, on_unseen: OnUnseen | None = None) -> Codes:
         """Columns are matched by name and labels by text. An unseen label becomes a gap."""
         codes = np.empty((len(table), len(self.attributes)), np.int16, order="F")
-        places = match(self.names, table.names)
-        if absent := [name for name, place in zip(self.names, places, strict=True) if place == GAP]:
-            listed = ", ".join(map(repr, absent))
-            raise InputError(f"{table.source}: lacks {listed}, which the model needs; add it")
+        places = self.locate(table.names, table.source)
         for i, attribute in enumerate(self.attributes):
             column = table.columns[places[i]]
-            if column.gaps.all():
-                codes[:, i] = GAP
-            elif column.has_labels == (attribute.kind == "nominal"):
+            if column.has_labels == (attribute.kind == "nominal"):
                 codes[:, i] = attribute.encode(column, on_unseen)
+            elif column.gaps.all():
+                codes[:, i] = GAP
             else:
                 raise InputError(
                     f"{table.source}: column {column.name!r} is {column.kind}, but was "
@@ -119,29 +125,81 @@ class Schema:
 
     def encode_classes(self, table: Table, on_unseen: OnUnseen | None = None) -> Ints:
         """Each row's class, or a gap where it has none or the table has no such column."""
-        place = match([self.class_name], table.names)[0]
+        place = self._places(table.names)[-1]
         if place == GAP or not table.columns[place].has_labels:
             return np.full(len(table), GAP)
-        return encode_labels(table.columns[place], self.class_labels, on_unseen)
+        return encode_labels(table.columns[place], self.class_labels, on_unseen).astype(np.int64)
+
+    def _places(self, offered: Sequence[str]) -> list[int]:
+        """For the attributes, then the class. No column answers to two names."""
+        trained = [*self.names, self.class_name, *self.left_out]
+        places = match(trained, offered, str.casefold)
+        claims = Counter(places)
+        return [
+            place if place == GAP or claims[place] == 1 or offered[place] == name else GAP
+            for name, place in zip(trained, places, strict=True)
+        ][: len(self.attributes) + 1]
 
 
-def match(wanted: Iterable[str], offered: Sequence[str]) -> list[int]:
+def fold_label(label: str) -> str:
+    """Alike for Yes and yes, and for the equal values 1, 1.0 and True."""
+    folded = unicodedata.normalize("NFKC", label).strip().casefold()
+    return _TRUTH_VALUES.get(folded) or _NO_FRACTION.sub(r"\1", folded)
+
+
+def match(
+    wanted: Iterable[str], offered: Sequence[str], fold: Callable[[str], str] = fold_label
+) -> list[int]:
     """The place of each wanted text among those offered, or GAP.
 
-    Text that differs in letter case alone matches, if just one such text is offered.
+    Text that is alike only when folded matches, if just one such text is offered.
     """
-    exact = {text: place for place, text in enumerate(offered)}
-    folded: dict[str, int] = {}
-    for place, text in enumerate(offered):
-        folded[text.casefold()] = GAP if text.casefold() in folded else place
-    return [exact.get(text, folded.get(text.casefold(), GAP)) for text in wanted]
+    wanted, exact = list(wanted), {text: place for place, text in enumerate(offered)}
+    near: dict[str, int] = {}
+    if not all(text in exact for text in wanted):
+        for place, folded in enumerate(map(fold, offered)):
+            near[folded] = GAP if folded in near else place
+    return [exact[text] if text in exact else near.get(fold(text), GAP) for text in wanted]
 
 
-def encode_labels(column: Column, labels: Sequence[str], on_unseen: OnUnseen | None = None) -> Ints:
-    places = np.array([*match(column.labels, labels), GAP])
-    codes = places[column.values]
+def encode_labels(
+    column: Column, labels: Sequence[str], on_unseen: OnUnseen | None = None
+) -> NDArray[Any]:
+    if tuple(column.labels) == tuple(labels):
+        return column.values
+    places = np.array([*match(column.labels, labels), GAP], np.int32)
+    codes = places.take(column.values)
     if on_unseen and (places[:-1] == GAP).any():
         unseen = np.unique(column.values[(codes == GAP) & (column.values != GAP)])
         if len(unseen):
             on_unseen(column.name, [column.labels[place] for place in unseen])
     return codes
+
+
+def _nominal(column: Column, weights: Floats | None) -> Attribute:
+    tally = np.bincount(np.add(column.values, 1, dtype=np.intp), weights, len(column.labels) + 1)
+    return Attribute.nominal(column.name, column.labels, tally[1:].astype(np.float64))
+
+
+def _binned(column: Column, table: Table, binning: Binning, bins: int, impute: bool) -> Attribute:
+    known = np.isfinite(column.values)
+    if not known.any():
+        return Attribute(column.name, column.kind)
+    rows = slice(None) if known.all() else known
+    values, classes = column.values, table.target.values
+    weights = np.broadcast_to(1.0, len(table)) if table.weights is None else table.weights
+    if impute and binning != "equal-width" and rows is known:
+        # Weka fills the gaps before it bins. The mean then stands among the values, so not even
+        # its last bit may depend on the order of the rows.
+        distinct, places = np.unique(values[known], return_inverse=True)
+        mean = _mean(distinct, np.bincount(places, weights[known]))
+        values, rows = np.where(known, values, mean), slice(None)
+    else:
+        mean = _mean(values[rows], None if table.weights is None else weights[rows])
+    cuts = cut_points(binning, bins, values[rows], classes[rows], weights[rows])
+    return Attribute.binned(column.name, column.kind, cuts, mean)
+
+
+def _mean(values: Floats, weights: NDArray[Any] | None) -> float:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return float(np.nan_to_num(np.average(values, weights=weights)))

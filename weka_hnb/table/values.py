@@ -1,5 +1,6 @@
 """Python and numpy values as typed columns, with the gaps and labels that a file of them has."""
 
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -40,13 +41,19 @@ def column_of_values(name: str, cells: NDArray[Any] | Coded, kind: Kind | None =
             cells = cells / np.timedelta64(1, "s")
         if cells.dtype.kind in "iuf" and kind != "nominal":
             return Column(name, "numeric", _finite_floats(cells))
-        cells = _coded(name, cells)
+        cells = coded(name, cells)
     kind = kind or _suggested_kind(cells)
     if kind == "nominal":
         return _nominal(name, cells)
     read = _milliseconds if kind == "date" else _number
-    measures = _finite_floats(np.array([*map(read, cells.values), np.nan]))
-    return Column(name, kind, measures[cells.places])
+    measures = np.array([*map(read, cells.values), np.nan])
+    unread = (cells.values[place] for place in np.flatnonzero(np.isnan(measures[:-1])))
+    if strays := [value for value in unread if not _is_blank(value)]:
+        warnings.warn(
+            f"column {name!r} is {kind}, so values such as {strays[0]!r} are taken as missing",
+            stacklevel=2,
+        )
+    return Column(name, kind, _finite_floats(measures)[cells.places])
 
 
 def is_gap(value: Any) -> bool:
@@ -63,7 +70,7 @@ def label_text(value: Any) -> str:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
-def _coded(name: str, cells: NDArray[Any]) -> Coded:
+def coded(name: str, cells: NDArray[Any]) -> Coded:
     if cells.dtype.kind in "iu" and len(cells):
         low, high = int(cells.min()), int(cells.max())
         if low >= 0 and high < MOST_VALUES:  # counting is far quicker than sorting

@@ -1,0 +1,14 @@
+"""The scikit-learn face of the models."""
+
+from weka_hnb.estimators.classifiers import (
+    AODE,
+    HNB,
+    KDB,
+    SBC,
+    TAN,
+    BoostedNB,
+    NaiveBayes,
+    TunedHNB,
+)
+
+__all__ = ["AODE", "HNB", "KDB", "SBC", "TAN", "BoostedNB", "NaiveBayes", "TunedHNB"]

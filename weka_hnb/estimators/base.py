@@ -1,0 +1,278 @@
+"""What all the estimators share: one way to fit, and one path from rows to log scores."""
+
+from dataclasses import fields, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Bunch, Tags
+from sklearn.utils.validation import check_is_fitted
+
+from weka_hnb.errors import InputError
+from weka_hnb.estimators.features import SOURCE, Features
+from weka_hnb.estimators.targets import (
+    checked_weights,
+    class_name,
+    distinct_classes,
+    places_among,
+)
+from weka_hnb.learners.arrays import Codes, Floats, first_best, probabilities
+from weka_hnb.learners.learner import MAX_TABLE_MB, CountLearner, Learner, Missing
+from weka_hnb.learners.registry import LEARNERS, make_learner
+from weka_hnb.model.model import Model, fit_model
+from weka_hnb.model.reasons import evidence, log_odds, strongest_rivals
+from weka_hnb.model.running import Running
+from weka_hnb.table.binning import Binning
+from weka_hnb.table.table import Column, Table
+from weka_hnb.table.values import label_text
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """A subclass names its learner, and has a parameter for each of that learner's options."""
+
+    _learner_name: ClassVar[str]
+
+    def __init__(
+        self,
+        *,
+        categorical_features: Any = None,
+        binning: Binning = "equal-width",
+        bins: int = 10,
+        missing: Missing = "impute",
+        max_table_mb: float = MAX_TABLE_MB,
+    ) -> None:
+        self.categorical_features = categorical_features
+        self.binning = binning
+        self.bins = bins
+        self.missing = missing
+        self.max_table_mb = max_table_mb
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Bin the numeric columns and learn the model.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            Text, categorical, boolean, numeric and date columns, in any mix and with any gaps.
+        y : array-like of shape (n_samples,)
+            The classes: text, whole numbers or booleans.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Counts of rows: a weight of 2 equals a repeated row.
+        """
+        return self._start(X, y, sample_weight, classes=None)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The likeliest class of each row, shape (n_samples,). A tie goes to the first."""
+        best = first_best(self._log_scores(X))
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of ``classes_``, shape (n_samples, n_classes)."""
+        return probabilities(self._log_scores(X))
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithms of the probabilities, which stay finite where those round to 0."""
+        scores = self._log_scores(X)
+        scores -= scores.max(axis=1, keepdims=True)
+        return scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Log-odds, ln(p / (1 - p)), which still order rows whose probabilities round to 1.
+
+        With two classes, those of ``classes_[1]``, shape (n_samples,). Otherwise those of each
+        class against all the rest, shape (n_samples, n_classes).
+        """
+        scores = self._log_scores(X)
+        if len(self.classes_) == 2:
+            return log_odds(scores, 1)
+        return np.column_stack([log_odds(scores, place) for place in range(len(self.classes_))])
+
+    @property
+    def categories_(self) -> dict[str, list[str]]:
+        attributes = self._fitted_model().schema.attributes
+        return {each.name: list(each.labels) for each in attributes if each.kind == "nominal"}
+
+    @property
+    def cut_points_(self) -> dict[str, Floats]:
+        attributes = self._fitted_model().schema.attributes
+        return {each.name: np.array(each.cuts) for each in attributes if each.kind != "nominal"}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _fitted_model(self) -> Model:
+        check_is_fitted(self)
+        return self._model
+
+    def _learner(self) -> Learner:
+        options = fields(LEARNERS[self._learner_name])
+        return make_learner(self._learner_name, {o.name: getattr(self, o.name) for o in options})
+
+    def _start(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
+        learner, features = self._learner(), Features(X)
+        categorical = features.categorical(self.categorical_features)
+        classes = None if classes is None else distinct_classes(classes, "classes")[0]
+        classes, target, weights = _supervision(features, y, sample_weight, classes)
+        if not features.rows:
+            raise InputError("sample_weight is zero for every row; give some row a weight")
+        target = replace(target, name=class_name(y, features.names))
+        table = Table(SOURCE, (*features.typed(categorical), target), weights=weights)
+        model = self._learn(table, learner)
+        notes = {
+            "classes": classes.tolist(),
+            "class_dtype": classes.dtype.str,
+            "by_name": features.is_frame,
+            "categorical_features": np.flatnonzero(categorical).tolist() or None,
+        }
+        return self._adopt(replace(model, estimator=notes))
+
+    def _learn(self, table: Table, learner: Learner) -> Model:
+        return fit_model(table, learner, None, self.binning, self.bins)
+
+    def _adopt(self, model: Model) -> Self:
+        """Become ``model``. Nothing that a fitted estimator does reads its parameters again."""
+        notes, names = model.estimator, model.schema.names
+        classes = np.array(
+            notes.get("classes", model.schema.class_labels), notes.get("class_dtype")
+        )
+        # scikit-learn's metrics take classes to be sorted, which those of an ARFF file need not be.
+        self._class_order = np.argsort(classes)
+        self._model, self._by_name = model, notes.get("by_name", True)
+        self.classes_, self.n_features_in_ = classes[self._class_order], len(names)
+        if self._by_name:
+            self.feature_names_in_ = np.array(names, object)
+        else:
+            vars(self).pop("feature_names_in_", None)
+        return self
+
+    def _columns(self, features: Features) -> tuple[Column, ...]:
+        return features.as_trained(self._model.schema, self._by_name, type(self).__name__)
+
+    def _codes(self, X: Any) -> Codes:
+        schema = self._fitted_model().schema
+        return schema.encode(Table(SOURCE, self._columns(Features(X))))
+
+    def _log_scores(self, X: Any) -> Floats:
+        return self._scores_of(self._codes(X))
+
+    def _scores_of(self, codes: Codes) -> Floats:
+        return self._model.fitted.log_scores(codes).take(self._class_order, axis=1)
+
+
+class Additive(Classifier):
+    """For models whose log score is a prior plus one term for each column."""
+
+    def explain(self, X: Any, positive: Any = None) -> Bunch:
+        """Each row's log scores term by term, and the evidence for one class against its rival.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+        positive : one of ``classes_``, default=None
+            The class to argue for. By default, the one predicted for each row.
+
+        Returns
+        -------
+        Bunch
+            feature_names : ndarray of shape (n_features,)
+                The order of the columns in ``terms`` and ``evidence``.
+            prior : ndarray of shape (n_classes,)
+            terms : ndarray of shape (n_samples, n_features, n_classes)
+            log_scores : ndarray of shape (n_samples, n_classes)
+                ``prior + terms.sum(axis=1)``. Their softmax is ``predict_proba``.
+            positive, rival : ndarray of shape (n_samples,)
+                The class argued for, and the likeliest of the others.
+            evidence : ndarray of shape (n_samples, n_features)
+                What each column adds to the log-odds of ``positive`` against ``rival``.
+        """
+        codes, order = self._codes(X), self._class_order
+        scores, terms = self._scores_of(codes), self._model.fitted.terms(codes)[:, :, order]
+        if positive is None:
+            chosen = first_best(scores)
+        else:
+            chosen = places_among(np.array([positive]), self.classes_).repeat(len(codes))
+        rivals = strongest_rivals(scores, chosen)
+        return Bunch(
+            feature_names=np.array(self._model.schema.names, object),
+            prior=self._model.fitted.log_prior[order],
+            terms=terms,
+            log_scores=scores,
+            positive=self.classes_[chosen],
+            rival=self.classes_[rivals],
+            evidence=evidence(terms, chosen, rivals),
+        )
+
+
+class Incremental(Classifier):
+    """For learners that need only counts."""
+
+    def partial_fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Add a batch of rows to those of earlier calls, or of ``fit``.
+
+        The first batch fixes the columns, their types and their bins; later ones may bring new
+        labels. Given those bins, the model equals that of one ``fit`` on all the rows.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+        classes : array-like of shape (n_classes,), default=None
+            Every class that any batch will have. Needed in the first call.
+        sample_weight : array-like of shape (n_samples,), default=None
+        """
+        if not hasattr(self, "classes_"):
+            if classes is None:
+                raise InputError("classes must be passed on the first call to partial_fit")
+            return self._start(X, y, sample_weight, classes)
+        self._check_can_continue(classes)
+        features = Features(X)
+        _, target, weights = _supervision(features, y, sample_weight, self.classes_)
+        target = replace(target, name=self._model.schema.class_name)
+        table = Table(SOURCE, (*self._columns(features), target), weights=weights)
+        self._running: Running = self._running.plus(table)
+        return self._adopt(replace(self._running.model, estimator=self._model.estimator))
+
+    def _learn(self, table: Table, learner: Learner) -> Model:
+        assert isinstance(learner, CountLearner)
+        self._running = Running.start(table, learner, self.binning, self.bins)
+        return self._running.model
+
+    def _check_can_continue(self, classes: Any) -> None:
+        if not hasattr(self, "_running"):
+            raise InputError("a model file keeps no counts to add to; pickle the estimator instead")
+        history = self._model.provenance
+        first_settings = (self._model.learner, history["binning"], history["bins"])
+        if (self._learner(), self.binning, self.bins) != first_settings:
+            raise InputError("the parameters have changed since the first batch; call fit anew")
+        given = self.classes_ if classes is None else distinct_classes(classes, "classes")[0]
+        if given.tolist() != self.classes_.tolist():
+            raise InputError(f"classes must stay {self.classes_.tolist()}, as in the first call")
+
+
+def _supervision(
+    features: Features, y: Any, sample_weight: Any, classes: NDArray[Any] | None
+) -> tuple[NDArray[Any], Column, Floats | None]:
+    """The classes, the class column and the weights. Rows of no weight leave ``features`` too."""
+    present, places = distinct_classes(y)
+    if len(places) != features.rows:
+        raise InputError(f"X has {features.rows} rows, but y has {len(places)}")
+    if classes is None:
+        classes = present
+    else:
+        places = places_among(present, classes)[places]
+    weights = checked_weights(sample_weight, features.rows)
+    if weights is not None and not weights.all():
+        kept = np.flatnonzero(weights)
+        features.keep(kept)
+        places, weights = places[kept], weights[kept]
+    labels = tuple(map(label_text, classes.tolist()))
+    return classes, Column("", "nominal", places, labels), weights

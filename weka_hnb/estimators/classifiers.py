@@ -1,0 +1,382 @@
+"""One thin class for each learner."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from weka_hnb.estimators.base import Additive, Classifier, Incremental
+from weka_hnb.estimators.docs import with_shared_docs
+from weka_hnb.learners.arrays import Floats
+from weka_hnb.learners.learner import MAX_TABLE_MB, Missing
+from weka_hnb.model import structure
+from weka_hnb.table.binning import Binning
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class _HiddenParents(Additive):
+    @property
+    def parent_weights_(self) -> dict[str, dict[str, float]]:
+        return structure.parent_weights(self._fitted_model())
+
+    def plot_parent_weights(self) -> "Figure":
+        """A heat map of ``parent_weights_``, as a matplotlib figure."""
+        from weka_hnb.plots.model_parents import parent_weights_figure
+
+        model = self._fitted_model()
+        return parent_weights_figure(model.schema.names, model.fitted.structure["parent_weights"])
+
+
+@with_shared_docs
+class HNB(_HiddenParents, Incremental):
+    """Hidden naive Bayes (Zhang, Jiang and Su, 2005).
+
+    Each column depends on the class and on a hidden parent: a mixture of all the other columns,
+    weighted by conditional mutual information.
+
+    Parameters
+    ----------
+    smoothing : {"laplace", "weka"}, default="laplace"
+        The paper's estimates, or those of Weka's HNB.
+    {parameters}
+
+    Attributes
+    ----------
+    parent_weights_ : dict of str to dict of str to float
+        For each column, the weight of every other in its hidden parent, heaviest first. They sum
+        to 1, or are all 0 for a column that depends on no other.
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import HNB
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = HNB().fit(X, y)
+    >>> model.predict(X.iloc[[0, 60, 120]])
+    array([0, 1, 2])
+    >>> next(iter(model.parent_weights_["petal length (cm)"]))
+    'sepal length (cm)'
+    """
+
+    _learner_name = "hnb"
+
+    def __init__(
+        self,
+        *,
+        smoothing: Literal["laplace", "weka"] = "laplace",
+        categorical_features: Any = None,
+        binning: Binning = "equal-width",
+        bins: int = 10,
+        missing: Missing = "impute",
+        max_table_mb: float = MAX_TABLE_MB,
+    ) -> None:
+        super().__init__(
+            categorical_features=categorical_features,
+            binning=binning,
+            bins=bins,
+            missing=missing,
+            max_table_mb=max_table_mb,
+        )
+        self.smoothing = smoothing
+
+
+@with_shared_docs
+class TunedHNB(_HiddenParents):
+    """Hidden naive Bayes tuned for ranking and for good probabilities.
+
+    Each column's terms get exponents, which are fitted to the conditional likelihood of the
+    training rows. It is deterministic, and has nothing to tune.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    parent_weights_ : dict of str to dict of str to float
+        For each column, the weight of every other in its hidden parent, heaviest first. They sum
+        to 1, or are all 0 for a column that depends on no other.
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import TunedHNB
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = TunedHNB().fit(X, y)
+    >>> why = model.explain(X.iloc[[120]])
+    >>> why.positive, why.rival, why.terms.shape
+    (array([2]), array([1]), (1, 4, 3))
+    """
+
+    _learner_name = "tuned-hnb"
+
+
+@with_shared_docs
+class NaiveBayes(Additive, Incremental):
+    """Naive Bayes on labels and bins, with Laplace estimates.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import NaiveBayes
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = NaiveBayes().partial_fit(X[::2], y[::2], classes=[0, 1, 2])
+    >>> model.partial_fit(X[1::2], y[1::2]).predict(X.iloc[[0, 60, 120]])
+    array([0, 1, 2])
+    """
+
+    _learner_name = "nb"
+
+
+@with_shared_docs
+class TAN(Additive, Incremental):
+    """Tree-augmented naive Bayes (Friedman, Geiger and Goldszmidt, 1997).
+
+    Each column depends on the class and on its parent in a tree, whose root is the first column.
+
+    Parameters
+    ----------
+    smoothing : {"laplace", "friedman"}, default="laplace"
+        Laplace estimates, or Friedman's, which lean on each column's overall frequencies.
+    {parameters}
+
+    Attributes
+    ----------
+    tree_ : dict of str to str or None
+        Each column's parent. The root has None.
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import TAN
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> TAN().fit(X, y).tree_["petal length (cm)"]
+    'sepal length (cm)'
+    """
+
+    _learner_name = "tan"
+
+    def __init__(
+        self,
+        *,
+        smoothing: Literal["laplace", "friedman"] = "laplace",
+        categorical_features: Any = None,
+        binning: Binning = "equal-width",
+        bins: int = 10,
+        missing: Missing = "impute",
+        max_table_mb: float = MAX_TABLE_MB,
+    ) -> None:
+        super().__init__(
+            categorical_features=categorical_features,
+            binning=binning,
+            bins=bins,
+            missing=missing,
+            max_table_mb=max_table_mb,
+        )
+        self.smoothing = smoothing
+
+    @property
+    def tree_(self) -> dict[str, str | None]:
+        families = structure.parents(self._fitted_model())
+        return {child: parents[0] if parents else None for child, parents in families.items()}
+
+
+@with_shared_docs
+class KDB(Additive):
+    """The k-dependence Bayesian classifier (Sahami, 1996).
+
+    Each column depends on the class and on up to k columns that say more about the class.
+
+    Parameters
+    ----------
+    k : int, default=2
+        The most parents that a column has, besides the class. 0 gives naive Bayes.
+    {parameters}
+
+    Attributes
+    ----------
+    parents_ : dict of str to list of str
+        Each column's parents, strongest first.
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import KDB
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> KDB(k=1).fit(X, y).parents_["petal length (cm)"]
+    ['petal width (cm)']
+    """
+
+    _learner_name = "kdb"
+
+    def __init__(
+        self,
+        *,
+        k: int = 2,
+        categorical_features: Any = None,
+        binning: Binning = "equal-width",
+        bins: int = 10,
+        missing: Missing = "impute",
+        max_table_mb: float = MAX_TABLE_MB,
+    ) -> None:
+        super().__init__(
+            categorical_features=categorical_features,
+            binning=binning,
+            bins=bins,
+            missing=missing,
+            max_table_mb=max_table_mb,
+        )
+        self.k = k
+
+    @property
+    def parents_(self) -> dict[str, list[str]]:
+        return structure.parents(self._fitted_model())
+
+
+@with_shared_docs
+class SBC(Additive):
+    """The selective Bayesian classifier (Langley and Sage, 1994).
+
+    Naive Bayes on columns that are added one at a time, while training accuracy rises.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    subset_ : list of str
+        The columns chosen, in the order of choice.
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import SBC
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> SBC().fit(X, y).subset_[0]
+    'petal width (cm)'
+    """
+
+    _learner_name = "sbc"
+
+    @property
+    def subset_(self) -> list[str]:
+        return structure.subset(self._fitted_model())
+
+
+@with_shared_docs
+class BoostedNB(Classifier):
+    """Naive Bayes boosted by AdaBoost.M1 with reweighting (Freund and Schapire, 1996).
+
+    The rounds vote, so a score is no sum of terms and there is no ``explain``.
+
+    Parameters
+    ----------
+    rounds : int, default=10
+        The most rounds. Boosting stops early at an error of 0, or of one half or more.
+    {parameters}
+
+    Attributes
+    ----------
+    round_errors_, round_votes_ : ndarray of shape (n_rounds,)
+        The weighted training error and the vote of each round kept. With fewer than two rounds,
+        the model is plain naive Bayes.
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import BoostedNB
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> BoostedNB(rounds=3).fit(X, y).round_votes_.shape
+    (3,)
+    """
+
+    _learner_name = "boosted-nb"
+
+    def __init__(
+        self,
+        *,
+        rounds: int = 10,
+        categorical_features: Any = None,
+        binning: Binning = "equal-width",
+        bins: int = 10,
+        missing: Missing = "impute",
+        max_table_mb: float = MAX_TABLE_MB,
+    ) -> None:
+        super().__init__(
+            categorical_features=categorical_features,
+            binning=binning,
+            bins=bins,
+            missing=missing,
+            max_table_mb=max_table_mb,
+        )
+        self.rounds = rounds
+
+    @property
+    def round_errors_(self) -> Floats:
+        return self._fitted_model().fitted.structure["round_errors"].copy()
+
+    @property
+    def round_votes_(self) -> Floats:
+        return self._fitted_model().fitted.structure["round_votes"].copy()
+
+
+@with_shared_docs
+class AODE(Incremental):
+    """Averaged one-dependence estimators (Webb, Boughton and Wang, 2005), as Weka defines them.
+
+    The mean of the models in which one column is the parent of all the others. A score is
+    therefore no sum of terms, and there is no ``explain``.
+
+    Parameters
+    ----------
+    min_frequency : float, default=1
+        A value serves as a parent once it has this much training weight.
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import AODE
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> AODE().fit(X, y).predict_proba(X.iloc[:2]).shape
+    (2, 3)
+    """
+
+    _learner_name = "aode"
+
+    def __init__(
+        self,
+        *,
+        min_frequency: float = 1,
+        categorical_features: Any = None,
+        binning: Binning = "equal-width",
+        bins: int = 10,
+        missing: Missing = "impute",
+        max_table_mb: float = MAX_TABLE_MB,
+    ) -> None:
+        super().__init__(
+            categorical_features=categorical_features,
+            binning=binning,
+            bins=bins,
+            missing=missing,
+            max_table_mb=max_table_mb,
+        )
+        self.min_frequency = min_frequency

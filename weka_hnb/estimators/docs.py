@@ -1,0 +1,39 @@
+"""The parts of the estimators' docstrings that they all share."""
+
+from typing import TypeVar
+
+Estimator = TypeVar("Estimator", bound=type)
+
+_PARAMETERS = """\
+categorical_features : None, "all" or list, default=None
+        Columns of numbers to take as labels and not to bin: names, positions or one boolean for
+        each column. Text, boolean and categorical columns are always labels.
+    binning : {"equal-width", "mdl", "quantile"}, default="equal-width"
+        How numbers and dates are cut into bins. The first two give the cut points of Weka's
+        unsupervised and supervised Discretize filters.
+    bins : int, default=10
+        The number of bins. "mdl" finds its own.
+    missing : {"impute", "skip"}, default="impute"
+        A gap or an unseen label is replaced by the training mode or mean, or gives no evidence.
+    max_table_mb : float, default=1024
+        ``fit`` refuses at once if its table of counts would be larger."""
+
+_ATTRIBUTES = """\
+classes_ : ndarray of shape (n_classes,)
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Only after fitting on a frame. The columns of an array are called x0, x1 and so on.
+    categories_ : dict of str to list of str
+        The labels of each categorical column.
+    cut_points_ : dict of str to ndarray
+        The cuts of each binned column. A value equal to a cut falls in the lower bin."""
+
+
+def with_shared_docs(estimator: Estimator) -> Estimator:
+    """Fill in the two places of the docstring, which Python 3.13 and later have dedented."""
+    if text := estimator.__doc__:
+        indent = "\n    " if "\n    Parameters" in text else "\n"
+        for place, shared in (("{parameters}", _PARAMETERS), ("{attributes}", _ATTRIBUTES)):
+            text = text.replace(place, shared.replace("\n    ", indent))
+        estimator.__doc__ = text
+    return estimator

@@ -1,0 +1,126 @@
+"""``X``, in any of the forms that people pass, as typed columns."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from weka_hnb.errors import InputError, suggest
+from weka_hnb.table.frames import column_of_series, is_frame, series_by_name
+from weka_hnb.table.schema import Schema
+from weka_hnb.table.table import Column
+
+SOURCE = "X"
+_CELLS_IN_CACHE = 1 << 16
+
+
+class Features:
+    """The columns of ``X``, which get their types only when they are asked for."""
+
+    def __init__(self, X: Any) -> None:
+        self.is_frame = is_frame(X)
+        if self.is_frame:
+            named = series_by_name(X, SOURCE)
+            self.names, self._series = list(named), list(named.values())
+        else:
+            X = _matrix(X)
+            self.names, self._series = [f"x{i}" for i in range(X.shape[1])], list(_by_column(X).T)
+        self.rows = len(X)
+        for count, things in ((self.rows, "sample(s)"), (len(self.names), "feature(s)")):
+            if not count:
+                raise InputError(
+                    f"X has 0 {things} (shape={X.shape}) while a minimum of 1 is required."
+                )
+
+    def keep(self, rows: NDArray[np.intp]) -> None:
+        self._series = [getattr(series, "iloc", series)[rows] for series in self._series]
+        self.rows = len(rows)
+
+    def categorical(self, chosen: Any) -> list[bool]:
+        """For each column, whether ``categorical_features`` picks it."""
+        count = len(self.names)
+        if chosen is None or (isinstance(chosen, str) and chosen == "all"):
+            return [chosen is not None] * count
+        if isinstance(chosen, str) or not isinstance(chosen, Iterable):
+            raise InputError(
+                'categorical_features must be None, "all", or a list of names, of positions or '
+                f"of booleans, not {chosen!r}"
+            )
+        chosen = list(chosen)
+        if chosen and all(isinstance(each, bool | np.bool_) for each in chosen):
+            if len(chosen) != count:
+                raise InputError(
+                    f"categorical_features has {len(chosen)} booleans, but X has {count} columns"
+                )
+            return [bool(each) for each in chosen]
+        places = {self._place(each) for each in chosen}
+        return [place in places for place in range(count)]
+
+    def typed(self, categorical: list[bool]) -> tuple[Column, ...]:
+        """For a first fit, in which each column's own type decides."""
+        return tuple(
+            column_of_series(name, series, "nominal" if is_categorical else None)
+            for name, series, is_categorical in zip(
+                self.names, self._series, categorical, strict=True
+            )
+        )
+
+    def as_trained(self, schema: Schema, by_name: bool, estimator: str) -> tuple[Column, ...]:
+        """The schema's attributes, in its order and with its types."""
+        if by_name and self.is_frame:
+            series = [self._series[place] for place in schema.locate(self.names, SOURCE)]
+        elif len(series := self._series) != len(schema.attributes):
+            raise InputError(
+                f"X has {len(series)} features, but {estimator} is expecting "
+                f"{len(schema.attributes)} features as input"
+            )
+        return tuple(
+            column_of_series(attribute.name, cells, attribute.kind)
+            for attribute, cells in zip(schema.attributes, series, strict=True)
+        )
+
+    def _place(self, chosen: Any) -> int:
+        count = len(self.names)
+        if isinstance(chosen, Integral) and -count <= int(chosen) < count:
+            return int(chosen) % count
+        if isinstance(chosen, str) and chosen in self.names:
+            return self.names.index(chosen)
+        hint = suggest(chosen, self.names) if isinstance(chosen, str) else f"X has {count}"
+        raise InputError(f"categorical_features: {chosen!r} is no column; {hint}")
+
+
+def _matrix(X: Any) -> NDArray[Any]:
+    if issparse(X):
+        raise InputError("X is sparse, which is not supported; pass X.toarray()")
+    if isinstance(X, np.ma.MaskedArray):
+        matrix = np.where(np.ma.getmaskarray(X), np.array(None), X.data)
+    elif isinstance(X, list | tuple):
+        matrix = np.array(X, object)  # or numbers beside text would turn into text
+    else:
+        matrix = np.asarray(X)
+    if matrix.dtype.kind == "c":
+        raise InputError("Complex data not supported: give X as real numbers")
+    if matrix.ndim != 2:
+        raise InputError(
+            f"X has the shape {matrix.shape}. Reshape your data to (rows, columns), with rows of "
+            "equal length: X.reshape(-1, 1) for one column, or X.reshape(1, -1) for one row"
+        )
+    return matrix
+
+
+def _by_column(matrix: NDArray[Any]) -> NDArray[Any]:
+    """Reading a column of a large row-major array misses the cache at every cell."""
+    if matrix.flags.f_contiguous or matrix.dtype.kind not in "biuf" or not matrix.size:
+        return matrix
+    dtype = matrix.dtype
+    if dtype.kind in "iu":
+        bound = max(int(matrix.max()), -int(matrix.min()))
+        dtype = np.min_scalar_type(-1 - bound) if bound < 2**31 else dtype
+    columns = np.empty(matrix.shape, dtype, order="F")
+    step = max(64, _CELLS_IN_CACHE // matrix.shape[1])
+    for first in range(0, len(matrix), step):
+        columns[first : first + step] = matrix[first : first + step]
+    return columns
