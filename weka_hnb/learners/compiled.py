@@ -19,13 +19,15 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+        self._steps = 0
 
     def __call__(self, *args: Any) -> Any:
         return self._compiled(*args)
 
     def for_steps(self, steps: int) -> Callable[..., Any]:
         """The quickest way to run a job of this size. Both ways give the same bits."""
-        small = steps < _INTERPRETED_STEPS and "numba" not in sys.modules
+        self._steps += steps  # a large job may arrive as many small blocks
+        small = self._steps < _INTERPRETED_STEPS and "numba" not in sys.modules
         return self._function if small else self._compiled
 
     @cached_property
