@@ -21,7 +21,7 @@ from weka_hnb.cli.base import Command, class_option, dates_option, encoding_opti
 @click.option(
     "-l",
     "--learner",
-    default="hnb",
+    default="tuned-hnb",
     show_default=True,
     metavar="NAME[:KEY=VALUE,...]",
     help="The learner, such as hnb, nb or tan:missing=skip.",

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 _CHOOSE_CLASS = "name the column to predict with --class"
 _LEAST_ROWS_FOR_A_PATTERN = 10
+_LARGEST_ROW_NUMBER = 2**63
 _MOST_NUMBERED_CLASSES = 10
 _MOST_LABELS_TO_COMPARE = 10_000
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*")
@@ -101,7 +102,7 @@ def _could_be_dates(values: Floats) -> bool:
 
 
 def _numbers_the_rows(values: Floats) -> bool:
-    if (values != np.floor(values)).any():
+    if (values != np.floor(values)).any() or np.abs(values).max() > _LARGEST_ROW_NUMBER:
         return False
     steps = np.diff(values)
     shuffled = np.ptp(values) + 1 == len(values) and len(np.unique(values)) == len(values)
