@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from weka_hnb.report.document import Cell, Document, Row, Table, printable
-from weka_hnb.report.formats.terminal import column_texts
+from weka_hnb.report.formats.terminal import split_to_fit
 
 # What a page holds in \footnotesize, given that a table a little too wide is scaled down.
 _PAGE_CHARACTERS = 150
@@ -84,10 +84,9 @@ def _fallbacks(body: str) -> list[str]:
 
 
 def _pages(table: Table) -> Iterator[Table]:
-    widths = [max(map(len, texts)) + 2 for texts in column_texts(table)]
     has_prose = any(column.kind == "prose" for column in table.columns)
     height = _PROSE_PAGE_ROWS if has_prose else _PAGE_ROWS
-    for part in table.split(widths, _PAGE_CHARACTERS):
+    for part in split_to_fit(table, _PAGE_CHARACTERS):
         for start in range(0, len(part.rows), height):
             footer = part.footer if start + height >= len(part.rows) else ()
             yield replace(part, rows=part.rows[start : start + height], footer=footer)

@@ -30,14 +30,19 @@ def to_text(document: Document, width: int) -> str:
         if section.remarks:
             blocks.append(wrapped(" ".join(section.remarks)))
         for table in section.tables:
-            widths = [size + len(_GAP) for size in _widths(table, column_texts(table))]
             blocks.append(wrapped(table.title))
-            blocks += [_grid(part) for part in table.split(widths, width + len(_GAP))]
+            blocks += [_grid(part) for part in split_to_fit(table, width)]
             blocks.append(wrapped(" ".join([*table.notes, document.protocol])))
     return "\n\n".join(blocks)
 
 
-def column_texts(table: Table) -> list[list[str]]:
+def split_to_fit(table: Table, characters: int) -> list[Table]:
+    """The table in parts of at most this width as text, which other formats use as a gauge."""
+    widths = [width + len(_GAP) for width in _widths(table, _column_texts(table))]
+    return list(table.split(widths, characters + len(_GAP)))
+
+
+def _column_texts(table: Table) -> list[list[str]]:
     """Each column's title and cells, padded so that means, spreads and marks line up."""
     columns = []
     for at, column in enumerate(table.columns):
@@ -68,7 +73,7 @@ def _padded(text: str, width: int, right: bool) -> str:
 
 
 def _grid(table: Table) -> str:
-    columns = column_texts(table)
+    columns = _column_texts(table)
     widths = _widths(table, columns)
     padded = [
         [_padded(text, width, column.kind == "figure") for text in texts]

@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from weka_hnb.report.document import Document
+from weka_hnb.report.document import Document, Table
+from weka_hnb.report.formats.terminal import split_to_fit
 from weka_hnb.report.pages import render
 
 if TYPE_CHECKING:
     from weka_hnb.report.illustrations import Illustration
 
+_PAGE_CHARACTERS = 145  # a window narrower than the page scrolls each table sideways
+
+
+def _split(table: Table) -> list[Table]:
+    return split_to_fit(table, _PAGE_CHARACTERS)
+
 
 def to_page(document: Document, illustrations: Sequence["Illustration"]) -> str:
-    return render("study.html", document=document, illustrations=illustrations)
+    return render("study.html", document=document, split=_split, illustrations=illustrations)
 
 
 def to_notebook(document: Document) -> str:
-    return render("study-notebook.html", document=document)
+    return render("study-notebook.html", document=document, split=_split)
