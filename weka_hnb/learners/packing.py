@@ -39,7 +39,8 @@ def unpack(description: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> Fitte
     def build(node: Any) -> Any:
         if isinstance(node, int):
             array = arrays[node]
-            return np.require(array, np.float64 if array.dtype.kind == "f" else np.int64, "CW")
+            kind = np.float64 if array.dtype.kind == "f" else np.int64
+            return np.require(array, kind, ["C", "W"])
         if isinstance(node, list):
             return tuple(build(member) for member in node)
         members = {key: build(value) for key, value in node.items() if key != "shape"}

@@ -54,7 +54,7 @@ class Tally:
             return np.delete(table, gaps, axis=0)
 
         pairs = np.empty((layout.pair_cells if wide.pairs.size else 0, len(wide.classes)))
-        for i in everyone if pairs.size else ():
+        for i in range(len(layout) if pairs.size else 0):
             block = settled(wide.layout.block(wide.pairs, i), everyone[i : i + 1])
             block = settled(block.swapaxes(0, 1), np.delete(everyone, i))
             layout.block(pairs, i)[:] = block.swapaxes(0, 1)

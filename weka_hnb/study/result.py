@@ -64,7 +64,7 @@ class LearnerSummary:
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
-    """A cell is one learner on one data set. ``cells`` and ``failures`` are keyed by their names."""
+    """``cells`` and ``failures`` are keyed by the names of a data set and a learner."""
 
     protocol: Protocol
     datasets: tuple[DatasetSummary, ...]

@@ -1,0 +1,1 @@
+"""All that touches the JVM. Java objects and exceptions never leave this package."""

@@ -1,0 +1,74 @@
+"""ARFF files, read by Weka's own loader."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from weka_hnb.bridge.jvm import WekaError, interruptible, java_class
+from weka_hnb.errors import InputError
+from weka_hnb.table.table import Column, Table
+
+# What to do about each complaint of the loader, found by a phrase in it.
+_REMEDIES = {
+    "not declared": "add it to the attribute's labels, or correct it",
+    "premature end": "the line or the file is cut short; complete it",
+    "more values": "quote any value that holds a comma or a space",
+    "duplicate labels": "declare each label once",
+    "not unique": "give each attribute its own name",
+    "number expected": "write a number, or ? for a gap",
+}
+
+
+def load_arff(path: Path, encoding: str | None = None) -> Table:
+    text = _text(path, encoding)
+    try:
+        return interruptible(lambda: _parse(str(path), text))
+    except WekaError as error:
+        remedies = (remedy for phrase, remedy in _REMEDIES.items() if phrase in str(error))
+        raise InputError(f"{path}: {error}; {next(remedies, 'correct the ARFF')}") from None
+    except MemoryError as error:
+        raise InputError(f"{path}: too large for Java's memory; {error}") from None
+
+
+def _text(path: Path, encoding: str | None) -> str:
+    try:
+        content = path.read_bytes()
+        if path.suffix.lower() == ".gz":
+            content = gzip.decompress(content)
+        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}: line {line} is not {encoding or 'UTF-8'} text; "
+            "name the encoding with --encoding, such as --encoding cp1252"
+        ) from None
+    except LookupError:
+        raise InputError(f"unknown --encoding {encoding!r}; try utf-8 or cp1252") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path}: not a whole gzip file; compress or fetch it again") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the name and permissions") from None
+
+
+def _parse(source: str, text: str) -> Table:
+    arff = java_class("wekahnb.bridge.ArffFile")(text)
+    names, weights = list(arff.names()), np.array(arff.weights(), np.float64)
+    values = np.array(arff.values(), np.float64).reshape(len(weights), len(names))
+    columns = []
+    for i, name in enumerate(map(str, names)):
+        kind, cells = str(arff.kind(i)), values[:, i].copy()
+        about = f"{source}: attribute {name!r}"
+        if kind in ("nominal", "string"):
+            codes = np.where(np.isnan(cells), -1, cells).astype(np.int32)
+            labels = tuple(map(str, arff.labels(i)))
+            columns.append(Column(name, "string" if kind == "string" else "nominal", codes, labels))
+        elif kind == "relational":
+            raise InputError(f"{about} is relational; remove it, or flatten it in Weka")
+        elif np.isinf(cells).any():
+            row = np.isinf(cells).argmax() + 1
+            raise InputError(f"{about} is infinite in data row {row}; write ? for a gap")
+        else:
+            columns.append(Column(name, "date" if kind == "date" else "numeric", cells))
+    return Table(source, tuple(columns), weights=weights if (weights != 1).any() else None)

@@ -1,0 +1,85 @@
+"""``python -m weka_hnb.experiment``, also ``weka-hnb experiment``."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from weka_hnb.cli.base import Command, class_option, dates_option, encoding_option
+
+_FULL_PAPER = """
+Next: `python -m weka_hnb.experiment --paper ranking` reproduces the HNB paper on its 36 data sets,
+which it downloads. NBTree takes hours there; name the learners with -l to leave it out."""
+
+
+@click.command("experiment", cls=Command)
+@click.argument("data", nargs=-1)
+@click.option(
+    "-l",
+    "--learner",
+    "learners",
+    metavar="LEARNER",
+    multiple=True,
+    help="hnb, tuned-hnb, nb, tan, sbc, boosted-nb, aode, kdb, weka-nb, weka-aode, weka-nbtree, "
+    "weka-hnb, a Weka command line or package.module.Class. Options follow as NAME:key=value.",
+)
+@click.option("--paper", metavar="NAME", help="Reproduce a paper: ranking or feature-selection.")
+@click.option("--data-dir", metavar="DIR", help="Where catalogue sets are looked for first.")
+@class_option
+@encoding_option
+@dates_option
+@click.option("--runs", type=int, help="Repeats of the cross-validation.  [default: 10]")
+@click.option("--folds", type=int, help="Folds in a run.  [default: 10]")
+@click.option("--seed", type=int, help="The seed of the first run.  [default: 1]")
+@click.option("--filters", metavar="NAME", help="equal-width (the default), mdl or none.")
+@click.option("--bins", type=int, help="The number of equal-width bins.  [default: 10]")
+@click.option("--filter-in-fold", is_flag=True, help="Fit the filters on each training fold.")
+@click.option(
+    "--metric", metavar="NAME", help="auc (the default), auc_paper, accuracy, log_loss or brier."
+)
+@click.option(
+    "--test",
+    metavar="NAME",
+    default="corrected",
+    help="The t-test: corrected (the default) or plain.",
+)
+@click.option("--baseline", metavar="LEARNER", help="Mark wins against it.  [default: the first]")
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=Path,
+    default="study-results",
+    show_default=True,
+    help="The study folder. The same command resumes there.",
+)
+@click.option("--save-predictions", is_flag=True, help="Write each test row's probabilities.")
+@click.option("--no-report", is_flag=True, help="Print the tables and write results.csv only.")
+@click.option(
+    "--time-limit", metavar="SECONDS", type=float, help="Fail a cell if a fold takes longer."
+)
+@click.option("--jobs", type=int, help="Folds to run at once.  [default: one a core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+def command(
+    data: tuple[str, ...], learners: tuple[str, ...], out: Path, no_report: bool, **options: Any
+) -> None:
+    """Compare learners on identical folds that Weka filtered.
+
+    DATA is a file (ARFF, CSV, TSV, xlsx, Parquet), a folder of them, or a catalogue name such as
+    vote. With no DATA and no paper, a small study runs on sets that need no download.
+
+    The exit status is 1 if a learner failed on some data set, and 2 for bad input.
+    """
+    # The study runs a fold on each core, so more threads under numpy would only compete.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from weka_hnb.bridge import jvm
+    from weka_hnb.workflows.compare import compare
+
+    jvm.expect_brief_work()
+    comparison = compare(data or None, learners or None, out=out, report=not no_report, **options)
+    click.echo(comparison)
+    click.echo(f"\nSaved in {out}: results.csv" + ("" if no_report else ", report.html and more"))
+    if not data and not options["paper"]:
+        click.echo(_FULL_PAPER)
+    if comparison.failures:
+        raise SystemExit(1)

@@ -1,0 +1,62 @@
+"""Data sets that need no download: those defined by a rule, and those that scikit-learn ships."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from weka_hnb.table.table import Column, Table
+
+_MONKS_SIZES = {"a1": 3, "a2": 3, "a3": 2, "a4": 3, "a5": 4, "a6": 2}
+_MONKS_RULES: dict[str, Callable[..., bool]] = {
+    "monks-1": lambda a1, a2, a3, a4, a5, a6: a1 == a2 or a5 == 1,
+    "monks-2": lambda *values: values.count(1) == 2,
+    "monks-3": lambda a1, a2, a3, a4, a5, a6: (a5 == 3 and a4 == 1) or (a5 != 4 and a2 != 3),
+}
+_SCALE_SIZES = {"left-weight": 5, "left-distance": 5, "right-weight": 5, "right-distance": 5}
+
+
+def _by_rule(
+    name: str, sizes: Mapping[str, int], rule: Callable[..., int], labels: tuple[str, ...]
+) -> Table:
+    """Every combination of values from 1, in lexicographic order."""
+    rows = list(product(*(range(1, size + 1) for size in sizes.values())))
+    columns = [
+        Column(attribute, "nominal", values - 1, tuple(str(n + 1) for n in range(size)))
+        for (attribute, size), values in zip(sizes.items(), np.array(rows).T, strict=True)
+    ]
+    classes = np.array([int(rule(*row)) for row in rows])
+    return Table(name, (*columns, Column("class", "nominal", classes, labels)))
+
+
+def _tilt(left_weight: int, left_distance: int, right_weight: int, right_distance: int) -> int:
+    return int(np.sign(right_weight * right_distance - left_weight * left_distance)) + 1
+
+
+def balance_scale() -> Table:
+    return _by_rule("balance-scale", _SCALE_SIZES, _tilt, ("L", "B", "R"))
+
+
+def _shipped(name: str) -> Table:
+    from sklearn import datasets
+
+    bunch = getattr(datasets, name.replace("sklearn-", "load_").replace("-", "_"))()
+    columns = [
+        Column(str(attribute), "numeric", values)
+        for attribute, values in zip(bunch.feature_names, bunch.data.T, strict=True)
+    ]
+    target = Column("class", "nominal", bunch.target, tuple(map(str, bunch.target_names)))
+    return Table(name, (*columns, target))
+
+
+BUILTIN: dict[str, Callable[[], Table]] = {
+    **{
+        name: partial(_shipped, name)
+        for name in ("sklearn-iris", "sklearn-wine", "sklearn-breast-cancer")
+    },
+    **{
+        name: partial(_by_rule, name, _MONKS_SIZES, rule, ("0", "1"))
+        for name, rule in _MONKS_RULES.items()
+    },
+}
