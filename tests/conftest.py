@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.dask_cluster import Cluster
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -17,3 +19,11 @@ def uci():
     if not (SHARED / "uci").is_dir():
         pytest.skip("needs the benchmark sets in ../shared/uci")
     return SHARED / "uci"
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """A scheduler with two workers."""
+    with Cluster(tmp_path_factory.mktemp("cluster")) as started:
+        started.add_workers(2)
+        yield started
