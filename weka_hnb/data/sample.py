@@ -15,7 +15,7 @@ from weka_hnb.data.read import read_table
 from weka_hnb.data.training import TrainingFile
 from weka_hnb.learners.arrays import MOST_VALUES
 from weka_hnb.model.model import usable_rows
-from weka_hnb.table.table import Table
+from weka_hnb.table.table import Column, Table
 
 CELLS_IN_MEMORY = 15_000_000
 _SEED = 1
@@ -62,7 +62,7 @@ def _draw(file: TrainingFile, rows: int) -> Sample:
     picked, start = [], 0
     for chunk in file.chunks("sampling"):
         first, end = np.searchsorted(drawn, [start, start + len(chunk)])
-        keep = np.union1d(drawn[first:end] - start, _first_of_new_classes(chunk, classes))
+        keep = _with_new_classes(drawn[first:end] - start, chunk.target, classes)
         picked.append(_classified(_take(chunk, keep)))
         for column in _classified(chunk).columns:
             extents[column.name].add(column)
@@ -71,12 +71,13 @@ def _draw(file: TrainingFile, rows: int) -> Sample:
     return Sample(file.gather(picked), classes.known, file.rows - classes.known, remainder)
 
 
-def _first_of_new_classes(chunk: Table, seen: Extent) -> NDArray[np.intp]:
-    """A row of each class goes in the sample, so that no model lacks a rare one."""
-    target = chunk.target
+def _with_new_classes(rows: NDArray[np.intp], target: Column, seen: Extent) -> NDArray[np.intp]:
+    """``rows``, and a row of each class that the sample would otherwise lack."""
+    if len(seen.labels) >= MOST_VALUES:
+        return rows
     new = [code for code, label in enumerate(target.labels) if label not in seen.labels]
     codes, firsts = np.unique(target.values, return_index=True)
-    return firsts[np.isin(codes, new if len(seen.labels) < MOST_VALUES else [])]
+    return np.union1d(rows, firsts[np.isin(codes, new) & ~np.isin(codes, target.values[rows])])
 
 
 def _classified(chunk: Table) -> Table:
