@@ -26,4 +26,4 @@ def cases(seed, rows=200, gaps=0.0, labels=("stays", "leaves")):
     )
     if gaps:
         X = X.astype({"autopay": "boolean"}).mask(random.random(X.shape) < gaps)
-    return X, pd.Series(np.array(labels)[classes], name="outcome")
+    return X, pd.Series(np.array([*labels])[classes], name="outcome")

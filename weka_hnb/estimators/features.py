@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from weka_hnb.errors import InputError, suggest
 from weka_hnb.table.frames import column_of_series, is_frame, series_by_name
 from weka_hnb.table.schema import Schema
-from weka_hnb.table.table import Column
+from weka_hnb.table.table import Column, Kind
 
 SOURCE = "X"
 _CELLS_IN_CACHE = 1 << 16
@@ -62,7 +62,7 @@ class Features:
     def typed(self, categorical: list[bool]) -> tuple[Column, ...]:
         """For a first fit, in which each column's own type decides."""
         return tuple(
-            column_of_series(name, series, "nominal" if is_categorical else None)
+            _column(name, series, "nominal" if is_categorical else None)
             for name, series, is_categorical in zip(
                 self.names, self._series, categorical, strict=True
             )
@@ -78,7 +78,7 @@ class Features:
                 f"{len(schema.attributes)} features as input"
             )
         return tuple(
-            column_of_series(attribute.name, cells, attribute.kind)
+            _column(attribute.name, cells, attribute.kind)
             for attribute, cells in zip(schema.attributes, series, strict=True)
         )
 
@@ -90,6 +90,14 @@ class Features:
             return self.names.index(chosen)
         hint = suggest(chosen, self.names) if isinstance(chosen, str) else f"X has {count}"
         raise InputError(f"categorical_features: {chosen!r} is no column; {hint}")
+
+
+def _column(name: str, series: Any, kind: Kind | None) -> Column:
+    narrow = isinstance(series, np.ndarray) and series.dtype in (np.int8, np.int16)
+    if narrow and kind in (None, "numeric"):
+        # The schema takes these as they are, and floats would need up to eight times the memory.
+        return Column(name, "numeric", series)
+    return column_of_series(name, series, kind)
 
 
 def _matrix(X: Any) -> NDArray[Any]:

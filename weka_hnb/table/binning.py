@@ -24,8 +24,9 @@ def check_binning(binning: Any, bins: Any) -> None:
         raise InputError(f"bins must be a whole number from 1 to {MOST_VALUES - 1}, not {bins!r}")
 
 
-def bin_codes(values: Floats, cuts: Sequence[float]) -> NDArray[Any]:
+def bin_codes(values: NDArray[Any], cuts: Sequence[float]) -> NDArray[Any]:
     """Each value's bin, or a gap for NaN and for infinities."""
+    values = values.astype(np.float64, copy=False)
     if len(cuts) > _FEW_CUTS:
         codes: NDArray[Any] = np.searchsorted(cuts, values)
     else:

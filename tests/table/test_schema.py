@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from weka_hnb import InputError
+from weka_hnb.table.frames import table_of_frame
+from weka_hnb.table.schema import Schema, match
+
+
+def table(**columns):
+    return table_of_frame(pd.DataFrame(columns), "new.csv")
+
+
+SCHEMA = Schema.fit(table(size=[0, 1, 9, 10], tone=["b", "a", "b", "a"], y=list("pqpq")), bins=2)
+
+
+def test_a_value_on_a_cut_falls_below_it_and_ends_are_open():
+    rows = table(tone=["b", "A", None, "b"], size=[5, 5.01, -99, None], y=list("qpxq"))
+    assert SCHEMA.encode(rows).tolist() == [[0, 1], [1, 0], [0, -1], [-1, 1]]
+    assert SCHEMA.encode_classes(rows).tolist() == [1, 0, -1, 1]
+
+
+def test_a_tied_mode_goes_by_text_and_a_mean_on_a_cut_falls_below_it():
+    assert SCHEMA.fill.tolist() == [0, 0]
+
+
+def test_only_unseen_labels_that_rows_use_are_reported():
+    heard = []
+    rows = table(size=[1, 1], tone=pd.Categorical(["c", "a"], ["d", "c", "a"]), y=["p", "p"])
+    SCHEMA.encode(rows, lambda *report: heard.append(report))
+    assert heard == [("tone", ["c"])]
+
+
+def test_a_column_of_another_type_is_refused_unless_it_is_empty():
+    with pytest.raises(InputError, match=r"new\.csv: column 'size' is nominal, but was numeric"):
+        SCHEMA.encode(table(size=["big"], tone=["a"], y=["p"]))
+    assert SCHEMA.encode(table(size=[None], tone=[np.nan], y=["p"])).tolist() == [[-1, -1]]
+
+
+def test_no_column_answers_to_two_names():
+    schema = Schema.fit(table(a=[1], A=[2], y=["p"], Y=["q"]))
+    with pytest.raises(InputError, match="lacks 'A'"):
+        schema.encode(table(a=[1], y=["p"]))
+    assert schema.encode_classes(table(a=[1], A=[2], y=["q"])).tolist() == [-1]
+
+
+def test_near_labels_match_only_when_that_is_unambiguous():
+    offered = ["Yes", "yes", "No", "7", "caf\u00e9 "]
+    wanted = ["yes", "YES", "no", "7.0", "007", "cafe\u0301"]
+    assert match(wanted, offered) == [1, -1, 2, 3, -1, 4]
