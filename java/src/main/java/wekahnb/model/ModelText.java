@@ -1,0 +1,105 @@
+package wekahnb.model;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import wekahnb.scoring.Lookups;
+import wekahnb.tree.Tree;
+
+/** A model in words: one section for each kind of structure that its learner reports. */
+final class ModelText {
+  private final Model model;
+  private final List<Column> columns;
+  private final int decimals;
+  private final StringBuilder text = new StringBuilder();
+
+  ModelText(Model model, int decimals) {
+    this.model = model;
+    this.columns = model.columns();
+    this.decimals = Math.max(0, decimals);
+  }
+
+  String text() {
+    long binned = columns.stream().filter(Column::isBinned).count();
+    line("Learner:    %s", model.learner());
+    line("Class:      %s (%d values)", model.target().name(), model.target().size());
+    line("Attributes: %d nominal, %d numeric in equal-width bins", columns.size() - binned, binned);
+    Tree structure = model.structure();
+    if (structure.has("parent_weights")) {
+      hiddenParents(new HiddenParents(model));
+    }
+    if (structure.has("parents")) {
+      parents(Lookups.parentLists(structure.ints("parents"), columns.size()));
+    }
+    if (structure.has("subset")) {
+      subset(structure.ints("subset"));
+    }
+    if (structure.has("round_errors")) {
+      rounds(structure.doubles("round_errors"), structure.doubles("round_votes"));
+    }
+    return text.toString();
+  }
+
+  private void hiddenParents(HiddenParents hidden) {
+    line("\nEach attribute's strongest hidden parents, with their weights:\n");
+    forEachColumn(
+        child ->
+            listed(
+                hidden.strongest(child, HiddenParents.SHOWN),
+                parent -> name(parent) + " (" + number(hidden.weight(child, parent)) + ")"));
+  }
+
+  private void parents(int[][] parents) {
+    line("\nEach attribute's parents, besides the class:\n");
+    forEachColumn(child -> listed(parents[child], this::name));
+  }
+
+  private void subset(int[] subset) {
+    line("\nAttributes chosen, in order (%d of %d):\n", subset.length, columns.size());
+    for (int place = 0; place < subset.length; place++) {
+      line("%4d. %s", place + 1, name(subset[place]));
+    }
+    if (subset.length == 0) {
+      line("  None improves on predicting the commonest class.");
+    }
+  }
+
+  private void rounds(double[] errors, double[] votes) {
+    if (errors.length < 2) {
+      line("\nBoosting kept fewer than two rounds, so this is plain naive Bayes.");
+      return;
+    }
+    line("\nBoosting rounds:\n\n  Round  Weighted error      Vote");
+    for (int round = 0; round < errors.length; round++) {
+      line("%7d %13s %% %9s", round + 1, number(100 * errors[round]), number(votes[round]));
+    }
+  }
+
+  private void forEachColumn(IntFunction<String> description) {
+    int width = columns.stream().mapToInt(column -> column.name().length()).max().orElse(0);
+    for (int i = 0; i < columns.size(); i++) {
+      line("  %s%s  <-  %s", name(i), " ".repeat(width - name(i).length()), description.apply(i));
+    }
+  }
+
+  private static String listed(int[] attributes, IntFunction<String> description) {
+    if (attributes.length == 0) {
+      return "(none)";
+    }
+    return Arrays.stream(attributes).mapToObj(description).collect(Collectors.joining(", "));
+  }
+
+  private String name(int attribute) {
+    return columns.get(attribute).name();
+  }
+
+  private String number(double value) {
+    return String.format(Locale.ROOT, "%." + decimals + "f", value);
+  }
+
+  private void line(String format, Object... values) {
+    text.append(String.format(Locale.ROOT, format, values)).append('\n');
+  }
+}

@@ -1,0 +1,6 @@
+/**
+ * The five shapes of {@code weka_hnb.learners.form}, which is where each is defined.
+ *
+ * <p>Internal: public only for the classifiers in {@code weka.classifiers.bayes}.
+ */
+package wekahnb.scoring;

@@ -1,0 +1,22 @@
+"""``weka-hnb explorer``."""
+
+from pathlib import Path
+
+import click
+
+from weka_hnb.cli.base import Command
+
+
+@click.command("explorer", cls=Command)
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+def command(file: Path | None) -> None:
+    """Open Weka's Explorer with the learners ready.
+
+    They are in the Classify tab, under bayes. FILE is data to open, in any format that Weka reads.
+    Nothing is installed.
+    """
+    from weka_hnb.plugin.launch import open_explorer
+
+    open_explorer(file)

@@ -1,0 +1,1 @@
+"""The worker that the Java classifiers call, and the Weka package that holds them."""

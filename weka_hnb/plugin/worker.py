@@ -1,0 +1,59 @@
+"""The process that Java starts. It answers requests on its standard streams until they close."""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from queue import SimpleQueue
+from typing import IO, Any, NoReturn
+
+from weka_hnb.plugin import wire
+from weka_hnb.plugin.fitting import answer
+
+
+def main() -> NoReturn:
+    # Ctrl-C in Weka's terminal comes here too. Whether to stop is for Weka to decide.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    incoming, outgoing = _take_pipes()
+    requests: SimpleQueue[dict[str, Any]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
+    try:
+        wire.greet(outgoing)
+        while True:
+            wire.write(outgoing, answer(requests.get()))
+            outgoing.flush()
+    except BaseException:
+        _crash()
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the pipes to where no ``print``, no C library and no child process can reach them."""
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return incoming, outgoing
+
+
+def _listen(incoming: IO[bytes], requests: SimpleQueue[dict[str, Any]]) -> NoReturn:
+    """Reading goes on during a fit, so that the worker ends as soon as Weka does."""
+    try:
+        while True:
+            requests.put(wire.read(incoming))
+    except EOFError:
+        os._exit(0)
+    except BaseException:
+        _crash()
+
+
+def _crash() -> NoReturn:
+    """End from either thread, without waiting for the other. Java shows the last lines."""
+    try:
+        traceback.print_exc()
+        sys.stderr.flush()
+    finally:
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    main()
