@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from tests.commands import run
 from tests.estimators.cases import cases
 from weka_hnb import HNB, KDB, InputError, load_model, save_model
+from weka_hnb.workflows.train import TrainOptions, train
 
 
 @pytest.fixture
@@ -97,7 +98,7 @@ def test_a_trained_file_loads_as_the_estimator_fitted_on_the_same_rows(tmp_path)
     X, y = cases(0, gaps=0.1)
     whole = X.assign(id=[f"c{row}" for row in X.index], outcome=y)
     whole.to_csv(tmp_path / "rows.csv", index=False)
-    run("train", "rows.csv", "-l", "hnb", "--binning", "mdl", "-o", "m.model", cwd=tmp_path)
+    train(tmp_path / "rows.csv", tmp_path / "m.model", TrainOptions(learner="hnb", binning="mdl"))
     loaded, fitted = load_model(tmp_path / "m.model"), HNB(binning="mdl").fit(X, y)
     assert loaded.get_params() == fitted.get_params()
     assert_array_equal(loaded.predict(whole), fitted.predict(X))
@@ -107,7 +108,7 @@ def test_a_trained_file_loads_as_the_estimator_fitted_on_the_same_rows(tmp_path)
 def test_classes_that_a_file_declares_out_of_order_are_sorted(tmp_path):
     header = "@relation r\n@attribute a {u,v}\n@attribute c {yes,no}\n@data\n"
     (tmp_path / "rows.arff").write_text(header + "u,yes\nv,no\nv,no\n")
-    run("train", "rows.arff", "-l", "nb", "-o", "m.model", cwd=tmp_path)
+    train(tmp_path / "rows.arff", tmp_path / "m.model", TrainOptions(learner="nb"))
     loaded = load_model(tmp_path / "m.model")
     assert loaded.classes_.tolist() == ["no", "yes"]
     why = loaded.explain([["u"]])

@@ -144,8 +144,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.classes_, self.n_features_in_ = classes[self._class_order], len(names)
         if self._by_name:
             self.feature_names_in_ = np.array(names, object)
-        else:
-            vars(self).pop("feature_names_in_", None)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def _columns(self, features: Features) -> tuple[Column, ...]:

@@ -185,10 +185,10 @@ def _binned(column: Column, table: Table, binning: Binning, bins: int, impute: b
     known = np.isfinite(column.values)
     if not known.any():
         return Attribute(column.name, column.kind)
-    rows = slice(None) if known.all() else known
+    rows: Any = slice(None) if known.all() else known
     values, classes = column.values, table.target.values
     weights = np.broadcast_to(1.0, len(table)) if table.weights is None else table.weights
-    if impute and binning != "equal-width" and rows is known:
+    if impute and binning != "equal-width" and not known.all():
         # Weka fills the gaps before it bins. The mean then stands among the values, so not even
         # its last bit may depend on the order of the rows.
         distinct, places = np.unique(values[known], return_inverse=True)

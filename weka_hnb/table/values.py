@@ -47,7 +47,7 @@ def column_of_values(name: str, cells: NDArray[Any] | Coded, kind: Kind | None =
         return _nominal(name, cells)
     read = _milliseconds if kind == "date" else _number
     measures = np.array([*map(read, cells.values), np.nan])
-    unread = (cells.values[place] for place in np.flatnonzero(np.isnan(measures[:-1])))
+    unread = (cells.values[place] for place in np.flatnonzero(np.isnan(measures[:-1])).tolist())
     if strays := [value for value in unread if not _is_blank(value)]:
         warnings.warn(
             f"column {name!r} is {kind}, so values such as {strays[0]!r} are taken as missing",

@@ -1,0 +1,44 @@
+"""``weka-hnb explain``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from weka_hnb.cli.base import Command, encoding_option
+
+
+@click.command("explain", cls=Command)
+@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--positive", metavar="LABEL", help="The class to explain.  [default: the rarest]")
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Explain the best N rows.  [default: 100]",
+)
+@click.option(
+    "--row",
+    "rows",
+    type=click.IntRange(min=1),
+    multiple=True,
+    metavar="N",
+    help="Explain this row, counted from 1 as by rank. May be repeated.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="PAGE.html",
+    help="Also write a page with plots.",
+)
+@encoding_option
+def command(model: Path, file: Path | None, **options: Any) -> None:
+    """Say what a model has learned, or why it scores rows as it does.
+
+    FILE holds the rows, in any format that rank reads.
+    """
+    from weka_hnb.workflows.explain import explain
+
+    click.echo(explain(model, file, **options))

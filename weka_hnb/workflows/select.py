@@ -1,0 +1,74 @@
+"""From a file to its columns, as each of Weka's evaluators ranks them."""
+
+import logging
+import math
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from weka_hnb.bridge.classic import ClassicJarMissing
+from weka_hnb.bridge.jvm import WekaError
+from weka_hnb.bridge.matrix import Matrix
+from weka_hnb.bridge.selection import RANKERS, merits
+from weka_hnb.data.sample import read_sample
+from weka_hnb.errors import InputError
+from weka_hnb.learners.arrays import Floats
+from weka_hnb.report.document import Document
+from weka_hnb.report.explanation_merits import merits_section
+from weka_hnb.report.formats.terminal import to_text
+from weka_hnb.table.predictors import left_out
+
+log = logging.getLogger(__name__)
+
+_MOST_ROWS = 50_000
+# ReliefF compares every row with every other, in every column.
+_MOST_RELIEF_COMPARISONS = 10**9
+_SEED = 1
+_PIPED_SIZE = (160, 24)
+
+
+def select(path: Path, class_name: str | None, encoding: str | None, use_dates: bool) -> str:
+    sample = read_sample(path, class_name, encoding, _MOST_ROWS)
+    table = sample.table
+    if sample.unusable_rows:
+        lack = "no class" if table.weights is None else "no class or no weight"
+        log.info("%s: rows with %s are left out: %s", path, lack, f"{sample.unusable_rows:,}")
+    unused = left_out(table, use_dates)
+    unused |= {column.name: "it has no values" for column in table.attributes if column.gaps.all()}
+    reasons = "; ".join(f"{name} ({why})" for name, why in unused.items())
+    used = [column for column in table.attributes if column.name not in unused]
+    if not used:
+        raise InputError(f"{path}: no column is left to rank: {reasons}")
+    matrix = Matrix.of(replace(table, columns=(*used, table.target)))
+    for_relief = _at_most(matrix, math.isqrt(_MOST_RELIEF_COMPARISONS // len(used)))
+    rows = f"{len(table):,}"
+    if len(table) < sample.rows:
+        rows = f"a random sample of {rows} of {sample.rows:,}"
+    if len(for_relief) < len(matrix):
+        rows += f"; for ReliefF, a random sample of {len(for_relief):,}"
+    facts = [("Class", table.target.name), ("Rows", rows)]
+    if unused:
+        facts.append(("Left out", reasons))
+    section = merits_section([column.name for column in used], _merits(matrix, for_relief))
+    document = Document(f"The columns of {path}", facts, [], [section], protocol="", versions="")
+    return to_text(document, shutil.get_terminal_size(_PIPED_SIZE).columns)
+
+
+def _at_most(matrix: Matrix, rows: int) -> Matrix:
+    if len(matrix) <= rows:
+        return matrix
+    return matrix.take(np.sort(np.random.default_rng(_SEED).choice(len(matrix), rows, False)))
+
+
+def _merits(matrix: Matrix, for_relief: Matrix) -> dict[str, Floats]:
+    found = {}
+    for ranker, evaluator in RANKERS.items():
+        try:
+            found[evaluator] = merits(for_relief if ranker == "rf" else matrix, ranker)
+        except (ClassicJarMissing, WekaError) as error:
+            log.warning("%s is left out: %s", evaluator, error)
+    if not found:
+        raise InputError("none of Weka's evaluators could judge this table; see the warnings")
+    return found
