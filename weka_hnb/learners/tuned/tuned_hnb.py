@@ -1,78 +1,106 @@
-"""The learner: which terms it offers, and how their exponents become a model."""
+"""The learner: which terms it offers, and how their coefficients become a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 import numpy as np
 
-from weka_hnb.learners.arrays import Floats
+from weka_hnb.learners.arrays import Floats, Ints
 from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import given_class, log_prior
+from weka_hnb.learners.estimates import log_prior
 from weka_hnb.learners.fitted import Structure
 from weka_hnb.learners.form import Form, Lookups, Mixtures, Product
 from weka_hnb.learners.hnb import parent_weights
 from weka_hnb.learners.information import mutual_information
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.rows import Rows
-from weka_hnb.learners.tuned.sample import tuning_rows
+from weka_hnb.learners.tuned.descent import minimise
+from weka_hnb.learners.tuned.neighbours import Neighbours, looks_ordered
+from weka_hnb.learners.tuned.objective import HIDDEN, NAIVE, Coefficients, Objective, Penalty, Terms
+from weka_hnb.learners.tuned.sample import Sample, draw_sample
+from weka_hnb.learners.tuned.view import View
 
-_STRENGTHS = (1.0, 10.0)
-_MOST_TERMS = 1 << 22
+_VIEWS = 2
+_MOST_CELLS = 1 << 21  # sampled rows x attributes x classes
+_ROWS_ALWAYS_ALLOWED = 500
+_TOLERANCE = 1e-5
+_MOST_STEPS = 60
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The constants of the method. They are no options: only its benchmark varies them."""
+
+    parent_strength: float = 3.0
+    class_strength: float = 2.0
+    count_width: float = 1.2  # in bins
+    correction_width: float = 2.0
+    leaves_out: bool = True
+    penalty: Penalty = field(default_factory=Penalty)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TunedHNB(Learner):
     name = "tuned-hnb"
     uses_pairs = True
+    recipe: ClassVar[Recipe] = Recipe()
+
+    def table_mb(self, sizes: Ints, n_classes: int) -> float:
+        return _VIEWS * super().table_mb(sizes, n_classes)
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
-        layout, k = counts.layout, rows.n_classes
-        m, prior, alone = len(layout), log_prior(counts), given_class(counts)
+        recipe, layout, k = self.recipe, counts.layout, rows.n_classes
+        prior, ordered = log_prior(counts, 1 / k), looks_ordered(counts)
         weights = parent_weights(mutual_information(counts))
-        rows = tuning_rows(rows, max(500, _MOST_TERMS // max(1, 3 * m * k)))
-        own = np.eye(k)[rows.classes] * np.minimum(rows.weights, 1)[:, None]
-        known, values = rows.codes >= 0, np.maximum(rows.codes, 0) + layout.offsets[:-1]
-        terms = np.zeros((3, m, len(rows), k))
-        tables = [np.empty_like(counts.pairs) for _ in _STRENGTHS]
-        for i in range(m):
-            others, span, seen = np.arange(m) != i, layout.span(i), known[:, i]
-            block, elsewhere = layout.block(counts.pairs, i), layout.owners != i
-            margin, mine = block.sum(axis=0), own[seen]
-            naive = counts.singles[values[seen, i]] - mine + 1
-            naive /= counts.singles[span].sum(axis=0) - mine + layout.sizes[i]
-            terms[0, i, seen] = np.log(naive)
-            places = (values[seen] - (np.arange(m) > i) * layout.sizes[i])[:, others]
-            shares = (weights[i] * known[seen])[:, others, None]
-            joint = np.maximum(block[rows.codes[seen, i, None], places] - mine[:, None], 0)
-            total = np.maximum(margin[places] - mine[:, None], 0)
-            for part, strength in enumerate(_STRENGTHS):
-                given = (joint + strength * naive[:, None]) / (total + strength)
-                mixed = (shares * given).sum(axis=1) + 1e-200 * naive
-                terms[part + 1, i, seen] = np.log(mixed / (shares.sum(axis=1) + 1e-200))
-                table = (block + strength * alone[span, None]) / (margin + strength)
-                layout.block(tables[part], i)[:] = (
-                    table * weights[i, layout.owners[elsewhere], None]
-                )
-        exponents = _fit(terms.reshape(3 * m, len(rows), k), prior, rows).reshape(3, m)
-        lookups = Lookups.without_parents(layout, np.log(alone) * exponents[0, layout.owners, None])
-        mixtures = (
-            Mixtures(layout.sizes, weights, table, alone, powers)
-            for table, powers in zip(tables, exponents[1:], strict=True)
+        smooth = View(
+            replace(counts, pairs=counts.pairs.copy()),
+            Neighbours.of(layout, ordered, recipe.count_width),
+            recipe.parent_strength,
+            recipe.class_strength,
         )
-        return Product(prior, (lookups, *mixtures)), {"parent_weights": weights}
+        sharp = View(counts, Neighbours.of(layout, ordered, 0), recipe.parent_strength, None)
+        views = (sharp, smooth)
+
+        most_rows = max(_ROWS_ALWAYS_ALLOWED, _MOST_CELLS // (max(1, len(layout)) * k))
+        sample = draw_sample(rows, most_rows)
+        objective = Objective(
+            _terms(views, replace(sample, own=sample.own * recipe.leaves_out), weights),
+            sample.rows,
+            prior + np.log(sample.rates),  # the odds of the classes within the sample
+            Neighbours.of(layout, ordered, recipe.correction_width),
+            recipe.penalty,
+        )
+        found = objective.coefficients(minimise(objective, objective.size, _TOLERANCE, _MOST_STEPS))
+
+        lookups = Lookups.without_parents(layout, _naive_table(views, found, layout.owners))
+        mixtures = (
+            Mixtures(layout.sizes, weights, view.into_weighted(weights), view.alone(), exponents)
+            for view, exponents in zip(views, found.exponents[:, HIDDEN], strict=True)
+        )
+        biased = prior + found.biases
+        return Product(biased - np.logaddexp.reduce(biased), (lookups, *mixtures)), {
+            "parent_weights": weights,
+            "exponents": np.ascontiguousarray(found.exponents.sum(axis=0).T),
+            "ordered": np.flatnonzero(ordered),
+        }
 
 
-def _fit(terms: Floats, prior: Floats, rows: Rows) -> Floats:
-    from scipy.optimize import minimize
-    from scipy.special import log_softmax
+def _terms(views: tuple[View, ...], sample: Sample, weights: Floats) -> Terms:
+    shape = (len(views), 2, len(weights), sample.rows.n_classes, len(sample.rows))
+    terms = np.empty(shape, np.float32)
+    for place, view in enumerate(views):
+        for kind, estimates in zip((NAIVE, HIDDEN), view.held_out(sample, weights), strict=True):
+            logs = terms[place, kind]
+            logs[:] = np.log(estimates, out=estimates).swapaxes(1, 2)
+            logs -= logs.mean(axis=1, keepdims=True)
+    return terms
 
-    start, actual = np.full(len(terms), 0.2), np.eye(rows.n_classes)[rows.classes]
 
-    def loss(exponents: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(prior + np.einsum("p,prc->rc", exponents, terms), axis=1)
-        errors, away = (np.exp(logs) - actual) * rows.weights[:, None], exponents - start
-        value = 3 * (away**2).sum() - (logs * actual * rows.weights[:, None]).sum()
-        return value, np.einsum("rc,prc->p", errors, terms) + 6 * away
-
-    if not terms.size:
-        return start
-    return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
+def _naive_table(views: tuple[View, ...], found: Coefficients, owners: Ints) -> Floats:
+    """All that depends on one value alone: the naive terms of each view, and the corrections."""
+    table = found.corrections.copy()
+    for view, exponents, by_class in zip(views, found.exponents, found.by_class, strict=True):
+        logs = np.log(view.alone())
+        logs -= logs.mean(axis=1, keepdims=True)
+        table += (exponents[NAIVE, :, None] + by_class)[owners] * logs
+    return table
