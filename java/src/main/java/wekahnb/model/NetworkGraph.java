@@ -26,8 +26,9 @@ final class NetworkGraph {
     double[] prior = Arrays.stream(model.form().doubles("log_prior")).map(Math::exp).toArray();
     bif.define(target, new int[0], prior);
     for (int i = 0; i < model.columns().size(); i++) {
-      IntStream parents = IntStream.concat(IntStream.of(target), IntStream.of(lookups.parentsOf(i)));
-      bif.define(i, parents.toArray(), table(model, lookups, i));
+      IntStream others = IntStream.of(lookups.parentsOf(i));
+      int[] parents = IntStream.concat(IntStream.of(target), others).toArray();
+      bif.define(i, parents, table(model, lookups, i));
     }
     return bif.xml("Network");
   }

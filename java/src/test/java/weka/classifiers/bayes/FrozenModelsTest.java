@@ -1,0 +1,75 @@
+package weka.classifiers.bayes;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InvalidObjectException;
+import java.io.StringReader;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import weka.classifiers.AbstractClassifier;
+import weka.core.Instances;
+import weka.core.SerializationHelper;
+import weka.core.Utils;
+
+/**
+ * Models that version 1.0 saved after training on {@link Samples#mixed}; between them they hold
+ * all five shapes. Users keep such files, so these are never regenerated. Each one's text file
+ * has its options, then its probabilities for {@code rows.arff}.
+ */
+class FrozenModelsTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"PyHNB", "PyTunedHNB", "PyTAN", "PyKDB", "PySBC", "PyBoostedNB", "PyAODE"})
+  void keepsItsOptionsAndPredictions(String name) throws Exception {
+    Instances rows = new Instances(new StringReader(text("rows.arff")));
+    rows.setClassIndex(2);
+    AbstractClassifier model = load(bytes(name + ".model"));
+    String[] expected = text(name + ".txt").split("\\R", 2);
+    Samples.assertContains(Utils.joinOptions(model.getOptions()), expected[0]);
+    assertArrayEquals(
+        Arrays.stream(expected[1].split("\\s+")).mapToDouble(Double::parseDouble).toArray(),
+        Samples.predictions(model, rows),
+        1e-12);
+  }
+
+  @Test
+  void newerFormatIsRefused() throws Exception {
+    // The flag for a trained model, the format's four bytes, and the tag that opens a tree.
+    byte[] newer = edited("\1\0\0\0\1T", "\1\0\0\0\2T");
+    Exception refusal = assertThrows(InvalidObjectException.class, () -> load(newer));
+    Samples.assertContains(refusal.getMessage(), "format 2, but this weka_hnb plugin reads up to");
+  }
+
+  @Test
+  void damagedModelIsRefused() throws Exception {
+    byte[] damaged = edited("Mixtures", "Mixtapes");
+    Exception refusal = assertThrows(IOException.class, () -> load(damaged));
+    Samples.assertContains(refusal.getMessage(), "This model is damaged");
+  }
+
+  private static byte[] edited(String old, String replacement) throws IOException {
+    String file = new String(bytes("PyHNB.model"), StandardCharsets.ISO_8859_1);
+    return file.replace(old, replacement).getBytes(StandardCharsets.ISO_8859_1);
+  }
+
+  private static AbstractClassifier load(byte[] file) throws Exception {
+    return (AbstractClassifier) SerializationHelper.read(new ByteArrayInputStream(file));
+  }
+
+  private static String text(String name) throws IOException {
+    return new String(bytes(name), StandardCharsets.UTF_8);
+  }
+
+  private static byte[] bytes(String name) throws IOException {
+    try (InputStream in = FrozenModelsTest.class.getResourceAsStream("format-1/" + name)) {
+      return in.readAllBytes();
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package wekahnb.drivers;
+
+import java.awt.Component;
+import java.awt.Container;
+import java.awt.Point;
+import java.awt.Rectangle;
+import java.awt.Robot;
+import java.awt.Window;
+import java.awt.event.InputEvent;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import javax.imageio.ImageIO;
+import javax.swing.AbstractButton;
+import javax.swing.JList;
+import javax.swing.JPanel;
+import javax.swing.JTabbedPane;
+import javax.swing.JTextArea;
+import javax.swing.JTree;
+import javax.swing.SwingUtilities;
+
+/**
+ * For {@code tests/plugin}: an agent that works the Explorer with the mouse. It chooses PyHNB,
+ * starts it and opens its graph, and leaves the output and two screenshots in a folder.
+ */
+public final class ExplorerUser {
+  private static final long PATIENCE_MILLIS = 120_000;
+  private static final int LEFT = InputEvent.BUTTON1_DOWN_MASK;
+
+  private final Robot robot;
+
+  private ExplorerUser() throws Exception {
+    robot = new Robot();
+    robot.setAutoDelay(50);
+  }
+
+  public static void premain(String folder) {
+    new Thread(() -> System.exit(visit(Path.of(folder)))).start();
+  }
+
+  private static int visit(Path folder) {
+    try {
+      new ExplorerUser().classify(folder);
+      return 0;
+    } catch (Exception e) {
+      e.printStackTrace();
+      return 1;
+    }
+  }
+
+  private void classify(Path folder) throws Exception {
+    JTabbedPane tabs = find(JTabbedPane.class, pane -> pane.isEnabledAt(1));
+    Window explorer = SwingUtilities.getWindowAncestor(tabs);
+    SwingUtilities.invokeAndWait(() -> explorer.setBounds(0, 0, 1280, 960));
+    click(tabs, () -> tabs.getBoundsAt(tabs.indexOfTab("Classify")), LEFT);
+    AbstractButton start = button("Start");
+    click(button("Choose"));
+    JTree tree = find(JTree.class, any -> true);
+    int bayes = await(() -> rowOf(tree, "bayes"));
+    SwingUtilities.invokeAndWait(() -> tree.expandRow(bayes));
+    int hnb = await(() -> rowOf(tree, "PyHNB"));
+    SwingUtilities.invokeAndWait(() -> tree.scrollRowToVisible(hnb));
+    click(tree, () -> tree.getRowBounds(hnb), LEFT);
+    await(() -> start.isEnabled() && !tree.isShowing() ? true : null);
+    click(start);
+    JTextArea output = find(JTextArea.class, area -> area.getText().contains("Confusion Matrix"));
+    button("Start");
+    Files.writeString(folder.resolve("output.txt"), output.getText());
+    photograph(explorer, folder.resolve("explorer.png"));
+
+    JList<?> results = find(JList.class, list -> list.getModel().getSize() == 1);
+    click(results, () -> results.getCellBounds(0, 0), InputEvent.BUTTON3_DOWN_MASK);
+    click(button("Visualize graph"));
+    JPanel graph = find(JPanel.class, panel -> panel.getClass().getName().endsWith("GraphPanel"));
+    photograph(SwingUtilities.getWindowAncestor(graph), folder.resolve("graph.png"));
+  }
+
+  private static Integer rowOf(JTree tree, String name) {
+    for (int row = 0; row < tree.getRowCount(); row++) {
+      if (tree.getPathForRow(row).getLastPathComponent().toString().equals(name)) {
+        return row;
+      }
+    }
+    return null;
+  }
+
+  private void click(Component target) throws Exception {
+    click(target, () -> new Rectangle(target.getSize()), LEFT);
+  }
+
+  private void click(Component target, Callable<Rectangle> part, int button) throws Exception {
+    robot.waitForIdle();
+    Rectangle area = await(part);
+    Point corner = await(target::getLocationOnScreen);
+    robot.mouseMove(corner.x + (int) area.getCenterX(), corner.y + (int) area.getCenterY());
+    robot.mousePress(button);
+    robot.mouseRelease(button);
+    robot.waitForIdle();
+  }
+
+  private void photograph(Window window, Path file) throws IOException {
+    robot.delay(1000);
+    robot.waitForIdle();
+    ImageIO.write(robot.createScreenCapture(window.getBounds()), "png", file.toFile());
+  }
+
+  private static AbstractButton button(String text) throws Exception {
+    return find(AbstractButton.class, button -> text.equals(button.getText()));
+  }
+
+  private static <T extends Component> T find(Class<T> type, Predicate<T> wanted) throws Exception {
+    return await(
+        () ->
+            Arrays.stream(Window.getWindows()).flatMap(ExplorerUser::withDescendants)
+                .filter(part -> type.isInstance(part) && part.isShowing() && part.isEnabled())
+                .map(type::cast).filter(wanted).findFirst().orElse(null));
+  }
+
+  private static Stream<Component> withDescendants(Component part) {
+    Component[] children =
+        part instanceof Container ? ((Container) part).getComponents() : new Component[0];
+    return Stream.concat(
+        Stream.of(part), Arrays.stream(children).flatMap(ExplorerUser::withDescendants));
+  }
+
+  /** Asks on Swing's thread until the answer is not null. */
+  private static <T> T await(Callable<T> question) throws Exception {
+    long deadline = System.currentTimeMillis() + PATIENCE_MILLIS;
+    while (System.currentTimeMillis() < deadline) {
+      FutureTask<T> answer = new FutureTask<>(question);
+      SwingUtilities.invokeLater(answer);
+      if (answer.get() != null) {
+        return answer.get();
+      }
+      Thread.sleep(100);
+    }
+    throw new IllegalStateException("the Explorer never got there");
+  }
+}

@@ -1,0 +1,68 @@
+"""The installed classifiers against the study, fold by fold."""
+
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from tests.commands import run
+from tests.plugin.wekas import weka, write_sample
+from weka_hnb.plugin import package
+
+DEFAULTS = {
+    "PyAODE": "aode",
+    "PyBoostedNB": "boosted-nb",
+    "PyHNB": "hnb",
+    "PyKDB": "kdb",
+    "PySBC": "sbc",
+    "PyTAN": "tan",
+    "PyTunedHNB": "tuned-hnb",
+}
+SKIPPING = {f"{java} -missing skip": f"{name}:missing=skip" for java, name in DEFAULTS.items()}
+FLAGGED = {
+    "PyAODE -F 1000": "aode:min_frequency=1000",
+    "PyBoostedNB -I 3": "boosted-nb:rounds=3",
+    "PyHNB -smoothing weka": "hnb:smoothing=weka",
+    "PyKDB -K 0": "kdb:k=0",
+    "PyTAN -smoothing friedman": "tan:smoothing=friedman",
+}
+
+
+@pytest.fixture
+def assert_equal_to_study(home, drivers, tmp_path):
+    def check(data, learners, *study_options):
+        specs = (f"weka.classifiers.bayes.{spec}" for spec in learners)
+        printed = weka(home, "wekahnb.drivers.CrossValidation", data, *specs, jars=[drivers]).stdout
+        lines = np.loadtxt(io.StringIO(printed), delimiter=",")
+        in_weka = lines[np.lexsort((lines[:, 1], lines[:, 0])), 2:]
+
+        named = (word for learner in learners.values() for word in ("-l", learner))
+        options = ("--runs", 1, "--jobs", 1, "--save-predictions", "--no-report", *study_options)
+        run("experiment", data, *named, *options, "--out", tmp_path / "study")
+        with (tmp_path / "study" / "predictions" / f"{data.stem}.csv").open() as file:
+            _, *rows = csv.reader(file)
+        order = list(dict.fromkeys(row[0] for row in rows))
+        rows.sort(key=lambda row: (order.index(row[0]), int(row[3])))
+        in_study = np.array([row[5:] for row in rows], float)
+        np.testing.assert_allclose(in_weka, in_study, rtol=0, atol=1e-9)
+
+    return check
+
+
+def test_every_classifier_is_compared():
+    assert [name.rpartition(".")[2] for name in package.classifiers()] == list(DEFAULTS)
+
+
+def test_nominal_rows(assert_equal_to_study, tmp_path):
+    assert_equal_to_study(write_sample(tmp_path / "nominal.arff"), DEFAULTS | FLAGGED)
+
+
+def test_numbers_gaps_and_weights(assert_equal_to_study, tmp_path):
+    data = write_sample(tmp_path / "mixed.arff", gaps=True)
+    assert_equal_to_study(data, DEFAULTS | SKIPPING, "--filters", "none")
+
+
+@pytest.mark.slow
+def test_benchmark_set(assert_equal_to_study, uci):
+    assert_equal_to_study(uci / "kr-vs-kp.arff", DEFAULTS)

@@ -1,0 +1,67 @@
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from weka_hnb.plugin import wire
+
+REQUEST = {
+    "learner": "nb",
+    "names": ["größe"],
+    "sizes": np.array([2]),
+    "fill": np.array([1]),
+    "columns": [np.array([0, 1, -1])],
+    "n_classes": np.array([2]),
+    "classes": np.array([0, 1, 1]),
+    "weights": np.array([1, 1, 2.0]),
+}
+
+
+@pytest.fixture
+def start():
+    started = []
+
+    def start_worker(*arguments):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        started.append(worker := subprocess.Popen([sys.executable, *arguments], **pipes))
+        assert worker.stdout.read(22) == b"weka_hnb protocol\0\0\0\0\1"
+        return worker
+
+    yield start_worker
+    for worker in started:
+        with worker:
+            worker.kill()
+
+
+def send(worker, request):
+    wire.write(worker.stdin, request)
+    worker.stdin.flush()
+
+
+def test_a_refusal_names_the_column_and_the_worker_goes_on(start):
+    worker = start("-m", "weka_hnb.plugin.worker")
+    send(worker, REQUEST | {"sizes": np.array([40_000])})
+    assert "drop 'größe' (40,000 values)" in wire.read(worker.stdout)["error"]
+    send(worker, REQUEST)
+    form = wire.read(worker.stdout)["fitted"]["form"]
+    assert np.exp(form["log_prior"]) == pytest.approx([2 / 6, 4 / 6])
+    table = np.exp(form["parts"][0]["log_values"])
+    assert table == pytest.approx([2 / 3, 1 / 5, 1 / 3, 4 / 5, 1, 1])
+
+
+def test_the_worker_ends_with_weka_even_during_a_fit(start):
+    script = "from weka_hnb.plugin import worker; import time\n"
+    worker = start("-c", script + "worker.answer = lambda _: time.sleep(600); worker.main()")
+    send(worker, REQUEST)
+    worker.stdin.close()
+    assert worker.wait(timeout=60) == 0
+
+
+def test_long_arrays_cross_the_wire_in_c_order():
+    table, stream = np.random.default_rng(1).random((300, 400)).T, io.BytesIO()
+    wire.write(stream, table)
+    assert np.array_equal(wire.read(io.BytesIO(stream.getvalue())).reshape(400, 300), table)
+    with pytest.raises(EOFError):
+        wire.read(io.BytesIO(stream.getvalue()[:-1]))
