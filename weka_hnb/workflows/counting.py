@@ -1,7 +1,11 @@
 """Fitting a learner that needs only counts, a chunk at a time: here, or on a cluster."""
 
 import operator
+import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -10,6 +14,7 @@ import numpy as np
 
 from weka_hnb.data.extents import Extent
 from weka_hnb.data.sample import Sample
+from weka_hnb.errors import InputError
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.learners.rows import Rows
 from weka_hnb.learners.tally import Tally
@@ -68,11 +73,28 @@ def _partitions(table: Table) -> Iterator[Table]:
 
 def _on_workers(client: Any, learner: CountLearner, pieces: Iterable[Rows]) -> Iterator[Tally]:
     """Each task carries its own rows, so the scheduler can hand it on if a worker dies."""
-    most_pending = _PARTITIONS_A_THREAD * max(1, sum(client.nthreads().values()))
-    pending = []
-    for rows in pieces:
-        pending.append(client.submit(learner.tally, rows, pure=False))
-        if len(pending) >= most_pending:
-            yield pending.pop(0).result()
-    while pending:
-        yield pending.pop(0).result()
+    pending: deque[Any] = deque()
+    with _cluster_faults(client):
+        most_pending = _PARTITIONS_A_THREAD * max(1, sum(client.nthreads().values()))
+        for rows in pieces:
+            pending.append(client.submit(learner.tally, rows, pure=False))
+            if len(pending) >= most_pending:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def _cluster_faults(client: Any) -> Iterator[None]:
+    from distributed import KilledWorker
+
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            yield
+    except KilledWorker:
+        raise InputError("each worker that tried to count died; give them more memory") from None
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError):
+            raise
+        raise InputError("the scheduler was lost; check it, and train again") from None

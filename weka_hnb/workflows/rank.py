@@ -1,10 +1,9 @@
 """From a model and a file of new rows to a ranking."""
 
-import itertools
 import logging
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -31,7 +30,6 @@ from weka_hnb.workflows.sorted_lines import SortedLines, sorted_lines
 log = logging.getLogger(__name__)
 
 _MOST_UNSEEN_SHOWN = 5
-_LINES_AT_ONCE = 10_000
 _NOT_CSV = (*(suffix for suffix in FORMATS if suffix != ".csv"), ".xls")
 
 
@@ -53,9 +51,9 @@ def rank(
     with sorted_lines() as lines:
         ranker.score(lines, top)
         with _opened(output) as out:
-            out.write(ranker.header + b"\n")
+            out.write(f"{ranker.header}\n".encode())
             total = min(top or ranker.rows, ranker.rows)
-            _write_ranked(out, itertools.islice(lines.best_first(), total), total)
+            _write_ranked(out, lines, total)
     for line in ranker.quality():
         if output is None:  # standard output is taken, and must stay plain CSV
             log.info("%s", line)
@@ -150,9 +148,9 @@ def _opened(output: Path | None) -> Iterator[BinaryIO]:
             yield out
 
 
-def _write_ranked(out: BinaryIO, lines: Iterable[bytes], total: int) -> None:
+def _write_ranked(out: BinaryIO, lines: SortedLines, total: int) -> None:
     progress = Progress("writing", total)
-    numbered = (b"%d,%b\n" % pair for pair in enumerate(lines, 1))
-    while batch := list(itertools.islice(numbered, _LINES_AT_ONCE)):
-        out.write(b"".join(batch))
+    for batch in lines.best_first(total):
+        ranked = enumerate(batch, progress.rows + 1)
+        out.write(b"".join([b"%d,%b\n" % (place, line) for place, (line,) in ranked]))
         progress.advance(len(batch))

@@ -38,7 +38,7 @@ class RankingRows:
             names.append(name)
         (self.header,) = _csv_lines([pl.Series([spreadsheet_text(name)]) for name in names])
 
-    def lines(self, rows: Ints, codes: Codes, scores: Floats, cells: pl.DataFrame) -> list[bytes]:
+    def lines(self, rows: Ints, codes: Codes, scores: Floats, cells: pl.DataFrame) -> list[str]:
         """Everything but the rank, which only sorting can give. ``scores`` are log scores."""
         labels = pl.Series(self._model.schema.class_labels, dtype=pl.String)
         return _csv_lines(
@@ -57,8 +57,7 @@ class RankingRows:
             return []
         rows = np.arange(len(codes))
         weights = self._evidence(codes, scores)
-        # Rounded, so that equal evidence goes by the order of the columns on every machine.
-        strengths = np.abs(weights).round(9)
+        strengths = np.abs(weights)
         names = pl.Series(self._predictors, dtype=pl.String)
         all_cells = pl.concat([cells[name].cast(pl.String) for name in self._predictors])
         columns = []
@@ -101,16 +100,16 @@ def _reason() -> pl.Expr:
     return pl.when(size > 0).then(text)
 
 
-def _csv_lines(columns: Sequence[pl.Series]) -> list[bytes]:
+def _csv_lines(columns: Sequence[pl.Series]) -> list[str]:
     frame = pl.DataFrame([_inert(column).alias(str(at)) for at, column in enumerate(columns)])
-    pieces = frame.write_csv(include_header=False).encode().split(b"\n")[:-1]
+    pieces = frame.write_csv(include_header=False).split("\n")[:-1]
     if len(pieces) == frame.height:
         return pieces
-    lines: list[bytes] = []
+    lines: list[str] = []
     in_quotes = False
     for piece in pieces:  # some cell holds a line break
-        lines.append(lines.pop() + b"\n" + piece if in_quotes else piece)
-        in_quotes ^= piece.count(b'"') % 2 == 1
+        lines.append(lines.pop() + "\n" + piece if in_quotes else piece)
+        in_quotes ^= piece.count('"') % 2 == 1
     return lines
 
 
@@ -118,9 +117,8 @@ def _inert(cells: pl.Series) -> pl.Series:
     """Text that no spreadsheet runs as a formula, with null for an empty cell."""
     if cells.dtype != pl.String:
         return cells
-    suspects = cells.str.contains(FORMULA_START)
-    if suspects.any():
-        runs = suspects & ~cells.str.contains(HARMLESS)
-        cells = ("'" + cells).zip_with(runs, cells) if runs.any() else cells
-    empty = cells.str.len_bytes() == 0
-    return cells.set(empty.fill_null(False), None) if empty.any() else cells
+    texts = cells.unique()
+    suspects = texts.filter(texts.str.contains(FORMULA_START))
+    if len(suspects) and len(formulas := suspects.filter(~suspects.str.contains(HARMLESS))):
+        cells = ("'" + cells).zip_with(cells.is_in(formulas.implode()), cells)
+    return cells.set((cells == "").fill_null(False), None) if texts.min() == "" else cells
