@@ -1,5 +1,6 @@
 """Starting the JVM, once, and calling into it safely."""
 
+import atexit
 import importlib.util
 import os
 import shutil
@@ -113,6 +114,8 @@ def _start() -> None:
         )
     except (jpype.JVMNotFoundException, OSError, RuntimeError) as error:
         raise InputError(f"Java could not be started; {_INSTALL_JAVA}") from error
+    # Left running, this thread calls into Python as Python exits, which aborts the process.
+    atexit.register(jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop)
     system = jpype.JClass("java.lang.System")
     nowhere = jpype.JClass("java.io.OutputStream").nullOutputStream()
     for redirect in (system.setOut, system.setErr):
