@@ -142,9 +142,7 @@ def test_attributes_kept_are_averaged_over_folds():
 def test_long_names_get_distinct_headings_and_a_key():
     names = [f"weka.classifiers.functions.SMO -C 1.0 -L 0.001 -P 1.0E-12 -N {n}" for n in (0, 1)]
     text = Comparison(study(learners=[*names, "weka.classifiers.trees.J48 -C 0.1"])).to_markdown()
-    assert (
-        "| SMO -C 1.0 -L 0.001 -P 1... (1) | SMO -C 1.0 -L 0.001 -P 1... (2) | J48 -C 0.1" in text
-    )
+    assert "| SMO -C 1.0 -L... 1.0E-12 -N 0 (1) | SMO -C 1.0 -L... 1.0E-12 -N 1 (2) | J48" in text
     assert f"(2) is {names[1]}" in text
 
 

@@ -28,7 +28,7 @@ def words(result, title):
 def test_ranking_table_1_gives_differences():
     zoo = dataset("zoo", catalogue_name="zoo", rows=100, attributes=17, missing_share=0.1)
     lines = words(paper_study(RANKING, [zoo], ["hnb"]), "The paper's Table 1")
-    assert lines[2] == "zoo 100 101 -1 18 18 0 2 7 -5 Y N yes"
+    assert lines[2] == "zoo 100 101 -1 18 18 0 2 7 -5 Y N differs"
 
 
 def test_ranking_table_2_gives_differences_and_their_mean_size():

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from weka_hnb.plots.panels import new_panels
-from weka_hnb.plots.style import COLOURS, MARKERS
+from weka_hnb.plots.style import COLOURS, MARKERS, MUTED
 
 
 class Curve(NamedTuple):
@@ -33,7 +33,9 @@ def sweep_figure(datasets: Mapping[str, Sequence[Curve]], metric: str) -> Figure
                     curve.kept[order], curve.scores[order], color=colour, marker=marker, ms=4
                 )
                 if curve.unselected is not None:
-                    axes.axhline(curve.unselected, color=colour, linestyle="--", linewidth=0.8)
+                    shared = sum(other.unselected == curve.unselected for other in curves) > 1
+                    shade = MUTED if shared else colour
+                    axes.axhline(curve.unselected, color=shade, linestyle="--", linewidth=0.8)
             axes.set_title(dataset)
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
             axes.grid()

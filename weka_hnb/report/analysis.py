@@ -12,6 +12,7 @@ from weka_hnb.study.result import METRICS, TESTS, StudyResult
 from weka_hnb.study.significance import LEVEL, Floats
 
 _LONGEST_LABEL = 32
+_KEPT_END = 13
 _PACKAGE = re.compile(r"^(\w+\.)+(?=[A-Z])")
 _TEST_TITLES = {"corrected": "corrected resampled t-test", "plain": "plain paired t-test"}
 
@@ -29,7 +30,9 @@ def short_labels(names: Sequence[str]) -> dict[str, str]:
         if len(name) > _LONGEST_LABEL:
             bare = _PACKAGE.sub("", name)
             usable = len(bare) <= _LONGEST_LABEL and bare not in labels.values()
-            labels[name] = bare if usable else f"{bare[: _LONGEST_LABEL - 8]}... ({number})"
+            # Both ends stay, since the learners of a sweep differ only in their last option.
+            cut = f"{bare[:_KEPT_END]}...{bare[-_KEPT_END:]} ({number})"
+            labels[name] = bare if usable else cut
     return labels
 
 

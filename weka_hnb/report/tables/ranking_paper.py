@@ -55,7 +55,7 @@ def _description(dataset: DatasetSummary, published: Mapping[str, str]) -> list[
         *compared(len(dataset.class_labels), published["classes"]),
         Cell(missing),
         Cell(published["missing"]),
-        Cell("no" if missing == published["missing"] else "yes"),
+        Cell("same" if missing == published["missing"] else "differs"),
     ]
 
 

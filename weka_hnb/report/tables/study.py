@@ -56,15 +56,15 @@ def _score_row(analysis: Analysis, scores: Scores, dataset: str) -> Row:
         else without_score(analysis, dataset, learner)
         for learner in analysis.learners
     ]
-    return [Cell(dataset), *_with_best(cells, scores)]
+    return [Cell(dataset), *_with_best(cells, scores.sign)]
 
 
-def _with_best(cells: Sequence[Cell], scores: Scores) -> list[Cell]:
+def _with_best(cells: Sequence[Cell], sign: int) -> list[Cell]:
     """Pick out the best figure as printed, unless all are equal."""
     figures = {cell.text for cell in cells if cell.style != "absent"}
     if len(figures) < 2:
         return list(cells)
-    best = max(figures, key=lambda figure: scores.sign * float(figure))
+    best = max(figures, key=lambda figure: sign * float(figure))
     return [replace(cell, style="best") if cell.text == best else cell for cell in cells]
 
 
@@ -81,7 +81,7 @@ def _mean_rows(analysis: Analysis, scores: Scores) -> list[Row]:
                 cells.append(absent("undefined"))
             else:
                 cells.append(absent("incomplete"))
-        return [Cell(title), *_with_best(cells, scores)]
+        return [Cell(title), *_with_best(cells, scores.sign)]
 
     if len(analysis.datasets) == 1:
         return []
@@ -170,7 +170,9 @@ def overview_table(analysis: Analysis) -> Table:
             return Cell(scores.format(scores.mean_over(datasets, learner)))
         return absent("undefined")
 
-    means = [_with_best([mean(scores, name) for name in learners], scores) for scores in metrics]
+    means = [_with_best([mean(s, name) for name in learners], s.sign) for s in metrics]
+    errors = [Cell(f"{100 * analysis.calibration_error(name):.2f}") for name in learners]
+    means.append(_with_best(errors, sign=-1))
     titles = [scores.title if scores.lower_is_better else scores.heading for scores in metrics]
     titles += ["ECE (%)", "fit (s)", "predict (s)"]
     return Table(
@@ -180,7 +182,6 @@ def overview_table(analysis: Analysis) -> Table:
             [
                 Cell(analysis.labels[learner]),
                 *(column[at] for column in means),
-                Cell(f"{100 * analysis.calibration_error(learner):.2f}"),
                 Cell(f"{analysis.seconds(learner, 'fit_seconds'):.3f}"),
                 Cell(f"{analysis.seconds(learner, 'predict_seconds'):.3f}"),
             ]
