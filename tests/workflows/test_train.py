@@ -1,4 +1,5 @@
 import re
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -7,11 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.commands import run
+from tests.dask_cluster import Cluster
 from tests.tables import INPUTS, orders, write_rows
 from weka_hnb import InputError
 from weka_hnb.data import delimited, parquet
 from weka_hnb.data.read import read_new_rows
 from weka_hnb.model.file import read_model
+from weka_hnb.model.model import training_rows
 from weka_hnb.model.reasons import log_odds
 from weka_hnb.workflows import counting
 from weka_hnb.workflows.train import TrainOptions, train
@@ -146,3 +149,26 @@ def test_a_cluster_gives_the_local_model(sample_rows, table, cluster, small_chun
     monkeypatch.setattr(counting, "PARTITION_ROWS", 70)
     remote = trained(table, scheduler=cluster.address, sample_rows=sample_rows)
     assert np.array_equal(odds(remote, table), odds(trained(table), table))
+
+
+@pytest.mark.slow
+def test_counting_outlives_a_worker_but_not_the_scheduler(table, tmp_path, monkeypatch):
+    def at_the_sixth_partition(fault):
+        partitions = count(1)
+
+        def encode(*args):
+            if next(partitions) == 6:
+                fault()
+            return training_rows(*args)
+
+        monkeypatch.setattr(counting, "training_rows", encode)
+
+    expected = odds(trained(table), table)
+    monkeypatch.setattr(counting, "PARTITION_ROWS", 50)
+    with Cluster(tmp_path) as cluster:
+        cluster.add_workers(2)
+        at_the_sixth_partition(cluster.kill_worker)
+        assert np.array_equal(odds(trained(table, scheduler=cluster.address), table), expected)
+        at_the_sixth_partition(cluster.scheduler.kill)
+        with pytest.raises(InputError, match="the scheduler was lost"):
+            trained(table, scheduler=cluster.address)
