@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import given_parent
+from weka_hnb.learners.estimates import overwrite_with_conditionals
 from weka_hnb.learners.fitted import Structure
 from weka_hnb.learners.form import Average, Form
 from weka_hnb.learners.learner import CountLearner
@@ -24,5 +24,5 @@ class AODE(CountLearner):
         smoothed = counts.singles + 1
         joint = smoothed / layout.totals(smoothed).sum(axis=1)[layout.owners, None]
         joint[counts.singles.sum(axis=1) < self.min_frequency] = 0
-        conditional = given_parent(counts, np.ones((len(layout), len(layout))))
+        conditional = overwrite_with_conditionals(counts, np.ones((len(layout), len(layout))))
         return Average(layout.sizes, joint, conditional, naive_product(counts)), {}

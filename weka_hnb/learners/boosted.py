@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.learners import lanes
 from weka_hnb.learners.arrays import TIE, Floats, Ints
 from weka_hnb.learners.compiled import Kernel
 from weka_hnb.learners.counts import Counts
@@ -34,7 +35,7 @@ class BoostedNB(Learner):
         errors: list[float] = []
         while total > 0:
             prior, lookups = log_prior(counts), naive_lookups(counts)
-            wrong = _misclassified(cells, lookups.log_values, prior, rows.classes)
+            wrong = _misclassified(cells, lookups.log_values.ravel(), prior, rows.classes)
             error = weights[wrong].sum() / total
             if not _CLOSE <= error <= 0.5 - _CLOSE:
                 break
@@ -70,16 +71,11 @@ def _misclassified(
     wrong = np.empty(len(cells), np.bool_)
     scores = np.empty(k)
     for r in range(len(cells)):
-        # Four classes at a time stay in registers. Past the last class, lanes repeat it.
-        for first in range(0, k, 4):
-            c0, c1 = np.uint64(first), np.uint64(min(first + 1, k - 1))
-            c2, c3 = np.uint64(min(first + 2, k - 1)), np.uint64(min(first + 3, k - 1))
-            s0, s1, s2, s3 = prior[c0], prior[c1], prior[c2], prior[c3]
+        for c in range(0, k, lanes.WIDTH):
+            sums = lanes.load(prior, c, k - c)
             for i in range(cells.shape[1]):
-                cell = cells[r, i]
-                s0, s1 = s0 + table[cell, c0], s1 + table[cell, c1]
-                s2, s3 = s2 + table[cell, c2], s3 + table[cell, c3]
-            scores[c0], scores[c1], scores[c2], scores[c3] = s0, s1, s2, s3
+                sums = sums + lanes.load(table, cells[r, i] * k + c, k - c)
+            lanes.store(scores, c, k - c, sums)
         actual, rivals = classes[r], 0
         for c in range(k):
             rivals += scores[c] > scores[np.uint64(actual)] + (-TIE if c < actual else TIE)

@@ -34,6 +34,8 @@ class Kernel:
     def _compiled(self) -> Callable[..., Any]:
         import numba
 
+        import weka_hnb.learners.lanes_compiled  # noqa: F401
+
         _announce_compiling()
         compiled = numba.njit(nogil=True, error_model="numpy")(self._function)
         try:

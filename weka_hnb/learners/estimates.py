@@ -20,12 +20,15 @@ def given_class(counts: Counts, pseudo: Floats | None = None) -> Floats:
     return smoothed / layout.totals(smoothed)[layout.owners]
 
 
-def given_parent(counts: Counts, weights: Floats, pseudo: Floats | None = None) -> Floats:
-    """The table of pairs that holds ``weights[i, j]`` P(a_i | a_j, c) in the block of i."""
+def overwrite_with_conditionals(
+    counts: Counts, weights: Floats, pseudo: Floats | None = None
+) -> Floats:
+    """Turn ``counts.pairs`` into the table with ``weights[i, j]`` P(a_i | a_j, c) in i's block.
+
+    Writing over the counts halves the memory that a fit needs.
+    """
     layout = counts.layout
-    table = np.empty_like(counts.pairs)
     _given_parent(
-        table.ravel(),
         counts.pairs.ravel(),
         counts.margins.reshape(len(counts.margins), counts.singles.size),
         weights,
@@ -34,12 +37,11 @@ def given_parent(counts: Counts, weights: Floats, pseudo: Floats | None = None) 
         layout.starts,
         len(counts.classes),
     )
-    return table
+    return counts.pairs
 
 
 @Kernel
 def _given_parent(
-    table: Floats,
     pairs: Floats,
     margins: Floats,
     weights: Floats,
@@ -55,13 +57,14 @@ def _given_parent(
         margin = margins[min(i, len(margins) - 1)]
         for j in range(len(offsets) - 1):
             if j != i:
-                shift = size * k if j > i else 0
-                weight = weights[i, j]
-                for cell in range(offsets[j] * k, offsets[j + 1] * k):
-                    scales[np.uint64(cell - shift)] = weight / (
-                        margin[np.uint64(cell)] + added * size
-                    )
+                first = (offsets[j] - (size if j > i else 0)) * k
+                for cell in range(first, first + (offsets[j + 1] - offsets[j]) * k):
+                    scales[np.uint64(cell)] = weights[i, j]
+        for cell in range(offsets[i] * k):
+            scales[cell] /= margin[cell] + added * size
+        for cell in range(offsets[i] * k, width):
+            scales[np.uint64(cell)] /= margin[np.uint64(cell + size * k)] + added * size
         for a in range(size):
-            row = starts[i] * k + a * width
+            row = pairs[starts[i] * k + a * width :]
             for cell in range(width):
-                table[np.uint64(row + cell)] = (pairs[np.uint64(row + cell)] + added) * scales[cell]
+                row[cell] = (row[cell] + added) * scales[cell]

@@ -19,8 +19,9 @@ from weka_hnb.learners.rows import checked_codes, fill_gaps
 #   round_errors, round_votes   one entry for each boosting round kept
 Structure = Mapping[str, NDArray[Any]]
 
-_TERMS_IN_CACHE = 1 << 16
-_LEAST_BLOCK_ROWS = 256
+# Enough rows to repay the loading of each table into the cache, and no more terms than fit there.
+_BLOCK_ROWS = 1024
+_BLOCK_TERMS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class Fitted:
             codes = fill_gaps(codes, self.fill)
         scores = np.empty((len(codes), *shape))
         terms_a_row = max(1, len(self.sizes)) * self.form.n_classes
-        step = max(_LEAST_BLOCK_ROWS, _TERMS_IN_CACHE // terms_a_row)
+        step = max(1, min(_BLOCK_ROWS, _BLOCK_TERMS // terms_a_row))
 
         def score_block(first: int) -> None:
             scores[first : first + step] = score(codes[first : first + step])

@@ -7,7 +7,7 @@ import numpy as np
 
 from weka_hnb.learners.arrays import Floats
 from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import given_class, given_parent, log_prior
+from weka_hnb.learners.estimates import given_class, log_prior, overwrite_with_conditionals
 from weka_hnb.learners.fitted import Structure
 from weka_hnb.learners.form import Form, Mixtures, Product
 from weka_hnb.learners.information import mutual_information, weka_information
@@ -31,7 +31,10 @@ class HNB(CountLearner):
         else:
             weights = parent_weights(mutual_information(counts))
             prior, pseudo = log_prior(counts), None
-        weighted, alone = given_parent(counts, weights, pseudo), given_class(counts, pseudo)
+        weighted, alone = (
+            overwrite_with_conditionals(counts, weights, pseudo),
+            given_class(counts, pseudo),
+        )
         mixtures = Mixtures(sizes, weights, weighted, alone, exponents=np.ones(len(sizes)))
         return Product(prior, (mixtures,)), {"parent_weights": weights}
 

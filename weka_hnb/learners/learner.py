@@ -1,5 +1,6 @@
 """What every native learner is: a frozen set of options that can fit rows."""
 
+import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -47,7 +48,7 @@ class Learner(ABC):
 
     @abstractmethod
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
-        """The model for these rows, whose counts are given."""
+        """The model for these rows. Their counts are the learner's own, to overwrite."""
 
     def fit(self, rows: Rows, fill: Codes | None = None) -> Fitted:
         """``fill`` holds the values that ``missing=impute`` puts in; by default the modes."""
@@ -83,7 +84,7 @@ class Learner(ABC):
         if sizes.max() >= MOST_VALUES:
             raise InputError(f"a column may have {MOST_VALUES - 1:,} values; drop {listed}")
         raise InputError(
-            f"{self.name} would need {self.table_mb(sizes, n_classes):,.0f} MB for its counts, "
+            f"{self.name} would need {math.ceil(self.table_mb(sizes, n_classes)):,} MB for its counts, "
             f"past the limit of {self.max_table_mb:g}; drop {listed}, or raise max_table_mb"
         )
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_hnb.learners.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.learners import lanes
+from weka_hnb.learners.arrays import Codes, Floats, Ints
 from weka_hnb.learners.compiled import Kernel
 from weka_hnb.learners.form.product import Product
 from weka_hnb.learners.layout import layout_of
@@ -32,37 +33,45 @@ class Average:
         return self.fallback.n_classes
 
     def log_scores(self, codes: Codes) -> Floats:
-        values = codes.T + layout_of(self.sizes).offsets[:-1, None]
-        takes_part = (codes.T != GAP) & (self.joint[:, 0] > 0)[values]
-        members = takes_part.sum(axis=0)
         # Multiplying costs one logarithm a row. Only rows near underflow need sums of logarithms.
-        sums = self._members(codes, self.joint, self.conditional, in_logs=False).sum(axis=0)
-        scores = np.log(np.maximum(sums, _SAFE_SUM))
-        if sums.min(initial=1) < _SAFE_SUM:
-            tiny = (sums.min(axis=1) < _SAFE_SUM) & (members > 0)
-            logs = self._members(codes[tiny], *self._log_tables, in_logs=True)
-            scores[tiny] = np.logaddexp.reduce(logs, axis=0)
-            scores[members == 0] = self.fallback.log_scores(codes[members == 0])
-        return scores - np.log(np.maximum(members, 1))[:, None]
+        (sums,), members = self._members(codes, self.joint, self.conditional, in_logs=False)
+        if sums.min(initial=1) >= _SAFE_SUM:
+            return np.log(sums / members[:, None])
+        tiny = (sums.min(axis=1) < _SAFE_SUM) & (members > 0)
+        members = members[:, None]
+        scores = np.log(np.maximum(sums, _SAFE_SUM) / np.maximum(members, 1))
+        if tiny.any():
+            logs, _ = self._members(codes[tiny], *self._log_tables, in_logs=True)
+            scores[tiny] = np.logaddexp.reduce(logs, axis=0) - np.log(members[tiny])
+        return np.where(members > 0, scores, self.fallback.log_scores(codes))
 
     @cached_property
     def _log_tables(self) -> tuple[Floats, Floats]:
         with np.errstate(divide="ignore"):
             return np.log(self.joint), np.log(self.conditional)
 
-    def _members(self, codes: Codes, joint: Floats, conditional: Floats, in_logs: bool) -> Floats:
-        layout = layout_of(self.sizes)
-        scores = np.full((len(layout), len(codes), self.n_classes), -np.inf if in_logs else 0.0)
-        _score_members.for_steps(codes.size * len(layout) * -(-self.n_classes // 4))(
-            scores,
-            np.ascontiguousarray(codes, np.int64),
-            joint,
+    def _members(
+        self, codes: Codes, joint: Floats, conditional: Floats, in_logs: bool
+    ) -> tuple[Floats, Ints]:
+        """Each member's log scores, or else the sum of their scores; and how many took part."""
+        layout, k = layout_of(self.sizes), self.n_classes
+        shape = (len(layout) if in_logs else 1, len(codes), k)
+        scores, members = (
+            np.full(shape, -np.inf if in_logs else 0.0),
+            np.zeros(len(codes), np.int64),
+        )
+        _score_members.for_steps(codes.size * len(layout) * -(-k // lanes.WIDTH))(
+            scores.ravel(),
+            members,
+            np.ascontiguousarray(codes.T),
+            joint.ravel(),
             conditional.ravel(),
             layout.offsets,
             layout.starts,
+            k,
             in_logs,
         )
-        return scores
+        return scores, members
 
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         layout = layout_of(sizes)
@@ -77,45 +86,54 @@ class Average:
 @Kernel
 def _score_members(
     scores: Floats,
-    codes: Ints,
+    members: Ints,
+    columns: Codes,
     joint: Floats,
     conditional: Floats,
     offsets: Ints,
     starts: Ints,
+    k: int,
     in_logs: bool,
 ) -> None:
-    (n, m), k = codes.shape, joint.shape[1]
+    m, n = columns.shape
     # Where each known child's row of the table begins, as seen from the parent at hand.
-    children = np.empty((n, m), np.int64)
+    children = np.empty(n * m, np.int64)
     known = np.zeros(n, np.int64)
     passed = np.zeros(n, np.int64)
-    for r in range(n):
-        for i in range(m):
-            if codes[r, i] >= 0:
-                width = offsets[-1] - (offsets[i + 1] - offsets[i])
-                children[r, known[r]] = (starts[i] + codes[r, i] * width) * k
+    for i in range(m):
+        width = offsets[-1] - (offsets[i + 1] - offsets[i])
+        for r in range(n):
+            if columns[i, r] >= 0:
+                value = np.int64(columns[i, r])
+                children[np.uint64(r * m + known[r])] = (starts[i] + value * width) * k
                 known[r] += 1
     for j in range(m):
         for r in range(n):
-            if codes[r, j] < 0:
+            if columns[j, r] < 0:
                 continue
-            # The first place holds the parent's own row, so that the children follow in one run.
-            own, value = passed[r], offsets[j] + codes[r, j]
+            first, own, end = r * m, r * m + passed[r], r * m + known[r]
             passed[r] += 1
-            children[r, 0], children[r, own] = children[r, own], children[r, 0]
-            for c0 in range(0, k, 4):
-                c1, c2, c3 = min(c0 + 1, k - 1), min(c0 + 2, k - 1), min(c0 + 3, k - 1)
-                s0, s1 = joint[value, np.uint64(c0)], joint[value, np.uint64(c1)]
-                s2, s3 = joint[value, np.uint64(c2)], joint[value, np.uint64(c3)]
-                for q in range(1, known[r]):
-                    cell = children[r, np.uint64(q)] + value * k
-                    p0, p1 = conditional[np.uint64(cell + c0)], conditional[np.uint64(cell + c1)]
-                    p2, p3 = conditional[np.uint64(cell + c2)], conditional[np.uint64(cell + c3)]
-                    if in_logs:
-                        s0, s1, s2, s3 = s0 + p0, s1 + p1, s2 + p2, s3 + p3
-                    else:
-                        s0, s1, s2, s3 = s0 * p0, s1 * p1, s2 * p2, s3 * p3
-                scores[j, r, np.uint64(c0)], scores[j, r, np.uint64(c1)] = s0, s1
-                scores[j, r, np.uint64(c2)], scores[j, r, np.uint64(c3)] = s2, s3
             # Later parents stand past this attribute's own values, which its block leaves out.
-            children[r, 0] -= (offsets[j + 1] - offsets[j]) * k
+            children[np.uint64(own)] -= (offsets[j + 1] - offsets[j]) * k
+            parent = (offsets[j] + columns[j, r]) * k
+            if joint[np.uint64(parent)] == (-np.inf if in_logs else 0.0):
+                continue
+            members[r] += 1
+            for c in range(0, k, lanes.WIDTH):
+                earlier = lanes.load(joint, parent + c, k - c)
+                if in_logs:
+                    for q in range(first, end):
+                        if q != own:
+                            cell = children[np.uint64(q)] + parent + c
+                            earlier = earlier + lanes.load(conditional, cell, k - c)
+                    lanes.store(scores, (j * n + r) * k + c, k - c, earlier)
+                    continue
+                later = lanes.same(1.0)
+                for q in range(first, own):
+                    cell = children[np.uint64(q)] + parent + c
+                    earlier = earlier * lanes.load(conditional, cell, k - c)
+                for q in range(own + 1, end):
+                    cell = children[np.uint64(q)] + parent + c
+                    later = later * lanes.load(conditional, cell, k - c)
+                total = lanes.load(scores, r * k + c, k - c) + earlier * later
+                lanes.store(scores, r * k + c, k - c, total)

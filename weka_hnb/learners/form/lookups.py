@@ -46,6 +46,9 @@ class Lookups:
         """Shape (attributes, rows, classes)."""
         return self.log_values.take(self.cells(codes), axis=0)
 
+    def total(self, codes: Codes) -> Floats:
+        return self.terms(codes).sum(axis=0)
+
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         if not np.array_equal(self.sizes, sizes) or self.parents.max(initial=-1) >= len(sizes):
             return False

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weka_hnb.learners import lanes
 from weka_hnb.learners.arrays import Codes, Floats, Ints
 from weka_hnb.learners.compiled import Kernel
 from weka_hnb.learners.layout import layout_of
 
 _LEAST_MIXTURE = 1e-300
+_FACTORS_A_LOGARITHM = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,21 +29,33 @@ class Mixtures:
 
     def terms(self, codes: Codes) -> Floats:
         """Shape (attributes, rows, classes)."""
-        layout = layout_of(self.sizes)
-        mixed = np.ones((len(layout), len(codes), self.alone.shape[1]))
-        _mix.for_steps(codes.size * len(layout) * -(-self.alone.shape[1] // 4))(
-            mixed,
-            np.ascontiguousarray(codes, np.int64),
+        mixed = np.maximum(self._products(codes, 1), _LEAST_MIXTURE)
+        return np.log(mixed, out=mixed) * self.exponents[:, None, None]
+
+    def total(self, codes: Codes) -> Floats:
+        """The sum of the terms, with one logarithm for many factors where that is safe."""
+        if (self.exponents == 1).all():
+            products = self._products(codes, _FACTORS_A_LOGARITHM)
+            if products.min(initial=1) > _LEAST_MIXTURE:
+                return np.log(products, out=products).sum(axis=0)
+        return self.terms(codes).sum(axis=0)
+
+    def _products(self, codes: Codes, factors: int) -> Floats:
+        """The mixtures, multiplied together in groups of this many attributes."""
+        layout, k = layout_of(self.sizes), self.alone.shape[1]
+        products = np.ones((-(-len(layout) // factors), len(codes), k))
+        _mix.for_steps(codes.size * len(layout) * -(-k // lanes.WIDTH))(
+            products.ravel(),
+            factors,
+            np.ascontiguousarray(codes.T),
             self.weights,
             self.weighted.ravel(),
-            self.alone,
+            self.alone.ravel(),
             layout.offsets,
             layout.starts,
+            k,
         )
-        terms = np.log(mixed, out=mixed)
-        if (self.exponents != 1).any():
-            terms *= self.exponents[:, None, None]
-        return terms
+        return products
 
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         layout = layout_of(sizes)
@@ -56,23 +70,25 @@ class Mixtures:
 
 @Kernel
 def _mix(
-    mixed: Floats,
-    codes: Ints,
+    products: Floats,
+    factors: int,
+    columns: Codes,
     weights: Floats,
     weighted: Floats,
     alone: Floats,
     offsets: Ints,
     starts: Ints,
+    k: int,
 ) -> None:
-    (n, m), k = codes.shape, alone.shape[1]
+    m, n = columns.shape
     # Listing each row's known values keeps the test for gaps out of the inner loop.
-    places = np.empty((n, m), np.uint32)
+    places = np.empty(n * m, np.int32)
     known = np.zeros(n, np.int64)
     passed = np.zeros(n, np.int64)
-    for r in range(n):
-        for j in range(m):
-            if codes[r, j] >= 0:
-                places[r, known[r]] = (offsets[j] + codes[r, j]) * k
+    for j in range(m):
+        for r in range(n):
+            if columns[j, r] >= 0:
+                places[np.uint64(r * m + known[r])] = (offsets[j] + columns[j, r]) * k
                 known[r] += 1
     for i in range(m):
         size = offsets[i + 1] - offsets[i]
@@ -80,33 +96,30 @@ def _mix(
         for j in range(m):
             has_parents = has_parents or weights[i, j] > 0
         for r in range(n):
-            if codes[r, i] < 0:
+            value = np.int64(columns[i, r])
+            if value < 0:
                 continue
-            own = passed[r]
+            first, own, end = r * m, r * m + passed[r], r * m + known[r]
             passed[r] += 1
-            share = 1.0 if has_parents else 0.0
+            scale = 1.0 if has_parents else 0.0
             if known[r] < m:
                 share = 0.0
                 for j in range(m):
-                    share += weights[i, j] if codes[r, j] >= 0 else 0.0
-            if share <= 0:
-                for c in range(k):
-                    mixed[i, r, c] = alone[offsets[i] + codes[r, i], c]
-                continue
-            row = (starts[i] + codes[r, i] * (offsets[-1] - size)) * k
-            scale = 1.0 / share
-            # Four classes at a time stay in registers. Past the last class, lanes repeat it.
-            for c0 in range(0, k, 4):
-                c1, c2, c3 = min(c0 + 1, k - 1), min(c0 + 2, k - 1), min(c0 + 3, k - 1)
-                s0 = s1 = s2 = s3 = 0.0
-                for q in range(known[r] - 1):
-                    later = q >= own
-                    cell = row + places[r, np.uint64(q + later)] - later * size * k
-                    s0 += weighted[np.uint64(cell + c0)]
-                    s1 += weighted[np.uint64(cell + c1)]
-                    s2 += weighted[np.uint64(cell + c2)]
-                    s3 += weighted[np.uint64(cell + c3)]
-                mixed[i, r, np.uint64(c0)] = max(s0 * scale, _LEAST_MIXTURE)
-                mixed[i, r, np.uint64(c1)] = max(s1 * scale, _LEAST_MIXTURE)
-                mixed[i, r, np.uint64(c2)] = max(s2 * scale, _LEAST_MIXTURE)
-                mixed[i, r, np.uint64(c3)] = max(s3 * scale, _LEAST_MIXTURE)
+                    share += weights[i, j] if columns[j, r] >= 0 else 0.0
+                scale = 1.0 / share if share > 0 else 0.0
+            row = (starts[i] + value * (offsets[-1] - size)) * k
+            product = (i // factors * n + r) * k
+            for c in range(0, k, lanes.WIDTH):
+                if scale > 0:
+                    earlier = later = lanes.same(0.0)
+                    for q in range(first, own):
+                        cell = row + c + places[np.uint64(q)]
+                        earlier = earlier + lanes.load(weighted, cell, k - c)
+                    for q in range(own + 1, end):
+                        cell = row + c - size * k + places[np.uint64(q)]
+                        later = later + lanes.load(weighted, cell, k - c)
+                    mixture = (earlier + later) * lanes.same(scale)
+                else:
+                    mixture = lanes.load(alone, (offsets[i] + value) * k + c, k - c)
+                mixture = mixture * lanes.load(products, product + c, k - c)
+                lanes.store(products, product + c, k - c, mixture)

@@ -28,7 +28,7 @@ class Product:
         return terms
 
     def log_scores(self, codes: Codes) -> Floats:
-        return self.log_prior + self.terms(codes).sum(axis=0)
+        return sum((part.total(codes) for part in self.parts), self.log_prior)
 
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         parts_fit = all(part.fits(sizes, n_classes) for part in self.parts)
