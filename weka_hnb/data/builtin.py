@@ -8,17 +8,19 @@ import numpy as np
 
 from weka_hnb.table.table import Column, Table
 
+Row = dict[str, int]
+
 _MONKS_SIZES = {"a1": 3, "a2": 3, "a3": 2, "a4": 3, "a5": 4, "a6": 2}
-_MONKS_RULES: dict[str, Callable[..., bool]] = {
-    "monks-1": lambda a1, a2, a3, a4, a5, a6: a1 == a2 or a5 == 1,
-    "monks-2": lambda *values: values.count(1) == 2,
-    "monks-3": lambda a1, a2, a3, a4, a5, a6: (a5 == 3 and a4 == 1) or (a5 != 4 and a2 != 3),
+_MONKS_RULES: dict[str, Callable[[Row], int]] = {
+    "monks-1": lambda row: row["a1"] == row["a2"] or row["a5"] == 1,
+    "monks-2": lambda row: list(row.values()).count(1) == 2,
+    "monks-3": lambda row: (row["a5"], row["a4"]) == (3, 1) or (row["a5"] != 4 and row["a2"] != 3),
 }
 _SCALE_SIZES = {"left-weight": 5, "left-distance": 5, "right-weight": 5, "right-distance": 5}
 
 
 def _by_rule(
-    name: str, sizes: Mapping[str, int], rule: Callable[..., int], labels: tuple[str, ...]
+    name: str, sizes: Mapping[str, int], rule: Callable[[Row], int], labels: tuple[str, ...]
 ) -> Table:
     """Every combination of values from 1, in lexicographic order."""
     rows = list(product(*(range(1, size + 1) for size in sizes.values())))
@@ -26,12 +28,13 @@ def _by_rule(
         Column(attribute, "nominal", values - 1, tuple(str(n + 1) for n in range(size)))
         for (attribute, size), values in zip(sizes.items(), np.array(rows).T, strict=True)
     ]
-    classes = np.array([int(rule(*row)) for row in rows])
+    classes = np.array([int(rule(dict(zip(sizes, row, strict=True)))) for row in rows])
     return Table(name, (*columns, Column("class", "nominal", classes, labels)))
 
 
-def _tilt(left_weight: int, left_distance: int, right_weight: int, right_distance: int) -> int:
-    return int(np.sign(right_weight * right_distance - left_weight * left_distance)) + 1
+def _tilt(row: Row) -> int:
+    left, right = (row[f"{side}-weight"] * row[f"{side}-distance"] for side in ("left", "right"))
+    return int(np.sign(right - left)) + 1
 
 
 def balance_scale() -> Table:

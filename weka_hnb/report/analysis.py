@@ -61,7 +61,8 @@ class Analysis:
     @cached_property
     def incomplete(self) -> list[tuple[str, str]]:
         cells = ((dataset, learner) for dataset in self.datasets for learner in self.learners)
-        return [cell for cell in cells if not self.result.is_complete(*cell)]
+        wanted = (cell for cell in cells if cell not in self.result.skipped)
+        return [cell for cell in wanted if not self.result.is_complete(*cell)]
 
     @cached_property
     def finished(self) -> tuple[list[str], list[str]]:

@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from weka_hnb.learners import threads
 from weka_hnb.study.child import BEGAN, ENDED
@@ -16,6 +17,12 @@ _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from weka_hnb.study.child im
 # The study already runs a task on each core.
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+)
+# Ctrl-C is for the parent, which then stops its children.
+_OWN_GROUP: dict[str, Any] = (
+    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    if sys.platform == "win32"
+    else {"process_group": 0}
 )
 
 
@@ -63,7 +70,7 @@ class _Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **_ONE_THREAD},
-            start_new_session=True,  # Ctrl-C is for the parent, which then stops its children
+            **_OWN_GROUP,
         )
 
     @property

@@ -1,5 +1,6 @@
 """Every learner's metrics, from its probabilities, by this one piece of code."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ def _measure(
             best = c if by_class[c, r] > by_class[best, r] else best
             miss = by_class[c, r] - (1.0 if c == actual else 0.0)
             brier += miss * miss
-        log_loss -= np.log(max(by_class[actual, r], _LEAST_PROBABILITY))
+        log_loss -= math.log(max(by_class[actual, r], _LEAST_PROBABILITY))
         confidence = by_class[best, r]
         is_right = 1.0 if best == actual and confidence > 0 else 0.0
         right += is_right

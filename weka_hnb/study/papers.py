@@ -17,6 +17,7 @@ class Paper:
     protocol: Protocol
     metric: str
     learners: Mapping[str, str]  # our name for each, then the paper's
+    skipped: tuple[tuple[str, str], ...] = ()  # data sets and learners that the preset leaves out
 
     def table(self, number: int) -> list[dict[str, str]]:
         """The rows of a published table, as printed."""
@@ -58,6 +59,8 @@ FEATURE_SELECTION = Paper(
         "weka-rbf": "RBF",
         **{f"weka-nb:select={ranker}": ranker.upper() for ranker in RANKERS},
     },
+    # The paper has no figures for these. With so many classes, RBFNetwork takes minutes a fold.
+    skipped=tuple((name, "weka-rbf") for name in ("primary-tumor", "audiology", "soybean")),
 )
 
 PAPERS = {paper.name: paper for paper in (RANKING, FEATURE_SELECTION)}

@@ -71,6 +71,7 @@ class StudyResult:
     learners: tuple[LearnerSummary, ...]
     cells: Mapping[tuple[str, str], tuple[FoldResult, ...]]  # in order of run, then fold
     failures: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    skipped: tuple[tuple[str, str], ...] = ()  # cells that the paper's preset does not run
     versions: Mapping[str, str] = field(default_factory=dict)
     paper: str | None = None
     # How the command asked to see the figures; a later report may choose otherwise.

@@ -90,6 +90,8 @@ class Runner:
         )
         cells: dict[str, Cell] = {}  # by key: two names for the same work share it
         for dataset, contender in product(self._plan.datasets, self._plan.contenders):
+            if (dataset.summary.name, contender.name) in self._plan.study.skipped:
+                continue
             key = self._keys[dataset.summary.name, contender.name]
             done = self._store.finished(key, self._plan.keep_predictions)
             cells[key] = Cell(

@@ -2,12 +2,15 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from statistics import median
 
 from weka_hnb.study.contenders import Contender
 from weka_hnb.study.datasets import Dataset
 
 # Long enough to hide the cost of handing a task over, short enough to lose little in a crash.
 _TASK_SECONDS = 0.5
+# A process's first folds are slow while Java loads classes, and must not set the pace.
+_LEAST_TIMINGS = 7
 
 
 @dataclass(eq=False)
@@ -19,8 +22,7 @@ class Cell:
     contender: Contender
     waiting: deque[tuple[int, int]]  # runs and folds
     running: int = 0
-    timed_folds: int = 0
-    timed_seconds: float = 0.0
+    fold_seconds: float | None = None  # in its latest task
 
     def __post_init__(self) -> None:
         matrix, selection = self.dataset.matrix, self.contender.selection
@@ -32,15 +34,15 @@ class Schedule:
     def __init__(self, cells: list[Cell]) -> None:
         self._cells = [cell for cell in cells if cell.waiting]
         self.total = sum(len(cell.waiting) for cell in cells)
-        # For each learner, the sums of real and of guessed times, whose ratio corrects its guesses.
-        self._real: defaultdict[str, float] = defaultdict(float)
-        self._guessed: defaultdict[str, float] = defaultdict(float)
+        # For each learner, real times over guessed ones. Their median corrects its other guesses.
+        self._ratios: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=15))
+        self._correction: dict[str, float] = {}
 
     def next_batch(self) -> tuple[Cell, list[tuple[int, int]]] | None:
         cell = min((c for c in self._cells if c.waiting), key=self._fold_seconds, default=None)
         if cell is None:
             return None
-        is_known = cell.timed_folds or not (
+        is_known = cell.fold_seconds or not (
             cell.contender.method.is_foreign or cell.contender.selection
         )
         size = max(1, int(_TASK_SECONDS / self._fold_seconds(cell))) if is_known else 1
@@ -50,10 +52,11 @@ class Schedule:
 
     def finish(self, cell: Cell, folds: int, seconds: float) -> None:
         cell.running -= folds
-        cell.timed_folds += folds
-        cell.timed_seconds += seconds
-        self._real[cell.contender.name] += seconds / folds
-        self._guessed[cell.contender.name] += cell.guess
+        cell.fold_seconds = max(seconds / folds, 1e-6)
+        ratios = self._ratios[cell.contender.name]
+        ratios.append(cell.fold_seconds / cell.guess)
+        if len(ratios) >= _LEAST_TIMINGS:
+            self._correction[cell.contender.name] = median(ratios)
 
     def abandon(self, cell: Cell, folds: int) -> None:
         cell.running -= folds
@@ -67,7 +70,4 @@ class Schedule:
         return sum((len(c.waiting) + c.running) * self._fold_seconds(c) for c in self._cells)
 
     def _fold_seconds(self, cell: Cell) -> float:
-        if cell.timed_folds:
-            return max(cell.timed_seconds / cell.timed_folds, 1e-6)
-        name = cell.contender.name
-        return cell.guess * (self._real[name] / self._guessed[name] if self._real[name] else 1.0)
+        return cell.fold_seconds or cell.guess * self._correction.get(cell.contender.name, 1.0)

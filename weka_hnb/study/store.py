@@ -91,6 +91,7 @@ class Store:
                 (d, name): tuple(self._folds(key, protocol.runs))
                 for d, name, key in record["cells"]
             },
+            skipped=tuple(map(tuple, record["skipped"])),
             failures={(d, name): reason for d, name, reason in record["failures"]},
         )
         return StudyResult(**record)

@@ -113,6 +113,7 @@ def compare(
         tuple(dataset.summary for dataset in datasets),
         tuple(contender.summary for contender in contenders),
         cells={},
+        skipped=preset.skipped if preset and learners is None else (),
         versions=versions(contenders),
         paper=paper,
         metric=metric or (preset.metric if preset else "auc"),

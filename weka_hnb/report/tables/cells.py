@@ -20,6 +20,8 @@ def without_score(analysis: Analysis, dataset: str, learner: str) -> Cell:
     """Why a cell has no figure."""
     if analysis.result.is_complete(dataset, learner):
         return absent("undefined")
+    if (dataset, learner) in analysis.result.skipped:
+        return absent("not run")
     return absent("failed" if (dataset, learner) in analysis.result.failures else "incomplete")
 
 

@@ -109,6 +109,8 @@ def _score_notes(analysis: Analysis, scores: Scores) -> list[str]:
     if undefined := scores.undefined_folds():
         where = ", ".join(f"{count} in {dataset}" for dataset, count in undefined.items())
         notes.append(f"Folds that hold one class have no {scores.title} and are left out: {where}.")
+    if any(dataset in analysis.datasets for dataset, _ in analysis.result.skipped):
+        notes.append("Cells not run are slow ones that the paper leaves out; -l runs them.")
     if analysis.incomplete:
         notes.append("Failed and incomplete cells enter no mean and no test.")
     return notes + label_key(analysis, analysis.learners)
