@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.tables import cells, write_rows
+from tests.tables import cells, read_text, write_rows
 from weka_hnb import InputError
 from weka_hnb.data.read import read_table
 
@@ -25,6 +25,7 @@ def read_column(tmp_path):
     [
         (["1", "n/a", "NaN", "2"], "numeric", [1, None, None, 2]),
         (["NA", "EU", "NA", "?"], "nominal", ["NA", "EU", "NA", None]),
+        (["07", "NA", "7", "7"], "nominal", ["07", None, "7", "7"]),
         (["1", "2", "None", "2"], "nominal", ["1", "2", "None", "2"]),
         (["1,250", "12,5", "3"], "numeric", [1.25, 12.5, 3]),
         (["1,250", "1,250,000", "3"], "numeric", [1250, 1250000, 3]),
@@ -68,6 +69,11 @@ def test_other_columns_settle_the_decimal_mark(read_column, caplog):
     assert cells(read_column(["1.250", "17"], beside="0,5", delimiter=";")) == [1250, 17]
     assert cells(read_column(["1.250", "17"], beside="0.5", delimiter=";")) == [1.25, 17]
     assert not caplog.messages
+
+
+def test_na_is_a_gap_in_a_class_of_numbers(tmp_path):
+    assert cells(read_text(tmp_path, "x,y\na,1\nb,NA\na,0\n").target) == ["1", None, "0"]
+    assert cells(read_text(tmp_path, "x,y\na,EU\nb,NA\na,EU\n").target) == ["EU", "NA", "EU"]
 
 
 def test_a_measurement_is_no_class(tmp_path):

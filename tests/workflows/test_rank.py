@@ -122,6 +122,12 @@ def test_text_stays_text_and_names_stay_apart(model, tmp_path):
     assert {row["input_score"] for row in result} == {"9"}
 
 
+def test_names_that_look_like_patterns(tmp_path):
+    names = ["^id$", "*", "^.*$", "km", "kg", "late"]
+    rows = ranked(train_on([names, *NEW[1:]], tmp_path), [names, *NEW[1:]], tmp_path, top=3)
+    assert [[row[name] for name in names] for row in rows] == [NEW[int(row["row"])] for row in rows]
+
+
 def test_a_model_that_is_no_sum_has_no_reasons(tmp_path):
     rows = ranked(train_on(orders(100), tmp_path, "aode"), NEW, tmp_path)
     assert len(rows) == 100

@@ -25,30 +25,34 @@ def data_rows(
     notices: dict[str, None] = {}
     held = None
     for block in blocks:
-        rows = _without_repeated_headers(_named(block, layout, notices), layout, notices)
+        rows = _without_repeated_headers(_in_use(block, layout, notices), layout, notices)
         if held is None:
             held = rows
         elif rows.height <= _MOST_FOOTER_ROWS:
             held = pl.concat([held, rows], rechunk=True)
         else:
-            yield held
+            yield _named(held, layout)
             held = rows
     if held is not None:
-        yield _without_footer(held, notices)
+        yield _named(_without_footer(held, notices), layout)
     for notice in notices if notify else ():
         log.warning("%s: %s", source, notice)
+
+
+def _named(rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(layout.names.values(), rows, strict=True)))
 
 
 def _is_blank(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars(PADDING).str.len_bytes() == 0
 
 
-def _named(block: pl.DataFrame, layout: Layout, notices: dict[str, None]) -> pl.DataFrame:
+def _in_use(block: pl.DataFrame, layout: Layout, notices: dict[str, None]) -> pl.DataFrame:
     for position, cells in enumerate(block):
         if position not in layout.names and position != layout.index_column:
             for text in cells.filter(~_is_blank(cells)).head(1):
                 notices[f"column {position + 1} has no name, so {text!r} in it is ignored"] = None
-    rows = pl.DataFrame([block.to_series(at).alias(name) for at, name in layout.names.items()])
+    rows = pl.DataFrame([block.to_series(position) for position in layout.names])
     blank = _is_blank(rows.to_series(0))
     for cells in rows:
         if not blank.any():
@@ -61,8 +65,8 @@ def _without_repeated_headers(
     rows: pl.DataFrame, layout: Layout, notices: dict[str, None]
 ) -> pl.DataFrame:
     repeats = pl.repeat(True, rows.height, eager=True)
-    for position, name in layout.names.items():
-        repeats &= rows[name].str.strip_chars(PADDING) == layout.header.cell(position)
+    for position, cells in zip(layout.names, rows, strict=True):
+        repeats &= cells.str.strip_chars(PADDING) == layout.header.cell(position)
         if not repeats.any():
             return rows
     notices["the column names are repeated further down; those rows are skipped"] = None

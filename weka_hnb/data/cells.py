@@ -35,7 +35,7 @@ class Cells:
         for file in self._files:
             for chunk in one_ahead(file.chunks(notify=self._rows is None)):
                 if chunk.height:
-                    yield chunk[self.names]
+                    yield pl.DataFrame([chunk.get_column(name) for name in self.names])
                     progress.advance(chunk.height)
         if not progress.rows:
             raise InputError(f"{self.source}: there are column names but no rows of data")

@@ -11,10 +11,19 @@ from weka_hnb.data.layout import PADDING
 from weka_hnb.data.numbers import parse_numbers, plain_numbers
 from weka_hnb.table.table import Column
 
-Reading = Literal["labels", "decimal point", "decimal comma", "day first", "month first"]
+# Codes are labels that are all numbers, so that NA among them is a gap.
+Reading = Literal["labels", "codes", "decimal point", "decimal comma", "day first", "month first"]
 
 NUMBER_READINGS: tuple[Reading, Reading] = ("decimal point", "decimal comma")
 DATE_READINGS: tuple[Reading, Reading] = ("day first", "month first")
+
+# Labels among words, but gaps among numbers and dates. In lower case.
+GAP_MARKERS = ["na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", r"\n"]
+
+
+def cells_in(chunk: pl.DataFrame, name: str) -> pl.Series:
+    """A column without its name, since polars would take a name such as ``*`` for a pattern."""
+    return chunk.get_column(name).alias("")
 
 
 def trimmed(cells: pl.Series) -> pl.Series:
@@ -35,36 +44,36 @@ def parse(text: pl.Series, reading: Reading) -> pl.Series:
 
 
 def to_columns(chunk: pl.DataFrame, readings: Mapping[str, Reading]) -> tuple[Column, ...]:
-    return tuple(
-        _labels(chunk[name]) if reading == "labels" else _measures(chunk[name], reading)
-        for name, reading in readings.items()
-    )
+    return tuple(_column(name, cells_in(chunk, name), how) for name, how in readings.items())
 
 
-def _labels(cells: pl.Series) -> Column:
+def _column(name: str, cells: pl.Series, reading: Reading) -> Column:
+    if reading in DATE_READINGS:
+        return Column(name, "date", parse(trimmed(cells), reading).to_numpy())
+    if reading in NUMBER_READINGS:
+        return Column(name, "numeric", _numbers(cells, reading).to_numpy())
     if cells.dtype != pl.String:
         cells = trimmed(cells).fill_null("")
     spellings = cells.unique()
     text = trimmed(spellings)
+    if reading == "codes":
+        text = text.set(text.str.to_lowercase().is_in(GAP_MARKERS).fill_null(False), None)
     labels = text.drop_nulls().unique().sort()
     codes = _positions(text, labels).fill_null(-1).to_numpy()
     values = codes.astype(np.min_scalar_type(-1 - len(labels)))[_positions(cells, spellings)]
-    return Column(cells.name, "nominal", values, labels.to_list())
+    return Column(name, "nominal", values, labels.to_list())
 
 
 def _positions(cells: pl.Series, among: pl.Series) -> pl.Series:
     return cells.cast(pl.Enum(among)).to_physical().cast(pl.Int32)
 
 
-def _measures(cells: pl.Series, reading: Reading) -> Column:
-    if reading in DATE_READINGS:
-        return Column(cells.name, "date", parse(trimmed(cells), reading).to_numpy())
+def _numbers(cells: pl.Series, reading: Reading) -> pl.Series:
     if cells.dtype.is_numeric():
-        values = plain_numbers(cells)
-    elif reading == "decimal comma":
-        values = parse(trimmed(cells), reading)
-    else:
-        values = plain_numbers(cells)
-        if values.has_nulls() and len(rest := (values.is_null() & (cells != "")).arg_true()):
-            values = values.scatter(rest, parse(trimmed(cells.gather(rest)), reading))
-    return Column(cells.name, "numeric", values.to_numpy())
+        return plain_numbers(cells)
+    if reading == "decimal comma":
+        return parse(trimmed(cells), reading)
+    values = plain_numbers(cells)
+    if values.has_nulls() and len(rest := (values.is_null() & (cells != "")).arg_true()):
+        values = values.scatter(rest, parse(trimmed(cells.gather(rest)), reading))
+    return values

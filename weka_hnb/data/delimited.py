@@ -76,9 +76,12 @@ class DelimitedFile(CellFile):
                 else:
                     line += cells.height
                 yield cells
-        for note in notes if notify else ():
+        if notes and notify:
             log.warning(
-                "%s, %s: %r is no full row, and is skipped", self.source, note.place, note.cell(0)
+                "%s, %s: %r and anything below it are no full rows, and are skipped",
+                self.source,
+                notes[0].place,
+                notes[0].cell(0),
             )
 
     def _split_regular(self, block: str) -> pl.DataFrame | None:
@@ -113,15 +116,19 @@ class DelimitedFile(CellFile):
         end = line + len(lines) - 1
         named, headed = max(self._layout.names) + 1, len(self._layout.header.cells)
         rows = []
+        set_apart = bool(notes)
         for first, last, cells in self._records(itertools.chain(lines, rest), line):
-            if named <= len(cells) <= self._width and not "".join(cells[headed:]).strip(PADDING):
-                if notes and "".join(cells).strip(PADDING):
+            if not "".join(cells).strip(PADDING):
+                set_apart = True
+            elif named <= len(cells) <= self._width and not "".join(cells[headed:]).strip(PADDING):
+                if notes:
                     raise self._ragged(notes[0])
                 rows.append(cells + [""] * (self._width - len(cells)))
-            elif (row := Row(f"line {first}", cells)).filled == {0} and len(cells) < named:
-                notes.append(row)  # harmless if no data follow
-            elif row.filled:
-                raise self._ragged(row)
+                set_apart = False
+            elif len(cells) < named and (len(cells) == 1 or set_apart):
+                notes.append(Row(f"line {first}", cells))  # harmless if no data follow
+            else:
+                raise self._ragged(Row(f"line {first}", cells))
             if last >= end:
                 break
         columns = zip(*rows, strict=True) if rows else [()] * self._width
@@ -147,10 +154,12 @@ class DelimitedFile(CellFile):
                 line += len(taken)
                 taken.clear()
         except csv.Error as error:
-            raise InputError(
-                f'{self.source}, line {line}: a quote (") opens a cell and is not closed; '
-                "close it or remove it"
-            ) from error
+            fault = (
+                'a quote (") opens a cell and is not closed; close it or remove it'
+                if len(taken) > 1
+                else f"a cell has more than {csv.field_size_limit():,} characters; shorten it"
+            )
+            raise InputError(f"{self.source}, line {line}: {fault}") from error
 
     def _ragged(self, row: Row) -> InputError:
         expected = len(self._layout.header.cells)

@@ -4,15 +4,20 @@ from collections import Counter, defaultdict
 
 import polars as pl
 
-from weka_hnb.data.columns import DATE_READINGS, NUMBER_READINGS, Reading, parse, trimmed
+from weka_hnb.data.columns import (
+    DATE_READINGS,
+    GAP_MARKERS,
+    NUMBER_READINGS,
+    Reading,
+    parse,
+    trimmed,
+)
 from weka_hnb.data.dates import MAYBE_DATE
 from weka_hnb.data.numbers import LEADING_ZERO, ONE_MARK_THREE_DIGITS, plain_numbers
 
 _MOST_EXAMPLES = 3
 _ROWS_TO_JUDGE_VARIETY = 1000
-# Labels among words, but gaps among numbers and dates.
-_GAP_MARKERS = ["na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", r"\n"]
-# No reason to doubt a column's type either, but the user should hear of them.
+# Like gaps, these are no reason to doubt a column's type, but the user should hear of them.
 _FAULT = r"^(#[a-z/0]+[!?]|#+|[+-]?(inf|infinity|∞)|[-–—.]+)$"
 
 
@@ -56,7 +61,7 @@ class Evidence:
 
     def _add_spellings(self, text: pl.Series, counts: pl.Series) -> None:
         lower = text.str.to_lowercase()
-        known = text.is_not_null() & ~lower.is_in(_GAP_MARKERS)
+        known = text.is_not_null() & ~lower.is_in(GAP_MARKERS)
         self.faults += int(counts.filter(known & lower.str.contains(_FAULT)).sum())
         text, counts = text.filter(known), counts.filter(known)
         self.cells += int(counts.sum())

@@ -12,6 +12,7 @@ from weka_hnb.data.columns import Reading, to_columns
 from weka_hnb.data.formats import is_arff
 from weka_hnb.data.labels import join_chunks, respelled
 from weka_hnb.data.names import find_name
+from weka_hnb.data.numbers import plain_numbers
 from weka_hnb.data.survey import Survey
 from weka_hnb.errors import InputError
 from weka_hnb.table.schema import Schema
@@ -30,7 +31,10 @@ class NewRows:
         self._labels = {a.name: a.labels for a in schema.attributes if a.kind == "nominal"}
         self._labels[schema.class_name] = schema.class_labels
         self._class_name = schema.class_name if schema.class_name in self.in_file else None
-        self._readings: dict[str, Reading] = dict.fromkeys(self.in_file.values(), "labels")
+        self._readings: dict[str, Reading] = {
+            in_file: _reading_of(self._labels.get(name, ()))
+            for name, in_file in self.in_file.items()
+        }
         measures = {self.in_file[a.name]: a.kind for a in schema.attributes if a.kind != "nominal"}
         if measures and isinstance(self._file, Cells):
             survey = Survey(self._file, measures)
@@ -42,7 +46,7 @@ class NewRows:
     def chunks(self, activity: str) -> Iterator[tuple[Table, pl.DataFrame]]:
         """The columns that the model knows, beside all the cells of the same rows as typed."""
         if isinstance(self._file, Table):
-            cells = pl.DataFrame([_cells_of(column) for column in self._file.columns])
+            cells = pl.DataFrame({column.name: _cells_of(column) for column in self._file.columns})
             declared = [self._declared(self._file, cells, name) for name in self.in_file]
             yield self._as_trained(declared), cells
         else:
@@ -72,6 +76,11 @@ class NewRows:
         return Table(self.source, tuple(respelt), self._class_name)
 
 
+def _reading_of(labels: Sequence[str]) -> Reading:
+    has_words = plain_numbers(pl.Series(labels, dtype=pl.String)).has_nulls()
+    return "labels" if has_words else "codes"
+
+
 def _match_names(source: str, schema: Schema, names: Sequence[str]) -> dict[str, str]:
     wanted = [*schema.names, schema.class_name]
     present, trained = set(names), {*wanted, *schema.left_out}
@@ -97,8 +106,8 @@ def _listed(names: Sequence[str]) -> str:
 def _cells_of(column: Column) -> pl.Series:
     """A column of an ARFF file, spelled out again."""
     if column.has_labels:
-        return pl.Series(column.name, [*column.labels, ""], pl.String).gather(column.values)
-    values = pl.Series(column.name, column.values, nan_to_null=True)
+        return pl.Series([*column.labels, ""], dtype=pl.String).gather(column.values)
+    values = pl.Series(column.values, nan_to_null=True)
     if column.kind == "date":
         text = values.cast(pl.Int64).cast(pl.Datetime("ms")).dt.to_string("%F %T%.f")
         return text.str.strip_suffix(" 00:00:00").fill_null("")

@@ -41,7 +41,9 @@ class ParquetFile(CellFile):
             # A group at a time, or Arrow holds on to all that it has read.
             for group in range(file.num_row_groups):
                 for batch in file.iter_batches(rows, [group], self.names):
-                    yield pl.DataFrame([_cells(column) for column in pl.DataFrame(batch)])
+                    yield pl.DataFrame(
+                        {name: _cells(pl.Series(batch[name])) for name in self.names}
+                    )
 
     @contextmanager
     def _open(self) -> Iterator[pyarrow.parquet.ParquetFile]:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 
 from weka_hnb.data.cells import Cells
-from weka_hnb.data.columns import DATE_READINGS, NUMBER_READINGS, Reading
+from weka_hnb.data.columns import DATE_READINGS, NUMBER_READINGS, Reading, cells_in
 from weka_hnb.data.evidence import Evidence
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ class Survey:
         for chunk in cells.chunks("checking"):
             self.rows += chunk.height
             for name, evidence in self._evidence.items():
-                evidence.add(chunk[name])
+                evidence.add(cells_in(chunk, name))
         self._clear_marks = {
             reading
             for evidence in self._evidence.values()
@@ -42,7 +42,7 @@ class Survey:
             return self.as_dates(name)
         reading = max(NUMBER_READINGS, key=evidence.read)
         if evidence.has_leading_zero:
-            return "labels"
+            return self.as_labels(name)
         if not _mostly(evidence, reading):
             if evidence.distinct_numbers >= _LEAST_NUMBERS_BESIDE_STRAYS:
                 self._warn_of_labels(name, reading)
@@ -52,6 +52,11 @@ class Survey:
             self._warn_of_labels(name, reading)
             return "labels"
         return self.as_numbers(name)
+
+    def as_labels(self, name: str) -> Reading:
+        """The reading of a column that must hold labels."""
+        evidence = self._evidence[name]
+        return "codes" if evidence.read("decimal point") == evidence.cells > 0 else "labels"
 
     def as_numbers(self, name: str) -> Reading:
         """The spelling of a column that must hold numbers."""

@@ -23,10 +23,11 @@ class TrainingFile:
         self.source, self.names = self._cells.source, self._cells.names
         self.class_name = find_class(self.source, class_name, self.names)
         labels = {self.class_name, *self._cells.categorical}
-        survey = Survey(self._cells, [name for name in self.names if name not in labels])
+        survey = Survey(self._cells, self.names)
         self.rows = survey.rows
         self._readings: dict[str, Reading] = {
-            name: "labels" if name in labels else survey.infer(name) for name in self.names
+            name: survey.as_labels(name) if name in labels else survey.infer(name)
+            for name in self.names
         }
 
     def chunks(self, activity: str) -> Iterator[Table]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from weka_hnb.data.columns import cells_in
 from weka_hnb.data.layout import PADDING
 from weka_hnb.files import FORMULA_START, HARMLESS, spreadsheet_text
 from weka_hnb.learners.arrays import GAP, Codes, Floats, Ints, first_best, probabilities
@@ -59,7 +60,7 @@ class RankingRows:
         weights = self._evidence(codes, scores)
         strengths = np.abs(weights)
         names = pl.Series(self._predictors, dtype=pl.String)
-        all_cells = pl.concat([cells[name].cast(pl.String) for name in self._predictors])
+        all_cells = pl.concat([cells_in(cells, name).cast(pl.String) for name in self._predictors])
         columns = []
         for _ in range(self._reasons):
             strongest = strengths.argmax(axis=1)
@@ -101,7 +102,7 @@ def _reason() -> pl.Expr:
 
 
 def _csv_lines(columns: Sequence[pl.Series]) -> list[str]:
-    frame = pl.DataFrame([_inert(column).alias(str(at)) for at, column in enumerate(columns)])
+    frame = pl.DataFrame([_inert(column.alias(str(at))) for at, column in enumerate(columns)])
     pieces = frame.write_csv(include_header=False).split("\n")[:-1]
     if len(pieces) == frame.height:
         return pieces
@@ -120,5 +121,5 @@ def _inert(cells: pl.Series) -> pl.Series:
     texts = cells.unique()
     suspects = texts.filter(texts.str.contains(FORMULA_START))
     if len(suspects) and len(formulas := suspects.filter(~suspects.str.contains(HARMLESS))):
-        cells = ("'" + cells).zip_with(cells.is_in(formulas.implode()), cells)
+        cells = cells.replace(formulas, "'" + formulas)
     return cells.set((cells == "").fill_null(False), None) if texts.min() == "" else cells
