@@ -1,5 +1,6 @@
 """Timing calls and whole processes."""
 
+import resource
 import subprocess
 import sys
 import tempfile
@@ -36,6 +37,12 @@ def measure(command: Sequence[str], cap_mib: float | None = None) -> Measured:
     if process.returncode:
         raise SystemExit(f"{' '.join(command)} failed at {peak:.0f} MiB:\n{printed}")
     return Measured(seconds, peak, printed)
+
+
+def peak_mib() -> float:
+    """The most memory that this process has held so far."""
+    most = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return most / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def best_of(times: int, work: Callable[[], object]) -> float:

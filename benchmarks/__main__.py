@@ -1,0 +1,21 @@
+"""Every speed benchmark, each in a process of its own. It takes about a quarter of an hour."""
+
+import subprocess
+
+import click
+
+from benchmarks.measure import python
+
+
+@click.command(help=__doc__)
+@click.option("--data-dir", help="The folder of the 36 sets.  [default: download them]")
+def main(data_dir: str | None) -> None:
+    data = ["--data-dir", data_dir] if data_dir else []
+    parts = {"study": data, "million_rows": [], "python_peers": [], "growth": [], "tables": []}
+    for name, arguments in {**parts, "plugin": data}.items():
+        print(f"\n== benchmarks.{name}", flush=True)
+        subprocess.run(python("-m", f"benchmarks.{name}", *arguments), check=True)
+
+
+if __name__ == "__main__":
+    main()
