@@ -85,8 +85,8 @@ def _log_table(rows: Rows, family: list[int]) -> Floats:
         column, size = rows.codes[:, member], rows.sizes[member]
         cells = cells * (size + 1) + np.where(column == GAP, size, column)
     shape = (*(rows.sizes[family] + 1).tolist(), rows.n_classes)
-    table = np.bincount(cells * rows.n_classes + rows.classes, rows.weights, math.prod(shape))
-    table = table.astype(np.float64, copy=False).reshape(shape)
+    flat = np.bincount(cells * rows.n_classes + rows.classes, rows.weights, math.prod(shape))
+    table = flat.astype(np.float64, copy=False).reshape(shape)
     # A gap in a parent selects the counts over all rows, whatever that parent holds.
     for axis in range(len(family) - 1):
         by_parent = table.swapaxes(0, axis)

@@ -18,12 +18,12 @@ class Sample:
 
 
 def draw_sample(rows: Rows, most: int) -> Sample:
-    """All the distinct rows, or at most ``most`` of them, taken from the largest classes least."""
+    """All the distinct rows, or at most ``most`` of them. The largest classes are thinned first."""
     rows = _distinct(rows)
     own, rates = np.minimum(rows.weights, 1), np.ones(rows.n_classes)
     if len(rows) <= most:
         return Sample(rows, own, rates)
-    by_class = np.bincount(rows.classes, rows.weights, rows.n_classes)
+    by_class = np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64)
     # A draw weighs no more than one row, or the penalty would take it for many observations.
     step = min(1.0, by_class.sum() / most)
     ceiling = _ceiling(by_class, most * step)

@@ -23,6 +23,8 @@ from weka_hnb.learners.tuned.view import View
 _VIEWS = 2
 _MOST_CELLS = 1 << 21  # sampled rows x attributes x classes
 _ROWS_ALWAYS_ALLOWED = 500
+_ROWS_A_CLASS = 20
+_MOST_STRETCH = 4  # times _MOST_CELLS, to come nearer to _ROWS_A_CLASS
 _TOLERANCE = 1e-5
 _MOST_STEPS = 60
 
@@ -31,7 +33,8 @@ _MOST_STEPS = 60
 class Recipe:
     """The constants of the method. They are no options: only its benchmark varies them."""
 
-    parent_strength: float = 3.0
+    sharp_strength: float = 2.0  # in rows, as are the next two
+    smooth_strength: float = 20.0
     class_strength: float = 2.0
     count_width: float = 1.2  # in bins
     correction_width: float = 2.0
@@ -55,14 +58,13 @@ class TunedHNB(Learner):
         smooth = View(
             replace(counts, pairs=counts.pairs.copy()),
             Neighbours.of(layout, ordered, recipe.count_width),
-            recipe.parent_strength,
+            recipe.smooth_strength,
             recipe.class_strength,
         )
-        sharp = View(counts, Neighbours.of(layout, ordered, 0), recipe.parent_strength, None)
+        sharp = View(counts, Neighbours.of(layout, ordered, 0), recipe.sharp_strength, None)
         views = (sharp, smooth)
 
-        most_rows = max(_ROWS_ALWAYS_ALLOWED, _MOST_CELLS // (max(1, len(layout)) * k))
-        sample = draw_sample(rows, most_rows)
+        sample = draw_sample(rows, _most_rows(len(layout), k))
         objective = Objective(
             _terms(views, replace(sample, own=sample.own * recipe.leaves_out), weights),
             sample.rows,
@@ -83,6 +85,13 @@ class TunedHNB(Learner):
             "exponents": np.ascontiguousarray(found.exponents.sum(axis=0).T),
             "ordered": np.flatnonzero(ordered),
         }
+
+
+def _most_rows(attributes: int, classes: int) -> int:
+    """The size of the sample, which bounds the time and memory that the coefficients take."""
+    affordable = _MOST_CELLS // (max(1, attributes) * classes)
+    for_many_classes = min(_ROWS_A_CLASS * classes, _MOST_STRETCH * affordable)
+    return max(_ROWS_ALWAYS_ALLOWED, affordable, for_many_classes)
 
 
 def _terms(views: tuple[View, ...], sample: Sample, weights: Floats) -> Terms:
