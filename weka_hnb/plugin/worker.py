@@ -5,11 +5,14 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any, NoReturn
 
 from weka_hnb.plugin import wire
 from weka_hnb.plugin.fitting import answer
+
+_PIPE_BYTES = 1 << 20
 
 
 def main() -> NoReturn:
@@ -32,6 +35,13 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    if sys.platform == "linux":
+        import fcntl
+
+        # Large tables cross a wider pipe in fewer turns. The system may refuse, to no harm.
+        with suppress(OSError):
+            for pipe in (incoming, outgoing):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     return incoming, outgoing
 
 

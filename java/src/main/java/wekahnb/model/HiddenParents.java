@@ -5,9 +5,6 @@ import java.util.stream.IntStream;
 
 /** The weight that each attribute has in each other attribute's hidden parent. */
 final class HiddenParents {
-  /** How many of the strongest are shown at first sight. */
-  static final int SHOWN = 3;
-
   private final double[] weights;
   private final int attributes;
 

@@ -10,6 +10,8 @@ import wekahnb.tree.Tree;
 
 /** A model in words: one section for each kind of structure that its learner reports. */
 final class ModelText {
+  private static final int PARENTS_SHOWN = 3;
+
   private final Model model;
   private final List<Column> columns;
   private final int decimals;
@@ -47,7 +49,7 @@ final class ModelText {
     forEachColumn(
         child ->
             listed(
-                hidden.strongest(child, HiddenParents.SHOWN),
+                hidden.strongest(child, PARENTS_SHOWN),
                 parent -> name(parent) + " (" + number(hidden.weight(child, parent)) + ")"));
   }
 

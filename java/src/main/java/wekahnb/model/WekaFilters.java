@@ -3,6 +3,7 @@ package wekahnb.model;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import weka.core.Attribute;
 import weka.core.DenseInstance;
 import weka.core.Instance;
@@ -62,14 +63,16 @@ final class WekaFilters {
     double[] least = new double[rows.numAttributes()];
     Arrays.fill(least, Double.NaN);
     double[] most = least.clone();
+    int[] numeric =
+        IntStream.range(0, least.length).filter(i -> rows.attribute(i).isNumeric()).toArray();
     for (Instance row : rows) {
       Training.stopIfAsked();
-      double[] values = row.toDoubleArray();
-      for (int i = 0; i < values.length; i++) {
+      for (int i : numeric) {
+        double value = row.value(i);
         // An infinite bound would leave every finite value in one bin.
-        if (Double.isFinite(values[i])) {
-          least[i] = least[i] < values[i] ? least[i] : values[i];
-          most[i] = most[i] > values[i] ? most[i] : values[i];
+        if (Double.isFinite(value)) {
+          least[i] = least[i] < value ? least[i] : value;
+          most[i] = most[i] > value ? most[i] : value;
         }
       }
     }

@@ -5,9 +5,6 @@ import wekahnb.tree.Tree;
 
 /** The mean of members in each of which one attribute is the parent of all the others. */
 final class Average implements Form {
-  // A running product this small moves into its logarithm, well before it could underflow.
-  private static final double SMALL = 1e-150;
-
   private final Layout layout;
   private final double[] joint;
   private final double[] conditional;
@@ -43,23 +40,15 @@ final class Average implements Form {
   }
 
   private void addMember(int[] codes, int parent, double[] scores) {
-    int first = layout.single(codes, parent) * classes;
-    double[] products = Arrays.copyOfRange(joint, first, first + classes);
-    double[] logs = new double[classes];
+    LogProducts member = new LogProducts(classes);
+    member.multiply(joint, layout.single(codes, parent) * classes);
     for (int child = 0; child < codes.length; child++) {
       if (child != parent && codes[child] != Fitted.GAP) {
-        int cell = layout.pair(codes, child, parent) * classes;
-        for (int c = 0; c < classes; c++) {
-          products[c] *= conditional[cell + c];
-          if (products[c] < SMALL) {
-            logs[c] += Math.log(products[c]);
-            products[c] = 1;
-          }
-        }
+        member.multiply(conditional, layout.pair(codes, child, parent) * classes);
       }
     }
     for (int c = 0; c < classes; c++) {
-      scores[c] = logOfSum(scores[c], logs[c] + Math.log(products[c]));
+      scores[c] = logOfSum(scores[c], member.log(c));
     }
   }
 
