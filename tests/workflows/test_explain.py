@@ -60,7 +60,7 @@ def test_a_model_and_a_row_that_can_be_worked_out_on_paper(files):
 
 def test_rows_come_best_first_and_add_up_against_their_rival(files):
     X, y = cases(0, rows=60, labels="abc")
-    X = X.join(cases(1, rows=60)[0], rsuffix="2").join(cases(2, rows=60)[0], rsuffix="3")
+    X = X.join([cases(seed, rows=60)[0].add_suffix(str(seed)) for seed in (1, 2)])
     fitted = HNB().fit(X, y)
     text, logs = explain(*files(fitted, X), positive="c"), fitted.predict_log_proba(X)
     order = np.argsort(-fitted.decision_function(X)[:, 2], stable=True)
