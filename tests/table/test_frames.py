@@ -61,7 +61,7 @@ def test_each_type_gives_its_kind_and_gaps(series, kind, expected):
 def test_whole_numbers_give_the_same_labels_in_every_type(dtype, numbers):
     column = column_of_series("c", np.array(numbers, dtype), "nominal")
     assert cells(column) == [str(number) for number in numbers]
-    assert list(column.labels) == sorted({str(number) for number in numbers})
+    assert list(column.labels) == [str(number) for number in sorted(set(numbers))]
 
 
 def test_text_is_read_as_the_kind_asked_for():

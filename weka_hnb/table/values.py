@@ -105,7 +105,11 @@ def _suggested_kind(cells: Coded) -> Kind:
 def _nominal(name: str, cells: Coded) -> Column:
     texts = [None if _is_blank(value) else label_text(value) for value in cells.values]
     distinct = dict.fromkeys(text for text in texts if text is not None)
-    labels = tuple(distinct if cells.declared else sorted(distinct))
+    # Numbers go by value, since a learner may share evidence between neighbouring labels.
+    by_value = not cells.declared and _suggested_kind(cells) == "numeric"
+    labels = tuple(
+        distinct if cells.declared else sorted(distinct, key=_number if by_value else str)
+    )
     if list(labels) == texts and cells.places.dtype.kind == "i":
         return Column(name, "nominal", cells.places, labels)
     place_of: dict[str | None, int] = {label: place for place, label in enumerate(labels)}
