@@ -19,7 +19,7 @@ PROTOCOL = 1
 _GREETING = b"weka_hnb protocol\0"
 
 _HEAD = struct.Struct(">ci")
-_ARRAYS = {b"I": np.dtype(">i4"), b"D": np.dtype(">f8")}
+_ARRAYS: dict[bytes, np.dtype[Any]] = {b"I": np.dtype(">i4"), b"D": np.dtype(">f8")}
 _PIECE = 1 << 16
 
 
