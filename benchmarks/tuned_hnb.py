@@ -47,8 +47,8 @@ def main() -> None:
     _show_means("Run 1", binned)
     _show_gaps("boosting on the same bins", binned, binned)
 
-    _show_means("Without each ingredient", run_1(learners={TUNED: TUNED} | _variants()))
     _show_significance(study(learners=[TUNED, *RIVALS], runs=10, out=args.out / "binned"))
+    _show_means("Without each ingredient", run_1(learners={TUNED: TUNED} | _variants()))
 
     raw = partial(study, runs=1, filters="none", out=args.out / "unbinned")
     unbinned = raw(learners={"boosting": Boosting()})
