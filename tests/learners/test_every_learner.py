@@ -9,6 +9,7 @@ from tests.learners.samples import sample
 from weka_hnb.errors import InputError
 from weka_hnb.learners import threads
 from weka_hnb.learners.arrays import probabilities
+from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.cross_validation import FoldFitter
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.learners.packing import pack, unpack
@@ -54,7 +55,7 @@ def test_tallied_pieces_equal_one_fit(name, missing):
     learner = LEARNERS[name](missing=missing)
     rows = sample(3, gaps=0.2, weights=np.linspace(0.1, 3, 120))
     tally = learner.tally(rows.take(np.arange(50))) + learner.tally(rows.take(np.arange(50, 120)))
-    assert_same(learner.fit_tally(tally, rows.modes()), learner.fit(rows), rows)
+    assert_same(learner.fit_tally(tally, Counts.of(rows, False).modes()), learner.fit(rows), rows)
 
 
 @each_learner

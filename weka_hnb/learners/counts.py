@@ -5,13 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_hnb.learners import threads
 from weka_hnb.learners.arrays import Codes, Floats, Ints
 from weka_hnb.learners.compiled import Kernel
 from weka_hnb.learners.layout import Layout, layout_of
+from weka_hnb.learners.pair_counting import count_pairs
 from weka_hnb.learners.rows import Rows
-
-_ROWS_IN_CACHE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +29,8 @@ class Counts:
     @classmethod
     def of(cls, rows: Rows, pairs: bool) -> "Counts":
         layout = layout_of(rows.sizes)
-        table = np.zeros((layout.pair_cells if pairs else 0, rows.n_classes))
-        if table.size:
-            _count_pairs(table, layout, rows)
+        has_pairs = pairs and layout.pair_cells
+        table = count_pairs(layout, rows) if has_pairs else np.empty((0, rows.n_classes))
         classes, singles = _count_singles(layout, rows)
         return cls(layout, classes, singles, table, not rows.has_gaps, rows.has_whole_weights)
 
@@ -56,6 +53,11 @@ class Counts:
             self, classes=self.classes - classes, singles=self.singles - singles, pairs=pairs
         )
 
+    def modes(self) -> Codes:
+        """Each attribute's heaviest value. A tie goes to the first."""
+        weights, layout = self.singles.sum(axis=1), self.layout
+        return np.array([weights[layout.span(i)].argmax() for i in range(len(layout))], np.int16)
+
     @cached_property
     def margins(self) -> Floats:
         """``margins[i]`` is ``singles`` over the rows where attribute i is known.
@@ -77,18 +79,6 @@ def _count_singles(layout: Layout, rows: Rows) -> tuple[Floats, Floats]:
     return np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64), singles
 
 
-def _count_pairs(table: Floats, layout: Layout, rows: Rows) -> None:
-    places = (layout.offsets, layout.starts, rows.n_classes)
-    threads.spread(
-        lambda i: _add_later_pairs(
-            table.ravel(), i, rows.codes.T, rows.classes, rows.weights, *places
-        ),
-        range(len(layout) - 1),
-        steps=len(rows) * len(layout) ** 2 // 2,
-    )
-    _mirror(table, layout.offsets, layout.starts)
-
-
 @Kernel
 def _add_singles(
     singles: Floats, columns: Codes, classes: Ints, weights: Floats, offsets: Ints
@@ -97,49 +87,6 @@ def _add_singles(
         for r in range(len(classes)):
             if columns[i, r] >= 0:
                 singles[np.uint64(offsets[i] + columns[i, r]), np.uint64(classes[r])] += weights[r]
-
-
-@Kernel
-def _add_later_pairs(
-    pairs: Floats,
-    i: int,
-    columns: Codes,
-    classes: Ints,
-    weights: Floats,
-    offsets: Ints,
-    starts: Ints,
-    k: int,
-) -> None:
-    """Count attribute i with each attribute after it: half the work, by symmetry."""
-    size = offsets[i + 1] - offsets[i]
-    width = offsets[-1] - size
-    row_cells = np.empty(_ROWS_IN_CACHE, np.int64)
-    row_weights = np.empty(_ROWS_IN_CACHE)
-    for first in range(0, len(classes), _ROWS_IN_CACHE):
-        n = min(_ROWS_IN_CACHE, len(classes) - first)
-        for r in range(n):
-            value = columns[i, first + r]
-            row_cells[r] = (starts[i] + max(value, 0) * width - size) * k + classes[first + r]
-            row_weights[r] = weights[first + r] if value >= 0 else 0.0
-        for j in range(i + 1, len(columns)):
-            column, offset = columns[j, first : first + n], offsets[j]
-            for r in range(n):
-                if column[r] >= 0:
-                    pairs[np.uint64(row_cells[r] + (offset + column[r]) * k)] += row_weights[r]
-
-
-@Kernel
-def _mirror(pairs: Floats, offsets: Ints, starts: Ints) -> None:
-    for i in range(len(offsets) - 1):
-        size_i = offsets[i + 1] - offsets[i]
-        for j in range(i + 1, len(offsets) - 1):
-            size_j = offsets[j + 1] - offsets[j]
-            for a in range(size_i):
-                source = starts[i] + a * (offsets[-1] - size_i) + offsets[j] - size_i
-                for b in range(size_j):
-                    target = starts[j] + b * (offsets[-1] - size_j) + offsets[i] + a
-                    for c in range(pairs.shape[1]):
-                        pairs[target, c] = pairs[source + b, c]
 
 
 @Kernel

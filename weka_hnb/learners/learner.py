@@ -55,10 +55,13 @@ class Learner(ABC):
         self.check_size(rows.sizes, rows.n_classes)
         if self.missing == "skip":
             fill = np.full(len(rows.sizes), GAP, np.int16)
-        else:
-            fill = rows.modes() if fill is None else fill
+        elif rows.has_gaps:
+            fill = Counts.of(rows, pairs=False).modes() if fill is None else fill
             rows = rows.filled(fill)
-        return Fitted(rows.sizes, fill, *self.learn(rows, Counts.of(rows, self.uses_pairs)))
+        counts = Counts.of(rows, self.uses_pairs)
+        return Fitted(
+            rows.sizes, counts.modes() if fill is None else fill, *self.learn(rows, counts)
+        )
 
     def table_mb(self, sizes: Ints, n_classes: int) -> float:
         layout = layout_of(sizes)

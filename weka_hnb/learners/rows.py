@@ -57,11 +57,6 @@ class Rows:
     def filled(self, fill: Codes) -> "Rows":
         return replace(self, codes=fill_gaps(self.codes, fill)) if self.has_gaps else self
 
-    def modes(self) -> Codes:
-        """Each attribute's heaviest value. A tie goes to the first."""
-        tallies = (np.bincount(column + 1, self.weights, 2) for column in self.codes.T)
-        return np.array([tally[1:].argmax() for tally in tallies], np.int16)
-
 
 def checked_codes(codes: ArrayLike, sizes: Ints) -> Codes:
     """``codes`` stored by column, once each is known to be a gap or a declared value."""
