@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import zipfile
@@ -22,6 +23,16 @@ def test_weka_leaves_no_noise_and_nothing_in_the_home_folder(tmp_path):
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert list((tmp_path / "home").iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_signals_end_the_process_as_they_would_without_java(number):
+    done = python(
+        "import os, time, weka_hnb.bridge.jvm as jvm; jvm.start()\n"
+        f"os.kill(os.getpid(), {number}); time.sleep(60)"
+    )
+    assert done.returncode == -number
 
 
 def test_a_jvm_that_the_user_started_is_shared(tmp_path):

@@ -91,6 +91,7 @@ def _start() -> None:
         "-XX:+UseSerialGC",  # one thread, since studies run a JVM for each core
         "-XX:-UsePerfData",
         "-Xss16m",
+        "-Xrs",  # signals stay Python's; JPype's own handler crashes on SIGTERM
         "-Djava.awt.headless=true",
         "-Duser.timezone=UTC",
         "-Dweka.packageManager.loadPackages=false",
