@@ -1,5 +1,6 @@
 package wekahnb.scoring;
 
+import java.util.Arrays;
 import wekahnb.tree.Tree;
 
 /** For each attribute, a weighted mixture of its tables with one parent. */
@@ -57,17 +58,27 @@ final class Mixtures implements Part {
       System.arraycopy(alone, layout.single(codes, child) * mixed.length, mixed, 0, mixed.length);
       return;
     }
-    // Two classes at a time stay in registers. Past the last class, the second repeats it.
-    for (int first = 0; first < mixed.length; first += 2) {
-      int second = Math.min(first + 1, mixed.length - 1);
-      double firstSum = 0;
-      double secondSum = 0;
-      for (int q = 0; q < known; q++) {
-        firstSum += weighted[cells[q] + first];
-        secondSum += weighted[cells[q] + second];
+    Arrays.fill(mixed, 0);
+    int q = 0;
+    // Four parents at a time, so that each sum is stored less often.
+    for (; q + 4 <= known; q += 4) {
+      addFour(cells[q], cells[q + 1], cells[q + 2], cells[q + 3], mixed);
+    }
+    for (; q < known; q++) {
+      int cell = cells[q];
+      for (int c = 0; c < mixed.length; c++) {
+        mixed[c] += weighted[cell + c];
       }
-      mixed[first] = Math.max(firstSum / share, LEAST_MIXTURE);
-      mixed[second] = Math.max(secondSum / share, LEAST_MIXTURE);
+    }
+    double scale = 1 / share;
+    for (int c = 0; c < mixed.length; c++) {
+      mixed[c] = Math.max(mixed[c] * scale, LEAST_MIXTURE);
+    }
+  }
+
+  private void addFour(int p, int q, int r, int s, double[] sums) {
+    for (int c = 0; c < sums.length; c++) {
+      sums[c] += weighted[p + c] + weighted[q + c] + weighted[r + c] + weighted[s + c];
     }
   }
 }
