@@ -86,8 +86,9 @@ class Learner(ABC):
         ) + (f" and {drop - _MOST_NAMED:,} more" if drop > _MOST_NAMED else "")
         if sizes.max() >= MOST_VALUES:
             raise InputError(f"a column may have {MOST_VALUES - 1:,} values; drop {listed}")
+        needed = math.ceil(self.table_mb(sizes, n_classes))
         raise InputError(
-            f"{self.name} would need {math.ceil(self.table_mb(sizes, n_classes)):,} MB for its counts, "
+            f"{self.name} would need {needed:,} MB for its counts, "
             f"past the limit of {self.max_table_mb:g}; drop {listed}, or raise max_table_mb"
         )
 
