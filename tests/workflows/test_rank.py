@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.invented_table import write_table
 from tests.commands import run
 from tests.tables import orders, read_rows, write_rows
 from weka_hnb import InputError
@@ -143,8 +144,10 @@ def test_bad_outputs(output, complaint, model, tmp_path):
         rank(model, write_rows(tmp_path / "new.csv", NEW), tmp_path / output)
 
 
-def test_a_small_file_is_ranked_without_the_slow_imports(model, tmp_path):
-    path = write_rows(tmp_path / "new.csv", NEW)
+def test_a_small_file_is_ranked_without_the_slow_imports(tmp_path):
+    path, model = tmp_path / "wide.csv", tmp_path / "model"
+    write_table(path, rows=100)
+    train(path, model, TrainOptions(learner="hnb"))
     command = [sys.executable, "-X", "importtime", "-m", "weka_hnb", "rank", model, path]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))

@@ -80,7 +80,7 @@ class _Ranker:
         best = np.empty(0)
         for table, cells in one_ahead(self._new_rows.chunks("scoring")):
             codes = schema.encode(table, self._note_unseen)
-            scores = self._model.fitted.log_scores(codes)
+            scores, weights = self._ranking.score(codes)
             odds = log_odds(scores, self._positive)
             kept = np.arange(len(odds))
             if top is not None:  # only a row that is among the best so far needs its reasons
@@ -88,7 +88,9 @@ class _Ranker:
                 kept = np.flatnonzero(odds >= best[0])
             if len(kept):
                 chosen = cells if len(kept) == len(odds) else cells[kept]
-                text = self._ranking.lines(self.rows + 1 + kept, codes[kept], scores[kept], chosen)
+                text = self._ranking.lines(
+                    self.rows + 1 + kept, codes[kept], scores[kept], weights[kept], chosen
+                )
                 lines.add(odds[kept].tolist(), text)
             classes = schema.encode_classes(table, self._note_unseen) if table.class_name else None
             if classes is not None:

@@ -39,8 +39,24 @@ class RankingRows:
             names.append(name)
         (self.header,) = _csv_lines([pl.Series([spreadsheet_text(name)]) for name in names])
 
-    def lines(self, rows: Ints, codes: Codes, scores: Floats, cells: pl.DataFrame) -> list[str]:
-        """Everything but the rank, which only sorting can give. ``scores`` are log scores."""
+    def score(self, codes: Codes) -> tuple[Floats, Floats]:
+        """The log scores, and each attribute's evidence, from one pass over the model's tables."""
+        fitted = self._model.fitted
+        if not self._reasons:
+            return fitted.log_scores(codes), np.empty((len(codes), 0))
+        scores, weights = np.empty((len(codes), len(fitted.log_prior))), np.empty(codes.shape)
+        step = max(1, _TERMS_AT_ONCE // (codes.shape[1] * scores.shape[1]))
+        for block in (slice(first, first + step) for first in range(0, len(codes), step)):
+            terms = fitted.terms(codes[block])
+            scores[block] = fitted.log_prior + np.einsum("rac->rc", terms)
+            rivals = strongest_rivals(scores[block], self._positive)
+            weights[block] = evidence(terms, self._positive, rivals)
+        return scores, weights
+
+    def lines(
+        self, rows: Ints, codes: Codes, scores: Floats, weights: Floats, cells: pl.DataFrame
+    ) -> list[str]:
+        """Everything but the rank, which only sorting can give."""
         labels = pl.Series(self._model.schema.class_labels, dtype=pl.String)
         return _csv_lines(
             [
@@ -48,16 +64,17 @@ class RankingRows:
                 pl.Series(log_odds(scores, self._positive)),
                 labels.gather(first_best(scores)),
                 *map(pl.Series, probabilities(scores).T),
-                *self._reason_columns(codes, scores, cells),
+                *self._reason_columns(codes, weights, cells),
                 *cells,
             ]
         )
 
-    def _reason_columns(self, codes: Codes, scores: Floats, cells: pl.DataFrame) -> list[pl.Series]:
+    def _reason_columns(
+        self, codes: Codes, weights: Floats, cells: pl.DataFrame
+    ) -> list[pl.Series]:
         if not self._reasons:
             return []
         rows = np.arange(len(codes))
-        weights = self._evidence(codes, scores)
         strengths = np.abs(weights)
         names = pl.Series(self._predictors, dtype=pl.String)
         all_cells = pl.concat([cells_in(cells, name).cast(pl.String) for name in self._predictors])
@@ -75,15 +92,6 @@ class RankingRows:
             columns.append(parts.select(_reason()).to_series())
             strengths[rows, strongest] = -1
         return columns
-
-    def _evidence(self, codes: Codes, scores: Floats) -> Floats:
-        rivals = strongest_rivals(scores, self._positive)
-        step = max(1, _TERMS_AT_ONCE // (codes.shape[1] * scores.shape[1]))
-        blocks = (slice(first, first + step) for first in range(0, len(codes), step))
-        terms = self._model.fitted.terms
-        return np.concatenate(
-            [evidence(terms(codes[b]), self._positive, rivals[b]) for b in blocks]
-        )
 
 
 def _reason() -> pl.Expr:
