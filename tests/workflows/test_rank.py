@@ -147,7 +147,7 @@ def test_bad_outputs(output, complaint, model, tmp_path):
 def test_a_small_file_is_ranked_without_the_slow_imports(tmp_path):
     path, model = tmp_path / "wide.csv", tmp_path / "model"
     write_table(path, rows=100)
-    train(path, model, TrainOptions(learner="hnb"))
+    train(path, model, TrainOptions(learner="tuned-hnb"))
     command = [sys.executable, "-X", "importtime", "-m", "weka_hnb", "rank", model, path]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any
 
 # Below this many steps, interpreting a kernel ends sooner than loading numba would.
-_INTERPRETED_STEPS = 150_000
+_INTERPRETED_STEPS = 300_000
 
 
 class Kernel:
