@@ -1,7 +1,6 @@
 """The result of a comparison, as users hold it."""
 
 import os
-import shutil
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,8 +17,6 @@ from weka_hnb.study.significance import Tally
 
 if TYPE_CHECKING:
     from weka_hnb.report.illustrations import Illustration
-
-_PIPED_SIZE = (160, 24)
 
 
 class Comparison:
@@ -134,7 +131,7 @@ class Comparison:
             self._save_report(folder)
 
     def __repr__(self) -> str:
-        return to_text(self._document, shutil.get_terminal_size(_PIPED_SIZE).columns)
+        return to_text(self._document)
 
     def _repr_html_(self) -> str:
         from weka_hnb.report.formats.webpage import to_notebook

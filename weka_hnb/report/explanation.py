@@ -26,14 +26,19 @@ def model_document(model: Model, positive: int, profiles: list[Profile]) -> Docu
     return Document(title, facts(model), warnings=[], sections=sections, protocol="", versions="")
 
 
-def facts(model: Model) -> list[tuple[str, str]]:
-    schema, history = model.schema, model.provenance
-    shares = model.class_weights / model.class_weights.sum()
+def class_shares(model: Model) -> str:
+    """The class, with each label's share of the training rows."""
+    schema, shares = model.schema, model.class_weights / model.class_weights.sum()
     classes = [
         f"{label!r} {share:.1%}" for label, share in zip(schema.class_labels, shares, strict=True)
     ]
     if len(classes) > _MOST_CLASSES_SHOWN:
         classes[_MOST_CLASSES_SHOWN:] = [f"and {len(classes) - _MOST_CLASSES_SHOWN:,} more"]
+    return f"{schema.class_name} ({', '.join(classes)})"
+
+
+def facts(model: Model) -> list[tuple[str, str]]:
+    schema, history = model.schema, model.provenance
     binned = sum(attribute.kind != "nominal" for attribute in schema.attributes)
     bins = "" if history["binning"] == "mdl" else f"{history['bins']} "
     cut = f", of which {binned:,} cut into {bins}{history['binning']} bins" if binned else ""
@@ -44,7 +49,7 @@ def facts(model: Model) -> list[tuple[str, str]]:
             "Trained",
             f"on {history['rows']:,} rows of {history['source']}, {history['trained'][:10]}",
         ),
-        ("Class", f"{schema.class_name} ({', '.join(classes)})"),
+        ("Class", class_shares(model)),
         ("Predictors", f"{len(schema.attributes):,}{cut}"),
         ("Gaps", _GAP_RULES[model.learner.missing]),
         *([("Left out", left_out)] if left_out else []),

@@ -18,7 +18,7 @@ from weka_hnb.errors import InputError
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.learners.rows import Rows
 from weka_hnb.learners.tally import Tally
-from weka_hnb.model.model import Model, provenance, training_rows
+from weka_hnb.model.model import Model, model_of_tally, provenance, training_rows
 from weka_hnb.table.binning import Binning, equal_width_cuts
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Table
@@ -50,8 +50,7 @@ def fit_by_counting(
     tallies = map(learner.tally, pieces) if client is None else _on_workers(client, learner, pieces)
     tally = reduce(operator.add, tallies)
     history = provenance(sample.table.source, sample.rows, binning, bins)
-    fitted = learner.fit_tally(tally, schema.fill)
-    return Model(learner, schema, fitted, tally.with_gaps.classes, history)
+    return model_of_tally(learner, schema, tally, history)
 
 
 def _for_all_rows(sampled: Attribute, extent: Extent, equal_bins: int | None) -> Attribute:

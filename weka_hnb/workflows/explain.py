@@ -1,8 +1,6 @@
 """From a model, and perhaps a file of new rows, to an explanation."""
 
 import logging
-import shutil
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,13 +19,11 @@ from weka_hnb.report.explanation import model_document
 from weka_hnb.report.explanation_rows import RowAccount, row_account, rows_text
 from weka_hnb.report.formats.terminal import to_text
 from weka_hnb.workflows.outputs import check_output
-from weka_hnb.workflows.rank import _positive_class
+from weka_hnb.workflows.scoring import UnseenLabels, positive_class
 
 log = logging.getLogger(__name__)
 
 _DEFAULT_TOP = 100
-_MOST_UNSEEN_SHOWN = 5
-_PIPED_SIZE = (160, 24)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +54,12 @@ def explain(
                 f"{output}: an explanation is written as a page; end the name in .html"
             )
     model = read_model(model_path)
-    if len(model.schema.class_labels) < 2:
-        raise InputError(f"{model_path}: the model knows one class only; train it on two or more")
-    chosen = _positive_class(model, positive)
+    chosen = positive_class(model, positive)
     columns = profiles(model, chosen)
     document = model_document(model, chosen, columns)
     if path is None:
         heading, accounts = "", []
-        text = to_text(document, shutil.get_terminal_size(_PIPED_SIZE).columns)
+        text = to_text(document)
     else:
         heading = f"Rows of {path.name}, best first"
         accounts = _accounts(model, chosen, NewRows(path, model.schema, encoding), top, rows)
@@ -98,14 +92,14 @@ def _best_rows(
 ) -> tuple[list[_Row], int]:
     """The best rows, among ``numbers`` if there are any, and the length of the file."""
     names = [new_rows.in_file[name] for name in model.schema.names]
-    unseen: defaultdict[str, set[str]] = defaultdict(set)
+    unseen = UnseenLabels()
     best: list[_Row] = []
     total = 0
     for table, cells in new_rows.chunks("scoring"):
         places = np.arange(len(table))
         if numbers:
             places = places[np.isin(total + 1 + places, list(numbers))]
-        codes = model.schema.encode(table.take(places), lambda name, new: unseen[name].update(new))
+        codes = model.schema.encode(table.take(places), unseen.note)
         scores = log_odds(model.fitted.log_scores(codes), positive)
         for at in np.argsort(-scores, stable=True)[:most]:
             typed = cells.row(int(places[at]), named=True)
@@ -113,12 +107,5 @@ def _best_rows(
             best.append(_Row(total + 1 + int(places[at]), scores[at], codes[[at]], texts))
         best = sorted(best, key=lambda row: -row.score)[:most]
         total += len(table)
-    for name, labels in unseen.items():
-        log.warning(
-            "%s: column %r has values that were not in training, and are taken as missing: %s",
-            new_rows.source,
-            name,
-            ", ".join(map(repr, sorted(labels)[:_MOST_UNSEEN_SHOWN]))
-            + (", ..." if len(labels) > _MOST_UNSEEN_SHOWN else ""),
-        )
+    unseen.warn(new_rows.source)
     return best, total

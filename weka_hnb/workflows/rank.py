@@ -2,7 +2,6 @@
 
 import logging
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,21 +14,20 @@ from weka_hnb.data.ahead import one_ahead
 from weka_hnb.data.formats import FORMATS
 from weka_hnb.data.new_rows import NewRows
 from weka_hnb.data.progress import Progress
-from weka_hnb.errors import InputError, suggest
+from weka_hnb.errors import InputError
 from weka_hnb.files import replacing
 from weka_hnb.learners.arrays import GAP, Floats
 from weka_hnb.model.file import read_model
 from weka_hnb.model.model import Model
 from weka_hnb.model.reasons import log_odds
-from weka_hnb.table.schema import match
 from weka_hnb.workflows.outputs import check_output
 from weka_hnb.workflows.quality import LIFT_PERCENT, auc, lift
 from weka_hnb.workflows.ranking_rows import RankingRows
+from weka_hnb.workflows.scoring import UnseenLabels, positive_class
 from weka_hnb.workflows.sorted_lines import SortedLines, sorted_lines
 
 log = logging.getLogger(__name__)
 
-_MOST_UNSEEN_SHOWN = 5
 _NOT_CSV = (*(suffix for suffix in FORMATS if suffix != ".csv"), ".xls")
 
 
@@ -47,7 +45,7 @@ def rank(
         if output.name.lower().endswith(_NOT_CSV):
             raise InputError(f"{output}: a ranking is written as CSV; end the name in .csv")
     model = read_model(model_path)
-    ranker = _Ranker(model, _positive_class(model, positive), NewRows(path, model.schema, encoding))
+    ranker = _Ranker(model, positive_class(model, positive), NewRows(path, model.schema, encoding))
     with sorted_lines() as lines:
         ranker.score(lines, top)
         with _opened(output) as out:
@@ -69,7 +67,7 @@ class _Ranker:
     def __init__(self, model: Model, positive: int, new_rows: NewRows) -> None:
         self._model, self._positive, self._new_rows = model, positive, new_rows
         self._ranking = RankingRows(model, positive, new_rows.names, new_rows.in_file)
-        self._unseen: defaultdict[str, set[str]] = defaultdict(set)
+        self._unseen = UnseenLabels()
         self._known_odds: list[Floats] = []
         self._known_hits: list[NDArray[np.bool_]] = []
         self.header = self._ranking.header
@@ -79,7 +77,7 @@ class _Ranker:
         schema = self._model.schema
         best = np.empty(0)
         for table, cells in one_ahead(self._new_rows.chunks("scoring")):
-            codes = schema.encode(table, self._note_unseen)
+            codes = schema.encode(table, self._unseen.note)
             scores, weights = self._ranking.score(codes)
             odds = log_odds(scores, self._positive)
             kept = np.arange(len(odds))
@@ -92,12 +90,12 @@ class _Ranker:
                     self.rows + 1 + kept, codes[kept], scores[kept], weights[kept], chosen
                 )
                 lines.add(odds[kept].tolist(), text)
-            classes = schema.encode_classes(table, self._note_unseen) if table.class_name else None
+            classes = schema.encode_classes(table, self._unseen.note) if table.class_name else None
             if classes is not None:
                 self._known_odds.append(odds[classes != GAP])
                 self._known_hits.append(classes[classes != GAP] == self._positive)
             self.rows += len(odds)
-        self._warn_of_unseen()
+        self._unseen.warn(self._new_rows.source)
 
     def quality(self) -> list[str]:
         if not any(map(len, self._known_odds)):
@@ -113,31 +111,6 @@ class _Ranker:
             f"Lift {lift(odds, hits, best_rows):.2f} in the top {LIFT_PERCENT}% of them, "
             f"where {hits.mean():.1%} of all are {label!r}.",
         ]
-
-    def _note_unseen(self, name: str, labels: list[str]) -> None:
-        self._unseen[name] = set(sorted({*self._unseen[name], *labels})[: _MOST_UNSEEN_SHOWN + 1])
-
-    def _warn_of_unseen(self) -> None:
-        for name, labels in self._unseen.items():
-            listed = ", ".join(map(repr, sorted(labels)[:_MOST_UNSEEN_SHOWN]))
-            log.warning(
-                "%s: column %r has values that were not in training, and are taken as missing: %s",
-                self._new_rows.source,
-                name,
-                listed + (", ..." if len(labels) > _MOST_UNSEEN_SHOWN else ""),
-            )
-
-
-def _positive_class(model: Model, given: str | None) -> int:
-    name, labels = model.schema.class_name, model.schema.class_labels
-    if given is None:
-        rarest = labels[model.rarest_class]
-        log.info("ranking by %s = %r, the rarest class; --positive picks another", name, rarest)
-        return model.rarest_class
-    (position,) = match([given], labels)
-    if position == GAP:
-        raise InputError(f"--positive {given!r} is no value of {name!r}; {suggest(given, labels)}")
-    return position
 
 
 @contextmanager

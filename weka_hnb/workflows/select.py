@@ -2,7 +2,6 @@
 
 import logging
 import math
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +25,6 @@ _MOST_ROWS = 50_000
 # ReliefF compares every row with every other, in every column.
 _MOST_RELIEF_COMPARISONS = 10**9
 _SEED = 1
-_PIPED_SIZE = (160, 24)
 
 
 def select(path: Path, class_name: str | None, encoding: str | None, use_dates: bool) -> str:
@@ -53,7 +51,7 @@ def select(path: Path, class_name: str | None, encoding: str | None, use_dates: 
         facts.append(("Left out", reasons))
     section = merits_section([column.name for column in used], _merits(matrix, for_relief))
     document = Document(f"The columns of {path}", facts, [], [section], protocol="", versions="")
-    return to_text(document, shutil.get_terminal_size(_PIPED_SIZE).columns)
+    return to_text(document)
 
 
 def _at_most(matrix: Matrix, rows: int) -> Matrix:

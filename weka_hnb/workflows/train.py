@@ -13,6 +13,7 @@ from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.registry import LEARNERS, parse_learner
 from weka_hnb.model.file import write_model
 from weka_hnb.model.model import Model, fit_model
+from weka_hnb.report.explanation import class_shares
 from weka_hnb.table.binning import Binning
 from weka_hnb.table.predictors import left_out
 from weka_hnb.table.table import Table
@@ -23,7 +24,6 @@ from weka_hnb.workflows.outputs import check_output
 log = logging.getLogger(__name__)
 
 _COUNTERS = ", ".join(name for name, kind in LEARNERS.items() if issubclass(kind, CountLearner))
-_MOST_CLASSES_SHOWN = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,16 +110,10 @@ def _left_out(sample: Sample, options: TrainOptions) -> dict[str, str]:
 
 def _describe(model: Model, sample: Sample) -> list[str]:
     schema, rows = model.schema, model.provenance["rows"]
-    shares = model.class_weights / model.class_weights.sum()
-    classes = [
-        f"{label!r} {share:.1%}" for label, share in zip(schema.class_labels, shares, strict=True)
-    ]
-    if len(classes) > _MOST_CLASSES_SHOWN:
-        classes[_MOST_CLASSES_SHOWN:] = [f"and {len(classes) - _MOST_CLASSES_SHOWN:,} more"]
     trained_on = f"{rows:,}" if rows == sample.rows else f"a sample of {rows:,} of {sample.rows:,}"
     lines = [
         f"Trained {model.learner} on {trained_on} rows; predictors: {len(schema.attributes):,}.",
-        f"Class: {schema.class_name} ({', '.join(classes)})",
+        f"Class: {class_shares(model)}",
     ]
     if schema.left_out:
         lines += ["Left out:", *(f"  {name}: {why}" for name, why in schema.left_out.items())]

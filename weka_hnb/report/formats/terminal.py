@@ -1,5 +1,6 @@
 """Plain text. A table too wide for the terminal is split by columns; no figure is ever cut."""
 
+import shutil
 import textwrap
 
 from rich.cells import cell_len
@@ -8,9 +9,12 @@ from weka_hnb.report.document import Cell, Document, Table, printable
 
 _GAP = "  "
 _WIDEST_PROSE = 100
+_PIPED_SIZE = (160, 24)
 
 
-def to_text(document: Document, width: int) -> str:
+def to_text(document: Document) -> str:
+    width = shutil.get_terminal_size(_PIPED_SIZE).columns
+
     def wrapped(text: str, indent: str = "") -> str:
         return textwrap.fill(
             printable(text),
