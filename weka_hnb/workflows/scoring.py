@@ -16,7 +16,7 @@ _MOST_SHOWN = 5
 def positive_class(model: Model, given: str | None) -> int:
     name, labels = model.schema.class_name, model.schema.class_labels
     if len(labels) < 2:
-        raise InputError(f"the model knows one value of {name!r} only; train it on two or more")
+        raise InputError("the model knows one class only; train it on two or more")
     if given is None:
         rarest = labels[model.rarest_class]
         log.info("ranking by %s = %r, the rarest class; --positive picks another", name, rarest)
