@@ -1,7 +1,5 @@
 """The folds that Weka's Experimenter makes."""
 
-from typing import Any
-
 import numpy as np
 
 from weka_hnb.bridge.jvm import java_class, translated
@@ -17,15 +15,12 @@ class Folds:
 
             coded = JArray(JInt)(classes.astype(np.int32))
             self._folds = java_class("wekahnb.bridge.Folds")(coded, n_classes, folds)
+            self._test_ends = np.cumsum(self._folds.testSizes())[:-1]
 
     def test(self, seed: int) -> list[Ints]:
         with translated():
-            return _arrays(self._folds.test(seed))
+            return np.split(np.array(self._folds.test(seed), np.int64), self._test_ends)
 
     def train(self, seed: int) -> list[Ints]:
         with translated():
-            return _arrays(self._folds.train(seed))
-
-
-def _arrays(parts: Any) -> list[Ints]:
-    return [np.array(part, np.int64) for part in parts]
+            return [np.array(rows, np.int64) for rows in self._folds.train(seed)]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from weka_hnb.learners import threads
 from weka_hnb.learners.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.learners.form import Form, Product
-from weka_hnb.learners.rows import checked_codes, fill_gaps
+from weka_hnb.learners.rows import Rows, checked_codes, fill_gaps
 
 # What a learner found, for people to read. Scoring never uses it. The keys in use:
 #   parent_weights  (attributes, attributes): row i holds the weights of i's hidden parents
@@ -43,6 +43,12 @@ class Fitted:
         """Shape (rows, classes). A row's probabilities are the softmax of its scores."""
         return self._by_blocks(codes, self.form.log_scores, (self.form.n_classes,))
 
+    def log_scores_of(self, rows: Rows) -> Floats:
+        """The same for rows of this model's attributes, whose codes need no second check."""
+        if rows.has_gaps or len(rows) > self._block_rows():
+            return self.log_scores(rows.codes)
+        return self.form.log_scores(rows.codes)
+
     def terms(self, codes: ArrayLike) -> Floats:
         """Shape (rows, attributes, classes). With ``log_prior`` they add up to the log scores."""
         product = self._product()
@@ -54,6 +60,10 @@ class Fitted:
             raise TypeError("this model combines members, so its score is no sum of terms")
         return self.form
 
+    def _block_rows(self) -> int:
+        terms_a_row = max(1, len(self.sizes)) * self.form.n_classes
+        return max(1, min(_BLOCK_ROWS, _BLOCK_TERMS // terms_a_row))
+
     def _by_blocks(
         self, raw_codes: ArrayLike, score: Callable[[Codes], Floats], shape: tuple[int, ...]
     ) -> Floats:
@@ -61,11 +71,10 @@ class Fitted:
         if codes.min(initial=0) == GAP:
             codes = fill_gaps(codes, self.fill)
         scores = np.empty((len(codes), *shape))
-        terms_a_row = max(1, len(self.sizes)) * self.form.n_classes
-        step = max(1, min(_BLOCK_ROWS, _BLOCK_TERMS // terms_a_row))
+        step = self._block_rows()
 
         def score_block(first: int) -> None:
             scores[first : first + step] = score(codes[first : first + step])
 
-        threads.spread(score_block, range(0, len(codes), step), codes.size * terms_a_row)
+        threads.spread(score_block, range(0, len(codes), step), codes.size * len(self.sizes))
         return scores

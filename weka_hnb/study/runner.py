@@ -154,8 +154,8 @@ class Runner:
                 _log.warning("%s failed on %s: %s", cell.contender.name, name, failure)
                 self._describe()
             return 1
+        self._store.add_folds(cell.key, (outcome.result for outcome in outcomes))
         for outcome in outcomes:
-            self._store.add_fold(cell.key, outcome.result)
             if outcome.rows is not None and outcome.probabilities is not None:
                 self._store.add_predictions(
                     cell.key, outcome.result, outcome.rows, outcome.probabilities

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, fields, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ VERSION = 1
 DATABASE = "study.sqlite"
 _APPLICATION_ID = int.from_bytes(b"wHNB")
 _FIGURES = [field.name for field in fields(FoldResult) if field.name != "calibration"]
+_figures_of = attrgetter(*_FIGURES)
 _TABLES = f"""
 BEGIN;
 CREATE TABLE study (record TEXT);
@@ -43,9 +45,9 @@ class Store:
         table = "predictions" if with_predictions else "folds"
         return set(self._db.execute(f"SELECT run, fold FROM {table} WHERE cell = ?", (cell,)))
 
-    def add_fold(self, cell: str, result: FoldResult) -> None:
-        row = (cell, *(getattr(result, name) for name in _FIGURES), _bytes(result.calibration))
-        self._db.execute(f"REPLACE INTO folds VALUES ({', '.join('?' * len(row))})", row)
+    def add_folds(self, cell: str, results: Iterable[FoldResult]) -> None:
+        rows = [(cell, *_figures_of(result), _bytes(result.calibration)) for result in results]
+        self._db.executemany(f"REPLACE INTO folds VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
     def add_predictions(
         self, cell: str, result: FoldResult, rows: Ints, probabilities: Floats

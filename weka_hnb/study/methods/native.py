@@ -62,7 +62,7 @@ class _SharedCounts:
         self._fitted = self.fitter.fit_without(self.fold.test, self.fold.train)
 
     def predict(self) -> Floats:
-        return probabilities(self._fitted.log_scores(self.rows.take(self.fold.test).codes))
+        return probabilities(self._fitted.log_scores_of(self.rows.take(self.fold.test)))
 
 
 @dataclass

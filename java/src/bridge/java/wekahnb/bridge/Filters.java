@@ -6,13 +6,13 @@ import weka.filters.unsupervised.attribute.Discretize;
 import weka.filters.unsupervised.attribute.Remove;
 import weka.filters.unsupervised.attribute.ReplaceMissingValues;
 
-/** Weka's filters, run in a chain. The first batch fits them; later ones only pass through. */
+/** One of Weka's filters. The first batch fits it; later ones only pass through. */
 public final class Filters {
-  private final Filter[] chain;
+  private final Filter filter;
   private boolean fitted;
 
-  private Filters(Filter... chain) {
-    this.chain = chain;
+  private Filters(Filter filter) {
+    this.filter = filter;
   }
 
   /** Removes the given attributes. */
@@ -22,33 +22,34 @@ public final class Filters {
     return new Filters(remove);
   }
 
-  /** Fills the gaps, then cuts numbers into bins of equal width. */
+  /** Fills the gaps with modes and means. */
+  public static Filters filling() {
+    return new Filters(new ReplaceMissingValues());
+  }
+
+  /** Cuts numbers into bins of equal width. */
   public static Filters equalWidth(int bins) {
     Discretize discretize = new Discretize();
     discretize.setBins(bins);
     // Bins named by their rounded ranges clash when the values are very small.
     discretize.setUseBinNumbers(true);
-    return new Filters(new ReplaceMissingValues(), discretize);
+    return new Filters(discretize);
   }
 
-  /** Fills the gaps, then cuts numbers by Fayyad and Irani's rule. */
+  /** Cuts numbers by Fayyad and Irani's rule. */
   public static Filters mdl() {
     var discretize = new weka.filters.supervised.attribute.Discretize();
     discretize.setUseBinNumbers(true);
-    return new Filters(new ReplaceMissingValues(), discretize);
+    return new Filters(discretize);
   }
 
   /** The filtered rows. */
   public Instances apply(Instances data) throws Exception {
-    Instances filtered = data;
-    for (Filter filter : chain) {
-      if (!fitted) {
-        filter.setInputFormat(filtered);
-      }
-      filtered = Filter.useFilter(filtered, filter);
+    if (!fitted) {
+      filter.setInputFormat(data);
+      fitted = true;
     }
-    fitted = true;
-    return filtered;
+    return Filter.useFilter(data, filter);
   }
 
   /** Each attribute's number of labels, which is 0 for a numeric one. */

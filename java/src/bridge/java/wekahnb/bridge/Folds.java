@@ -2,6 +2,7 @@ package wekahnb.bridge;
 
 import java.util.ArrayList;
 import java.util.Random;
+import java.util.stream.IntStream;
 import weka.core.Attribute;
 import weka.core.DenseInstance;
 import weka.core.Instances;
@@ -24,14 +25,14 @@ public final class Folds {
     }
   }
 
-  /** The test rows of each fold of one run. */
-  public int[][] test(long seed) {
-    Instances dealt = deal(new Random(seed));
-    int[][] test = new int[folds][];
-    for (int fold = 0; fold < folds; fold++) {
-      test[fold] = numbers(dealt.testCV(folds, fold));
-    }
-    return test;
+  /** The test rows of one run, fold after fold. */
+  public int[] test(long seed) {
+    return numbers(deal(new Random(seed)));
+  }
+
+  /** The number of test rows in each fold, which is the same in every run. */
+  public int[] testSizes() {
+    return IntStream.range(0, folds).map(fold -> rows.testCV(folds, fold).size()).toArray();
   }
 
   /** The training rows of each fold, shuffled by the generator that dealt the folds. */
