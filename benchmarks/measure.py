@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import psutil
 
 class Measured(NamedTuple):
     seconds: float
-    peak_mib: float  # resident memory of the process and its children together
+    peak_mib: float  # resident memory, sampled 50 times a second
     output: str
 
 
@@ -25,13 +26,13 @@ def python(*args: object) -> list[str]:
 def measure(command: Sequence[str], cap_mib: float | None = None) -> Measured:
     """Run a command to its end. It is killed, and fails, if it passes ``cap_mib``."""
     with tempfile.TemporaryFile("w+") as output:
-        began, peak = time.perf_counter(), 0.0
+        began = time.perf_counter()
         process = psutil.Popen(command, stdout=output, stderr=subprocess.STDOUT)
-        while not _ends_within(process, 0.02):
-            peak = max(peak, _resident_mib(process))
-            if cap_mib is not None and peak > cap_mib:
-                process.kill()
-        seconds = time.perf_counter() - began
+        with ThreadPoolExecutor(1) as watcher:
+            watched = watcher.submit(_watch_memory, process, cap_mib)
+            process.communicate()
+            seconds = time.perf_counter() - began
+        peak = watched.result()
         output.seek(0)
         printed = output.read()
     if process.returncode:
@@ -56,17 +57,12 @@ def best_of(times: int, work: Callable[[], object]) -> float:
     return min(once() for _ in range(times))
 
 
-def _ends_within(process: psutil.Popen, seconds: float) -> bool:
-    deadline = time.perf_counter() + seconds
-    while process.poll() is None:
-        if time.perf_counter() > deadline:
-            return False
-        time.sleep(0.001)
-    return True
-
-
-def _resident_mib(process: psutil.Process) -> float:
+def _watch_memory(process: psutil.Popen, cap_mib: float | None) -> float:
+    peak = 0.0
     with suppress(psutil.Error):
-        family = [process, *process.children(recursive=True)]
-        return sum(member.memory_info().rss for member in family) / 2**20
-    return 0.0
+        while process.returncode is None:
+            peak = max(peak, process.memory_info().rss / 2**20)
+            if cap_mib is not None and peak > cap_mib:
+                process.kill()
+            time.sleep(0.02)
+    return peak

@@ -3,6 +3,7 @@
 Weka's learners use one thread. Ours are shown on one thread and on all cores.
 """
 
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,6 +21,7 @@ from weka_hnb.study.datasets import Reading, load_datasets
 from weka_hnb.study.methods.method import Fold
 from weka_hnb.study.methods.native import Native
 from weka_hnb.study.papers import RANKING
+from weka_hnb.workflows.process import SWITCH_SECONDS
 
 BAYES = "weka.classifiers.bayes"
 # Ours, then Weka's, the runs of 10 folds, and the target. The last two peers take minutes a run.
@@ -38,6 +40,7 @@ Job = tuple[Matrix, tuple[str, ...], list[Fold]]
 @click.command(help=__doc__)
 @click.option("--data-dir", type=Path, help="The folder of the 36 sets.  [default: download them]")
 def main(data_dir: Path | None) -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)  # as in the command
     jobs = _jobs(data_dir)
     print(f"{'':12}{'folds':>6}{'Weka s':>8}{'1 thread':>10}{'ratio':>7}", end="")
     print(f"{'all cores':>11}{'ratio':>7}{'target':>8}")

@@ -1,12 +1,12 @@
 """``python -m weka_hnb.experiment``, also ``weka-hnb experiment``."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import click
 
 from weka_hnb.cli.base import Command, class_option, dates_option, encoding_option
+from weka_hnb.workflows.process import tune_for_study
 
 _FULL_PAPER = """
 Next: `python -m weka_hnb.experiment --paper ranking` reproduces the HNB paper on its 36 data sets,
@@ -70,12 +70,9 @@ def command(
 
     The exit status is 1 if a learner failed on some data set, and 2 for bad input.
     """
-    # The study runs a fold on each core, so more threads under numpy would only compete.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from weka_hnb.bridge import jvm
+    tune_for_study()
     from weka_hnb.workflows.compare import compare
 
-    jvm.expect_brief_work()
     comparison = compare(data or None, learners or None, out=out, report=not no_report, **options)
     click.echo(comparison)
     click.echo(f"\nSaved in {out}: results.csv" + ("" if no_report else ", report.html and more"))

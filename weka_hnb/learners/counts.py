@@ -5,11 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from weka_hnb.learners import threads
 from weka_hnb.learners.arrays import Codes, Floats, Ints
 from weka_hnb.learners.compiled import Kernel
 from weka_hnb.learners.layout import Layout, layout_of
 from weka_hnb.learners.pair_counting import count_pairs
 from weka_hnb.learners.rows import Rows
+
+_ATTRIBUTES_A_PIECE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +78,12 @@ class Counts:
 
 def _count_singles(layout: Layout, rows: Rows) -> tuple[Floats, Floats]:
     singles = np.zeros((layout.values, rows.n_classes))
-    _add_singles(singles, rows.codes.T, rows.classes, rows.weights, layout.offsets)
+
+    def add(first: int) -> None:
+        some = slice(first, first + _ATTRIBUTES_A_PIECE)
+        _add_singles(singles, rows.codes.T[some], rows.classes, rows.weights, layout.offsets[some])
+
+    threads.spread(add, range(0, len(layout), _ATTRIBUTES_A_PIECE), steps=rows.codes.size)
     return np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64), singles
 
 
@@ -83,10 +91,11 @@ def _count_singles(layout: Layout, rows: Rows) -> tuple[Floats, Floats]:
 def _add_singles(
     singles: Floats, columns: Codes, classes: Ints, weights: Floats, offsets: Ints
 ) -> None:
-    for i in range(len(columns)):
-        for r in range(len(classes)):
+    for r in range(len(classes)):
+        actual, weight = np.uint64(classes[r]), weights[r]
+        for i in range(len(columns)):
             if columns[i, r] >= 0:
-                singles[np.uint64(offsets[i] + columns[i, r]), np.uint64(classes[r])] += weights[r]
+                singles[np.uint64(offsets[i] + columns[i, r]), actual] += weight
 
 
 @Kernel

@@ -16,6 +16,8 @@ from weka_hnb.learners.rows import Rows, checked_codes, fill_gaps
 #   parent_weights  (attributes, attributes): row i holds the weights of i's hidden parents
 #   parents         (attributes, most parents): each attribute's parents, padded with -1
 #   subset          the attributes chosen, in the order of choice
+#   exponents       (attributes, 2): those of the naive and of the hidden-parent terms
+#   ordered         the attributes whose neighbouring values share evidence
 #   round_errors, round_votes   one entry for each boosting round kept
 Structure = Mapping[str, NDArray[Any]]
 

@@ -17,6 +17,7 @@ from weka_hnb.learners.rows import Rows
 
 _MOST_GROUP_CODES = 128  # so that the table of two groups stays near the processor
 _ROWS_A_CELL = 4  # so that counting into that table costs more than unfolding it
+_MOST_NARROW = 2**16 - 1
 
 Merged = NDArray[np.uint16]
 
@@ -106,7 +107,7 @@ def _count_with_later(
     for h in range(g + (ours.shape[1] == 1), len(bounds) - 1):
         theirs = values_of(h)
         width, first = len(theirs), offsets[bounds[h]]
-        joint = np.zeros(len(ours) * width)
+        joint, narrow = np.zeros(len(ours) * width), np.zeros(len(ours) * width, np.uint16)
         by_value = np.zeros(offsets[bounds[h + 1]] - first)
         for c in range(len(class_bounds) - 1):
             begin, end = class_bounds[c], class_bounds[c + 1]
@@ -115,8 +116,15 @@ def _count_with_later(
                 for r in range(end - begin):
                     joint[np.uint64(left[r] * width + right[r])] += weights[np.uint64(begin + r)]
             else:
-                for r in range(end - begin):
-                    joint[np.uint64(left[r] * width + right[r])] += 1.0
+                # Narrow counters fit the fastest cache. They are emptied before they can overflow.
+                for batch in range(0, end - begin, _MOST_NARROW):
+                    for r in range(
+                        np.uint64(batch), np.uint64(min(batch + _MOST_NARROW, end - begin))
+                    ):
+                        narrow[np.uint64(left[r] * width + right[r])] += np.uint16(1)
+                    for place in range(len(joint)):
+                        joint[place] += narrow[place]
+                        narrow[place] = 0
             for x in range(len(ours) if end > begin else 0):
                 for y in range(width):
                     n = joint[np.uint64(x * width + y)]

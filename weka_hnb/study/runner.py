@@ -70,7 +70,8 @@ class Runner:
         try:
             while True:
                 # One task waits behind each that runs, so Weka filters while learners fit.
-                while in_flight < 2 * self._pool.width() and (batch := self._schedule.next_batch()):
+                width = self._pool.width()
+                while in_flight < 2 * width and (batch := self._schedule.next_batch(width)):
                     self._submit(*batch)
                     in_flight += 1
                 if not in_flight:

@@ -9,6 +9,7 @@ from weka_hnb.study.datasets import Dataset
 
 # Long enough to hide the cost of handing a task over, short enough to lose little in a crash.
 _TASK_SECONDS = 0.5
+_LEAST_TASK_SECONDS = 0.05
 # A process's first folds are slow while Java loads classes, and must not set the pace.
 _LEAST_TIMINGS = 7
 
@@ -38,14 +39,16 @@ class Schedule:
         self._ratios: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=15))
         self._correction: dict[str, float] = {}
 
-    def next_batch(self) -> tuple[Cell, list[tuple[int, int]]] | None:
+    def next_batch(self, width: int) -> tuple[Cell, list[tuple[int, int]]] | None:
         cell = min((c for c in self._cells if c.waiting), key=self._fold_seconds, default=None)
         if cell is None:
             return None
         is_known = cell.fold_seconds or not (
             cell.contender.method.is_foreign or cell.contender.selection
         )
-        size = max(1, int(_TASK_SECONDS / self._fold_seconds(cell))) if is_known else 1
+        # Tasks shrink towards the end, so that all cores finish together.
+        seconds = min(_TASK_SECONDS, max(_LEAST_TASK_SECONDS, self.seconds_left() / (4 * width)))
+        size = max(1, int(seconds / self._fold_seconds(cell))) if is_known else 1
         folds = [cell.waiting.popleft() for _ in range(min(size, len(cell.waiting)))]
         cell.running += len(folds)
         return cell, folds
