@@ -18,15 +18,18 @@ ROWS = 1_000_000
 def main() -> None:
     rows, learner = coded_rows(ROWS), parse_learner("hnb")
     fitted = learner.fit(rows)
-    ours = {
-        "fit": best_of(5, lambda: learner.fit(rows)),
-        "predict": best_of(3, lambda: probabilities(fitted.log_scores(rows.codes))),
-    }
+    fitted.log_scores(rows.codes)
     our_peak, limit = peak_mib(), _increments_a_second()
 
     matrix = Matrix(rows.codes.astype(float), rows.sizes, rows.classes, 4, rows.weights)
     trial = stock.Trial(stock.StockClassifier.parse(SHORT_NAMES["weka-hnb"]), matrix, matrix)
-    wekas = {"fit": best_of(2, trial.fit), "predict": best_of(1, trial.predict)}
+    # Taking turns spreads any other load on the machine over both.
+    turns = [(best_of(1, trial.fit), best_of(1, lambda: learner.fit(rows))) for _ in range(5)]
+    wekas = {"fit": min(weka for weka, _ in turns), "predict": best_of(1, trial.predict)}
+    ours = {
+        "fit": min(own for _, own in turns),
+        "predict": best_of(1, lambda: probabilities(fitted.log_scores(rows.codes))),
+    }
     print(f"{'':10}{'Weka s':>8}{'ours s':>8}{'ratio':>7}{'target':>8}")
     for work, target in (("fit", 20), ("predict", 8)):
         print(

@@ -16,6 +16,7 @@ from weka_hnb.bridge import filters, jvm
 from weka_hnb.bridge.arff import load_arff
 from weka_hnb.bridge.editions import edition_with
 from weka_hnb.bridge.matrix import Matrix, to_java
+from weka_hnb.data.catalogue import sources
 from weka_hnb.files import cache_folder
 from weka_hnb.plugin import package
 from weka_hnb.plugin.launch import PYTHON_VARIABLE
@@ -27,13 +28,12 @@ FOLDS, BINS, REPEATS = 10, 10, 5
 @click.command(help=__doc__)
 @click.option(
     "--data-dir",
-    required=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder that holds letter.arff.",
+    help="The folder that holds letter.arff.  [default: download it]",
 )
-def main(data_dir: Path) -> None:
+def main(data_dir: Path | None) -> None:
     _start_weka()
-    raw = Matrix.of(load_arff(data_dir / "letter.arff"))
+    raw = Matrix.of(load_arff(sources()["letter"].locate(data_dir)))
     (binned,) = filters.discretize(BINS, raw)
     jobs = {
         "Weka's HNB": _cross_validation(PEER, [], binned),

@@ -43,5 +43,13 @@ def test_the_tutorial_prints_what_it_shows(tmp_path):
     assert_python_examples_hold("tutorial.md")
 
 
+def test_the_readme_compares_a_users_classifier(capsys):
+    example = blocks("../README.md", "python")[0]
+    exec(example, {"__name__": "__main__"})
+    assert len(example.splitlines()) <= 10
+    assert "weka-aode" in capsys.readouterr().out
+    assert "failed" not in Path("study/tables.md").read_text(encoding="utf-8")
+
+
 def test_the_estimators_page_prints_what_it_shows():
     assert_python_examples_hold("estimators.md")

@@ -5,14 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_hnb.learners import threads
 from weka_hnb.learners.arrays import Codes, Floats, Ints
 from weka_hnb.learners.compiled import Kernel
 from weka_hnb.learners.layout import Layout, layout_of
 from weka_hnb.learners.pair_counting import count_pairs
 from weka_hnb.learners.rows import Rows
-
-_ATTRIBUTES_A_PIECE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +31,17 @@ class Counts:
         layout = layout_of(rows.sizes)
         has_pairs = pairs and layout.pair_cells
         table = count_pairs(layout, rows) if has_pairs else np.empty((0, rows.n_classes))
-        classes, singles = _count_singles(layout, rows)
+        if has_pairs and not rows.has_gaps:  # a margin of the pairs spares a pass over the rows
+            first, others = layout.pair(table, 0, 1).sum(axis=1), layout.block(table, 0).sum(axis=0)
+            singles = np.concatenate((first, others))
+        else:
+            singles = _count_singles(layout, rows)
+        classes = _count_classes(rows)
         return cls(layout, classes, singles, table, not rows.has_gaps, rows.has_whole_weights)
 
     def without(self, rows: Rows) -> "Counts":
         """These counts less some of the rows in them. Exact when the weights are whole."""
-        classes, singles = _count_singles(self.layout, rows)
+        classes, singles = _count_classes(rows), _count_singles(self.layout, rows)
         pairs = np.empty_like(self.pairs)
         if pairs.size:
             _subtract_pairs(
@@ -76,15 +78,14 @@ class Counts:
         return margins
 
 
-def _count_singles(layout: Layout, rows: Rows) -> tuple[Floats, Floats]:
+def _count_classes(rows: Rows) -> Floats:
+    return np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64)
+
+
+def _count_singles(layout: Layout, rows: Rows) -> Floats:
     singles = np.zeros((layout.values, rows.n_classes))
-
-    def add(first: int) -> None:
-        some = slice(first, first + _ATTRIBUTES_A_PIECE)
-        _add_singles(singles, rows.codes.T[some], rows.classes, rows.weights, layout.offsets[some])
-
-    threads.spread(add, range(0, len(layout), _ATTRIBUTES_A_PIECE), steps=rows.codes.size)
-    return np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64), singles
+    _add_singles(singles, rows.codes.T, rows.classes, rows.weights, layout.offsets)
+    return singles
 
 
 @Kernel
