@@ -108,9 +108,12 @@ def _count_with_later(
         theirs = values_of(h)
         width, first = len(theirs), offsets[bounds[h]]
         joint, narrow = np.zeros(len(ours) * width), np.zeros(len(ours) * width, np.uint16)
-        by_value = np.zeros(offsets[bounds[h + 1]] - first)
+        by_ours = np.zeros((offsets[bounds[g + 1]] - offsets[bounds[g]], width))
+        by_both = np.zeros(offsets[bounds[h + 1]] - first)
         for c in range(len(class_bounds) - 1):
             begin, end = class_bounds[c], class_bounds[c + 1]
+            if end == begin:
+                continue
             left, right = merged[g, begin:end], merged[h, begin:end]
             if len(weights):
                 for r in range(end - begin):
@@ -118,27 +121,37 @@ def _count_with_later(
             else:
                 # Narrow counters fit the fastest cache. They are emptied before they can overflow.
                 for batch in range(0, end - begin, _MOST_NARROW):
-                    for r in range(
-                        np.uint64(batch), np.uint64(min(batch + _MOST_NARROW, end - begin))
-                    ):
+                    stop = min(batch + _MOST_NARROW, end - begin)
+                    for r in range(np.uint64(batch), np.uint64(stop)):
                         narrow[np.uint64(left[r] * width + right[r])] += np.uint16(1)
                     for place in range(len(joint)):
                         joint[place] += narrow[place]
                         narrow[place] = 0
-            for x in range(len(ours) if end > begin else 0):
-                for y in range(width):
-                    n = joint[np.uint64(x * width + y)]
-                    joint[np.uint64(x * width + y)] = 0.0
-                    for j in range(bounds[h], bounds[h + 1]):
-                        b = theirs[y, np.uint64(j - bounds[h])]
-                        if b >= 0:
-                            by_value[np.uint64(offsets[j] + b - first)] += n
-                for j in range(bounds[h], bounds[h + 1]):
-                    for b in range(offsets[j + 1] - offsets[j]):
-                        n = by_value[np.uint64(offsets[j] + b - first)]
-                        by_value[np.uint64(offsets[j] + b - first)] = 0.0
-                        for i in range(bounds[g], min(bounds[g + 1], j) if n else 0):
-                            a = ours[x, i - bounds[g]]
-                            if a >= 0:
-                                pairs[cell(i, a, j, b), c] += n
-                                pairs[cell(j, b, i, a), c] += n
+            # Unfold our group's codes into its values, a whole row at a time, and then theirs.
+            for x in range(len(ours)):
+                for i in range(bounds[g], bounds[g + 1]):
+                    a = ours[x, i - bounds[g]]
+                    if a >= 0:
+                        value = np.uint64(offsets[i] + a - offsets[bounds[g]])
+                        for y in range(width):
+                            by_ours[value, y] += joint[np.uint64(x * width + y)]
+            for place in range(len(joint)):
+                joint[place] = 0.0
+            for i in range(bounds[g], bounds[g + 1]):
+                later = range(max(bounds[h], i + 1), bounds[h + 1])
+                for a in range(offsets[i + 1] - offsets[i]):
+                    value = np.uint64(offsets[i] + a - offsets[bounds[g]])
+                    for y in range(width):
+                        n = by_ours[value, y]
+                        by_ours[value, y] = 0.0
+                        for j in later:
+                            b = theirs[y, np.uint64(j - bounds[h])]
+                            if b >= 0:
+                                by_both[np.uint64(offsets[j] + b - first)] += n
+                    for j in later:
+                        for b in range(offsets[j + 1] - offsets[j]):
+                            n = by_both[np.uint64(offsets[j] + b - first)]
+                            if n:
+                                pairs[cell(i, a, j, b), c] = n
+                                pairs[cell(j, b, i, a), c] = n
+                                by_both[np.uint64(offsets[j] + b - first)] = 0.0
