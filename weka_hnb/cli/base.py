@@ -48,6 +48,8 @@ class Command(click.Command):
             _refuse(str(error))
         except OSError as error:
             _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        except MemoryError as error:
+            _refuse(f"out of memory; {str(error) or 'use fewer rows, columns or bins'}")
         except click.Abort:
             click.echo("Interrupted.", err=True)
             sys.stdout.flush()

@@ -35,7 +35,7 @@ from weka_hnb.cli.base import Command, encoding_option
 )
 @encoding_option
 def command(model: Path, file: Path | None, **options: Any) -> None:
-    """Say what a model has learned, or why it scores rows as it does.
+    """Say what a model has learned, or why a row scored as it did.
 
     FILE holds the rows, in any format that rank reads.
     """
