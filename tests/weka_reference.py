@@ -43,6 +43,12 @@ class Weka:
             data = self.type("filters.Filter").useFilter(data, step)
         return data
 
+    def folds(self, data, count, seed=1):
+        random = jpype.JClass("java.util.Random")(seed)
+        data.randomize(random)
+        data.stratify(count)
+        return [(data.trainCV(count, n, random), data.testCV(count, n)) for n in range(count)]
+
     def cross_validate(self, classifier, data, folds=10, seed=1):
         """The probabilities of all test rows, fold after fold."""
         evaluation = self.type("classifiers.Evaluation")(data)

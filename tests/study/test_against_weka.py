@@ -85,6 +85,23 @@ def test_real_data_give_the_definitions_probabilities(real_study, uci, name, lea
     )
 
 
+def rows_tied_in_a_boosting_round(path, folds):
+    """Test rows where rounding decides the vote of one of Weka's rounds; ours takes the first."""
+    weka = Weka()
+    ensemble = weka.type("classifiers.IteratedSingleClassifierEnhancer").class_
+    rounds = ensemble.getDeclaredField("m_Classifiers")
+    rounds.setAccessible(True)
+    margins = []
+    for train, test in weka.folds(weka.load(path), folds):
+        booster = weka.make("classifiers.meta.AdaBoostM1", BAYES)
+        booster.buildClassifier(train)
+        fitted = [member for member in rounds.get(booster) if member.getHeader() is not None]
+        for row in test:
+            ranked = np.sort([list(member.distributionForInstance(row)) for member in fitted])
+            margins.append(min(ranked[:, -1] - ranked[:, -2]))
+    return set(np.flatnonzero(np.array(margins) < 1e-12))
+
+
 @pytest.mark.slow
 def test_all_36_sets_give_the_probabilities_of_the_stock_learners(tmp_path, uci):
     pairs = {"nb": "weka-nb", "aode": "weka-aode", "hnb:smoothing=weka": "weka-hnb"}
@@ -94,10 +111,11 @@ def test_all_36_sets_give_the_probabilities_of_the_stock_learners(tmp_path, uci)
     assert len(names) == 36
     for name in names:
         for ours, stock in pairs.items():
-            expected = predictions(tmp_path, name, stock)
-            np.testing.assert_allclose(
-                predictions(tmp_path, name, ours), expected, atol=1e-6, rtol=0
-            )
+            gaps = abs(predictions(tmp_path, name, ours) - predictions(tmp_path, name, stock))
+            differing = set(np.flatnonzero(~(gaps.max(axis=1) <= 1e-6)))
+            if differing and ours == "boosted-nb":
+                differing -= rows_tied_in_a_boosting_round(uci / f"{name}.arff", folds=2)
+            assert not differing, f"{ours} on {name}"
 
 
 def test_each_ranker_equals_wekas_attribute_selected_classifier(tmp_path, sample):
