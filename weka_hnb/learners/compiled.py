@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any
 
+from weka_hnb.learners import kernel_cache
+
 # Below this many steps, interpreting a kernel ends sooner than loading numba would.
 _INTERPRETED_STEPS = 300_000
 
@@ -39,8 +41,7 @@ class Kernel:
         _announce_compiling()
         compiled = numba.njit(nogil=True, error_model="numpy")(self._function)
         try:
-            # Beside the source, or in the user's cache folder where the install is read-only.
-            compiled.enable_caching()
+            kernel_cache.enable(compiled)
         except RuntimeError:
             _note("no folder is writable for compiled kernels; set NUMBA_CACHE_DIR to keep them")
         return compiled
