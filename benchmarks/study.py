@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.measure import best_of, measure, python
+from benchmarks.measure import Measured, best_of, measure, python
 from weka_hnb import compare
 from weka_hnb.bridge import filters
 from weka_hnb.bridge.folds import Folds
@@ -31,8 +31,9 @@ PAIRS = {
     "boosted-nb": (f"weka.classifiers.meta.AdaBoostM1 -W {BAYES}.NaiveBayes", 1, 10),
     "tan": (f"{BAYES}.BayesNet -D -Q {BAYES}.net.search.local.TAN", 1, 10),
 }
-PROCESS_TARGET = 8
-REPEATS = 5
+PROCESS_TARGETS = {"--no-report": 8, "": 3}
+# Taking turns spreads any other load on the machine over both sides. Each keeps its best time.
+TURNS, REPEATS = 3, 3
 
 Job = tuple[Matrix, tuple[str, ...], list[Fold]]
 
@@ -45,24 +46,40 @@ def main(data_dir: Path | None) -> None:
     print(f"{'':12}{'folds':>6}{'Weka s':>8}{'1 thread':>10}{'ratio':>7}", end="")
     print(f"{'all cores':>11}{'ratio':>7}{'target':>8}")
     weka_seconds = {}
+    processes: dict[str, list[Measured]] = {flags: [] for flags in PROCESS_TARGETS}
     for ours, (peer, runs, target) in PAIRS.items():
-        results = compare(None, peer, paper="ranking", data_dir=data_dir, runs=runs, jobs=1).results
-        weka = weka_seconds[ours] = sum(r["fit_seconds"] + r["predict_seconds"] for r in results)
-        alone, together = (_inside(ours, jobs, runs, cores) for cores in (1, threads.cores()))
-        print(f"{ours:12}{len(results):6}{weka:8.2f}{alone:10.2f}{weka / alone:7.1f}", end="")
+        turns = []
+        for _ in range(TURNS):
+            inside = [_inside(ours, jobs, runs, cores) for cores in (1, threads.cores())]
+            turns.append((_inside_weka(peer, data_dir, runs), *inside))
+            if ours == "hnb":
+                for flags, measured in processes.items():
+                    measured += [_whole_process(flags, data_dir) for _ in range(REPEATS)]
+        weka, alone, together = map(min, zip(*turns, strict=True))
+        weka_seconds[ours] = weka
+        print(f"{ours:12}{len(jobs) * 10 * runs:6}{weka:8.2f}", end="")
+        print(f"{alone:10.2f}{weka / alone:7.1f}", end="")
         print(f"{together:11.2f}{weka / together:7.1f}{target:8}", flush=True)
 
-    with tempfile.TemporaryDirectory() as scratch:
-        study = python("-m", "weka_hnb.experiment", "--paper", "ranking", "-l", "hnb")
-        study += ["--data-dir", str(data_dir)] if data_dir else []
-        for flags, target in ((["--no-report"], PROCESS_TARGET), ([], 3)):
-            folders = (f"{scratch}/{target}-{n}" for n in range(REPEATS))
-            run = min(measure([*study, *flags, "--out", folder]) for folder in folders)
-            print(
-                f"whole process of hnb {'without' if flags else 'with'} a report: "
-                f"{run.seconds:.2f} s, ratio {weka_seconds['hnb'] / run.seconds:.1f}, "
-                f"target {target}, peak {run.peak_mib:.0f} MiB"
-            )
+    for flags, target in PROCESS_TARGETS.items():
+        run = min(processes[flags])
+        print(
+            f"whole process of hnb {'without' if flags else 'with'} a report: "
+            f"{run.seconds:.2f} s, ratio {weka_seconds['hnb'] / run.seconds:.1f}, "
+            f"target {target}, peak {run.peak_mib:.0f} MiB"
+        )
+
+
+def _inside_weka(peer: str, data_dir: Path | None, runs: int) -> float:
+    results = compare(None, peer, paper="ranking", data_dir=data_dir, runs=runs, jobs=1).results
+    return sum(fold["fit_seconds"] + fold["predict_seconds"] for fold in results)
+
+
+def _whole_process(flags: str, data_dir: Path | None) -> Measured:
+    study = python("-m", "weka_hnb.experiment", "--paper", "ranking", "-l", "hnb", *flags.split())
+    study += ["--data-dir", str(data_dir)] if data_dir else []
+    with tempfile.TemporaryDirectory() as empty:
+        return measure([*study, "--out", empty])
 
 
 def _jobs(data_dir: Path | None) -> list[Job]:
