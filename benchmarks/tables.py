@@ -8,7 +8,7 @@ from benchmarks.measure import Measured, measure, python
 
 ROWS = 1_000_000
 FEW_ROWS = 100
-_START_UPS = 7
+_TURNS, _START_UPS = 3, 7
 _PANDAS = "import pandas, sys; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)"
 
 
@@ -28,18 +28,27 @@ def main() -> None:
 
         measure(train(small))  # so that no timed run compiles the kernels
         print(f"{'':42}{'seconds':>8}{'ratio':>7}{'target':>8}{'peak MiB':>10}")
-        pandas = measure(python("-c", _PANDAS, large, out))
+        pandas, trained, ranked = _quickest(
+            _TURNS, python("-c", _PANDAS, large, out), train(large), rank(large)
+        )
         _show(f"pandas reads and writes {ROWS:,} x 30", pandas)
-        _show("  train -l hnb", measure(train(large)), pandas, target=3)
-        _show("  rank", measure(rank(large)), pandas, target=3)
-        numpy = _quickest(python("-c", "import numpy"))
+        _show("  train -l hnb", trained, pandas, target=3)
+        _show("  rank", ranked, pandas, target=3)
+        numpy, helped, ranked = _quickest(
+            _START_UPS,
+            python("-c", "import numpy"),
+            python("-m", "weka_hnb", "--help"),
+            rank(small),
+        )
         _show("Python imports numpy", numpy)
-        _show("  --help", _quickest(python("-m", "weka_hnb", "--help")), numpy, target=2)
-        _show(f"  rank {FEW_ROWS} rows", _quickest(rank(small)), numpy, target=10)
+        _show("  --help", helped, numpy, target=2)
+        _show(f"  rank {FEW_ROWS} rows", ranked, numpy, target=10)
 
 
-def _quickest(command: list[str]) -> Measured:
-    return min((measure(command) for _ in range(_START_UPS)), key=lambda run: run.seconds)
+def _quickest(turns: int, *commands: list[str]) -> list[Measured]:
+    """Each command's best run. Taking turns spreads any other load on the machine over all."""
+    runs = [[measure(command) for command in commands] for _ in range(turns)]
+    return [min(own) for own in zip(*runs, strict=True)]
 
 
 def _show(work: str, run: Measured, peer: Measured | None = None, target: int = 0) -> None:
