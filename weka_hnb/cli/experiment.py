@@ -10,7 +10,7 @@ from weka_hnb.workflows.process import tune_for_study
 
 _FULL_PAPER = """
 Next: `python -m weka_hnb.experiment --paper ranking` reproduces the HNB paper on its 36 data sets,
-which it downloads. NBTree takes hours there; name the learners with -l to leave it out."""
+which it downloads. NBTree takes an hour on two cores; name the learners with -l to leave it out."""
 
 
 @click.command("experiment", cls=Command)
