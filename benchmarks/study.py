@@ -83,7 +83,7 @@ def _whole_process(flags: str, data_dir: Path | None) -> Measured:
 
 
 def _jobs(data_dir: Path | None) -> list[Job]:
-    """Each set, filtered, with its 100 folds; the largest first, so that cores end together."""
+    """Each set, filtered, with its 100 folds. Small and large sets take turns, as in a study."""
     jobs = []
     for dataset in load_datasets([(None, n) for n in RANKING.datasets], Reading(data_dir), 10):
         (matrix,) = filters.discretize(10, dataset.matrix)
@@ -96,7 +96,8 @@ def _jobs(data_dir: Path | None) -> list[Job]:
             )
         ]
         jobs.append((matrix, dataset.names, folds))
-    return sorted(jobs, key=lambda job: -job[0].values.size * job[0].n_classes)
+    jobs.sort(key=lambda job: job[0].values.size)
+    return [jobs.pop(-(turn % 2)) for turn in range(len(jobs))]
 
 
 def _inside(learner: str, jobs: list[Job], runs: int, cores: int) -> float:

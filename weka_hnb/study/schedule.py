@@ -1,7 +1,8 @@
-"""The order of a study's work: whichever cell has the cheapest folds goes next."""
+"""The order of a study's work: brief cells first, then whichever has the cheapest folds."""
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from itertools import cycle
 from statistics import median
 
 from weka_hnb.study.contenders import Contender
@@ -10,6 +11,7 @@ from weka_hnb.study.datasets import Dataset
 # Long enough to hide the cost of handing a task over, short enough to lose little in a crash.
 _TASK_SECONDS = 0.5
 _LEAST_TASK_SECONDS = 0.05
+_BRIEF_SECONDS = 1.0
 # A process's first folds are slow while Java loads classes, and must not set the pace.
 _LEAST_TIMINGS = 7
 
@@ -29,6 +31,7 @@ class Cell:
         matrix, selection = self.dataset.matrix, self.contender.selection
         self.guess = self.contender.method.guess_seconds(matrix)
         self.guess += selection.guess_seconds(matrix) if selection else 0.0
+        self.is_native = not (self.contender.method.is_foreign or selection)
 
 
 class Schedule:
@@ -38,14 +41,13 @@ class Schedule:
         # For each learner, real times over guessed ones. Their median corrects its other guesses.
         self._ratios: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=15))
         self._correction: dict[str, float] = {}
+        self._ends = cycle((min, max))
 
     def next_batch(self, width: int) -> tuple[Cell, list[tuple[int, int]]] | None:
-        cell = min((c for c in self._cells if c.waiting), key=self._fold_seconds, default=None)
+        cell = self._next_cell()
         if cell is None:
             return None
-        is_known = cell.fold_seconds or not (
-            cell.contender.method.is_foreign or cell.contender.selection
-        )
+        is_known = cell.fold_seconds or cell.is_native
         # Tasks shrink towards the end, so that all cores finish together.
         seconds = min(_TASK_SECONDS, max(_LEAST_TASK_SECONDS, self.seconds_left() / (4 * width)))
         size = max(1, int(seconds / self._fold_seconds(cell))) if is_known else 1
@@ -71,6 +73,17 @@ class Schedule:
     def seconds_left(self) -> float:
         """On one core."""
         return sum((len(c.waiting) + c.running) * self._fold_seconds(c) for c in self._cells)
+
+    def _next_cell(self) -> Cell | None:
+        waiting = [cell for cell in self._cells if cell.waiting]
+        # Our learners hold the GIL for most of a small set's fold and little of a large one's, so
+        # the two kinds take turns, as long as a cell is too brief to delay the others.
+        if brief := [cell for cell in waiting if self._is_brief(cell)]:
+            return next(self._ends)(brief, key=self._fold_seconds)
+        return min(waiting, key=self._fold_seconds, default=None)
+
+    def _is_brief(self, cell: Cell) -> bool:
+        return cell.is_native and len(cell.waiting) * self._fold_seconds(cell) <= _BRIEF_SECONDS
 
     def _fold_seconds(self, cell: Cell) -> float:
         return cell.fold_seconds or cell.guess * self._correction.get(cell.contender.name, 1.0)
