@@ -8,7 +8,8 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import psutil
 
@@ -17,6 +18,9 @@ class Measured(NamedTuple):
     seconds: float
     peak_mib: float  # resident memory, sampled 50 times a second
     output: str
+
+
+_Time = TypeVar("_Time", float, Measured)
 
 
 def python(*args: object) -> list[str]:
@@ -48,13 +52,29 @@ def peak_mib() -> float:
 
 def best_of(times: int, work: Callable[[], object]) -> float:
     """The least of several wall-clock times, which is the one least disturbed."""
+    return min(_seconds(work) for _ in range(times))
 
-    def once() -> float:
-        began = time.perf_counter()
-        work()
-        return time.perf_counter() - began
 
-    return min(once() for _ in range(times))
+def best_calls(turns: int, *works: Callable[[], object]) -> list[float]:
+    """Each call's best time, taking turns."""
+    return _in_turns(turns, [partial(_seconds, work) for work in works])
+
+
+def best_runs(turns: int, *commands: Sequence[str]) -> list[Measured]:
+    """Each command's best run, taking turns."""
+    return _in_turns(turns, [partial(measure, command) for command in commands])
+
+
+def _in_turns(turns: int, timers: Sequence[Callable[[], _Time]]) -> list[_Time]:
+    """Taking turns spreads any other load on the machine over all that is compared."""
+    passes = [[timer() for timer in timers] for _ in range(turns)]
+    return [min(own) for own in zip(*passes, strict=True)]
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
 
 
 def _watch_memory(process: psutil.Popen, cap_mib: float | None) -> float:

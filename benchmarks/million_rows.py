@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.coded_rows import coded_rows
-from benchmarks.measure import best_of, peak_mib
+from benchmarks.measure import best_calls, best_of, peak_mib
 from weka_hnb.bridge import stock
 from weka_hnb.bridge.matrix import Matrix
 from weka_hnb.learners import threads
@@ -23,11 +23,10 @@ def main() -> None:
 
     matrix = Matrix(rows.codes.astype(float), rows.sizes, rows.classes, 4, rows.weights)
     trial = stock.Trial(stock.StockClassifier.parse(SHORT_NAMES["weka-hnb"]), matrix, matrix)
-    # Taking turns spreads any other load on the machine over both.
-    turns = [(best_of(1, trial.fit), best_of(1, lambda: learner.fit(rows))) for _ in range(5)]
-    wekas = {"fit": min(weka for weka, _ in turns), "predict": best_of(1, trial.predict)}
+    weka_fit, our_fit = best_calls(5, trial.fit, lambda: learner.fit(rows))
+    wekas = {"fit": weka_fit, "predict": best_of(1, trial.predict)}
     ours = {
-        "fit": min(own for _, own in turns),
+        "fit": our_fit,
         "predict": best_of(1, lambda: probabilities(fitted.log_scores(rows.codes))),
     }
     print(f"{'':10}{'Weka s':>8}{'ours s':>8}{'ratio':>7}{'target':>8}")

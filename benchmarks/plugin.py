@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 import jpype
 
-from benchmarks.measure import best_of
+from benchmarks.measure import best_calls
 from weka_hnb.bridge import filters, jvm
 from weka_hnb.bridge.arff import load_arff
 from weka_hnb.bridge.editions import edition_with
@@ -43,9 +43,7 @@ def main(data_dir: Path | None) -> None:
     }
     # This first pass also starts the worker and lets Java compile.
     accuracies = {name: job() for name, job in jobs.items()}
-    # Taking turns spreads any other load on the machine over all of them.
-    passes = [{name: best_of(1, job) for name, job in jobs.items()} for _ in range(REPEATS)]
-    seconds = {name: min(times[name] for times in passes) for name in jobs}
+    seconds = dict(zip(jobs, best_calls(REPEATS, *jobs.values()), strict=True))
     peer_seconds = next(iter(seconds.values()))
     print(f"letter, {len(raw):,} rows, {FOLDS} folds, best of {REPEATS}")
     print(f"{'':24}{'seconds':>8}{'ratio':>8}{'accuracy':>10}")

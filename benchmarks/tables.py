@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.invented_table import write_table
-from benchmarks.measure import Measured, measure, python
+from benchmarks.measure import Measured, best_runs, measure, python
 
 ROWS = 1_000_000
 FEW_ROWS = 100
@@ -28,13 +28,13 @@ def main() -> None:
 
         measure(train(small))  # so that no timed run compiles the kernels
         print(f"{'':42}{'seconds':>8}{'ratio':>7}{'target':>8}{'peak MiB':>10}")
-        pandas, trained, ranked = _quickest(
+        pandas, trained, ranked = best_runs(
             _TURNS, python("-c", _PANDAS, large, out), train(large), rank(large)
         )
         _show(f"pandas reads and writes {ROWS:,} x 30", pandas)
         _show("  train -l hnb", trained, pandas, target=3)
         _show("  rank", ranked, pandas, target=3)
-        numpy, helped, ranked = _quickest(
+        numpy, helped, ranked = best_runs(
             _START_UPS,
             python("-c", "import numpy"),
             python("-m", "weka_hnb", "--help"),
@@ -43,12 +43,6 @@ def main() -> None:
         _show("Python imports numpy", numpy)
         _show("  --help", helped, numpy, target=2)
         _show(f"  rank {FEW_ROWS} rows", ranked, numpy, target=10)
-
-
-def _quickest(turns: int, *commands: list[str]) -> list[Measured]:
-    """Each command's best run. Taking turns spreads any other load on the machine over all."""
-    runs = [[measure(command) for command in commands] for _ in range(turns)]
-    return [min(own) for own in zip(*runs, strict=True)]
 
 
 def _show(work: str, run: Measured, peer: Measured | None = None, target: int = 0) -> None:
