@@ -4,13 +4,13 @@ import numpy as np
 
 from benchmarks.coded_rows import coded_rows
 from benchmarks.measure import best_calls, best_of, peak_mib
+from weka_hnb.arrays import Floats, probabilities
 from weka_hnb.bridge import stock
 from weka_hnb.bridge.matrix import Matrix
-from weka_hnb.learners import threads
-from weka_hnb.learners.arrays import Floats, probabilities
-from weka_hnb.learners.compiled import Kernel
+from weka_hnb.kernels import threads
+from weka_hnb.kernels.compiled import Kernel
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.study.methods.stock import SHORT_NAMES
+from weka_hnb.study.adapters.stock import SHORT_NAMES
 
 ROWS = 1_000_000
 

@@ -15,13 +15,13 @@ from weka_hnb import compare
 from weka_hnb.bridge import filters
 from weka_hnb.bridge.folds import Folds
 from weka_hnb.bridge.matrix import Matrix
-from weka_hnb.learners import threads
+from weka_hnb.kernels import threads
+from weka_hnb.kernels.process import SWITCH_SECONDS
 from weka_hnb.learners.registry import parse_learner
+from weka_hnb.study.adapters.method import Fold
+from weka_hnb.study.adapters.native import Native
 from weka_hnb.study.datasets import Reading, load_datasets
-from weka_hnb.study.methods.method import Fold
-from weka_hnb.study.methods.native import Native
 from weka_hnb.study.papers import RANKING
-from weka_hnb.workflows.process import SWITCH_SECONDS
 
 BAYES = "weka.classifiers.bayes"
 # Ours, then Weka's, the runs of 10 folds, and the target. The last two peers take minutes a run.

@@ -14,7 +14,7 @@ from weka_hnb import compare
 from weka_hnb.learners.registry import LEARNERS
 from weka_hnb.learners.tuned.objective import Penalty
 from weka_hnb.learners.tuned.tuned_hnb import Recipe, TunedHNB
-from weka_hnb.report.comparison import Comparison
+from weka_hnb.report.study.comparison import Comparison
 
 TUNED = "tuned-hnb"
 RIVALS = ("hnb", "weka-hnb", "weka-aode")

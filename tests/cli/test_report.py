@@ -4,7 +4,7 @@ import pytest
 
 from tests.commands import refusal, run
 from tests.report import experimenter
-from weka_hnb.report.comparison import Comparison
+from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.store import read_result
 
 

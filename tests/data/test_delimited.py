@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from tests.tables import contents, orders, read_text, write_rows
 from weka_hnb import InputError
-from weka_hnb.data import delimited
 from weka_hnb.data.cells import Cells
 from weka_hnb.data.read import read_table
+from weka_hnb.data.readers import delimited
 
 HEADER = "wrap,kg,late\n"
 BODY = "air,1.5,no\nfoam,2,yes\nair,3,no\nfoam,4.25,yes\nair,5,yes\n"

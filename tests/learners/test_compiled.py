@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.learners.samples import sample
-from weka_hnb.learners.registry import LEARNERS, parse_learner
+from weka_hnb.learners.registry import parse_learner
 
 SCORE = """
 import pickle, sys
@@ -20,14 +20,8 @@ COUNT = """
 import logging
 logging.basicConfig(level=logging.INFO)
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.learners.rows import Rows
+from weka_hnb.counts.rows import Rows
 parse_learner("nb").fit(Rows.of([[0], [1]], [0, 1], [2], 2))
-"""
-FIT_AND_SCORE = """
-import numba, pickle, sys
-learners, rows = pickle.load(sys.stdin.buffer)
-scores = [learner.fit(rows).log_scores(rows.codes) for learner in learners]
-pickle.dump((scores, "numba.np.linalg" in sys.modules), sys.stdout.buffer)
 """
 
 
@@ -50,15 +44,3 @@ def test_compiling_is_announced_and_happens_once(tmp_path):
     )
     assert b"compiling kernels" in first.stderr
     assert second.stderr == b""
-
-
-def test_cached_kernels_run_without_the_compiler(tmp_path):
-    job = pickle.dumps(([parse_learner(name) for name in LEARNERS], sample(1, k=6, gaps=0.2)))
-    env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [sys.executable, "-c", FIT_AND_SCORE]
-    (compiled, compiler_at_first), (cached, compiler_later) = (
-        pickle.loads(subprocess.check_output(command, input=job, env=env)) for _ in range(2)
-    )
-    assert compiler_at_first
-    assert not compiler_later
-    np.testing.assert_array_equal(cached, compiled)

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from tests.learners.samples import sample
+from weka_hnb.arrays import probabilities
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
-from weka_hnb.learners import threads
-from weka_hnb.learners.arrays import probabilities
-from weka_hnb.learners.counts import Counts
+from weka_hnb.forms.packing import pack, unpack
+from weka_hnb.kernels import threads
 from weka_hnb.learners.cross_validation import FoldFitter
 from weka_hnb.learners.learner import CountLearner
-from weka_hnb.learners.packing import pack, unpack
 from weka_hnb.learners.registry import LEARNERS, parse_learner
-from weka_hnb.learners.rows import Rows
 
 COUNTERS = [name for name, learner in LEARNERS.items() if issubclass(learner, CountLearner)]
 each_learner = pytest.mark.parametrize("name", LEARNERS)

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from tests.learners.definitions import Frequencies
 from tests.learners.samples import sample
+from weka_hnb.arrays import probabilities
+from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import probabilities
 from weka_hnb.learners.kdb import KDB
 from weka_hnb.learners.naive_bayes import NaiveBayes
-from weka_hnb.learners.rows import Rows
 
 
 def ranked(attributes, strength):

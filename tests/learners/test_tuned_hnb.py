@@ -8,14 +8,14 @@ from sklearn.metrics import log_loss, roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from tests.learners.samples import sample
-from weka_hnb.learners import threads
-from weka_hnb.learners.arrays import probabilities
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.form import Mixtures
+from weka_hnb.arrays import probabilities
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.information import mutual_information
+from weka_hnb.counts.layout import layout_of
+from weka_hnb.counts.rows import Rows
+from weka_hnb.forms import Mixtures
+from weka_hnb.kernels import threads
 from weka_hnb.learners.hnb import HNB, parent_weights
-from weka_hnb.learners.information import mutual_information
-from weka_hnb.learners.layout import layout_of
-from weka_hnb.learners.rows import Rows
 from weka_hnb.learners.tuned import TunedHNB, tuned_hnb
 from weka_hnb.learners.tuned.descent import minimise
 from weka_hnb.learners.tuned.neighbours import Neighbours, looks_ordered

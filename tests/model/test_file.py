@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.estimators.cases import cases
 from weka_hnb import InputError, load_model
-from weka_hnb.learners import form
+from weka_hnb import forms as form
 from weka_hnb.learners.registry import parse_learner
 from weka_hnb.model.file import read_model, write_model
 from weka_hnb.model.model import fit_model

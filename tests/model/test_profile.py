@@ -6,8 +6,8 @@ import pytest
 
 from tests.estimators.cases import cases
 from weka_hnb.learners.registry import parse_learner
+from weka_hnb.model.effects import profiles, value_names
 from weka_hnb.model.model import fit_model
-from weka_hnb.model.profile import profiles, value_names
 from weka_hnb.table.frames import table_of_frame
 from weka_hnb.table.schema import Attribute
 

@@ -4,12 +4,12 @@ import matplotlib
 import numpy as np
 import pytest
 
-from weka_hnb.plots.calibration import Reliability, calibration_figure
-from weka_hnb.plots.critical_difference import critical_difference_figure
-from weka_hnb.plots.scatter import Pairing, scatter_figure
-from weka_hnb.plots.style import save_figure, svg_text
-from weka_hnb.plots.sweep import Curve, sweep_figure
-from weka_hnb.plots.timing import timing_figure
+from weka_hnb.report.figures import save_figure, svg_text
+from weka_hnb.report.study.plots.calibration import Reliability, calibration_figure
+from weka_hnb.report.study.plots.critical_difference import critical_difference_figure
+from weka_hnb.report.study.plots.scatter import Pairing, scatter_figure
+from weka_hnb.report.study.plots.sweep import Curve, sweep_figure
+from weka_hnb.report.study.plots.timing import timing_figure
 
 
 def texts(figure):

@@ -10,7 +10,7 @@ import pytest
 
 from tests.report.studies import folds, study, table_lines, with_cells
 from weka_hnb.errors import InputError
-from weka_hnb.report.comparison import Comparison
+from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import LearnerSummary
 
@@ -193,7 +193,7 @@ def test_one_learner_without_a_report_loads_no_heavy_library(tmp_path):
     script = """
 import sys
 from tests.report.studies import dataset, study
-from weka_hnb.report.comparison import Comparison
+from weka_hnb.report.study.comparison import Comparison
 comparison = Comparison(study([dataset("vote", catalogue_name="vote")], ["hnb"], paper="ranking"))
 str(comparison)
 comparison.save(sys.argv[1], report=False)

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from tests.report.studies import AWKWARD_NAMES, dataset, study, with_cells
-from weka_hnb.report.comparison import Comparison
+from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.papers import RANKING
 from weka_hnb.study.protocol import Protocol
 

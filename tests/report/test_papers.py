@@ -1,7 +1,7 @@
 import pytest
 
 from tests.report.studies import dataset, folds, study, table_lines, with_cells
-from weka_hnb.report.comparison import Comparison
+from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.papers import FEATURE_SELECTION, RANKING
 from weka_hnb.study.protocol import Protocol
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from weka_hnb.study.metrics import score
+from weka_hnb.evaluation.metrics import score
 
 
 def tied_probabilities(seed, n, k):

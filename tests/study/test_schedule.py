@@ -5,7 +5,7 @@ import pandas as pd
 
 from weka_hnb.study.contenders import contenders_of
 from weka_hnb.study.datasets import Reading, load_datasets
-from weka_hnb.study.schedule import Cell, Schedule
+from weka_hnb.study.execution.schedule import Cell, Schedule
 
 
 def cell(learner, rows, folds=1):

@@ -14,7 +14,7 @@ from benchmarks.invented_table import write_table
 from tests.commands import run
 from tests.tables import orders, read_rows, write_rows
 from weka_hnb import InputError
-from weka_hnb.data import delimited
+from weka_hnb.data.readers import delimited
 from weka_hnb.workflows.quality import auc, lift
 from weka_hnb.workflows.rank import rank
 from weka_hnb.workflows.train import TrainOptions, train

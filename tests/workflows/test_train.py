@@ -11,8 +11,8 @@ from tests.commands import run
 from tests.dask_cluster import Cluster
 from tests.tables import INPUTS, orders, write_rows
 from weka_hnb import InputError
-from weka_hnb.data import delimited, parquet
 from weka_hnb.data.read import read_new_rows
+from weka_hnb.data.readers import delimited, parquet
 from weka_hnb.model.file import read_model
 from weka_hnb.model.model import training_rows
 from weka_hnb.model.reasons import log_odds

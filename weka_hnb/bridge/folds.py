@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from weka_hnb.arrays import Ints
 from weka_hnb.bridge.jvm import java_class, translated
-from weka_hnb.learners.arrays import Ints
 
 
 class Folds:

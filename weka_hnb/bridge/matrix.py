@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.learners.arrays import Floats, Ints
+from weka_hnb.arrays import Floats, Ints
 from weka_hnb.table.table import Table
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from weka_hnb.arrays import Floats, Ints
 from weka_hnb.bridge.editions import edition_with
 from weka_hnb.bridge.jvm import interruptible
 from weka_hnb.bridge.matrix import Matrix, to_java
-from weka_hnb.learners.arrays import Floats, Ints
 
 RANKERS = {
     "ig": "InfoGain",

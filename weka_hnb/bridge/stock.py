@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from weka_hnb.arrays import Floats
 from weka_hnb.bridge import classic
 from weka_hnb.bridge.editions import edition_with, modern
 from weka_hnb.bridge.jvm import WekaError, java_class, translated, weka_jars, weka_version
 from weka_hnb.bridge.matrix import Matrix, to_java
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import Floats
 
 _CLASS_NAME = re.compile(r"\bweka(?:\.\w+)+")
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from weka_hnb.cli.base import Command, class_option, dates_option, encoding_option
-from weka_hnb.workflows.process import tune_for_study
+from weka_hnb.kernels.process import tune_for_study
 
 _FULL_PAPER = """
 Next: `python -m weka_hnb.experiment --paper ranking` reproduces the HNB paper on its 36 data sets,
@@ -71,8 +71,10 @@ def command(
     The exit status is 1 if a learner failed on some data set, and 2 for bad input.
     """
     tune_for_study()
+    from weka_hnb.bridge import jvm
     from weka_hnb.workflows.compare import compare
 
+    jvm.expect_brief_work()
     comparison = compare(data or None, learners or None, out=out, report=not no_report, **options)
     click.echo(comparison)
     click.echo(f"\nSaved in {out}: results.csv" + ("" if no_report else ", report.html and more"))

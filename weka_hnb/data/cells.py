@@ -5,11 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
-from weka_hnb.data.ahead import one_ahead
 from weka_hnb.data.cell_file import CellFile
 from weka_hnb.data.formats import format_of, tables_in
 from weka_hnb.data.progress import Progress
 from weka_hnb.errors import InputError
+from weka_hnb.kernels.threads import one_ahead
 
 
 class Cells:
@@ -46,14 +46,14 @@ def _open(path: Path, encoding: str | None) -> CellFile:
     # Each format imports its own library, and only when it is met.
     match format_of(path):
         case "workbook":
-            from weka_hnb.data.workbook import Workbook
+            from weka_hnb.data.readers.workbook import Workbook
 
             return Workbook(path)
         case "parquet":
-            from weka_hnb.data.parquet import ParquetFile
+            from weka_hnb.data.readers.parquet import ParquetFile
 
             return ParquetFile(path)
         case _:
-            from weka_hnb.data.delimited import DelimitedFile
+            from weka_hnb.data.readers.delimited import DelimitedFile
 
             return DelimitedFile(path, encoding)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from weka_hnb.arrays import Floats
 from weka_hnb.data.names import fold_label
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import Floats
 from weka_hnb.table.table import Column, Table
 
 log = logging.getLogger(__name__)

@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
+from weka_hnb.arrays import MOST_VALUES
 from weka_hnb.data.labels import label_counts
-from weka_hnb.learners.arrays import MOST_VALUES
 from weka_hnb.table.table import Column
 
 

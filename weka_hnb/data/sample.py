@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.arrays import MOST_VALUES
 from weka_hnb.data.doubts import check_class, warn_of_doubts
 from weka_hnb.data.extents import Extent
 from weka_hnb.data.formats import is_arff
 from weka_hnb.data.labels import without_unused_labels
 from weka_hnb.data.read import read_table
 from weka_hnb.data.training import TrainingFile
-from weka_hnb.learners.arrays import MOST_VALUES
 from weka_hnb.model.model import usable_rows
 from weka_hnb.table.table import Column, Table
 

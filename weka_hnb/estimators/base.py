@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Bunch, Tags
 from sklearn.utils.validation import check_is_fitted
 
+from weka_hnb.arrays import Codes, Floats, first_best, probabilities
 from weka_hnb.errors import InputError
 from weka_hnb.estimators.features import SOURCE, Features
 from weka_hnb.estimators.targets import (
@@ -17,12 +18,11 @@ from weka_hnb.estimators.targets import (
     distinct_classes,
     places_among,
 )
-from weka_hnb.learners.arrays import Codes, Floats, first_best, probabilities
 from weka_hnb.learners.learner import MAX_TABLE_MB, CountLearner, Learner, Missing
 from weka_hnb.learners.registry import LEARNERS, make_learner
+from weka_hnb.model.incremental import Running
 from weka_hnb.model.model import Model, fit_model
 from weka_hnb.model.reasons import evidence, log_odds, strongest_rivals
-from weka_hnb.model.running import Running
 from weka_hnb.table.binning import Binning
 from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text

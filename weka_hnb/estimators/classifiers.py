@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
+from weka_hnb.arrays import Floats
 from weka_hnb.estimators.base import Additive, Classifier, Incremental
 from weka_hnb.estimators.docs import with_shared_docs
-from weka_hnb.learners.arrays import Floats
 from weka_hnb.learners.learner import MAX_TABLE_MB, Missing
 from weka_hnb.model import structure
 from weka_hnb.table.binning import Binning
@@ -20,7 +20,7 @@ class _HiddenParents(Additive):
 
     def plot_parent_weights(self) -> "Figure":
         """A heat map of ``parent_weights_``, as a matplotlib figure."""
-        from weka_hnb.plots.model_parents import parent_weights_figure
+        from weka_hnb.report.model.plots.parents import parent_weights_figure
 
         model = self._fitted_model()
         return parent_weights_figure(model.schema.names, model.fitted.structure["parent_weights"])

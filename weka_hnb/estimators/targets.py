@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
 
+from weka_hnb.arrays import Floats, Ints
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import Floats, Ints
 from weka_hnb.table.values import coded, is_gap
 
 

@@ -1,1 +1,1 @@
-"""Counts, and the scorers made from them: integer codes in, log scores out."""
+"""The algorithms and their registry."""

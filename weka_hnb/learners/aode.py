@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import overwrite_with_conditionals
-from weka_hnb.learners.fitted import Structure
-from weka_hnb.learners.form import Average, Form
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.estimates import overwrite_with_conditionals
+from weka_hnb.forms import Average, Form
+from weka_hnb.forms.fitted import Structure
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.learners.naive_bayes import naive_product
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.learners import lanes
-from weka_hnb.learners.arrays import TIE, Floats, Ints
-from weka_hnb.learners.compiled import Kernel
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import log_prior
-from weka_hnb.learners.fitted import Structure
-from weka_hnb.learners.form import Form, Product, Vote
+from weka_hnb.arrays import TIE, Floats, Ints
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.estimates import log_prior
+from weka_hnb.counts.rows import Rows
+from weka_hnb.forms import Form, Product, Vote
+from weka_hnb.forms.fitted import Structure
+from weka_hnb.kernels import lanes
+from weka_hnb.kernels.compiled import Kernel
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.naive_bayes import naive_lookups, naive_product
-from weka_hnb.learners.rows import Rows
 
 # Weka takes an error this close to 0 or to one half for exactly that.
 _CLOSE = 1e-6

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from weka_hnb.learners.arrays import GAP, Ints
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.fitted import Fitted
+from weka_hnb.arrays import GAP, Ints
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.rows import Rows
+from weka_hnb.forms.fitted import Fitted
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.learners.rows import Rows
 
 
 class FoldFitter:

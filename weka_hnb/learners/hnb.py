@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from weka_hnb.learners.arrays import Floats
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import given_class, log_prior, overwrite_with_conditionals
-from weka_hnb.learners.fitted import Structure
-from weka_hnb.learners.form import Form, Mixtures, Product
-from weka_hnb.learners.information import mutual_information, weka_information
+from weka_hnb.arrays import Floats
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.estimates import given_class, log_prior, overwrite_with_conditionals
+from weka_hnb.counts.information import mutual_information, weka_information
+from weka_hnb.forms import Form, Mixtures, Product
+from weka_hnb.forms.fitted import Structure
 from weka_hnb.learners.learner import CountLearner
 
 _LEAST_INFORMATION = 1e-12

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weka_hnb.arrays import GAP, Floats, Ints
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.estimates import log_prior
+from weka_hnb.counts.information import mutual_information
+from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import GAP, Floats, Ints
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import log_prior
-from weka_hnb.learners.fitted import Structure
-from weka_hnb.learners.form import Form, Lookups, Product
-from weka_hnb.learners.information import mutual_information
+from weka_hnb.forms import Form, Lookups, Product
+from weka_hnb.forms.fitted import Structure
 from weka_hnb.learners.learner import Learner
-from weka_hnb.learners.rows import Rows
 
 _TIED_INFORMATION = 1e-12
 

@@ -9,15 +9,15 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from weka_hnb.arrays import GAP, MOST_VALUES, Codes, Ints
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.layout import layout_of
+from weka_hnb.counts.rows import Rows
+from weka_hnb.counts.tally import Tally
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import GAP, MOST_VALUES, Codes, Ints
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.fitted import Fitted, Structure
-from weka_hnb.learners.form import Form
-from weka_hnb.learners.layout import layout_of
-from weka_hnb.learners.options import join_options, unmet
-from weka_hnb.learners.rows import Rows
-from weka_hnb.learners.tally import Tally
+from weka_hnb.forms import Form
+from weka_hnb.forms.fitted import Fitted, Structure
+from weka_hnb.options import join_options, unmet
 
 Missing = Literal["impute", "skip"]
 MAX_TABLE_MB = 1024

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import given_class, log_prior
-from weka_hnb.learners.fitted import Structure
-from weka_hnb.learners.form import Form, Lookups, Product
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.estimates import given_class, log_prior
+from weka_hnb.forms import Form, Lookups, Product
+from weka_hnb.forms.fitted import Structure
 from weka_hnb.learners.learner import CountLearner
 
 

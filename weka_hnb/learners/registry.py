@@ -10,10 +10,10 @@ from weka_hnb.learners.hnb import HNB
 from weka_hnb.learners.kdb import KDB
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.naive_bayes import NaiveBayes
-from weka_hnb.learners.options import split_options
 from weka_hnb.learners.sbc import SBC
 from weka_hnb.learners.tan import TAN
 from weka_hnb.learners.tuned import TunedHNB
+from weka_hnb.options import split_options
 
 LEARNERS: dict[str, type[Learner]] = {
     learner.name: learner

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_hnb.learners.arrays import TIE, Floats, Ints, first_best
-from weka_hnb.learners.compiled import Kernel
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import log_prior
-from weka_hnb.learners.fitted import Structure
-from weka_hnb.learners.form import Form, Product
+from weka_hnb.arrays import TIE, Floats, Ints, first_best
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.estimates import log_prior
+from weka_hnb.counts.rows import Rows
+from weka_hnb.forms import Form, Product
+from weka_hnb.forms.fitted import Structure
+from weka_hnb.kernels.compiled import Kernel
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.naive_bayes import naive_lookups
-from weka_hnb.learners.rows import Rows
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from weka_hnb.learners.arrays import Floats, Ints
-from weka_hnb.learners.compiled import Kernel
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import given_class, log_prior
-from weka_hnb.learners.fitted import Structure
-from weka_hnb.learners.form import Form, Lookups, Product
-from weka_hnb.learners.information import mutual_information
+from weka_hnb.arrays import Floats, Ints
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.estimates import given_class, log_prior
+from weka_hnb.counts.information import mutual_information
+from weka_hnb.forms import Form, Lookups, Product
+from weka_hnb.forms.fitted import Structure
+from weka_hnb.kernels.compiled import Kernel
 from weka_hnb.learners.learner import CountLearner
 
 _FRIEDMAN_STRENGTH = 5.0

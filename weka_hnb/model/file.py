@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from weka_hnb.errors import InputError
 from weka_hnb.files import replacing
+from weka_hnb.forms.packing import pack, unpack
 from weka_hnb.learners.learner import Learner
-from weka_hnb.learners.packing import pack, unpack
 from weka_hnb.learners.registry import make_learner
 from weka_hnb.model.model import Model
 from weka_hnb.table.schema import Attribute, Schema

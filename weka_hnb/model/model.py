@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from weka_hnb._version import __version__
+from weka_hnb.arrays import Floats
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.rows import Rows
+from weka_hnb.counts.tally import Tally
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import Floats
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.fitted import Fitted
+from weka_hnb.forms.fitted import Fitted
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.learners.rows import Rows
-from weka_hnb.learners.tally import Tally
 from weka_hnb.table.binning import Binning
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table

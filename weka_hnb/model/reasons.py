@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weka_hnb.learners.arrays import Floats, Ints, first_best
+from weka_hnb.arrays import Floats, Ints, first_best
 
 
 def _without(log_scores: Floats, classes: Ints | int) -> Floats:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
-from weka_hnb.learners.fitted import Fitted
-from weka_hnb.learners.packing import pack
+from weka_hnb.forms.fitted import Fitted
+from weka_hnb.forms.packing import pack
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.learners.rows import Rows
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:

@@ -7,12 +7,12 @@ from typing import Any
 
 from weka_hnb.bridge.stock import StockClassifier
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.learners.options import join_options, split_options
 from weka_hnb.learners.registry import LEARNERS, make_learner
+from weka_hnb.options import join_options, split_options
 from weka_hnb.study import selection
-from weka_hnb.study.methods.method import Method
-from weka_hnb.study.methods.native import Native
-from weka_hnb.study.methods.stock import SHORT_NAMES, Stock
+from weka_hnb.study.adapters.method import Method
+from weka_hnb.study.adapters.native import Native
+from weka_hnb.study.adapters.stock import SHORT_NAMES, Stock
 from weka_hnb.study.result import LearnerSummary
 from weka_hnb.study.selection import Selection
 
@@ -72,7 +72,7 @@ def _of_text(text: str, shown: str | None) -> Contender:
         classifier = StockClassifier.parse(SHORT_NAMES.get(name, name), *flags)
         method = Stock(classifier, classifier.weka_version)
     elif "." in name and not is_weka:
-        from weka_hnb.study.methods.scikit import imported
+        from weka_hnb.study.adapters.scikit import imported
 
         method = _of_object(imported(name, options), text)
     else:
@@ -83,7 +83,7 @@ def _of_text(text: str, shown: str | None) -> Contender:
 
 def _of_object(estimator: Any, name: str) -> Method:
     from weka_hnb.estimators.base import Classifier
-    from weka_hnb.study.methods.scikit import Scikit
+    from weka_hnb.study.adapters.scikit import Scikit
 
     if isinstance(estimator, type):
         raise InputError(f"learner {name!r} is a class; pass {estimator.__name__}() instead")

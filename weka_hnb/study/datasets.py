@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from weka_hnb.arrays import Ints
 from weka_hnb.bridge import filters
 from weka_hnb.bridge.matrix import Matrix
 from weka_hnb.data import catalogue
@@ -19,7 +20,6 @@ from weka_hnb.data.doubts import check_class
 from weka_hnb.data.names import find_class
 from weka_hnb.data.read import SUFFIXES, read_table
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.learners.arrays import Ints
 from weka_hnb.study.result import DatasetSummary
 from weka_hnb.table.frames import is_frame, table_of_frame
 from weka_hnb.table.predictors import left_out

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from weka_hnb.arrays import Floats, Ints
 from weka_hnb.bridge import selection as rankers
 from weka_hnb.bridge.matrix import Matrix
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.learners.arrays import Floats, Ints
-from weka_hnb.learners.options import unmet
+from weka_hnb.options import unmet
 
 OPTIONS = ("select", "select_threshold", "select_top")
 _DEFAULT_THRESHOLD = 0.1

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from weka_hnb.arrays import Floats, Ints
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import Floats, Ints
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import DatasetSummary, FoldResult, LearnerSummary, StudyResult
 

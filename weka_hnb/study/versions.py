@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 from weka_hnb._version import __version__
 from weka_hnb.bridge import classic, jvm
+from weka_hnb.study.adapters.stock import Stock
 from weka_hnb.study.contenders import Contender
-from weka_hnb.study.methods.stock import Stock
 
 _PACKAGES = ("python-weka-wrapper3", "numpy", "numba", "scipy", "scikit-learn")
 

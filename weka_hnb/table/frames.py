@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.arrays import GAP
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.learners.arrays import GAP
 from weka_hnb.table.table import Column, Kind, Table
 from weka_hnb.table.values import Coded, column_of_values
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.table.binning import Binning, bin_codes, check_binning, cut_points
 from weka_hnb.table.table import Column, Kind, Table
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.arrays import GAP, MOST_VALUES, Floats
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import GAP, MOST_VALUES, Floats
 from weka_hnb.table.table import Column, Kind
 
 _GAP_TEXTS = ("", "?")

@@ -12,18 +12,18 @@ from typing import Any
 from weka_hnb.bridge.classic import ClassicJarMissing
 from weka_hnb.data.builtin import BUILTIN, balance_scale
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.learners.threads import cores
-from weka_hnb.report.comparison import Comparison
-from weka_hnb.report.predictions import prediction_file, write_predictions
-from weka_hnb.study.cluster import ClusterPool, connect
+from weka_hnb.kernels.threads import cores
+from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.report.study.predictions import prediction_file, write_predictions
+from weka_hnb.study.adapters.stock import Stock
 from weka_hnb.study.contenders import Contender, contenders_of
 from weka_hnb.study.datasets import Reading, load_datasets
-from weka_hnb.study.methods.stock import Stock
+from weka_hnb.study.execution.cluster import ClusterPool, connect
+from weka_hnb.study.execution.pool import LocalPool, Pool
+from weka_hnb.study.execution.runner import Plan, Runner
 from weka_hnb.study.papers import PAPERS
-from weka_hnb.study.pool import LocalPool, Pool
 from weka_hnb.study.protocol import Filters, Protocol
 from weka_hnb.study.result import StudyResult
-from weka_hnb.study.runner import Plan, Runner
 from weka_hnb.study.store import open_store
 from weka_hnb.study.versions import versions
 from weka_hnb.workflows.study_progress import progress

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from weka_hnb.counts.rows import Rows
+from weka_hnb.counts.tally import Tally
 from weka_hnb.data.extents import Extent
 from weka_hnb.data.sample import Sample
 from weka_hnb.errors import InputError
 from weka_hnb.learners.learner import CountLearner
-from weka_hnb.learners.rows import Rows
-from weka_hnb.learners.tally import Tally
 from weka_hnb.model.model import Model, model_of_tally, provenance, training_rows
 from weka_hnb.table.binning import Binning, equal_width_cuts
 from weka_hnb.table.schema import Attribute, Schema

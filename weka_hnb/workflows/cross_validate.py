@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_hnb.learners.arrays import first_best
+from weka_hnb.arrays import first_best
 from weka_hnb.model.model import Model
 from weka_hnb.model.reasons import log_odds
 from weka_hnb.table.table import Table

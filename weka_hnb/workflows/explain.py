@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
+from weka_hnb.arrays import Codes
 from weka_hnb.data.new_rows import NewRows
 from weka_hnb.errors import InputError
 from weka_hnb.files import write_text
-from weka_hnb.learners.arrays import Codes
+from weka_hnb.model.effects import profiles
 from weka_hnb.model.file import read_model
 from weka_hnb.model.model import Model
-from weka_hnb.model.profile import profiles
 from weka_hnb.model.reasons import log_odds
-from weka_hnb.report.explanation import model_document
-from weka_hnb.report.explanation_rows import RowAccount, row_account, rows_text
 from weka_hnb.report.formats.terminal import to_text
+from weka_hnb.report.model.rows import RowAccount, row_account, rows_text
+from weka_hnb.report.model.summary import model_document
 from weka_hnb.workflows.outputs import check_output
 from weka_hnb.workflows.scoring import UnseenLabels, positive_class
 
@@ -66,7 +66,7 @@ def explain(
         text = rows_text(accounts)
     if output is None:
         return text
-    from weka_hnb.report.explanation_pages import explanation_page  # brings in matplotlib
+    from weka_hnb.report.model.page import explanation_page  # brings in matplotlib
 
     write_text(output, explanation_page(model, document, columns, heading, accounts))
     return f"{text}\n\nSaved {output}."

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.learners.arrays import Floats
+from weka_hnb.arrays import Floats
 
 LIFT_PERCENT = 10
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")

@@ -10,13 +10,13 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.data.ahead import one_ahead
+from weka_hnb.arrays import GAP, Floats
 from weka_hnb.data.formats import FORMATS
 from weka_hnb.data.new_rows import NewRows
 from weka_hnb.data.progress import Progress
 from weka_hnb.errors import InputError
 from weka_hnb.files import replacing
-from weka_hnb.learners.arrays import GAP, Floats
+from weka_hnb.kernels.threads import one_ahead
 from weka_hnb.model.file import read_model
 from weka_hnb.model.model import Model
 from weka_hnb.model.reasons import log_odds

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from weka_hnb.arrays import GAP, Codes, Floats, Ints, first_best, probabilities
 from weka_hnb.data.columns import cells_in
 from weka_hnb.data.layout import PADDING
 from weka_hnb.files import FORMULA_START, HARMLESS, spreadsheet_text
-from weka_hnb.learners.arrays import GAP, Codes, Floats, Ints, first_best, probabilities
 from weka_hnb.model.model import Model
 from weka_hnb.model.reasons import evidence, log_odds, strongest_rivals
 

@@ -3,8 +3,8 @@
 import logging
 from pathlib import Path
 
-from weka_hnb.report.comparison import Comparison
-from weka_hnb.report.folder import PAGE
+from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.report.study.folder import PAGE
 from weka_hnb.study.store import read_result
 
 _log = logging.getLogger(__name__)

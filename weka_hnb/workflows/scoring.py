@@ -3,8 +3,8 @@
 import logging
 from collections import defaultdict
 
+from weka_hnb.arrays import GAP
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.learners.arrays import GAP
 from weka_hnb.model.model import Model
 from weka_hnb.table.schema import match
 

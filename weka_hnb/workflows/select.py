@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from weka_hnb.arrays import Floats
 from weka_hnb.bridge.classic import ClassicJarMissing
 from weka_hnb.bridge.jvm import WekaError
 from weka_hnb.bridge.matrix import Matrix
 from weka_hnb.bridge.selection import RANKERS, merits
 from weka_hnb.data.sample import read_sample
 from weka_hnb.errors import InputError
-from weka_hnb.learners.arrays import Floats
 from weka_hnb.report.document import Document
-from weka_hnb.report.explanation_merits import merits_section
 from weka_hnb.report.formats.terminal import to_text
+from weka_hnb.report.model.merits import merits_section
 from weka_hnb.table.predictors import left_out
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from weka_hnb.study.runner import OnProgress
+from weka_hnb.study.execution.runner import OnProgress
 
 _log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_LINES = 15

@@ -13,7 +13,7 @@ from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.registry import LEARNERS, parse_learner
 from weka_hnb.model.file import write_model
 from weka_hnb.model.model import Model, fit_model
-from weka_hnb.report.explanation import class_shares
+from weka_hnb.report.model.summary import class_shares
 from weka_hnb.table.binning import Binning
 from weka_hnb.table.predictors import left_out
 from weka_hnb.table.table import Table
@@ -55,7 +55,7 @@ def train(path: Path, output: Path, options: TrainOptions) -> str:
                     f"{learner.name} needs the rows themselves, so it cannot use --scheduler; "
                     f"give -l one of {_COUNTERS}"
                 )
-            from weka_hnb.study.cluster import connect
+            from weka_hnb.study.execution.cluster import connect
 
             client = stack.enter_context(connect(options.scheduler))
         sample = read_sample(path, options.class_name, options.encoding, options.sample_rows)

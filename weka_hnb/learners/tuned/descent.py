@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from weka_hnb.learners.arrays import Floats
-from weka_hnb.learners.compiled import Kernel
+from weka_hnb.arrays import Floats
+from weka_hnb.kernels.compiled import Kernel
 
 _MEMORY = 10
 _MOST_HALVINGS = 40

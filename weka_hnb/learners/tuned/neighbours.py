@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.learners.arrays import Floats
-from weka_hnb.learners.compiled import Kernel
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.layout import Layout
+from weka_hnb.arrays import Floats
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.layout import Layout
+from weka_hnb.kernels.compiled import Kernel
 
 _ONE_SIDED_5_PERCENT = 1.645
 _WIDTHS_REACHED = 3

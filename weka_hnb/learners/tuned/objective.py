@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.learners.arrays import GAP, Floats, Ints
-from weka_hnb.learners.compiled import Kernel
-from weka_hnb.learners.layout import layout_of
-from weka_hnb.learners.rows import Rows
+from weka_hnb.arrays import GAP, Floats, Ints
+from weka_hnb.counts.layout import layout_of
+from weka_hnb.counts.rows import Rows
+from weka_hnb.kernels.compiled import Kernel
 from weka_hnb.learners.tuned.neighbours import Neighbours
 
 # Log terms less their mean over the classes, shape (views, 2, attributes, classes, rows). The

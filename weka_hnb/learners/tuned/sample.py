@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from weka_hnb.learners.arrays import Floats
-from weka_hnb.learners.rows import Rows
+from weka_hnb.arrays import Floats
+from weka_hnb.counts.rows import Rows
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

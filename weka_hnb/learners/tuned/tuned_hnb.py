@@ -5,15 +5,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from weka_hnb.learners.arrays import Floats, Ints
-from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import log_prior
-from weka_hnb.learners.fitted import Structure
-from weka_hnb.learners.form import Form, Lookups, Mixtures, Product
+from weka_hnb.arrays import Floats, Ints
+from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.estimates import log_prior
+from weka_hnb.counts.information import mutual_information
+from weka_hnb.counts.rows import Rows
+from weka_hnb.forms import Form, Lookups, Mixtures, Product
+from weka_hnb.forms.fitted import Structure
 from weka_hnb.learners.hnb import parent_weights
-from weka_hnb.learners.information import mutual_information
 from weka_hnb.learners.learner import Learner
-from weka_hnb.learners.rows import Rows
 from weka_hnb.learners.tuned.descent import minimise
 from weka_hnb.learners.tuned.neighbours import Neighbours, looks_ordered
 from weka_hnb.learners.tuned.objective import HIDDEN, NAIVE, Coefficients, Objective, Penalty, Terms

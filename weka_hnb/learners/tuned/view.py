@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from weka_hnb.learners.arrays import GAP, Codes, Floats, Ints
-from weka_hnb.learners.compiled import Kernel
-from weka_hnb.learners.counts import Counts
+from weka_hnb.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.counts.counts import Counts
+from weka_hnb.kernels.compiled import Kernel
 from weka_hnb.learners.tuned.neighbours import Neighbours
 from weka_hnb.learners.tuned.sample import Sample
 

@@ -8,7 +8,7 @@ from weka_hnb.report.formats.terminal import split_to_fit
 from weka_hnb.report.pages import render
 
 if TYPE_CHECKING:
-    from weka_hnb.report.illustrations import Illustration
+    from weka_hnb.report.figures import Illustration
 
 _PAGE_CHARACTERS = 145  # a window narrower than the page scrolls each table sideways
 

@@ -1,0 +1,1 @@
+"""Encoded rows, their one table of weighted counts, and what is estimated from it."""

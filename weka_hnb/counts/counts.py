@@ -1,0 +1,133 @@
+"""The one table of weighted counts that the learners read."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from weka_hnb.arrays import Codes, Floats, Ints
+from weka_hnb.counts.layout import Layout, layout_of
+from weka_hnb.counts.pair_counting import count_pairs
+from weka_hnb.counts.rows import Rows
+from weka_hnb.kernels.compiled import Kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Weights by class, by (value, class) and by (value, value, class), as ``Layout`` places them.
+
+    A gap is left out of the counts that involve it.
+    """
+
+    layout: Layout
+    classes: Floats
+    singles: Floats
+    pairs: Floats  # without cells unless the learner reads pairs
+    complete: bool  # no gap was met
+    whole: bool  # every count is a whole number
+
+    @classmethod
+    def of(cls, rows: Rows, pairs: bool) -> "Counts":
+        layout = layout_of(rows.sizes)
+        has_pairs = pairs and layout.pair_cells
+        table = count_pairs(layout, rows) if has_pairs else np.empty((0, rows.n_classes))
+        if has_pairs and not rows.has_gaps:  # a margin of the pairs spares a pass over the rows
+            first, others = layout.pair(table, 0, 1).sum(axis=1), layout.block(table, 0).sum(axis=0)
+            singles = np.concatenate((first, others))
+        else:
+            singles = _count_singles(layout, rows)
+        classes = _count_classes(rows)
+        return cls(layout, classes, singles, table, not rows.has_gaps, rows.has_whole_weights)
+
+    def without(self, rows: Rows) -> "Counts":
+        """These counts less some of the rows in them. Exact when the weights are whole."""
+        classes, singles = _count_classes(rows), _count_singles(self.layout, rows)
+        pairs = np.empty_like(self.pairs)
+        if pairs.size:
+            _subtract_pairs(
+                pairs.ravel(),
+                self.pairs.ravel(),
+                rows.codes.T,
+                rows.classes,
+                rows.weights,
+                self.layout.offsets,
+                self.layout.starts,
+                rows.n_classes,
+            )
+        return replace(
+            self, classes=self.classes - classes, singles=self.singles - singles, pairs=pairs
+        )
+
+    def modes(self) -> Codes:
+        """Each attribute's heaviest value. A tie goes to the first."""
+        weights, layout = self.singles.sum(axis=1), self.layout
+        return np.array([weights[layout.span(i)].argmax() for i in range(len(layout))], np.int16)
+
+    @cached_property
+    def margins(self) -> Floats:
+        """``margins[i]`` is ``singles`` over the rows where attribute i is known.
+
+        Without gaps these are all alike, and the first axis has length 1.
+        """
+        if self.complete:
+            return self.singles[None]
+        layout = self.layout
+        margins = np.zeros((len(layout), *self.singles.shape))
+        for attribute, margin in enumerate(margins):
+            margin[layout.owners != attribute] = layout.block(self.pairs, attribute).sum(axis=0)
+        return margins
+
+
+def _count_classes(rows: Rows) -> Floats:
+    return np.bincount(rows.classes, rows.weights, rows.n_classes).astype(np.float64)
+
+
+def _count_singles(layout: Layout, rows: Rows) -> Floats:
+    singles = np.zeros((layout.values, rows.n_classes))
+    _add_singles(singles, rows.codes.T, rows.classes, rows.weights, layout.offsets)
+    return singles
+
+
+@Kernel
+def _add_singles(
+    singles: Floats, columns: Codes, classes: Ints, weights: Floats, offsets: Ints
+) -> None:
+    for r in range(len(classes)):
+        actual, weight = np.uint64(classes[r]), weights[r]
+        for i in range(len(columns)):
+            if columns[i, r] >= 0:
+                singles[np.uint64(offsets[i] + columns[i, r]), actual] += weight
+
+
+@Kernel
+def _subtract_pairs(
+    left: Floats,
+    pairs: Floats,
+    columns: Codes,
+    classes: Ints,
+    weights: Floats,
+    offsets: Ints,
+    starts: Ints,
+    k: int,
+) -> None:
+    """Copy each block and take the rows off it while it is still in the cache."""
+    m, n = columns.shape
+    places = np.empty((n, m), np.int32)
+    for j in range(m):
+        for r in range(n):
+            places[r, j] = (offsets[j] + columns[j, r]) * k if columns[j, r] >= 0 else -1
+    for i in range(m):
+        size = offsets[i + 1] - offsets[i]
+        for cell in range(np.uint64(starts[i] * k), np.uint64(starts[i + 1] * k)):
+            left[cell] = pairs[cell]
+        for r in range(n):
+            if columns[i, r] >= 0:
+                row = (starts[i] + columns[i, r] * (offsets[-1] - size)) * k + classes[r]
+                weight = weights[r]
+                for j in range(i):
+                    if places[r, j] >= 0:
+                        left[np.uint64(row + places[r, j])] -= weight
+                row -= size * k
+                for j in range(np.uint64(i + 1), np.uint64(m)):
+                    if places[r, j] >= 0:
+                        left[np.uint64(row + places[r, j])] -= weight

@@ -1,0 +1,75 @@
+"""Training rows as learners take them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from weka_hnb.arrays import GAP, MOST_VALUES, Codes, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Encoded rows. Build them with ``Rows.of``, since kernels trust what it has checked."""
+
+    codes: Codes  # stored by column
+    classes: Ints
+    weights: Floats
+    sizes: Ints  # the number of declared values of each attribute
+    n_classes: int
+
+    @classmethod
+    def of(
+        cls,
+        codes: ArrayLike,
+        classes: ArrayLike,
+        sizes: ArrayLike,
+        n_classes: int,
+        weights: ArrayLike | None = None,
+    ) -> "Rows":
+        sizes, classes = np.array(sizes, np.int64), np.array(classes, np.int64)
+        weights = np.ones(len(classes)) if weights is None else np.array(weights, np.float64)
+        codes = checked_codes(codes, sizes)
+        if not len(codes) == len(classes) == len(weights):
+            raise ValueError("codes, classes and weights must have one entry for each row")
+        if len(classes) and not 0 <= classes.min() <= classes.max() < n_classes:
+            raise ValueError(f"classes must lie between 0 and {n_classes - 1}")
+        if not (np.isfinite(weights).all() and (weights >= 0).all()):
+            raise ValueError("weights must be finite and not negative")
+        return cls(codes, classes, weights, sizes, n_classes)
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.codes.min(initial=0) == GAP)
+
+    @cached_property
+    def has_whole_weights(self) -> bool:
+        return bool((self.weights == np.floor(self.weights)).all() and self.weights.sum() < 2**53)
+
+    def take(self, rows: Ints) -> "Rows":
+        codes = self.codes.T.take(rows, axis=1).T
+        return Rows(codes, self.classes[rows], self.weights[rows], self.sizes, self.n_classes)
+
+    def filled(self, fill: Codes) -> "Rows":
+        return replace(self, codes=fill_gaps(self.codes, fill)) if self.has_gaps else self
+
+
+def checked_codes(codes: ArrayLike, sizes: Ints) -> Codes:
+    """``codes`` stored by column, once each is known to be a gap or a declared value."""
+    codes = np.asarray(codes)
+    if codes.ndim != 2 or codes.shape[1] != len(sizes):
+        raise ValueError(f"codes must have the shape (rows, {len(sizes)})")
+    if codes.size:
+        if sizes.min() < 1 or sizes.max() >= MOST_VALUES:
+            raise ValueError(f"an attribute must have from 1 to {MOST_VALUES - 1} values")
+        if codes.min() < GAP or (codes.max(axis=0) >= sizes).any():
+            raise ValueError("a code lies outside its attribute's declared values")
+    return np.require(codes, np.int16, ["F_CONTIGUOUS", "WRITEABLE"])
+
+
+def fill_gaps(codes: Codes, fill: Codes) -> Codes:
+    return np.asfortranarray(np.where(codes == GAP, fill, codes))

@@ -1,0 +1,1 @@
+"""Splitters, metrics and significance tests, which studies and models share."""

@@ -1,0 +1,82 @@
+"""A fitted learner: its scoring form, its rule for gaps, and the structure that it found."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from weka_hnb.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.counts.rows import Rows, checked_codes, fill_gaps
+from weka_hnb.forms import Form, Product
+from weka_hnb.kernels import threads
+
+# What a learner found, for people to read. Scoring never uses it. The keys in use:
+#   parent_weights  (attributes, attributes): row i holds the weights of i's hidden parents
+#   parents         (attributes, most parents): each attribute's parents, padded with -1
+#   subset          the attributes chosen, in the order of choice
+#   exponents       (attributes, 2): those of the naive and of the hidden-parent terms
+#   ordered         the attributes whose neighbouring values share evidence
+#   round_errors, round_votes   one entry for each boosting round kept
+Structure = Mapping[str, NDArray[Any]]
+
+# Enough rows to repay the loading of each table into the cache, and no more terms than fit there.
+_BLOCK_ROWS = 1024
+_BLOCK_TERMS = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    sizes: Ints
+    fill: Codes  # the value that stands in for each attribute's gaps; GAP leaves them open
+    form: Form
+    structure: Structure
+
+    @property
+    def is_additive(self) -> bool:
+        return isinstance(self.form, Product)
+
+    @property
+    def log_prior(self) -> Floats:
+        return self._product().log_prior
+
+    def log_scores(self, codes: ArrayLike) -> Floats:
+        """Shape (rows, classes). A row's probabilities are the softmax of its scores."""
+        return self._by_blocks(codes, self.form.log_scores, (self.form.n_classes,))
+
+    def log_scores_of(self, rows: Rows) -> Floats:
+        """The same for rows of this model's attributes, whose codes need no second check."""
+        if rows.has_gaps or len(rows) > self._block_rows():
+            return self.log_scores(rows.codes)
+        return self.form.log_scores(rows.codes)
+
+    def terms(self, codes: ArrayLike) -> Floats:
+        """Shape (rows, attributes, classes). With ``log_prior`` they add up to the log scores."""
+        product = self._product()
+        shape = (len(self.sizes), product.n_classes)
+        return self._by_blocks(codes, lambda block: product.terms(block).swapaxes(0, 1), shape)
+
+    def _product(self) -> Product:
+        if not isinstance(self.form, Product):
+            raise TypeError("this model combines members, so its score is no sum of terms")
+        return self.form
+
+    def _block_rows(self) -> int:
+        terms_a_row = max(1, len(self.sizes)) * self.form.n_classes
+        return max(1, min(_BLOCK_ROWS, _BLOCK_TERMS // terms_a_row))
+
+    def _by_blocks(
+        self, raw_codes: ArrayLike, score: Callable[[Codes], Floats], shape: tuple[int, ...]
+    ) -> Floats:
+        codes = checked_codes(raw_codes, self.sizes)
+        if codes.min(initial=0) == GAP:
+            codes = fill_gaps(codes, self.fill)
+        scores = np.empty((len(codes), *shape))
+        step = self._block_rows()
+
+        def score_block(first: int) -> None:
+            scores[first : first + step] = score(codes[first : first + step])
+
+        threads.spread(score_block, range(0, len(codes), step), codes.size * len(self.sizes))
+        return scores

@@ -1,0 +1,56 @@
+"""One table for each attribute, with any number of parents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_hnb.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.counts.layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Lookups:
+    """Attribute i's log term is a row of its own table.
+
+    That table has an axis for each parent, then one for i. Every axis ends in an extra place,
+    which a gap selects. The tables stand flat in ``log_values``, one after another.
+    """
+
+    sizes: Ints
+    parents: Ints  # (attributes, most parents), padded at the end with -1
+    log_values: Floats  # (cells, classes)
+
+    @classmethod
+    def of(cls, sizes: Ints, parents: Ints, log_tables: Sequence[Floats]) -> "Lookups":
+        flat = [table.reshape(-1, table.shape[-1]) for table in log_tables]
+        return cls(sizes, parents, np.concatenate(flat))
+
+    @classmethod
+    def without_parents(cls, layout: Layout, log_singles: Floats) -> "Lookups":
+        """From a table of single values. A gap gives no evidence."""
+        log_values = np.zeros((layout.values + len(layout), log_singles.shape[1]))
+        log_values[np.arange(layout.values) + layout.owners] = log_singles
+        return cls(layout.sizes, np.empty((len(layout), 0), np.int64), log_values)
+
+    def cells(self, codes: Codes) -> Ints:
+        """The row of ``log_values`` that each code selects, shape (attributes, rows)."""
+        places = np.where(codes.T == GAP, self.sizes[:, None], codes.T)
+        cells, extent = places, self.sizes + 1
+        for parent in self.parents.T[::-1]:
+            cells = cells + places[parent] * np.where(parent < 0, 0, extent)[:, None]
+            extent = extent * np.where(parent < 0, 1, self.sizes[parent] + 1)
+        return cells + (np.cumsum(extent) - extent)[:, None]
+
+    def terms(self, codes: Codes) -> Floats:
+        """Shape (attributes, rows, classes)."""
+        return self.log_values.take(self.cells(codes), axis=0)
+
+    def total(self, codes: Codes) -> Floats:
+        return self.terms(codes).sum(axis=0)
+
+    def fits(self, sizes: Ints, n_classes: int) -> bool:
+        if not np.array_equal(self.sizes, sizes) or self.parents.max(initial=-1) >= len(sizes):
+            return False
+        extents = (sizes + 1) * np.where(self.parents < 0, 1, sizes[self.parents] + 1).prod(axis=1)
+        return self.log_values.shape == (extents.sum(), n_classes)

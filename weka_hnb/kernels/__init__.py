@@ -1,0 +1,1 @@
+"""How code is compiled and threaded. Every speed trick lives here."""

@@ -1,0 +1,19 @@
+"""Settings for a process that runs one study and ends. A library caller's is left alone."""
+
+import atexit
+import gc
+import os
+import sys
+
+# A thread that comes back from a kernel or from Java should not wait the usual 5 ms for the GIL.
+SWITCH_SECONDS = 1e-4
+
+
+def tune_for_study() -> None:
+    """Call it before numpy is imported."""
+    # The study runs a fold on each core, so more threads under numpy would only compete.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.setswitchinterval(SWITCH_SECONDS)
+    # Importing numba makes very many lasting objects, which each collection would walk again.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

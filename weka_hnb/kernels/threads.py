@@ -1,0 +1,51 @@
+"""Spreading one large job over the cores, and overlapping the stages of a pass over a file."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+Piece = TypeVar("Piece")
+
+# Below this many steps, starting threads costs more than it saves.
+_THREADED_STEPS = 4_000_000
+_caller = threading.local()
+
+
+def cores() -> int:
+    """The cores that this process may use, within the usual limit that pools set on workers."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limit = os.environ.get("NUMBA_NUM_THREADS", "")
+    return max(1, min(usable or 1, int(limit) if limit.isdigit() else usable or 1))
+
+
+@contextmanager
+def at_most(threads: int) -> Iterator[None]:
+    """For callers that already keep the cores busy."""
+    before = getattr(_caller, "threads", None)
+    _caller.threads = threads
+    try:
+        yield
+    finally:
+        _caller.threads = before
+
+
+def spread(work: Callable[[Piece], object], pieces: Sequence[Piece], steps: int) -> None:
+    """Call ``work`` on each piece. Pieces write to separate places, so order cannot matter."""
+    if steps < _THREADED_STEPS or (threads := getattr(_caller, "threads", None) or cores()) == 1:
+        for piece in pieces:
+            work(piece)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(work, pieces))
+
+
+def one_ahead(items: Iterator[Piece]) -> Iterator[Piece]:
+    """The same items, none of them None. A thread makes the next while the caller uses this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item

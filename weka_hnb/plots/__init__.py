@@ -1,1 +1,0 @@
-"""Figures from plain arrays. Nothing here uses pyplot or changes matplotlib's settings."""

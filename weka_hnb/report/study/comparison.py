@@ -1,0 +1,165 @@
+"""The result of a comparison, as users hold it."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from weka_hnb.evaluation.significance import Tally
+from weka_hnb.files import write_text
+from weka_hnb.report.document import Document
+from weka_hnb.report.formats.terminal import to_text
+from weka_hnb.report.study import folder as files
+from weka_hnb.report.study.analysis import Analysis
+from weka_hnb.report.study.results_files import result_rows, results_arff, results_csv
+from weka_hnb.report.study.tables.outline import outline
+from weka_hnb.study.result import StudyResult
+
+if TYPE_CHECKING:
+    from weka_hnb.report.figures import Illustration
+
+
+class Comparison:
+    """Learners compared on the same folds.
+
+    Print it for the tables, or leave it as the last line of a notebook cell. A cell is one learner
+    on one data set; one that failed or is unfinished enters no mean and no test.
+
+    Parameters
+    ----------
+    result : StudyResult
+        The study's folds.
+    metric : {"accuracy", "auc", "auc_paper", "log_loss", "brier"}, optional
+    test : {"corrected", "plain"}, optional
+        The paired t-test that decides wins and losses on each data set.
+    baseline : str, optional
+        The learner that the others are marked against.
+
+    Each of the last three defaults to what the study was run with.
+    """
+
+    # Formats and plots are imported on use, so that a study without a report never loads them.
+
+    def __init__(
+        self,
+        result: StudyResult,
+        metric: str | None = None,
+        test: str | None = None,
+        baseline: str | None = None,
+    ) -> None:
+        self._result = result
+        self._analysis = Analysis(result, metric, test, baseline)
+
+    @property
+    def metric(self) -> str:
+        return self._analysis.metric
+
+    @property
+    def test(self) -> str:
+        return self._analysis.test
+
+    @property
+    def baseline(self) -> str:
+        return self._analysis.baseline
+
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        """The rows of ``results.csv``, one for each finished fold; ready for a data frame."""
+        return result_rows(self._result)
+
+    @property
+    def means(self) -> dict[str, dict[str, float | None]]:
+        """``means[learner][dataset]``: the metric's mean, or None where the cell has no score."""
+        scores = self._analysis.scores()
+        return {
+            learner: {
+                dataset: scores.mean(dataset, learner) if scores.has(dataset, learner) else None
+                for dataset in self._analysis.datasets
+            }
+            for learner in self._analysis.learners
+        }
+
+    @property
+    def win_tie_loss(self) -> dict[str, dict[str, Tally]]:
+        """``win_tie_loss[learner][against]``: a named tuple of ``wins``, ``ties``, ``losses``."""
+        scores, learners = self._analysis.scores(), self._analysis.learners
+        return {
+            learner: {other: scores.tally(learner, other) for other in learners if other != learner}
+            for learner in learners
+        }
+
+    @property
+    def failures(self) -> dict[tuple[str, str], str]:
+        """``failures[dataset, learner]``: why that cell failed."""
+        return dict(self._result.failures)
+
+    def using(
+        self, *, metric: str | None = None, test: str | None = None, baseline: str | None = None
+    ) -> "Comparison":
+        """The same folds under another metric, test or baseline. Nothing is fitted again."""
+        return Comparison(
+            self._result, metric or self.metric, test or self.test, baseline or self.baseline
+        )
+
+    def to_markdown(self) -> str:
+        """The text of ``tables.md``."""
+        from weka_hnb.report.formats.markdown import to_markdown
+
+        return to_markdown(self._document)
+
+    def to_latex(self) -> str:
+        """The text of ``tables.tex``: a whole document of booktabs tables."""
+        from weka_hnb.report.formats.latex import to_latex
+
+        return to_latex(self._document)
+
+    def to_html(self) -> str:
+        """The text of ``report.html``: one self-contained page, plots included."""
+        return self._page(self._illustrations())
+
+    def save(self, folder: str | os.PathLike[str], report: bool = True) -> None:
+        """Write ``results.csv`` and, if ``report``, the page, tables, plots and ``results.arff``.
+
+        Each file is replaced whole or not at all. What an earlier report left in the folder is
+        removed if it no longer matches the results.
+        """
+        folder = Path(folder)
+        files.make_folder(folder)
+        if files.write_results(folder, results_csv(self._result)):
+            files.remove_report(folder)
+        if report:
+            self._save_report(folder)
+
+    def __repr__(self) -> str:
+        return to_text(self._document)
+
+    def _repr_html_(self) -> str:
+        from weka_hnb.report.formats.webpage import to_notebook
+
+        return to_notebook(self._document)
+
+    @cached_property
+    def _document(self) -> Document:
+        return outline(self._analysis)
+
+    def _illustrations(self) -> list["Illustration"]:
+        from weka_hnb.report.study.illustrations import illustrate
+
+        return illustrate(self._analysis)
+
+    def _page(self, illustrations: list["Illustration"]) -> str:
+        from weka_hnb.report.formats.webpage import to_page
+
+        return to_page(self._document, illustrations)
+
+    def _save_report(self, folder: Path) -> None:
+        write_text(folder / files.ARFF, results_arff(self._result))
+        write_text(folder / files.MARKDOWN, self.to_markdown())
+        write_text(folder / files.LATEX, self.to_latex())
+        illustrations = self._illustrations()
+        write_text(folder / files.PAGE, self._page(illustrations))
+        drawn = {illustration.name for illustration in illustrations}
+        files.remove_plots(folder, set(files.PLOT_NAMES) - drawn)
+        for illustration in illustrations:
+            files.make_folder(folder / files.PLOTS)
+            illustration.save(folder / files.PLOTS)

@@ -1,0 +1,55 @@
+"""Cells and phrases that several tables share."""
+
+from collections.abc import Iterable
+
+from weka_hnb.evaluation.significance import Outcome, Tally
+from weka_hnb.report.document import LOSS_MARK, WIN_MARK, Cell, Column
+from weka_hnb.report.study.analysis import Analysis
+from weka_hnb.report.study.scores import Scores
+
+DATASET = Column("data set", "name")
+LEARNER = Column("learner", "name")
+MARKS = {Outcome.WIN: WIN_MARK, Outcome.LOSS: LOSS_MARK, Outcome.TIE: "", None: ""}
+
+
+def absent(reason: str) -> Cell:
+    return Cell(reason, style="absent")
+
+
+def without_score(analysis: Analysis, dataset: str, learner: str) -> Cell:
+    """Why a cell has no figure."""
+    if analysis.result.is_complete(dataset, learner):
+        return absent("undefined")
+    if (dataset, learner) in analysis.result.skipped:
+        return absent("not run")
+    return absent("failed" if (dataset, learner) in analysis.result.failures else "incomplete")
+
+
+def mean_and_deviation(scores: Scores, dataset: str, learner: str) -> Cell:
+    deviation = scores.deviation(dataset, learner)
+    spread = "" if deviation is None else scores.format(deviation)
+    return Cell(scores.format(scores.mean(dataset, learner)), spread)
+
+
+def tally_cell(tally: Tally, datasets: int) -> Cell:
+    """Wins/ties/losses, which say so if they cover fewer than all ``datasets``."""
+    tested = sum(tally)
+    if not tested:
+        return absent("not tested")
+    return Cell("/".join(map(str, tally)) + (f" of {tested}" if tested < datasets else ""))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def capitalised(text: str) -> str:
+    """``text`` as the start of a title. A metric's name as users type it stays as it is."""
+    return text if "_" in text else text[0].upper() + text[1:]
+
+
+def label_key(analysis: Analysis, learners: Iterable[str]) -> list[str]:
+    """A note giving the full name of each of these learners whose label is shortened."""
+    labels = analysis.labels
+    key = "; ".join(f"{labels[name]} is {name}" for name in learners if labels[name] != name)
+    return [f"In full: {key}."] if key else []

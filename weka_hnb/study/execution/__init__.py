@@ -1,0 +1,1 @@
+"""Running a study's folds: here, in child processes or on a cluster."""

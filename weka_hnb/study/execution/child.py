@@ -1,0 +1,53 @@
+"""The program of a study's child process: tasks come in on one pipe, outcomes leave on another."""
+
+import os
+import pickle
+import queue
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO
+
+from weka_hnb.study.execution.task import CellFailure, perform
+
+# Said around each fold, so that the parent can hold it to the time limit.
+BEGAN, ENDED = "began", "ended"
+
+
+def serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # A learner that prints or reads must not touch the pipes.
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout = sys.stderr
+    tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
+
+    def say(message: object) -> None:
+        try:
+            pickle.dump(message, replies)
+            replies.flush()
+        except BrokenPipeError:
+            os._exit(1)
+
+    @contextmanager
+    def limited() -> Iterator[None]:
+        say(BEGAN)
+        yield
+        say(ENDED)
+
+    while True:
+        task, data = tasks.get()
+        try:
+            say(perform(task, data) if task.time_limit is None else perform(task, data, limited))
+        except CellFailure as failure:
+            say(failure)
+
+
+def _listen(requests: BinaryIO, tasks: "queue.SimpleQueue[Any]") -> None:
+    """The pipe closes when the parent dies, however it dies, and then so do we."""
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            tasks.put(pickle.load(requests))
+    os._exit(0)

@@ -1,0 +1,124 @@
+"""Child processes, in which a learner can crash, run out of memory or be stopped alone."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from weka_hnb.kernels import threads
+from weka_hnb.study.execution.child import BEGAN, ENDED
+from weka_hnb.study.execution.task import CellFailure, Outcome, Prepared, Task, perform
+
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "from weka_hnb.study.execution.child import serve; serve()"
+)
+# The study already runs a task on each core.
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+)
+# Ctrl-C is for the parent, which then stops its children.
+if sys.platform == "win32":
+    _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _OWN_GROUP: dict[str, Any] = {"process_group": 0}
+
+
+class Children:
+    """Runs tasks for any number of threads, with a child for each one that needs it at a time."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._all: list[_Child] = []
+        self._idle: list[_Child] = []
+        self._closed = False
+
+    def run(self, task: Task, data: Prepared) -> list[Outcome]:
+        if not task.needs_own_process:
+            with threads.at_most(1):
+                return perform(task, data)
+        with self._lock:
+            if self._closed:
+                raise CellFailure("the study was stopped")
+            if not self._idle:
+                self._all.append(_Child())
+                self._idle.append(self._all[-1])
+            child = self._idle.pop()
+        try:
+            return child.run(task, data)
+        finally:
+            with self._lock:
+                if child.is_alive:
+                    self._idle.append(child)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for child in self._all:
+                child.kill()
+            for child in self._idle:
+                child.close_pipes()
+
+
+class _Child:
+    def __init__(self) -> None:
+        self._overran = False
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _PROGRAM, *map(str, sys.path), str(Path.cwd())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **_ONE_THREAD},
+            **_OWN_GROUP,
+        )
+
+    @property
+    def is_alive(self) -> bool:
+        return not self._overran and self._process.poll() is None
+
+    def run(self, task: Task, data: Prepared) -> list[Outcome]:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests is not None
+        assert replies is not None
+        clock = None
+        try:
+            pickle.dump((task, data), requests, pickle.HIGHEST_PROTOCOL)
+            requests.flush()
+            while (reply := pickle.load(replies)) in (BEGAN, ENDED):
+                if clock:
+                    clock.cancel()
+                if reply == BEGAN and task.time_limit is not None:
+                    clock = threading.Timer(task.time_limit, self._overrun)
+                    clock.daemon = True
+                    clock.start()
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.kill()
+            self.close_pipes()
+            raise CellFailure(self._cause_of_death(task)) from None
+        finally:
+            if clock:
+                clock.cancel()
+        if isinstance(reply, CellFailure):
+            raise reply
+        return reply
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def close_pipes(self) -> None:
+        with suppress(OSError):
+            self._process.__exit__(None, None, None)
+
+    def _overrun(self) -> None:
+        self._overran = True
+        self._process.kill()
+
+    def _cause_of_death(self, task: Task) -> str:
+        if self._overran:
+            return f"a fold passed the time limit of {task.time_limit:g} s"
+        status = self._process.returncode
+        return f"its process died with status {status}: it crashed, or ran out of memory"

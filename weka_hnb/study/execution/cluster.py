@@ -1,0 +1,156 @@
+"""A Dask cluster as the place where tasks run."""
+
+import logging
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from weka_hnb._version import __version__
+from weka_hnb.errors import InputError
+
+if TYPE_CHECKING:
+    from weka_hnb.study.contenders import Contender
+    from weka_hnb.study.execution.children import Children
+    from weka_hnb.study.execution.pool import OnDone
+    from weka_hnb.study.execution.task import Outcome, Prepared, Task
+
+_CONNECT_SECONDS = 10
+_WORKER_WAIT_SECONDS = 30
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """A ``distributed.Client`` of a cluster that has workers, all with this version of weka_hnb."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("--scheduler needs Dask; install weka_hnb[cluster]") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"no Dask scheduler answers at {address}; start one with `dask scheduler` "
+            "and give the address that it prints"
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"{address} has no workers; start some with `dask worker`") from None
+        _check_versions(client)
+        yield client
+
+
+def _check_versions(client: Any) -> None:
+    def installed() -> str:  # nested, so that it travels whole to where weka_hnb is missing
+        import importlib
+
+        try:
+            return str(importlib.import_module("weka_hnb").__version__)
+        except ImportError:
+            return "not installed"
+
+    versions = {f"worker {place}": found for place, found in client.run(installed).items()}
+    for place, found in {"the scheduler": client.run_on_scheduler(installed), **versions}.items():
+        if found != __version__:
+            raise InputError(f"on {place}, weka_hnb is {found}; install {__version__}, as here")
+
+
+class ClusterPool:
+    def __init__(self, client: Any, contenders: "Iterable[Contender]", needs_java: bool) -> None:
+        from weka_hnb.study.adapters.scikit import Scikit
+
+        self._client, self._study = client, uuid.uuid4().hex
+        self._sent: dict[str, Any] = {}
+        self._width, self._width_seen = 1, -float("inf")
+        self._portable = {
+            contender.name: replace(contender, method=contender.method.portable())
+            for contender in contenders
+            if isinstance(contender.method, Scikit)
+        }
+        if needs_java:
+            for worker, fault in client.run(_java_fault).items():
+                if fault:
+                    raise InputError(f"on worker {worker}, {fault}")
+
+    def __enter__(self) -> "ClusterPool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._client.status == "running":
+            self._client.run(_end_study, self._study, on_error="ignore")
+
+    def width(self) -> int:
+        if time.monotonic() - self._width_seen > 5:  # workers come and go
+            with self._while_connected():
+                self._width = max(1, sum(self._client.nthreads().values()))
+            self._width_seen = time.monotonic()
+        return self._width
+
+    def submit(self, task: "Task", data: "Prepared", on_done: "OnDone") -> None:
+        task = replace(task, contender=self._portable.get(task.contender.name, task.contender))
+        with self._while_connected(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            if data.key not in self._sent:
+                # Unlike scattered data, a task's result comes back after its worker has died.
+                self._sent[data.key] = self._client.submit(_same, data, pure=False)
+            arguments = (self._study, __version__, task, self._sent[data.key])
+            future = self._client.submit(_run, *arguments, pure=False)
+        future.add_done_callback(lambda done: on_done(self._fetching(done)))
+
+    def _fetching(self, future: Any) -> "Callable[[], list[Outcome]]":
+        def fetch() -> "list[Outcome]":
+            from distributed import KilledWorker
+
+            from weka_hnb.study.execution.task import CellFailure
+
+            try:
+                with self._while_connected():
+                    return future.result()
+            except KilledWorker:
+                raise CellFailure("each worker that tried it died") from None
+
+        return fetch
+
+    @contextmanager
+    def _while_connected(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if self._client.status == "running" and not isinstance(error, CancelledError | OSError):
+                raise
+            raise InputError("the scheduler was lost; the same command resumes the study") from None
+
+
+# What follows runs on the workers.
+
+_children: "dict[str, Children]" = {}
+
+
+def _same(data: "Prepared") -> "Prepared":
+    return data
+
+
+def _java_fault() -> str | None:
+    from weka_hnb.bridge import jvm
+
+    return jvm.fault()
+
+
+def _run(study: str, version: str, task: "Task", data: "Prepared") -> "list[Outcome]":
+    from weka_hnb.study.execution.children import Children
+
+    if version != __version__:
+        raise InputError(f"a worker joined with weka_hnb {__version__}; install {version} on it")
+    return _children.setdefault(study, Children()).run(task, data)
+
+
+def _end_study(study: str) -> None:
+    if children := _children.pop(study, None):
+        children.close()
