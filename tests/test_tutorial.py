@@ -31,16 +31,16 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_tutorial_prints_what_it_shows(tmp_path):
-    (setup,) = blocks("tutorial.md", "python")
+    (setup,) = blocks("guides/tutorial.md", "python")
     exec(setup, {})
     # A setting that names no jar keeps `select` off the network.
     env = {"COLUMNS": 160, "WEKA_HNB_CLASSIC_JAR": local_jar() or tmp_path / "absent.jar"}
-    for block in blocks("tutorial.md", "console"):
+    for block in blocks("guides/tutorial.md", "console"):
         command, shown = block.split("\n", 1)
         printed = run(*shlex.split(command.removeprefix("$ weka-hnb ")), env=env).stdout
         assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
     assert (tmp_path / "cancer.html").is_file()
-    assert_python_examples_hold("tutorial.md")
+    assert_python_examples_hold("guides/tutorial.md")
 
 
 def test_the_readme_compares_a_users_classifier(capsys):
@@ -52,4 +52,4 @@ def test_the_readme_compares_a_users_classifier(capsys):
 
 
 def test_the_estimators_page_prints_what_it_shows():
-    assert_python_examples_hold("estimators.md")
+    assert_python_examples_hold("reference/estimators.md")
