@@ -1,4 +1,4 @@
-"""What holds for each registered learner."""
+"""What holds for each registered relative of naive Bayes."""
 
 from dataclasses import replace
 
@@ -13,11 +13,13 @@ from weka_hnb.errors import InputError
 from weka_hnb.forms.packing import pack, unpack
 from weka_hnb.kernels import threads
 from weka_hnb.learners.cross_validation import FoldFitter
-from weka_hnb.learners.learner import CountLearner
+from weka_hnb.learners.learner import BayesLearner, CountLearner
 from weka_hnb.learners.registry import LEARNERS, parse_learner
 
 COUNTERS = [name for name, learner in LEARNERS.items() if issubclass(learner, CountLearner)]
-each_learner = pytest.mark.parametrize("name", LEARNERS)
+each_learner = pytest.mark.parametrize(
+    "name", [name for name, learner in LEARNERS.items() if issubclass(learner, BayesLearner)]
+)
 each_rule = pytest.mark.parametrize("missing", ["impute", "skip"])
 
 

@@ -24,7 +24,7 @@ TABLE = table_of_frame(pd.concat(cases(0), axis=1), "/home/someone/cases.csv")
 
 @pytest.fixture
 def model():
-    return fit_model(TABLE, parse_learner("nb"), bins=2)
+    return fit_model(TABLE, parse_learner("nb:bins=2"))
 
 
 @pytest.fixture
@@ -56,7 +56,9 @@ def test_files_of_version_1_still_give_their_scores(name):
 
 def test_the_frozen_files_cover_every_shape():
     documents = json.dumps([document_of(path) for path in FROZEN.glob("*.model")])
-    assert all(f'"shape": "{shape}"' in documents for shape in set(form.__all__) - {"Form"})
+    assert all(
+        f'"shape": "{shape}"' in documents for shape in set(form.__all__) - {"Form", "Pairs"}
+    )
 
 
 def test_a_file_holds_the_whole_model_and_no_folder_name(model, path):

@@ -28,7 +28,7 @@ def test_a_value_alone_gives_its_likelihood_ratio(learner):
 
 def test_empty_bins_are_left_out_if_the_model_knows_of_them():
     table = table_of_frame(pd.DataFrame({"x": [0, 0, 9], "y": list("aab")}), "f")
-    model = fit_model(table, parse_learner("nb"), bins=3)
+    model = fit_model(table, parse_learner("nb:bins=3"))
     assert [(v.text, v.weight) for v in profiles(model, 0)[0].values] == [
         ("up to 3", 2),
         ("above 6", 1),

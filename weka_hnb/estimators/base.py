@@ -130,7 +130,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self._adopt(replace(model, estimator=notes))
 
     def _learn(self, table: Table, learner: Learner) -> Model:
-        return fit_model(table, learner, None, self.binning, self.bins)
+        return fit_model(table, learner)
 
     def _adopt(self, model: Model) -> Self:
         """Become ``model``. Nothing that a fitted estimator does reads its parameters again."""
@@ -243,15 +243,13 @@ class Incremental(Classifier):
 
     def _learn(self, table: Table, learner: Learner) -> Model:
         assert isinstance(learner, CountLearner)
-        self._running = Running.start(table, learner, self.binning, self.bins)
+        self._running = Running.start(table, learner)
         return self._running.model
 
     def _check_can_continue(self, classes: Any) -> None:
         if not hasattr(self, "_running"):
             raise InputError("a model file keeps no counts to add to; pickle the estimator instead")
-        history = self._model.provenance
-        first_settings = (self._model.learner, history["binning"], history["bins"])
-        if (self._learner(), self.binning, self.bins) != first_settings:
+        if self._learner() != self._model.learner:
             raise InputError("the parameters have changed since the first batch; call fit anew")
         given = self.classes_ if classes is None else distinct_classes(classes, "classes")[0]
         if given.tolist() != self.classes_.tolist():

@@ -26,8 +26,6 @@ def estimator_of(model: Model) -> Classifier:
     """A fitted estimator, with the parameters that would fit the model again."""
     estimator = _BY_LEARNER[model.learner.name](
         categorical_features=_categorical_features(model),
-        binning=model.provenance["binning"],
-        bins=model.provenance["bins"],
         **asdict(model.learner),
     )
     return estimator._adopt(model)

@@ -7,8 +7,8 @@ import numpy as np
 
 from weka_hnb.arrays import Floats, Ints
 from weka_hnb.kernels.compiled import Kernel
-from weka_hnb.study.result import CALIBRATION_BINS
 
+CALIBRATION_BINS = 10
 _LEAST_PROBABILITY = 1e-15
 
 

@@ -18,6 +18,7 @@ from weka_hnb.kernels import threads
 #   subset          the attributes chosen, in the order of choice
 #   exponents       (attributes, 2): those of the naive and of the hidden-parent terms
 #   ordered         the attributes whose neighbouring values share evidence
+#   pair_weights    the training weight in each cell of a ``Pairs`` part, laid out as its values
 #   round_errors, round_votes   one entry for each boosting round kept
 Structure = Mapping[str, NDArray[Any]]
 

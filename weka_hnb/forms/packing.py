@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.forms import Average, Lookups, Mixtures, Product, Vote
+from weka_hnb.forms import Average, Lookups, Mixtures, Pairs, Product, Vote
 from weka_hnb.forms.fitted import Fitted
 
 _SHAPES: dict[str, Any] = {
-    shape.__name__: shape for shape in (Fitted, Product, Vote, Average, Lookups, Mixtures)
+    shape.__name__: shape for shape in (Fitted, Product, Vote, Average, Lookups, Pairs, Mixtures)
 }
 
 

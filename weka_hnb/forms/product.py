@@ -7,6 +7,7 @@ import numpy as np
 from weka_hnb.arrays import Codes, Floats, Ints, first_best
 from weka_hnb.forms.lookups import Lookups
 from weka_hnb.forms.mixtures import Mixtures
+from weka_hnb.forms.pairs import Pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +15,7 @@ class Product:
     """The log score is the log prior plus one term for each attribute: the sum over the parts."""
 
     log_prior: Floats
-    parts: tuple[Lookups | Mixtures, ...]
+    parts: tuple[Lookups | Pairs | Mixtures, ...]
 
     @property
     def n_classes(self) -> int:

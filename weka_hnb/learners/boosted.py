@@ -13,7 +13,7 @@ from weka_hnb.forms import Form, Product, Vote
 from weka_hnb.forms.fitted import Structure
 from weka_hnb.kernels import lanes
 from weka_hnb.kernels.compiled import Kernel
-from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.learners.naive_bayes import naive_lookups, naive_product
 
 # Weka takes an error this close to 0 or to one half for exactly that.
@@ -21,7 +21,7 @@ _CLOSE = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
-class BoostedNB(Learner):
+class BoostedNB(BayesLearner):
     name = "boosted-nb"
 
     rounds: int = field(default=10, metadata={"least": 1})

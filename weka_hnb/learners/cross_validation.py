@@ -6,13 +6,13 @@ from weka_hnb.arrays import GAP, Ints
 from weka_hnb.counts.counts import Counts
 from weka_hnb.counts.rows import Rows
 from weka_hnb.forms.fitted import Fitted
-from weka_hnb.learners.learner import CountLearner, Learner
+from weka_hnb.learners.learner import BayesLearner, CountLearner
 
 
 class FoldFitter:
     """Counts all rows once and subtracts each test fold, wherever that is exact."""
 
-    def __init__(self, learner: Learner, rows: Rows) -> None:
+    def __init__(self, learner: BayesLearner, rows: Rows) -> None:
         learner.check_size(rows.sizes, rows.n_classes)
         self._learner, self._rows = learner, rows
         # Imputed values differ from fold to fold, and fractions leave a residue when subtracted.

@@ -13,13 +13,13 @@ from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
 from weka_hnb.forms import Form, Lookups, Product
 from weka_hnb.forms.fitted import Structure
-from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.learner import BayesLearner
 
 _TIED_INFORMATION = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
-class KDB(Learner):
+class KDB(BayesLearner):
     name = "kdb"
     uses_pairs = True
 

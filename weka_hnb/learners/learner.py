@@ -18,6 +18,9 @@ from weka_hnb.errors import InputError
 from weka_hnb.forms import Form
 from weka_hnb.forms.fitted import Fitted, Structure
 from weka_hnb.options import join_options, unmet
+from weka_hnb.table.binning import Binning, check_binning
+from weka_hnb.table.schema import Schema
+from weka_hnb.table.table import Table
 
 Missing = Literal["impute", "skip"]
 MAX_TABLE_MB = 1024
@@ -31,7 +34,6 @@ class Learner(ABC):
     name: ClassVar[str]
     uses_pairs: ClassVar[bool] = False
 
-    missing: Missing = "impute"
     max_table_mb: float = MAX_TABLE_MB
 
     def __post_init__(self) -> None:
@@ -47,21 +49,12 @@ class Learner(ABC):
         return join_options(self.name, changed)
 
     @abstractmethod
-    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
-        """The model for these rows. Their counts are the learner's own, to overwrite."""
+    def schema(self, table: Table, left_out: dict[str, str] | None = None) -> Schema:
+        """How the learner wants the columns encoded. Every row has a class and a weight."""
 
-    def fit(self, rows: Rows, fill: Codes | None = None) -> Fitted:
-        """``fill`` holds the values that ``missing=impute`` puts in; by default the modes."""
-        self.check_size(rows.sizes, rows.n_classes)
-        if self.missing == "skip":
-            fill = np.full(len(rows.sizes), GAP, np.int16)
-        elif rows.has_gaps:
-            fill = Counts.of(rows, pairs=False).modes() if fill is None else fill
-            rows = rows.filled(fill)
-        counts = Counts.of(rows, self.uses_pairs)
-        return Fitted(
-            rows.sizes, counts.modes() if fill is None else fill, *self.learn(rows, counts)
-        )
+    @abstractmethod
+    def fit_encoded(self, rows: Rows, schema: Schema) -> Fitted:
+        """The tables for rows that ``schema`` has encoded."""
 
     def table_mb(self, sizes: Ints, n_classes: int) -> float:
         layout = layout_of(sizes)
@@ -94,7 +87,43 @@ class Learner(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CountLearner(Learner):
+class BayesLearner(Learner):
+    """A relative of naive Bayes: it takes a few bins for each number, and starts from counts."""
+
+    missing: Missing = "impute"
+    binning: Binning = "equal-width"
+    bins: int = 10
+
+    def __post_init__(self) -> None:
+        check_binning(self.binning, self.bins)
+        super().__post_init__()
+
+    def schema(self, table: Table, left_out: dict[str, str] | None = None) -> Schema:
+        return Schema.fit(table, left_out, self.binning, self.bins, self.missing == "impute")
+
+    def fit_encoded(self, rows: Rows, schema: Schema) -> Fitted:
+        return self.fit(rows, schema.fill)
+
+    @abstractmethod
+    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
+        """The model for these rows. Their counts are the learner's own, to overwrite."""
+
+    def fit(self, rows: Rows, fill: Codes | None = None) -> Fitted:
+        """``fill`` holds the values that ``missing=impute`` puts in; by default the modes."""
+        self.check_size(rows.sizes, rows.n_classes)
+        if self.missing == "skip":
+            fill = np.full(len(rows.sizes), GAP, np.int16)
+        elif rows.has_gaps:
+            fill = Counts.of(rows, pairs=False).modes() if fill is None else fill
+            rows = rows.filled(fill)
+        counts = Counts.of(rows, self.uses_pairs)
+        return Fitted(
+            rows.sizes, counts.modes() if fill is None else fill, *self.learn(rows, counts)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountLearner(BayesLearner):
     """A learner that needs only the counts, and so can take its rows piece by piece."""
 
     @abstractmethod

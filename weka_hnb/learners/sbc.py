@@ -11,12 +11,12 @@ from weka_hnb.counts.rows import Rows
 from weka_hnb.forms import Form, Product
 from weka_hnb.forms.fitted import Structure
 from weka_hnb.kernels.compiled import Kernel
-from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.learners.naive_bayes import naive_lookups
 
 
 @dataclass(frozen=True, kw_only=True)
-class SBC(Learner):
+class SBC(BayesLearner):
     name = "sbc"
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:

@@ -17,7 +17,7 @@ from weka_hnb.forms.packing import pack, unpack
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.registry import make_learner
 from weka_hnb.model.model import Model
-from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.schema import Schema
 
 FORMAT = "weka_hnb model"
 VERSION = 1
@@ -44,7 +44,7 @@ def write_model(model: Model, path: Path) -> None:
         "format": FORMAT,
         "version": VERSION,
         "learner": {"name": model.learner.name, "options": asdict(model.learner)},
-        "schema": asdict(model.schema),
+        "schema": model.schema.to_plain(),
         "class_weights": model.class_weights.tolist(),
         "value_weights": None if model.value_weights is None else len(arrays) - 1,
         "provenance": model.provenance,
@@ -70,7 +70,7 @@ def read_model(path: Path) -> Model:
                     f"{path}: this model has format version {document['version']}, newer than "
                     f"the {VERSION} that this weka_hnb reads; upgrade weka_hnb"
                 )
-            learner = _learner(document["learner"], path)
+            learner = _learner(document, path)
             arrays = [_array(archive, place) for place in range(document["arrays"])]
         return _model(learner, document, arrays)
     except InputError:
@@ -81,9 +81,11 @@ def read_model(path: Path) -> Model:
         raise InputError(f"{path}: not a weka_hnb model, or a damaged one; {_REMEDY}") from error
 
 
-def _learner(stored: dict[str, Any], path: Path) -> Learner:
+def _learner(document: dict[str, Any], path: Path) -> Learner:
+    stored, history = document["learner"], document["provenance"]
+    binning = {key: history[key] for key in ("binning", "bins") if key in history}
     try:
-        return make_learner(stored["name"], stored["options"])
+        return make_learner(stored["name"], {**binning, **stored["options"]})
     except InputError as error:
         raise InputError(
             f"{path}: this weka_hnb does not know the learner {stored['name']!r}, or one of its "
@@ -98,7 +100,7 @@ def _array(archive: zipfile.ZipFile, place: int) -> NDArray[Any]:
 
 
 def _model(learner: Learner, document: dict[str, Any], arrays: list[NDArray[Any]]) -> Model:
-    fitted, schema = unpack(document["fitted"], arrays), _schema(document["schema"])
+    fitted, schema = unpack(document["fitted"], arrays), Schema.from_plain(document["schema"])
     class_weights, place = np.array(document["class_weights"], float), document["value_weights"]
     value_weights = None if place is None else arrays[place]
     k = fitted.form.n_classes
@@ -110,18 +112,3 @@ def _model(learner: Learner, document: dict[str, Any], arrays: list[NDArray[Any]
         raise ValueError("the schema does not fit the tables")
     history, estimator = dict(document["provenance"]), dict(document["estimator"])
     return Model(learner, schema, fitted, class_weights, history, value_weights, estimator)
-
-
-def _schema(stored: dict[str, Any]) -> Schema:
-    attributes = tuple(
-        Attribute(
-            each["name"],
-            each["kind"],
-            tuple(each["labels"]),
-            tuple(map(float, each["cuts"])),
-            each["fill"],
-        )
-        for each in stored["attributes"]
-    )
-    labels = tuple(stored["class_labels"])
-    return Schema(attributes, stored["class_name"], labels, dict(stored["left_out"]))

@@ -9,7 +9,6 @@ from weka_hnb.counts.layout import layout_of
 from weka_hnb.counts.tally import Tally
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.model.model import Model, fit_schema, model_of_tally, provenance, training_rows
-from weka_hnb.table.binning import Binning
 from weka_hnb.table.schema import Attribute, Schema, match
 from weka_hnb.table.table import Column, Table
 
@@ -27,10 +26,10 @@ class Running:
     sums: Floats  # of each numeric attribute, for the mean that fills its gaps
 
     @classmethod
-    def start(cls, table: Table, learner: CountLearner, binning: Binning, bins: int) -> "Running":
-        schema = fit_schema(table, learner, None, binning, bins)
+    def start(cls, table: Table, learner: CountLearner) -> "Running":
+        schema = fit_schema(table, learner, None)
         tally = learner.tally(training_rows(table, schema))
-        history = provenance(table.source, len(table), binning, bins)
+        history = provenance(table.source, len(table))
         return cls(learner, model_of_tally(learner, schema, tally, history), tally, _sums(table))
 
     def plus(self, table: Table) -> "Running":
@@ -43,7 +42,7 @@ class Running:
         )
         sums = self.sums + _sums(table)
         rows = history["rows"] + len(table)
-        history = provenance(table.source, rows, history["binning"], history["bins"])
+        history = provenance(table.source, rows)
         model = model_of_tally(self.learner, _refilled(schema, tally, sums), tally, history)
         return Running(self.learner, model, tally, sums)
 

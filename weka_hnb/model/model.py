@@ -16,7 +16,6 @@ from weka_hnb.counts.tally import Tally
 from weka_hnb.errors import InputError
 from weka_hnb.forms.fitted import Fitted
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.table.binning import Binning
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
 
@@ -43,12 +42,10 @@ class Model:
         return max(rarest, key=self.schema.class_labels.__getitem__)
 
 
-def provenance(source: str, rows: int, binning: Binning, bins: int) -> dict[str, Any]:
+def provenance(source: str, rows: int) -> dict[str, Any]:
     return {
         "source": PurePath(source).name or source,  # models get shared; their folders should not
         "rows": rows,
-        "binning": binning,
-        "bins": bins,
         "trained": datetime.now(UTC).isoformat(timespec="seconds"),
         "weka_hnb": __version__,
         "python": platform.python_version(),
@@ -70,28 +67,20 @@ def usable_rows(table: Table) -> Table:
     return table if usable.all() else table.take(usable)
 
 
-def fit_model(
-    table: Table,
-    learner: Learner,
-    left_out: dict[str, str] | None = None,
-    binning: Binning = "equal-width",
-    bins: int = 10,
-) -> Model:
+def fit_model(table: Table, learner: Learner, left_out: dict[str, str] | None = None) -> Model:
     table = usable_rows(table)
-    schema = fit_schema(table, learner, left_out, binning, bins)
+    schema = fit_schema(table, learner, left_out)
     rows = training_rows(table, schema)
-    fitted, seen = learner.fit(rows, schema.fill), Counts.of(rows, pairs=False)
-    history = provenance(table.source, len(table), binning, bins)
+    fitted, seen = learner.fit_encoded(rows, schema), Counts.of(rows, pairs=False)
+    history = provenance(table.source, len(table))
     return Model(learner, schema, fitted, seen.classes, history, seen.singles)
 
 
-def fit_schema(
-    table: Table, learner: Learner, left_out: dict[str, str] | None, binning: Binning, bins: int
-) -> Schema:
+def fit_schema(table: Table, learner: Learner, left_out: dict[str, str] | None) -> Schema:
     """The schema of usable rows, once it is known that the learner has room for it."""
     if not len(table):
         raise InputError(f"{table.source}: no row has both a class and a weight above zero")
-    schema = Schema.fit(table, left_out, binning, bins, impute=learner.missing == "impute")
+    schema = learner.schema(table, left_out)
     learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
     return schema
 

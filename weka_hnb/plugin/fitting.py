@@ -9,6 +9,7 @@ from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
 from weka_hnb.forms.fitted import Fitted
 from weka_hnb.forms.packing import pack
+from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.learners.registry import parse_learner
 
 
@@ -24,6 +25,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
 def _fit(request: dict[str, Any]) -> Fitted:
     learner = parse_learner(request["learner"])
+    assert isinstance(learner, BayesLearner)
     sizes, classes, weights = request["sizes"], request["classes"], request["weights"]
     n_classes = int(request["n_classes"][0])
     # First, so that a refusal names the attributes, and every code is known to fit 16 bits.

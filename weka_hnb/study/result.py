@@ -11,7 +11,6 @@ from weka_hnb.study.protocol import Protocol
 METRICS = ("accuracy", "auc", "auc_paper", "log_loss", "brier")
 LOWER_IS_BETTER = frozenset({"log_loss", "brier"})
 TESTS = ("corrected", "plain")
-CALIBRATION_BINS = 10
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,8 @@ class Attribute:
     labels: tuple[str, ...] = ()
     cuts: tuple[float, ...] = ()
     fill: int = 0  # the code of the training mode or mean
+    ordered: bool = False  # as in Column
+    gap_is_value: bool = False  # a gap has a code of its own, the last
 
     @classmethod
     def nominal(cls, name: str, labels: Sequence[str], label_weights: Floats) -> "Attribute":
@@ -49,12 +51,19 @@ class Attribute:
 
     @property
     def size(self) -> int:
-        return max(1, len(self.labels)) if self.kind == "nominal" else len(self.cuts) + 1
+        values = max(1, len(self.labels)) if self.kind == "nominal" else len(self.cuts) + 1
+        return values + self.gap_is_value
+
+    @property
+    def gap_code(self) -> int:
+        return self.size - 1 if self.gap_is_value else GAP
 
     def encode(self, column: Column, on_unseen: OnUnseen | None = None) -> NDArray[Any]:
         if self.kind == "nominal":
-            return encode_labels(column, self.labels, on_unseen)
-        return bin_codes(column.values, self.cuts)
+            codes = encode_labels(column, self.labels, on_unseen)
+        else:
+            codes = bin_codes(column.values, self.cuts)
+        return np.where(column.gaps, np.int16(self.gap_code), codes) if self.gap_is_value else codes
 
 
 @dataclass(frozen=True)
@@ -84,6 +93,21 @@ class Schema:
             if column.name not in left_out
         )
         return cls(attributes, target.name, tuple(target.labels), left_out)
+
+    def to_plain(self) -> dict[str, Any]:
+        """As JSON values."""
+        return asdict(self)
+
+    @classmethod
+    def from_plain(cls, stored: dict[str, Any]) -> "Schema":
+        attributes = tuple(
+            Attribute(
+                **{**each, "labels": tuple(each["labels"]), "cuts": tuple(map(float, each["cuts"]))}
+            )
+            for each in stored["attributes"]
+        )
+        labels = tuple(stored["class_labels"])
+        return cls(attributes, stored["class_name"], labels, dict(stored["left_out"]))
 
     @property
     def names(self) -> list[str]:
@@ -115,7 +139,7 @@ class Schema:
             if column.has_labels == (attribute.kind == "nominal"):
                 codes[:, i] = attribute.encode(column, on_unseen)
             elif column.gaps.all():
-                codes[:, i] = GAP
+                codes[:, i] = attribute.gap_code
             else:
                 raise InputError(
                     f"{table.source}: column {column.name!r} is {column.kind}, but was "
@@ -178,7 +202,8 @@ def encode_labels(
 
 def _nominal(column: Column, weights: Floats | None) -> Attribute:
     tally = np.bincount(np.add(column.values, 1, dtype=np.intp), weights, len(column.labels) + 1)
-    return Attribute.nominal(column.name, column.labels, tally[1:].astype(np.float64))
+    attribute = Attribute.nominal(column.name, column.labels, tally[1:].astype(np.float64))
+    return replace(attribute, ordered=column.ordered)
 
 
 def _binned(column: Column, table: Table, binning: Binning, bins: int, impute: bool) -> Attribute:

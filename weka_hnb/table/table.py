@@ -24,6 +24,7 @@ class Column:
     kind: Kind
     values: NDArray[Any]
     labels: Sequence[str] = ()
+    ordered: bool = False  # the labels are bins or levels, in their order
 
     @property
     def has_labels(self) -> bool:

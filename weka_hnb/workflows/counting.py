@@ -19,8 +19,8 @@ from weka_hnb.data.sample import Sample
 from weka_hnb.errors import InputError
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.model.model import Model, model_of_tally, provenance, training_rows
-from weka_hnb.table.binning import Binning, equal_width_cuts
-from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.binning import equal_width_cuts
+from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Table
 
 PARTITION_ROWS = 50_000
@@ -32,24 +32,22 @@ def fit_by_counting(
     sample: Sample,
     learner: CountLearner,
     left_out: dict[str, str],
-    binning: Binning,
-    bins: int,
     client: Any | None,
 ) -> Model:
     """``client`` is that of a Dask cluster, or None to count in this process."""
-    schema = Schema.fit(sample.table, left_out, binning, bins, learner.missing == "impute")
+    schema = learner.schema(sample.table, left_out)
     if sample.remainder is None:
         chunks = _partitions(sample.table)
     else:
         extents, chunks = sample.remainder.extents, sample.remainder.chunks("counting")
-        widths = bins if binning == "equal-width" else None
+        widths = learner.bins if learner.binning == "equal-width" else None
         attributes = tuple(_for_all_rows(a, extents[a.name], widths) for a in schema.attributes)
         schema = replace(schema, attributes=attributes)
     learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
     pieces = (training_rows(chunk, schema) for chunk in chunks)
     tallies = map(learner.tally, pieces) if client is None else _on_workers(client, learner, pieces)
     tally = reduce(operator.add, tallies)
-    history = provenance(sample.table.source, sample.rows, binning, bins)
+    history = provenance(sample.table.source, sample.rows)
     return model_of_tally(learner, schema, tally, history)
 
 

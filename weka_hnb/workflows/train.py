@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from weka_hnb.data.names import find_name
 from weka_hnb.data.sample import Sample, read_sample
 from weka_hnb.errors import InputError, suggest
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.learners.registry import LEARNERS, parse_learner
+from weka_hnb.learners.registry import LEARNERS, make_learner, parse_learner
 from weka_hnb.model.file import write_model
 from weka_hnb.model.model import Model, fit_model
 from weka_hnb.report.model.summary import class_shares
@@ -45,6 +45,10 @@ class TrainOptions:
 def train(path: Path, output: Path, options: TrainOptions) -> str:
     check_output(output, path)
     learner = parse_learner(options.learner)
+    if options.binning != "equal-width" or options.bins != 10:
+        learner = make_learner(
+            learner.name, {**asdict(learner), "binning": options.binning, "bins": options.bins}
+        )
     if options.max_table_mb is not None:
         learner = replace(learner, max_table_mb=options.max_table_mb)
     with ExitStack() as stack:
@@ -64,7 +68,7 @@ def train(path: Path, output: Path, options: TrainOptions) -> str:
             log.info("%s: rows with %s are left out: %s", path, lack, f"{sample.unusable_rows:,}")
         model = _fit(sample, learner, options, client)
     write_model(model, output)
-    lines = [*_describe(model, sample), *_estimate(model, sample, options), f"Saved {output}."]
+    lines = [*_describe(model, sample), *_estimate(model, sample), f"Saved {output}."]
     return "\n".join(lines)
 
 
@@ -73,7 +77,7 @@ def _fit(sample: Sample, learner: Learner, options: TrainOptions, client: Any | 
     if isinstance(learner, CountLearner) and (sample.remainder or client):
         if sample.remainder and options.binning != "equal-width":
             log.info("the bins come from a random sample of %s rows", f"{len(sample.table):,}")
-        return fit_by_counting(sample, learner, unused, options.binning, options.bins, client)
+        return fit_by_counting(sample, learner, unused, client)
     if sample.remainder:
         log.warning(
             "%s needs its rows in memory, so it is fitted on a random sample of %s of the %s; "
@@ -83,7 +87,7 @@ def _fit(sample: Sample, learner: Learner, options: TrainOptions, client: Any | 
             f"{sample.rows:,}",
             _COUNTERS,
         )
-    return fit_model(sample.table, learner, unused, options.binning, options.bins)
+    return fit_model(sample.table, learner, unused)
 
 
 def _left_out(sample: Sample, options: TrainOptions) -> dict[str, str]:
@@ -120,9 +124,9 @@ def _describe(model: Model, sample: Sample) -> list[str]:
     return lines
 
 
-def _estimate(model: Model, sample: Sample, options: TrainOptions) -> list[str]:
+def _estimate(model: Model, sample: Sample) -> list[str]:
     def fit(table: Table) -> Model:
-        return fit_model(table, model.learner, model.schema.left_out, options.binning, options.bins)
+        return fit_model(table, model.learner, model.schema.left_out)
 
     positive = model.schema.class_labels[model.rarest_class]
     estimate = cross_validate(sample.table, fit, positive)

@@ -13,7 +13,7 @@ from weka_hnb.counts.rows import Rows
 from weka_hnb.forms import Form, Lookups, Mixtures, Product
 from weka_hnb.forms.fitted import Structure
 from weka_hnb.learners.hnb import parent_weights
-from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.learners.tuned.descent import minimise
 from weka_hnb.learners.tuned.neighbours import Neighbours, looks_ordered
 from weka_hnb.learners.tuned.objective import HIDDEN, NAIVE, Coefficients, Objective, Penalty, Terms
@@ -43,7 +43,7 @@ class Recipe:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TunedHNB(Learner):
+class TunedHNB(BayesLearner):
     name = "tuned-hnb"
     uses_pairs = True
     recipe: ClassVar[Recipe] = Recipe()

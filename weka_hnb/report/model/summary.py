@@ -3,6 +3,7 @@
 from operator import attrgetter
 
 from weka_hnb.forms import Average
+from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.learners.tuned import TunedHNB
 from weka_hnb.model import structure
 from weka_hnb.model.effects import Profile
@@ -40,8 +41,11 @@ def class_shares(model: Model) -> str:
 def facts(model: Model) -> list[tuple[str, str]]:
     schema, history = model.schema, model.provenance
     binned = sum(attribute.kind != "nominal" for attribute in schema.attributes)
-    bins = "" if history["binning"] == "mdl" else f"{history['bins']} "
-    cut = f", of which {binned:,} cut into {bins}{history['binning']} bins" if binned else ""
+    learner, cut, gaps = model.learner, "", []
+    if isinstance(learner, BayesLearner):
+        bins = "" if learner.binning == "mdl" else f"{learner.bins} "
+        cut = f", of which {binned:,} cut into {bins}{learner.binning} bins" if binned else ""
+        gaps = [("Gaps", _GAP_RULES[learner.missing])]
     left_out = "; ".join(f"{name} ({why})" for name, why in schema.left_out.items())
     return [
         ("Learner", str(model.learner)),
@@ -51,7 +55,7 @@ def facts(model: Model) -> list[tuple[str, str]]:
         ),
         ("Class", class_shares(model)),
         ("Predictors", f"{len(schema.attributes):,}{cut}"),
-        ("Gaps", _GAP_RULES[model.learner.missing]),
+        *gaps,
         *([("Left out", left_out)] if left_out else []),
     ]
 

@@ -1,7 +1,7 @@
 """Our own learners in a study."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -10,7 +10,7 @@ from weka_hnb.arrays import GAP, Floats, probabilities
 from weka_hnb.bridge.matrix import Matrix
 from weka_hnb.counts.rows import Rows
 from weka_hnb.learners.cross_validation import FoldFitter
-from weka_hnb.learners.learner import CountLearner, Learner
+from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner
 from weka_hnb.model.model import fit_model
 from weka_hnb.study.adapters.method import Fold, Method, Setting, Trial
 from weka_hnb.table.table import Column, Table
@@ -43,7 +43,7 @@ class Native(Method):
     def sharing_work(
         self, matrix: Matrix, names: tuple[str, ...]
     ) -> Callable[[Fold], Trial] | None:
-        if not matrix.sizes.all():
+        if not (matrix.sizes.all() and isinstance(self.learner, BayesLearner)):
             return None
         self.learner.check_size(matrix.sizes, matrix.n_classes, names)
         codes = np.fmax(matrix.values, GAP).astype(np.int16, order="F")  # fmax passes over NaN
@@ -75,7 +75,10 @@ class _OwnBins:
     setting: Setting
 
     def fit(self) -> None:
-        self._model = fit_model(self._table(self.train), self.learner, bins=self.setting.bins)
+        learner = self.learner
+        if isinstance(learner, BayesLearner) and learner.bins == BayesLearner.bins:
+            learner = replace(learner, bins=self.setting.bins)
+        self._model = fit_model(self._table(self.train), learner)
 
     def predict(self) -> Floats:
         codes = self._model.schema.encode(self._table(self.test))
@@ -100,6 +103,8 @@ class _OwnBins:
 def _load_kernels(kind: type[Learner]) -> None:
     import numba  # noqa: F401  Once it is loaded, small jobs are compiled too, not interpreted.
 
+    if not issubclass(kind, BayesLearner):
+        return
     numbers = np.arange(24)
     codes = np.column_stack((numbers % 2, numbers % 3, numbers // 12))
     rows = Rows.of(codes, (numbers % 2 + (numbers > 19)) % 2, [2, 3, 2], 2)

@@ -1,0 +1,81 @@
+"""Tables for some pairs of attributes, over coarse groups of their values."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from weka_hnb.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.counts.layout import layout_of
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """A pair's log term is the cell of its table that the groups of its two values select.
+
+    A table has an axis for the first attribute's groups, then one for the second's. The tables
+    stand flat in ``log_values``, one after another. A gap in either attribute gives the term 0.
+    """
+
+    sizes: Ints
+    groups: Ints  # each value's group within its attribute, from 0, as ``Layout`` places values
+    members: Ints  # (pairs, 2): the two attributes of each pair
+    log_values: Floats  # (cells, classes)
+
+    @cached_property
+    def group_counts(self) -> Ints:
+        """The number of groups of each attribute."""
+        return np.maximum.reduceat(self.groups, layout_of(self.sizes).offsets[:-1]) + 1
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.append(0, self.group_counts[self.members].prod(axis=1).cumsum())
+
+    def groups_of(self, attribute: int) -> Ints:
+        return self.groups[layout_of(self.sizes).span(attribute)]
+
+    def table(self, pair: int, flat: Floats | None = None) -> Floats:
+        """Shape (groups, groups, classes), from ``log_values`` or another array laid out alike."""
+        flat = self.log_values if flat is None else flat
+        cells = flat[self._starts[pair] : self._starts[pair + 1]]
+        return cells.reshape(*self.group_counts[self.members[pair]], flat.shape[1])
+
+    def cells(self, codes: Codes) -> Ints:
+        """The row of ``log_values`` that each pair selects, or GAP; shape (pairs, rows)."""
+        groups = self.groups[layout_of(self.sizes).offsets[:-1, None] + codes.T]
+        first, second = self.members.T
+        cells = groups[first] * self.group_counts[second, None] + groups[second]
+        cells += self._starts[:-1, None]
+        if codes.min(initial=0) == GAP:
+            cells[(codes.T[first] == GAP) | (codes.T[second] == GAP)] = GAP
+        return cells
+
+    def pair_terms(self, codes: Codes) -> Floats:
+        """Shape (pairs, rows, classes)."""
+        return self._with_zero.take(self.cells(codes), axis=0)
+
+    @cached_property
+    def _with_zero(self) -> Floats:
+        """GAP selects the last row."""
+        return np.vstack((self.log_values, np.zeros(self.log_values.shape[1])))
+
+    def terms(self, codes: Codes) -> Floats:
+        """Shape (attributes, rows, classes). Each pair is shared equally by its two attributes."""
+        terms = np.zeros((len(self.sizes), len(codes), self.log_values.shape[1]))
+        for (first, second), half in zip(self.members, self.pair_terms(codes) / 2, strict=True):
+            terms[first] += half
+            terms[second] += half
+        return terms
+
+    def total(self, codes: Codes) -> Floats:
+        return self.pair_terms(codes).sum(axis=0)
+
+    def fits(self, sizes: Ints, n_classes: int) -> bool:
+        return (
+            np.array_equal(self.sizes, sizes)
+            and self.groups.shape == (sizes.sum(),)
+            and bool(((self.groups >= 0) & (self.groups < np.repeat(sizes, sizes))).all())
+            and self.members.shape[1:] == (2,)
+            and bool(((self.members >= 0) & (self.members < len(sizes))).all())
+            and self.log_values.shape == (self._starts[-1], n_classes)
+        )
