@@ -3,12 +3,14 @@
 import gzip
 import zlib
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
+from weka_hnb.bridge.instances import from_java
 from weka_hnb.bridge.jvm import WekaError, interruptible, java_class
 from weka_hnb.errors import InputError
-from weka_hnb.table.table import Column, Table
+from weka_hnb.table.table import Kind, Table
 
 # What to do about each complaint of the loader, found by a phrase in it.
 _REMEDIES = {
@@ -53,22 +55,12 @@ def _text(path: Path, encoding: str | None) -> str:
 
 
 def _parse(source: str, text: str) -> Table:
-    arff = java_class("wekahnb.bridge.ArffFile")(text)
-    names, weights = list(arff.names()), np.array(arff.weights(), np.float64)
-    values = np.array(arff.values(), np.float64).reshape(len(weights), len(names))
-    columns = []
-    for i, name in enumerate(map(str, names)):
-        kind, cells = str(arff.kind(i)), values[:, i].copy()
-        about = f"{source}: attribute {name!r}"
-        if kind in ("nominal", "string"):
-            codes = np.where(np.isnan(cells), -1, cells).astype(np.int32)
-            labels = tuple(map(str, arff.labels(i)))
-            columns.append(Column(name, "string" if kind == "string" else "nominal", codes, labels))
-        elif kind == "relational":
-            raise InputError(f"{about} is relational; remove it, or flatten it in Weka")
-        elif np.isinf(cells).any():
-            row = np.isinf(cells).argmax() + 1
+    columns, weights = from_java(java_class("wekahnb.bridge.ArffFile").read(text))
+    for column in columns:
+        about = f"{source}: attribute {column.name!r}"
+        if column.kind not in get_args(Kind):
+            raise InputError(f"{about} is {column.kind}; remove it, or flatten it in Weka")
+        if not column.has_labels and (infinite := np.isinf(column.values)).any():
+            row = infinite.argmax() + 1
             raise InputError(f"{about} is infinite in data row {row}; write ? for a gap")
-        else:
-            columns.append(Column(name, "date" if kind == "date" else "numeric", cells))
     return Table(source, tuple(columns), weights=weights if (weights != 1).any() else None)

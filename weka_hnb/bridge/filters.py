@@ -3,41 +3,54 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from weka_hnb.bridge.editions import modern
+from weka_hnb.bridge.instances import from_java, to_java
 from weka_hnb.bridge.jvm import interruptible, java_class
-from weka_hnb.bridge.matrix import Matrix, to_java
+from weka_hnb.bridge.matrix import Matrix
+from weka_hnb.table.table import Column, Table
 
 
 def remove(matrix: Matrix, attributes: list[int]) -> Matrix:
-    """Remove."""
-    return interruptible(lambda: _through([_filters().removing(attributes)], matrix))
+    kept: Any = [i for i in range(len(matrix.sizes)) if i not in attributes]
+    return matrix.keep(kept)
 
 
-def discretize(bins: int | None, fitted_on: Matrix, *others: Matrix) -> list[Matrix]:
-    """ReplaceMissingValues, then Discretize: into equal-width bins, or by MDL for ``None``."""
+def discretize(bins: int | None, fitted_on: Any, *others: Any) -> list[Any]:
+    """ReplaceMissingValues, then Discretize: into equal-width bins, or by MDL for ``None``.
 
-    matrices = [fitted_on, *others]
+    A column of numbers or dates comes back nominal and ordered, with Weka's labels for its bins.
+    """
+    tables = [fitted_on, *others]
+    if isinstance(fitted_on, Matrix):
+        return [Matrix.of(table) for table in discretize(bins, *(m.table() for m in tables))]
+    with_gaps = {c.name for table in tables for c in table.attributes if c.gaps.any()}
+    # Both filters take one column at a time, so those that they would only copy stay here.
+    changing = with_gaps | {c.name for c in fitted_on.attributes if not c.has_labels}
+    if not changing:
+        return tables
 
-    def run() -> list[Matrix]:
-        # A filter with nothing to do would only copy every row.
-        chain = [_filters().filling()] if any(np.isnan(m.values).any() for m in matrices) else []
-        if not fitted_on.sizes.all():
-            chain.append(_filters().mdl() if bins is None else _filters().equalWidth(bins))
-        return [_through(chain, matrix) for matrix in matrices] if chain else matrices
+    def run() -> list[Table]:
+        sent = [to_java(_only(table, changing), modern()) for table in tables]
+        filtered = java_class("wekahnb.bridge.Filters").discretize(sent, bool(with_gaps), bins or 0)
+        return [
+            _updated(table, from_java(fetched)[0][:-1])
+            for table, fetched in zip(tables, filtered, strict=True)
+        ]
 
     return interruptible(run)
 
 
-def _filters() -> Any:
-    return java_class("wekahnb.bridge.Filters")
+def _only(table: Table, names: set[str]) -> Table:
+    chosen = (column for column in table.attributes if column.name in names)
+    return replace(table, columns=(*chosen, table.target))
 
 
-def _through(chain: list[Any], matrix: Matrix) -> Matrix:
-    filtered = to_java(matrix, modern())
-    for step in chain:
-        filtered = step.apply(filtered)
-    sizes = np.array(_filters().sizes(filtered), np.int64)
-    values = np.array(_filters().values(filtered)).reshape(len(matrix), len(sizes))
-    return replace(matrix, values=values[:, :-1], sizes=sizes[:-1])
+def _updated(table: Table, filtered: list[Column]) -> Table:
+    by_name = {column.name: column for column in filtered}
+    columns = (
+        replace(by_name[old.name], ordered=old.ordered or not old.has_labels)
+        if old.name in by_name
+        else old
+        for old in table.columns
+    )
+    return replace(table, columns=tuple(columns))

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from weka_hnb.arrays import Floats, Ints
-from weka_hnb.table.table import Table
+from weka_hnb.bridge import instances
+from weka_hnb.table.table import Column, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +41,21 @@ class Matrix:
     def keep(self, attributes: Ints) -> "Matrix":
         return replace(self, values=self.values[:, attributes], sizes=self.sizes[attributes])
 
+    def table(self) -> Table:
+        def column(name: str, values: Any, size: int) -> Column:
+            if not size:
+                return Column(name, "numeric", values)
+            codes = np.where(np.isnan(values), -1, values).astype(np.int32)
+            return Column(name, "nominal", codes, tuple(map(str, range(size))))
 
-def to_java(matrix: Matrix, edition: Any, with_classes: bool = True) -> Any:
-    """Instances of that edition's Weka, with the class last."""
-    from jpype import JArray, JDouble, JInt
+        columns = [column(f"a{i}", self.values[:, i], n) for i, n in enumerate(self.sizes)]
+        columns.append(column("class", self.classes, self.n_classes))
+        return Table("table", tuple(columns), weights=self.weights)
 
-    classes = matrix.classes if with_classes else np.full(len(matrix), np.nan)
-    return edition.table(
-        JArray(JDouble)(
-            np.column_stack((matrix.values, classes)).astype(float, copy=False).ravel()
-        ),
-        JArray(JInt)([*matrix.sizes.tolist(), matrix.n_classes]),
-        JArray(JDouble)(np.ascontiguousarray(matrix.weights)),
-    )
+
+def typed(rows: Matrix | Table) -> Table:
+    return rows.table() if isinstance(rows, Matrix) else rows
+
+
+def to_java(matrix: Matrix, edition: Any) -> Any:
+    return instances.to_java(matrix.table(), edition)

@@ -4,8 +4,10 @@ import numpy as np
 
 from weka_hnb.arrays import Floats, Ints
 from weka_hnb.bridge.editions import edition_with
+from weka_hnb.bridge.instances import to_java
 from weka_hnb.bridge.jvm import interruptible
-from weka_hnb.bridge.matrix import Matrix, to_java
+from weka_hnb.bridge.matrix import Matrix, typed
+from weka_hnb.table.table import Table
 
 RANKERS = {
     "ig": "InfoGain",
@@ -26,19 +28,19 @@ def require(ranker: str) -> None:
     edition_with(evaluator_class(ranker))
 
 
-def ranking(matrix: Matrix, ranker: str) -> tuple[Ints, Floats]:
+def ranking(table: Table | Matrix, ranker: str) -> tuple[Ints, Floats]:
     """The attributes, best first, and their merits in that order."""
     edition = edition_with(evaluator_class(ranker))
 
     def rank() -> Floats:
-        pairs = edition.rank(evaluator_class(ranker), to_java(matrix, edition))
+        pairs = edition.rank(evaluator_class(ranker), to_java(typed(table), edition))
         return np.array([list(pair) for pair in pairs], np.float64).reshape(-1, 2)
 
     ranked = interruptible(rank)
     return ranked[:, 0].astype(np.int64), ranked[:, 1]
 
 
-def merits(matrix: Matrix, ranker: str) -> Floats:
-    """Each attribute's merit, in the matrix's order."""
-    attributes, ranked_merits = ranking(matrix, ranker)
+def merits(table: Table | Matrix, ranker: str) -> Floats:
+    """Each attribute's merit, in the table's order."""
+    attributes, ranked_merits = ranking(table, ranker)
     return ranked_merits[np.argsort(attributes)]

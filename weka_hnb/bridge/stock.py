@@ -9,9 +9,11 @@ import numpy as np
 from weka_hnb.arrays import Floats
 from weka_hnb.bridge import classic
 from weka_hnb.bridge.editions import edition_with, modern
+from weka_hnb.bridge.instances import to_java
 from weka_hnb.bridge.jvm import WekaError, java_class, translated, weka_jars, weka_version
-from weka_hnb.bridge.matrix import Matrix, to_java
+from weka_hnb.bridge.matrix import Matrix, typed
 from weka_hnb.errors import InputError
+from weka_hnb.table.table import Table
 
 _CLASS_NAME = re.compile(r"\bweka(?:\.\w+)+")
 
@@ -54,13 +56,14 @@ class StockClassifier:
 class Trial:
     """One fit and one prediction. The rows cross to Java beforehand, so that timing is fair."""
 
-    def __init__(self, stock: StockClassifier, train: Matrix, test: Matrix) -> None:
+    def __init__(self, stock: StockClassifier, train: Table | Matrix, test: Table | Matrix) -> None:
+        train, test = typed(train), typed(test)
         with translated():
             self._edition = stock.edition()
             self._classifier = self._edition.make(stock.class_name, stock.options)
             self._train = to_java(train, self._edition)
             self._test = to_java(test, self._edition, with_classes=False)
-        self._n_classes = train.n_classes
+        self._n_classes = len(train.target.labels)
 
     def fit(self) -> None:
         with translated():

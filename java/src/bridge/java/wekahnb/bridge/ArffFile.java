@@ -11,44 +11,11 @@ import weka.core.converters.ArffLoader.ArffReader;
 
 /** ARFF text as Weka's own reader takes it, with the column named in each complaint. */
 public final class ArffFile {
-  private final Instances data;
+  private ArffFile() {}
 
   /** Reads the text, or throws an exception whose message names the line. */
-  public ArffFile(String text) throws IOException {
-    data = new Reader(text).readAll();
-  }
-
-  /** The attributes' names. */
-  public String[] names() {
-    String[] names = new String[data.numAttributes()];
-    for (int i = 0; i < names.length; i++) {
-      names[i] = data.attribute(i).name();
-    }
-    return names;
-  }
-
-  /** One of nominal, numeric, date, string and relational. */
-  public String kind(int column) {
-    return Attribute.typeToString(data.attribute(column));
-  }
-
-  /** The labels of a nominal or string attribute. */
-  public String[] labels(int column) {
-    String[] labels = new String[data.attribute(column).numValues()];
-    for (int i = 0; i < labels.length; i++) {
-      labels[i] = data.attribute(column).value(i);
-    }
-    return labels;
-  }
-
-  /** All values, row after row. */
-  public double[] values() {
-    return Filters.values(data);
-  }
-
-  /** Each row's weight. */
-  public double[] weights() {
-    return data.stream().mapToDouble(Instance::weight).toArray();
+  public static Columns read(String text) throws IOException {
+    return new Columns(new Reader(text).readAll());
   }
 
   /** Has no field initializers, since the parent's constructor already calls the overrides. */

@@ -52,18 +52,27 @@ public final class Edition {
         && !Modifier.isAbstract(named.getModifiers());
   }
 
-  /** A table from values given row after row. A size of 0 means numeric; the class is last. */
-  public Object table(double[] values, int[] sizes, double[] weights)
+  /**
+   * A table from values given column after column, with the class last.
+   *
+   * <p>Each column takes as many of the labels as its size says; a size of 0 means numeric.
+   */
+  public Object table(
+      String[] names, int[] sizes, String[] labels, double[] values, double[] weights)
       throws ReflectiveOperationException {
     Class<?> list = classic ? type("weka.core.FastVector") : ArrayList.class;
     Class<?> attribute = type("weka.core.Attribute");
+    Constructor<?> numeric = attribute.getConstructor(String.class);
     Constructor<?> nominal = attribute.getConstructor(String.class, classic ? list : List.class);
     List<Object> attributes = new ArrayList<>();
+    int taken = 0;
     for (int i = 0; i < sizes.length; i++) {
+      List<String> own = Arrays.asList(labels).subList(taken, taken + sizes[i]);
+      taken += sizes[i];
       attributes.add(
-          sizes[i] == 0
-              ? attribute.getConstructor(String.class).newInstance("a" + i)
-              : nominal.newInstance("a" + i, ownList(numberedLabels(sizes[i]))));
+          own.isEmpty()
+              ? numeric.newInstance(names[i])
+              : nominal.newInstance(names[i], ownList(own)));
     }
     Object table =
         instances
@@ -75,7 +84,10 @@ public final class Edition {
             .getConstructor(double.class, double[].class);
     Method add = instances.getMethod("add", instance);
     for (int row = 0; row < weights.length; row++) {
-      double[] cells = Arrays.copyOfRange(values, row * sizes.length, (row + 1) * sizes.length);
+      double[] cells = new double[sizes.length];
+      for (int i = 0; i < cells.length; i++) {
+        cells[i] = values[i * weights.length + row];
+      }
       add.invoke(table, newRow.newInstance(weights[row], cells));
     }
     return table;
@@ -122,14 +134,6 @@ public final class Edition {
     Object ranker = make("weka.attributeSelection.Ranker", new String[0]);
     ranker.getClass().getMethod("search", evaluation, instances).invoke(ranker, evaluator, table);
     return (double[][]) ranker.getClass().getMethod("rankedAttributes").invoke(ranker);
-  }
-
-  static List<String> numberedLabels(int size) {
-    List<String> labels = new ArrayList<>(size);
-    for (int i = 0; i < size; i++) {
-      labels.add(Integer.toString(i));
-    }
-    return labels;
   }
 
   private Object ownList(List<?> items) throws ReflectiveOperationException {

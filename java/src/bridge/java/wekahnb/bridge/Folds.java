@@ -2,7 +2,6 @@ package wekahnb.bridge;
 
 import java.util.ArrayList;
 import java.util.Random;
-import java.util.stream.IntStream;
 import weka.core.Attribute;
 import weka.core.DenseInstance;
 import weka.core.Instances;
@@ -17,7 +16,11 @@ public final class Folds {
     this.folds = folds;
     ArrayList<Attribute> attributes = new ArrayList<>();
     attributes.add(new Attribute("row"));
-    attributes.add(new Attribute("class", Edition.numberedLabels(classCount)));
+    ArrayList<String> labels = new ArrayList<>();
+    for (int i = 0; i < classCount; i++) {
+      labels.add(Integer.toString(i));
+    }
+    attributes.add(new Attribute("class", labels));
     rows = new Instances("folds", attributes, classes.length);
     rows.setClassIndex(1);
     for (int row = 0; row < classes.length; row++) {
@@ -32,7 +35,11 @@ public final class Folds {
 
   /** The number of test rows in each fold, which is the same in every run. */
   public int[] testSizes() {
-    return IntStream.range(0, folds).map(fold -> rows.testCV(folds, fold).size()).toArray();
+    int[] sizes = new int[folds];
+    for (int fold = 0; fold < folds; fold++) {
+      sizes[fold] = rows.testCV(folds, fold).size();
+    }
+    return sizes;
   }
 
   /** The training rows of each fold, shuffled by the generator that dealt the folds. */
