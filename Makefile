@@ -3,7 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := pyproject.toml hatch_build.py $(shell find java/src/bridge java/src/main -type f)
 
-.PHONY: run test test-slow lint benchmark
+# uv is quicker, where it is present. Neither compiles the many modules that are never imported.
+ifeq ($(shell uv --version 2>/dev/null),)
+VENV := $(PYTHON) -m venv
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile
+else
+VENV := uv venv --quiet --seed --python $(PYTHON)
+INSTALL := uv pip install --quiet --python $(BIN)/python --reinstall-package weka_hnb
+endif
+
+.PHONY: run test test-slow lint docs benchmark
 
 run: .venv/.run
 	$(BIN)/python -m weka_hnb.experiment
@@ -11,8 +20,8 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest -n auto -m "not slow"
 
-# Both papers, the wheel, the Explorer and the cluster. Most read the 36 sets in ../shared/uci.
-test-slow: .venv/.test
+# Both papers, the peers, the wheel, the Explorer and the cluster. Most read ../shared.
+test-slow: .venv/.test .venv/.peers
 	$(BIN)/pytest -m slow
 
 lint: .venv/.test .venv/.lint
@@ -21,17 +30,20 @@ lint: .venv/.test .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/.docs
+	$(BIN)/mkdocs build --strict
+
 benchmark: .venv/.benchmark
 	$(BIN)/python -m benchmarks $(if $(DATA_DIR),--data-dir "$(DATA_DIR)")
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(VENV) .venv
 
 # Installing also compiles the Java.
 .venv/.run: $(SOURCES) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) --editable .
 	touch $@
 
-.venv/.test .venv/.lint .venv/.benchmark: .venv/.%: $(SOURCES) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+$(addprefix .venv/.,test peers lint docs benchmark): .venv/.%: $(SOURCES) | $(BIN)/python
+	$(INSTALL) --editable ".[$*]"
 	touch $@
