@@ -11,8 +11,9 @@ from weka_hnb.data.cells import Cells
 from weka_hnb.data.columns import Reading, to_columns
 from weka_hnb.data.formats import is_arff
 from weka_hnb.data.labels import join_chunks, respelled
-from weka_hnb.data.names import find_name
+from weka_hnb.data.names import find_column, find_name
 from weka_hnb.data.numbers import plain_numbers
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.survey import Survey
 from weka_hnb.errors import InputError
 from weka_hnb.table.schema import Schema
@@ -24,9 +25,16 @@ _MOST_NAMES_SHOWN = 8
 class NewRows:
     """``in_file`` maps the model's names, that of the class included, to those of the file."""
 
-    def __init__(self, path: Path, schema: Schema, encoding: str | None) -> None:
+    def __init__(self, path: Path, schema: Schema, options: ReadOptions | str | None) -> None:
+        if not isinstance(options, ReadOptions):
+            options = ReadOptions(encoding=options)
+        encoding = options.encoding
         self._file = read_arff(path, encoding) if is_arff(path) else Cells(path, encoding)
         self.source, self.names = self._file.source, self._file.names
+        self._aside = {
+            flag: find_column(self.source, flag, name, self.names)
+            for flag, name in options.aside.items()
+        }
         self.in_file = _match_names(self.source, schema, self.names)
         self._labels = {a.name: a.labels for a in schema.attributes if a.kind == "nominal"}
         self._labels[schema.class_name] = schema.class_labels
@@ -48,10 +56,10 @@ class NewRows:
         if isinstance(self._file, Table):
             cells = pl.DataFrame({column.name: _cells_of(column) for column in self._file.columns})
             declared = [self._declared(self._file, cells, name) for name in self.in_file]
-            yield self._as_trained(declared), cells
+            yield self._as_trained(declared, cells), cells
         else:
             for cells in self._file.chunks(activity):
-                yield self._as_trained(to_columns(cells, self._readings)), cells
+                yield self._as_trained(to_columns(cells, self._readings), cells), cells
 
     def table(self) -> Table:
         matched = {*self.in_file, *self.in_file.values()}
@@ -68,12 +76,13 @@ class NewRows:
             return to_columns(cells, {column.name: "labels"})[0]
         return column
 
-    def _as_trained(self, columns: Sequence[Column]) -> Table:
+    def _as_trained(self, columns: Sequence[Column], cells: pl.DataFrame) -> Table:
         renamed = (replace(c, name=name) for name, c in zip(self.in_file, columns, strict=True))
         respelt = (
             respelled(c, self._labels[c.name]) if c.name in self._labels else c for c in renamed
         )
-        return Table(self.source, tuple(respelt), self._class_name)
+        aside = {flag: to_columns(cells, {n: "labels"})[0] for flag, n in self._aside.items()}
+        return Table(self.source, tuple(respelt), self._class_name, aside=aside)
 
 
 def _reading_of(labels: Sequence[str]) -> Reading:

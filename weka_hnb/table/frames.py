@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,37 @@ def is_frame(candidate: Any) -> bool:
     return _is(candidate, "pandas", "DataFrame") or _is(candidate, "polars", "DataFrame")
 
 
+def has_names(candidate: Any) -> bool:
+    """Whether it is a frame, a dict that is one row, or a list of such dicts."""
+    first = candidate[0] if isinstance(candidate, list | tuple) and candidate else candidate
+    return is_frame(candidate) or isinstance(first, Mapping)
+
+
+def columns_to_fit(
+    names: Sequence[str], series: Sequence[Any], nominal: Sequence[bool]
+) -> tuple[Column, ...]:
+    """Series or flat arrays as columns of the types that their cells suggest."""
+    kinds: list[Kind | None] = ["nominal" if chosen else None for chosen in nominal]
+    return tuple(map(_column, names, series, kinds))
+
+
+def columns_as_trained(attributes: Sequence[Any], series: Sequence[Any]) -> tuple[Column, ...]:
+    """A series or flat array for each attribute, read with its type and spelling."""
+    return tuple(_column(a.name, s, a.kind) for a, s in zip(attributes, series, strict=True))
+
+
+def _column(name: str, series: Any, kind: Kind | None) -> Column:
+    narrow = isinstance(series, np.ndarray) and series.dtype in (np.int8, np.int16)
+    if narrow and kind in (None, "numeric"):
+        return Column(name, "numeric", series)
+    return column_of_series(name, series, kind)
+
+
 def series_by_name(frame: Any, source: str) -> dict[str, Any]:
+    if not is_frame(frame):
+        rows = [frame] if isinstance(frame, Mapping) else frame
+        keys = dict.fromkeys(key for row in rows for key in row)
+        return {str(k): np.fromiter((r.get(k) for r in rows), object, len(rows)) for k in keys}
     names = [str(name) for name in frame.columns]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{source}: two columns are named {repeated[0]!r}; rename one")

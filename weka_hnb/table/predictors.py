@@ -11,6 +11,7 @@ _IDENTIFIER_MIN_ROWS = 10
 def left_out(table: Table, use_dates: bool = False) -> dict[str, str]:
     """The columns that are no predictors, each with the reason."""
     reasons = {column.name: _reason(column, use_dates) for column in table.attributes}
+    reasons |= {column.name: f"named by {flag}" for flag, column in table.aside.items()}
     return {name: reason for name, reason in reasons.items() if reason}
 
 

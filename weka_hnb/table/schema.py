@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -146,6 +146,14 @@ class Schema:
                     f"{attribute.kind} in training; give it the same type"
                 )
         return codes
+
+    def encode_record(self, record: Mapping[Any, Any]) -> list[int]:
+        """The codes of one row, given as a dict of cells by column name."""
+        from weka_hnb.table.frames import columns_as_trained, series_by_name
+
+        named = series_by_name(record, "X")
+        series = [list(named.values())[place] for place in self.locate(list(named), "X")]
+        return self.encode(Table("X", columns_as_trained(self.attributes, series)))[0].tolist()
 
     def encode_classes(self, table: Table, on_unseen: OnUnseen | None = None) -> Ints:
         """Each row's class, or a gap where it has none or the table has no such column."""

@@ -1,7 +1,7 @@
 """A table of typed columns, as read from a file or a data frame."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -43,6 +43,8 @@ class Table:
     columns: tuple[Column, ...]
     class_name: str | None = None
     weights: NDArray[np.float64] | None = None
+    # Columns that are no predictors but go with the rows, by the flag that named each.
+    aside: Mapping[str, Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -71,4 +73,5 @@ class Table:
     def take(self, rows: NDArray[Any] | slice) -> "Table":
         columns = tuple(replace(column, values=column.values[rows]) for column in self.columns)
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, columns=columns, weights=weights)
+        aside = {flag: replace(each, values=each.values[rows]) for flag, each in self.aside.items()}
+        return replace(self, columns=columns, weights=weights, aside=aside)

@@ -15,6 +15,7 @@ import numpy as np
 from weka_hnb.counts.rows import Rows
 from weka_hnb.counts.tally import Tally
 from weka_hnb.data.extents import Extent
+from weka_hnb.data.read import TrainingRows
 from weka_hnb.data.sample import Sample
 from weka_hnb.errors import InputError
 from weka_hnb.learners.learner import CountLearner
@@ -29,7 +30,7 @@ _PARTITIONS_A_THREAD = 2
 
 
 def fit_by_counting(
-    sample: Sample,
+    sample: Sample | TrainingRows,
     learner: CountLearner,
     left_out: dict[str, str],
     client: Any | None,
