@@ -45,6 +45,10 @@ class Dataset:
     matrix: Matrix  # the predictors, not yet filled or binned
     row_numbers: Ints  # each row's place in the file, from 1
 
+    @property
+    def classes(self) -> Ints:
+        return self.matrix.classes
+
     @cached_property
     def fingerprint(self) -> str:
         return _content_hash(self.matrix)

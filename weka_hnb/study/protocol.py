@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from weka_hnb.errors import InputError, suggest
+from weka_hnb.evaluation.splitters import SPLITTERS
 
 Filters = Literal["equal-width", "mdl", "none"]
 _MOST_BINS = 1000
@@ -17,6 +18,8 @@ class Protocol:
     filters: Filters = "equal-width"
     bins: int = 10
     filter_in_fold: bool = False
+    split: str = "weka"  # a name in SPLITTERS
+    split_column: str | None = None
 
     def __post_init__(self) -> None:
         for name, least in (("runs", 1), ("folds", 2), ("bins", 2)):
@@ -46,4 +49,6 @@ class Protocol:
     def describe_folds(self) -> str:
         last = self.seed_of(self.runs)
         seeds = f"seed {self.seed}" if self.runs == 1 else f"seeds {self.seed} to {last}"
-        return f"{self.runs} x {self.folds}-fold stratified cross-validation, Weka's folds, {seeds}"
+        split = SPLITTERS[self.split](self.folds, self.split_column).describe()
+        is_repeated = self.runs > 1 or self.split == "weka"
+        return f"{self.runs} x {split}, {seeds}" if is_repeated else f"{split}, {seeds}"
