@@ -1,0 +1,68 @@
+"""The class that rows are ranked by: the one that the user names, or else the rarest real one."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from weka_hnb.arrays import GAP
+from weka_hnb.errors import InputError, suggest
+from weka_hnb.model.model import Model
+from weka_hnb.table.schema import match
+
+log = logging.getLogger(__name__)
+
+_HANDFUL = 5
+
+
+def stray_classes(class_rows: ArrayLike) -> NDArray[np.bool_]:
+    """Which classes have so few rows, beside two real ones, that they are likely slips.
+
+    A handful is judged against the second largest class, so that a small table has no strays
+    merely for being small, and a large one may have strays of more than five rows.
+    """
+    rows = np.asarray(class_rows, np.float64)
+    second = np.sort(rows)[-2] if len(rows) > 1 else 0.0
+    handful = max(min(_HANDFUL, second / 4), second / 500, min(1, second / 2))
+    return (rows > 0) & (rows <= handful)
+
+
+def rarest_class(class_rows: ArrayLike, labels: Sequence[str]) -> int:
+    """The rarest class that has rows and is no stray. A tie goes to the last label by its text."""
+    rows = np.asarray(class_rows, np.float64)
+    rows = np.where((rows > 0) & ~stray_classes(rows), rows, np.inf)
+    return max(np.flatnonzero(rows == rows.min()).tolist(), key=labels.__getitem__)
+
+
+def named_class(given: str, class_name: str, labels: Sequence[str]) -> int:
+    (position,) = match([given], labels)
+    if position == GAP:
+        raise InputError(
+            f"--positive {given!r} is no value of {class_name!r}; {suggest(given, labels)}"
+        )
+    return position
+
+
+def default_positive(model: Model) -> int:
+    """The class given to ``train --positive``, or else the rarest."""
+    labels, weights = model.schema.class_labels, model.class_weights
+    if model.positive is not None:
+        return labels.index(model.positive)
+    return rarest_class(np.round(weights / weights.sum() * model.provenance["rows"], 6), labels)
+
+
+def positive_class(model: Model, given: str | None) -> int:
+    """The class for a command's ``--positive``. A note says which, if the user never chose."""
+    name, labels = model.schema.class_name, model.schema.class_labels
+    if len(labels) < 2:
+        raise InputError("the model knows one class only; train it on two or more")
+    if given is not None:
+        return named_class(given, name, labels)
+    positive = default_positive(model)
+    if model.positive is None:
+        weights = model.class_weights
+        has_rarer = ((weights > 0) & (weights < weights[positive])).any()
+        why = "the rarest class" + (" with more than a handful of rows" if has_rarer else "")
+        log.info("ranking by %s = %r, %s; --positive picks another", name, labels[positive], why)
+    return positive
