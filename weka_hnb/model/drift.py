@@ -222,7 +222,9 @@ class DriftWatch:
             _LabelWatch(attribute, profile, level)
             if isinstance(profile, LabelProfile)
             else _NumberWatch(attribute.name, profile, level, attribute.kind == "date")
-            for attribute, profile in zip(model.schema.attributes, self.profile.columns, strict=True)
+            for attribute, profile in zip(
+                model.schema.attributes, self.profile.columns, strict=True
+            )
         ]
         score = self.profile.score
         self._score = score and _NumberWatch("score", score, level, is_date=False)
