@@ -25,8 +25,8 @@ from weka_hnb.table.table import Column, Table
 
 log = logging.getLogger(__name__)
 
-# The customary bound of a stability index that needs no look.
-STABLE_BELOW = 0.1
+# The customary readings of a stability index: no shift, and a large one.
+STABLE_BELOW, LARGE_FROM = 0.1, 0.25
 _FALSE_ALARMS = 0.001  # a file, for each kind of check, however many columns it has
 _FAR = 10  # times larger or smaller than anything in training
 _FEW_UNSEEN = 0.01
@@ -121,7 +121,7 @@ class _ColumnWatch:
             return f"has shifted since training: stability index {index:.2f} on {self.rows:,} rows"
         # A column that is mostly gaps or zeros can change all its other values unnoticed.
         training, new = self.training[BANDS], self.new[BANDS]
-        if self._differs(training, new, least=2.5 * STABLE_BELOW):
+        if self._differs(training, new, least=LARGE_FROM):
             return (
                 f"has shifted since training: stability index {stability_index(training, new):.2f}"
                 f" on the {new.sum():,.0f} rows where it is not {self._set_aside()}"
@@ -145,11 +145,11 @@ class _NumberWatch(_ColumnWatch):
             return
         outside = values[(values < profile.low) | (values > profile.high)]
         self.out_of_range += len(outside)
-        self._far += np.count_nonzero(abs(outside) / _FAR > max(-profile.low, profile.high))
+        self._far += np.count_nonzero(abs(outside) / _FAR >= max(-profile.low, profile.high))
         if profile.least:
             small = values[(values > -profile.least) & (values < profile.least) & (values != 0)]
             self._small += len(small)
-            self._far += np.count_nonzero(abs(small) < profile.least / _FAR)
+            self._far += np.count_nonzero(abs(small) <= profile.least / _FAR)
 
     def _own_fault(self) -> str | None:
         profile, before, now = self._profile, self.training[BANDS].sum(), self.new[BANDS].sum()
@@ -197,7 +197,7 @@ class _LabelWatch(_ColumnWatch):
     def _own_fault(self) -> str | None:
         """A column such as a job title keeps bringing new labels, and that is no shift."""
         expected = self.training[APART] + self._profile.lone_share * self.training[BANDS].sum()
-        if self.unseen < _FEW_UNSEEN * self.rows:
+        if self.unseen <= _FEW_UNSEEN * self.rows:
             return None
         is_more = self.unseen / self.rows > 2 * expected / max(1, self.training.sum())
         is_real = not expected or self._share_differs(expected, self.unseen, least=0)
@@ -210,6 +210,23 @@ class _LabelWatch(_ColumnWatch):
             counts[-1], counts[APART] = counts[-1] + counts[APART], 0
         has_moved = self._differs(training, new) or self._differs(training[BANDS], new[BANDS])
         return super()._shift() if has_moved else None
+
+
+class _ScoreWatch(_ColumnWatch):
+    def __init__(self, profile: NumberProfile, held_out: list[float] | None, level: float) -> None:
+        super().__init__("score", profile.counts, level)
+        self._profile = profile
+        self._references = [np.array(each) for each in (profile.counts, held_out) if each]
+
+    def see(self, odds: Floats) -> None:
+        self.new += self._profile.count(odds)
+        if self.rows:  # new rows score like the held-out ones, and the training file like itself
+            self.training = min(self._references, key=lambda old: stability_index(old, self.new))
+
+    def _shift(self) -> str | None:
+        # With no held-out scores to go by, a small shift may be only the model's overfitting.
+        least = STABLE_BELOW if len(self._references) > 1 else LARGE_FROM
+        return super()._shift() if self._differs(self.training, self.new, least) else None
 
 
 class DriftWatch:
@@ -227,7 +244,7 @@ class DriftWatch:
             )
         ]
         score = self.profile.score
-        self._score = score and _NumberWatch("score", score, level, is_date=False)
+        self._score = score and _ScoreWatch(score, self.profile.held_out, level)
         self._other_classes: list[str] = []
 
     def see(self, table: Table, codes: Codes, log_scores: Floats) -> None:

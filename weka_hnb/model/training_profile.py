@@ -71,6 +71,9 @@ class TrainingProfile:
     columns: list[NumberProfile | LabelProfile]  # in the order of the schema's attributes
     score: NumberProfile | None = None
     scored_class: int = 0
+    # A model is surer of its own rows than of new ones. These are the score's counts in a
+    # cross-validation, if one scored every row.
+    held_out: list[float] | None = None
     lacks: str | None = None  # what cannot be compared, for a model that was given no profile
 
     @classmethod
@@ -82,20 +85,20 @@ class TrainingProfile:
             LabelProfile(**each) if "common" in each else NumberProfile(**each)
             for each in stored["columns"]
         ]
-        return cls(columns, NumberProfile(**stored["score"]), stored["scored_class"])
+        score = NumberProfile(**stored["score"])
+        return cls(columns, score, stored["scored_class"], stored["held_out"])
 
 
 def profile_of(model: Model, table: Table, held_out: Floats | None = None) -> dict[str, Any]:
     """The profile of a model's training rows as JSON values, from at most ``MOST_ROWS`` of them.
 
-    A model is surer of its own rows than of new ones, so ``held_out``, the log-odds that the rows
-    got in a cross-validation, is the better picture of the score.
+    ``held_out`` has the log-odds that each row got in a cross-validation.
     """
     schema, positive = model.schema, default_positive(model)
     sample = table
     if len(table) > MOST_ROWS:
         drawn = np.random.default_rng(1).choice(len(table), MOST_ROWS, replace=False)
-        sample, held_out = table.take(np.sort(drawn)), None
+        sample = table.take(np.sort(drawn))
     weights, codes = _as_rows(sample.weights), schema.encode(sample)
     places = schema.locate(table.names, table.source)
     columns = [
@@ -105,16 +108,16 @@ def profile_of(model: Model, table: Table, held_out: Floats | None = None) -> di
         for at, (attribute, place) in enumerate(zip(schema.attributes, places, strict=True))
     ]
     scored = slice(None, None, 1 + len(sample) * len(schema.class_labels) // _MOST_SCORES)
-    if held_out is None:
-        odds = log_odds(model.fitted.log_scores(codes[scored]), positive)
-    else:
-        odds = held_out[scored]
+    odds = log_odds(model.fitted.log_scores(codes[scored]), positive)
     score = NumberProfile((_cuts(odds) + TIE).tolist())
     counts = score.count(odds, None if weights is None else weights[scored])
     return {
         "columns": list(map(asdict, columns)),
         "score": asdict(replace(score, counts=counts.tolist())),
         "scored_class": positive,
+        "held_out": None
+        if held_out is None
+        else score.count(held_out, _as_rows(table.weights)).tolist(),
     }
 
 
