@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 STABLE_BELOW, LARGE_FROM = 0.1, 0.25
 _FALSE_ALARMS = 0.001  # a file, for each kind of check, however many columns it has
 _FAR = 10  # times larger or smaller than anything in training
-_FEW_UNSEEN = 0.01
+_FEW_UNSEEN, _MANY_OUTSIDE = 0.01, 0.1  # shares of the rows
 _MOST_SHOWN = 5
 
 
@@ -154,11 +154,12 @@ class _NumberWatch(_ColumnWatch):
     def _own_fault(self) -> str | None:
         profile, before, now = self._profile, self.training[BANDS].sum(), self.new[BANDS].sum()
         strays = max(self.out_of_range, self._small)
-        if profile.low is None or profile.high is None or 2 * strays <= now:
+        if profile.low is None or profile.high is None or strays <= _MANY_OUTSIDE * now:
             return None
         # Even from one source, a new value is the least or the greatest now and then.
         by_chance = np.array([2, max(1, before - 1)]), np.array([strays, now - strays])
-        if 2 * self._far <= now and not self._differs(*by_chance, least=0) and self.training.any():
+        is_real = self._differs(*by_chance, least=0) if self.training.any() else 2 * strays > now
+        if 2 * self._far <= now and not is_real:
             return None
         rows = _of(strays, self.rows)
         if self._is_date:
