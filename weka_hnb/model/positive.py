@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from weka_hnb.arrays import GAP
 from weka_hnb.errors import InputError, suggest
 from weka_hnb.model.model import Model
-from weka_hnb.table.schema import match
+from weka_hnb.table.matching import match
 
 log = logging.getLogger(__name__)
 
