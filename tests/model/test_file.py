@@ -105,8 +105,7 @@ def test_foreign_files_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(version=2), "format version 2, newer than the 1 .* upgrade"),
-        (lambda d: d["learner"].update(name="novel"), r"m\.model: .* learner 'novel'.* upgrade"),
+        (lambda d: d.update(version=3), "format version 3, newer than the 2 .* upgrade"),
         (lambda d: d.update(format="other"), "not a weka_hnb model"),
         (lambda d: d["schema"]["attributes"][0]["labels"].append("more"), "damaged"),
         (lambda d: d["class_weights"].pop(), "damaged"),

@@ -249,7 +249,7 @@ class Incremental(Classifier):
     def _check_can_continue(self, classes: Any) -> None:
         if not hasattr(self, "_running"):
             raise InputError("a model file keeps no counts to add to; pickle the estimator instead")
-        if self._learner() != self._model.learner:
+        if self._learner() != self._running.learner:
             raise InputError("the parameters have changed since the first batch; call fit anew")
         given = self.classes_ if classes is None else distinct_classes(classes, "classes")[0]
         if given.tolist() != self.classes_.tolist():

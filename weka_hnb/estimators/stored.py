@@ -1,16 +1,21 @@
 """Between estimators and the models that files hold."""
 
-from dataclasses import asdict
 from typing import Any
 
 from weka_hnb import estimators
 from weka_hnb.errors import InputError
 from weka_hnb.estimators.base import Classifier
+from weka_hnb.learners.learner import Learner
 from weka_hnb.model.model import Model
 
 _BY_LEARNER: dict[str, type[Classifier]] = {
     kind._learner_name: kind for kind in (getattr(estimators, name) for name in estimators.__all__)
 }
+
+
+def native_learner(estimator: Any) -> Learner | None:
+    """The learner behind one of our own estimators. A subclass may do more, so it has none."""
+    return estimator._learner() if type(estimator) in _BY_LEARNER.values() else None
 
 
 def model_of(estimator: Any) -> Model:
@@ -26,7 +31,7 @@ def estimator_of(model: Model) -> Classifier:
     """A fitted estimator, with the parameters that would fit the model again."""
     estimator = _BY_LEARNER[model.learner.name](
         categorical_features=_categorical_features(model),
-        **asdict(model.learner),
+        **model.learner.options,
     )
     return estimator._adopt(model)
 

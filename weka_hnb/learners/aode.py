@@ -1,6 +1,6 @@
 """Averaged one-dependence estimators (Webb, Boughton and Wang, 2005), as Weka defines them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,7 +17,8 @@ class AODE(CountLearner):
     name = "aode"
     uses_pairs = True
 
-    min_frequency: float = 1  # a value serves as a parent once it has this much weight
+    # A value serves as a parent once it has this much weight.
+    min_frequency: float = field(default=1, metadata={"least": 0})
 
     def learn_counts(self, counts: Counts) -> tuple[Form, Structure]:
         layout = counts.layout

@@ -1,7 +1,7 @@
 """The k-dependence Bayesian classifier (Sahami, 1996)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,7 +23,8 @@ class KDB(BayesLearner):
     name = "kdb"
     uses_pairs = True
 
-    k: int = 2  # the most parents that an attribute has, besides the class
+    # The most parents that an attribute has, besides the class.
+    k: int = field(default=2, metadata={"least": 0})
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
         parents = choose_parents(_class_information(counts), mutual_information(counts), self.k)

@@ -1,11 +1,15 @@
 """What every native learner is: a frozen set of options that can fit rows."""
 
+import json
 import math
+import traceback
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import ClassVar, Literal
+from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar, Literal, get_type_hints
 
 import numpy as np
 
@@ -17,7 +21,7 @@ from weka_hnb.counts.tally import Tally
 from weka_hnb.errors import InputError
 from weka_hnb.forms import Form
 from weka_hnb.forms.fitted import Fitted, Structure
-from weka_hnb.options import join_options, unmet
+from weka_hnb.options import LearnerSpec, described, join_options, typed
 from weka_hnb.table.binning import Binning, check_binning
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
@@ -34,19 +38,40 @@ class Learner(ABC):
     name: ClassVar[str]
     uses_pairs: ClassVar[bool] = False
 
-    max_table_mb: float = MAX_TABLE_MB
+    max_table_mb: float = field(default=MAX_TABLE_MB, metadata={"least": 0})
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.partition(".")[0] != "weka_hnb":
+            cls.name = f"{cls.__module__}.{cls.__name__}"  # by which it is found again
 
     def __post_init__(self) -> None:
-        for option in fields(self):
-            value = getattr(self, option.name)
-            if wanted := unmet(value, option.type, option.metadata.get("least", 0)):
-                raise InputError(f"{self.name}: {option.name} must be {wanted}, not {value!r}")
+        for name, (declared, least) in _option_types(type(self)).items():
+            value = getattr(self, name)
+            try:
+                object.__setattr__(self, name, typed(value, declared, least))
+            except ValueError:
+                wanted = described(declared, least)
+                raise InputError(f"{self.name}: {name} must be {wanted}, not {value!r}") from None
 
     def __str__(self) -> str:
         """The text that ``parse_learner`` turns back into this learner."""
-        values = ((option, getattr(self, option.name)) for option in fields(self))
-        changed = {option.name: value for option, value in values if value != option.default}
-        return join_options(self.name, changed)
+        defaults = self.defaults()
+        options = self.options().items()
+        return join_options(self.name, {k: v for k, v in options if v != defaults.get(k, MISSING)})
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {
+            option.name: option.default if factory is MISSING else factory()
+            for option in fields(cls)
+            if (factory := option.default_factory) is not option.default
+        }
+
+    def options(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(self)}
+
+    def spec(self) -> LearnerSpec:
+        return LearnerSpec(self.name, json.loads(json.dumps(self.options())), str(self))
 
     @abstractmethod
     def schema(self, table: Table, left_out: dict[str, str] | None = None) -> Schema:
@@ -84,6 +109,32 @@ class Learner(ABC):
             f"{self.name} would need {needed:,} MB for its counts, "
             f"past the limit of {self.max_table_mb:g}; drop {listed}, or raise max_table_mb"
         )
+
+
+@cache
+def _option_types(kind: type[Learner]) -> dict[str, tuple[Any, float]]:
+    hints = get_type_hints(kind)
+    for option in fields(kind):
+        try:
+            described(hints[option.name])
+        except TypeError as error:
+            raise InputError(
+                f"{kind.name}: {error}; make {option.name} a bool, int, float, str or Literal, "
+                "or a tuple or dict of those"
+            ) from None
+    return {o.name: (hints[o.name], o.metadata.get("least", -math.inf)) for o in fields(kind)}
+
+
+def fault_in(error: BaseException) -> str:
+    """One line on an error in a user's code, with the last place in that code."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = Path(__file__).parents[1]
+    files = [(Path(frame.filename), frame.lineno) for frame in frames]
+    theirs = [(f, line) for f, line in files if f.suffix == ".py" and ours not in f.parents]
+    theirs = [(f, line) for f, line in theirs if f.parent.name != "importlib"]
+    places = [f" ({f.name}, line {line})" for f, line in theirs if f == theirs[0][0]]
+    text = " ".join(str(error).split())
+    return type(error).__name__ + (f": {text}" if text else "") + "".join(places[-1:])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 from weka_hnb.errors import InputError
 from weka_hnb.files import replacing
 from weka_hnb.forms.packing import pack, unpack
-from weka_hnb.learners.learner import Learner
-from weka_hnb.learners.registry import make_learner
 from weka_hnb.model.model import Model
+from weka_hnb.options import LearnerSpec, join_options
 from weka_hnb.table.schema import Schema
 
 FORMAT = "weka_hnb model"
-VERSION = 1
+VERSION = 2
 _DOCUMENT = "model.json"
 _REMEDY = "give a file that `train` or save_model wrote"
 # What zipfile, json, numpy and our own checks raise for content that is not as it should be.
@@ -34,24 +33,22 @@ _DAMAGE = (
     TypeError,
     ValueError,
 )
+_VERSION_1_DEFAULTS = {
+    "max_table_mb": 1024,
+    "missing": "impute",
+    "binning": "equal-width",
+    "bins": 10,
+    "smoothing": "laplace",
+    "rounds": 10,
+    "min_frequency": 1,
+    "k": 2,
+}
+
+Arrays = list[NDArray[Any]]
 
 
 def write_model(model: Model, path: Path) -> None:
-    description, arrays = pack(model.fitted)
-    if model.value_weights is not None:
-        arrays.append(model.value_weights)
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "learner": {"name": model.learner.name, "options": asdict(model.learner)},
-        "schema": model.schema.to_plain(),
-        "class_weights": model.class_weights.tolist(),
-        "value_weights": None if model.value_weights is None else len(arrays) - 1,
-        "provenance": model.provenance,
-        "estimator": model.estimator,
-        "fitted": description,
-        "arrays": len(arrays),
-    }
+    document, arrays = to_plain(model)
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         archive.writestr(_DOCUMENT, json.dumps(document, indent=1, default=np.generic.item))
         for place, array in enumerate(arrays):
@@ -63,16 +60,9 @@ def read_model(path: Path) -> Model:
     try:
         with zipfile.ZipFile(path) as archive:
             document = json.loads(archive.read(_DOCUMENT))
-            if document["format"] != FORMAT:
-                raise ValueError("another format")
-            if document["version"] > VERSION:
-                raise InputError(
-                    f"{path}: this model has format version {document['version']}, newer than "
-                    f"the {VERSION} that this weka_hnb reads; upgrade weka_hnb"
-                )
-            learner = _learner(document, path)
+            check_version(document, str(path))
             arrays = [_array(archive, place) for place in range(document["arrays"])]
-        return _model(learner, document, arrays)
+        return from_plain(document, arrays)
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -81,25 +71,42 @@ def read_model(path: Path) -> Model:
         raise InputError(f"{path}: not a weka_hnb model, or a damaged one; {_REMEDY}") from error
 
 
-def _learner(document: dict[str, Any], path: Path) -> Learner:
-    stored, history = document["learner"], document["provenance"]
-    binning = {key: history[key] for key in ("binning", "bins") if key in history}
-    try:
-        return make_learner(stored["name"], {**binning, **stored["options"]})
-    except InputError as error:
+def check_version(document: dict[str, Any], source: str) -> None:
+    if document["format"] != FORMAT:
+        raise ValueError("another format")
+    if document["version"] > VERSION:
         raise InputError(
-            f"{path}: this weka_hnb does not know the learner {stored['name']!r}, or one of its "
-            "options; upgrade weka_hnb"
-        ) from error
+            f"{source}: this model has format version {document['version']}, newer than "
+            f"the {VERSION} that this weka_hnb reads; upgrade weka_hnb"
+        )
 
 
-def _array(archive: zipfile.ZipFile, place: int) -> NDArray[Any]:
-    # Read whole, so that the checksum is verified before numpy trusts the header.
-    content = io.BytesIO(archive.read(f"{place}.npy"))
-    return np.lib.format.read_array(content, allow_pickle=False)
+def to_plain(model: Model) -> tuple[dict[str, Any], Arrays]:
+    """JSON values, and the arrays that they refer to by number. Pickles hold the same."""
+    description, arrays = pack(model.fitted)
+    if model.value_weights is not None:
+        arrays.append(model.value_weights)
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "learner": asdict(model.learner),
+        "schema": model.schema.to_plain(),
+        "class_weights": model.class_weights.tolist(),
+        "value_weights": None if model.value_weights is None else len(arrays) - 1,
+        "provenance": model.provenance,
+        "estimator": model.estimator,
+        "training_profile": model.training_profile,
+        "estimate": model.estimate,
+        "positive": model.positive,
+        "fitted": description,
+        "arrays": len(arrays),
+    }
+    return document, arrays
 
 
-def _model(learner: Learner, document: dict[str, Any], arrays: list[NDArray[Any]]) -> Model:
+def from_plain(document: dict[str, Any], arrays: Arrays) -> Model:
+    if document["version"] == 1:
+        document = _version_2_of(document)
     fitted, schema = unpack(document["fitted"], arrays), Schema.from_plain(document["schema"])
     class_weights, place = np.array(document["class_weights"], float), document["value_weights"]
     value_weights = None if place is None else arrays[place]
@@ -110,5 +117,36 @@ def _model(learner: Learner, document: dict[str, Any], arrays: list[NDArray[Any]
         and (value_weights is None or value_weights.shape == (fitted.sizes.sum(), k))
     ):
         raise ValueError("the schema does not fit the tables")
-    history, estimator = dict(document["provenance"]), dict(document["estimator"])
-    return Model(learner, schema, fitted, class_weights, history, value_weights, estimator)
+    return Model(
+        LearnerSpec(**document["learner"]),
+        schema,
+        fitted,
+        class_weights,
+        dict(document["provenance"]),
+        value_weights,
+        dict(document["estimator"]),
+        document["training_profile"],
+        document["estimate"],
+        document["positive"],
+    )
+
+
+def _version_2_of(document: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept the binning with the provenance."""
+    name, history = document["learner"]["name"], document["provenance"]
+    binning = {key: history.get(key, _VERSION_1_DEFAULTS[key]) for key in ("binning", "bins")}
+    given = binning | document["learner"]["options"]
+    options = {key: given[key] for key in _VERSION_1_DEFAULTS if key in given}
+    changed = {key: value for key, value in options.items() if value != _VERSION_1_DEFAULTS[key]}
+    learner = {"name": name, "options": options, "text": join_options(name, changed)}
+    return (
+        document
+        | {"learner": learner}
+        | dict.fromkeys(("training_profile", "estimate", "positive"))
+    )
+
+
+def _array(archive: zipfile.ZipFile, place: int) -> NDArray[Any]:
+    # Read whole, so that the checksum is verified before numpy trusts the header.
+    content = io.BytesIO(archive.read(f"{place}.npy"))
+    return np.lib.format.read_array(content, allow_pickle=False)

@@ -16,6 +16,8 @@ from weka_hnb.counts.tally import Tally
 from weka_hnb.errors import InputError
 from weka_hnb.forms.fitted import Fitted
 from weka_hnb.learners.learner import CountLearner, Learner
+from weka_hnb.learners.registry import make_learner
+from weka_hnb.options import LearnerSpec
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
 
@@ -24,7 +26,7 @@ from weka_hnb.table.table import Table
 class Model:
     """Score a table with ``model.fitted.log_scores(model.schema.encode(table))``."""
 
-    learner: Learner
+    learner: LearnerSpec
     schema: Schema
     fitted: Fitted
     class_weights: Floats  # the training weight of each class
@@ -33,6 +35,10 @@ class Model:
     value_weights: Floats | None = None
     # What an estimator needs to be itself again, such as the type of its classes. JSON values only.
     estimator: dict[str, Any] = field(default_factory=dict)
+    # What ``train`` found out and was told, for judging the model later. JSON values only.
+    training_profile: dict[str, Any] | None = None
+    estimate: dict[str, Any] | None = None
+    positive: str | None = None
 
     @property
     def rarest_class(self) -> int:
@@ -67,13 +73,17 @@ def usable_rows(table: Table) -> Table:
     return table if usable.all() else table.take(usable)
 
 
-def fit_model(table: Table, learner: Learner, left_out: dict[str, str] | None = None) -> Model:
+def fit_model(
+    table: Table, learner: Learner | LearnerSpec, left_out: dict[str, str] | None = None
+) -> Model:
+    if isinstance(learner, LearnerSpec):  # until train passes its learner
+        learner = make_learner(learner.name, learner.options)
     table = usable_rows(table)
     schema = fit_schema(table, learner, left_out)
     rows = training_rows(table, schema)
     fitted, seen = learner.fit_encoded(rows, schema), Counts.of(rows, pairs=False)
     history = provenance(table.source, len(table))
-    return Model(learner, schema, fitted, seen.classes, history, seen.singles)
+    return Model(learner.spec(), schema, fitted, seen.classes, history, seen.singles)
 
 
 def fit_schema(table: Table, learner: Learner, left_out: dict[str, str] | None) -> Schema:
@@ -91,4 +101,4 @@ def model_of_tally(
     seen = tally.with_gaps
     value_weights = np.delete(seen.singles, seen.layout.offsets[:-1], axis=0)
     fitted = learner.fit_tally(tally, schema.fill)
-    return Model(learner, schema, fitted, seen.classes, history, value_weights)
+    return Model(learner.spec(), schema, fitted, seen.classes, history, value_weights)
