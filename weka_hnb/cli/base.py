@@ -1,5 +1,6 @@
 """What all commands share: one-line errors, notices on standard error, common options."""
 
+import io
 import logging
 import os
 import sys
@@ -8,6 +9,7 @@ from typing import Any, NoReturn
 import click
 
 from weka_hnb.errors import InputError
+from weka_hnb.files import remove_unfinished, unwinding_on_signals
 
 class_option = click.option(
     "--class", "class_name", metavar="NAME", help="The column to predict.  [default: the last]"
@@ -29,6 +31,14 @@ def _refuse(message: str) -> NoReturn:
     sys.exit(2)
 
 
+def _print_any_text() -> None:
+    """Windows gives a pipe a code page that lacks most letters, so pipes and files get UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_settled = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if is_settled else "utf-8", errors="backslashreplace")
+
+
 class Command(click.Command):
     """A command that reports bad input in one line, with exit status 2."""
 
@@ -37,8 +47,10 @@ class Command(click.Command):
         log.handlers, log.propagate = [_Notices()], False
         log.setLevel(logging.INFO)
         kwargs.setdefault("help_option_names", ["-h", "--help"])
+        _print_any_text()
         try:
-            sys.exit(super().main(*args, **{**kwargs, "standalone_mode": False}))
+            with unwinding_on_signals():
+                sys.exit(super().main(*args, **{**kwargs, "standalone_mode": False}))
         except click.exceptions.NoArgsIsHelpError as error:
             click.echo(error.format_message())
             sys.exit(2)
@@ -53,6 +65,7 @@ class Command(click.Command):
         except click.Abort:
             click.echo("Interrupted.", err=True)
             sys.stdout.flush()
+            remove_unfinished()
             # A normal exit would wait for threads that are deep in a kernel or in Java.
             os._exit(130)
 
