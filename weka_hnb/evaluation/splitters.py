@@ -6,7 +6,7 @@ To add one, write a Splitter and name it in SPLITTERS.
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ class Splitter(ABC):
 
     name: ClassVar[str]
     description: ClassVar[str]  # may hold {folds} and {column}
+    flag: ClassVar[str] = ""  # the one that names its column
 
     folds: int = 10
     column: str | None = None  # the one that it reads, which is then no predictor
@@ -51,11 +52,20 @@ class Splitter(ABC):
         """The t-test that holds for scores on these folds, if any does."""
         return "corrected" if len(splits) > 1 else None
 
+    def inner(self, folds: int) -> "Splitter":
+        """How to split the training rows of a fold again, for tuning."""
+        return Stratified(folds)
+
+    @property
+    def aside(self) -> dict[str, str]:
+        """What a reader must put in ``Table.aside``."""
+        return {self.flag: self.column} if self.flag and self.column is not None else {}
+
     def describe(self) -> str:
         return self.description.format(folds=self.folds, column=repr(self.column))
 
     def _column(self, table: Table) -> Column:
-        column = table.column(self.column or "")
+        column = table.aside.get(self.flag) or table.column(self.column or "")
         if column is table.target:
             raise InputError(
                 f"{table.source}: {column.name!r} is the class, so it cannot also split the rows; "
@@ -107,6 +117,7 @@ class ByGroup(Splitter):
 
     name = "group"
     description = "cross-validation in up to {folds} folds of whole groups of {column}"
+    flag = "--group"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
         groups = self.groups(table)
@@ -124,6 +135,9 @@ class ByGroup(Splitter):
     def repeats(self, table: Table) -> bool:
         return bool(self.groups(table).max() >= self.folds)
 
+    def inner(self, folds: int) -> Splitter:
+        return replace(self, folds=folds)
+
     def groups(self, table: Table) -> Ints:
         return np.unique(self._column(table).values, return_inverse=True)[1].astype(np.int64)
 
@@ -136,6 +150,7 @@ class ByTime(Splitter):
 
     name = "time"
     description = "up to {folds} periods in order of {column}, each tested after all before it"
+    flag = "--time"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
         times = self._times(table)
@@ -158,6 +173,9 @@ class ByTime(Splitter):
     def valid_test(self, splits: Sequence[Split]) -> None:
         """Periods are no random draws, and each training set holds the one before."""
 
+    def inner(self, folds: int) -> Splitter:
+        return replace(self, folds=folds)
+
     def _times(self, table: Table) -> Floats:
         column = self._column(table)
         if not column.has_labels or column.ordered:
@@ -176,6 +194,7 @@ class Given(Splitter):
 
     name = "given"
     description = "the split given in {column}"
+    flag = "--split-by"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
         column = self._column(table)
@@ -212,6 +231,7 @@ class Listed(Splitter):
 
     name = "listed"
     description = "the folds that were passed in"
+    flag = "--group"
 
     listed: tuple[Split, ...] = ()
 
@@ -247,7 +267,10 @@ class Listed(Splitter):
             return np.searchsorted(rows, side[np.isin(side, rows)])
 
         listed = tuple(Split(kept(train), kept(test)) for train, test in self.listed)
-        return Listed(self.folds, self.column, listed)
+        return replace(self, listed=listed)
+
+    def inner(self, folds: int) -> Splitter:
+        return Stratified(folds) if self.column is None else ByGroup(folds, self.column)
 
     def splits(self, table: Table, seed: int) -> list[Split]:
         if not all(len(train) and len(test) for train, test in self.listed):
@@ -265,8 +288,20 @@ class Listed(Splitter):
         return None if moves_forward or grows else "corrected"
 
 
+class HeldOut(Listed):
+    """The rows of a test file, which follow the training rows. ``column`` is the file's name."""
+
+    name = "held-out"
+    description = "a separate test set, {column}"
+    flag = ""
+
+    def inner(self, folds: int) -> Splitter:
+        return Stratified(folds)
+
+
 SPLITTERS: dict[str, type[Splitter]] = {
-    splitter.name: splitter for splitter in (WekaFolds, Stratified, ByGroup, ByTime, Given, Listed)
+    splitter.name: splitter
+    for splitter in (WekaFolds, Stratified, ByGroup, ByTime, Given, Listed, HeldOut)
 }
 
 
