@@ -97,7 +97,7 @@ def tan(rows, classes, sizes, k, friedman=False):
     return _posterior(seen, factor, everyone)
 
 
-def sbc(rows, classes, sizes, k):
+def sbc(rows, classes, sizes, k, least_gain=1):
     seen = Frequencies(rows, classes, sizes, k)
 
     def on(subset):
@@ -111,7 +111,7 @@ def sbc(rows, classes, sizes, k):
     subset = []
     while candidates := [i for i in range(len(sizes)) if i not in subset]:
         chosen = max(candidates, key=lambda i: right([*subset, i]))
-        if right([*subset, chosen]) <= right(subset):
+        if right([*subset, chosen]) < right(subset) + least_gain:
             break
         subset.append(chosen)
     return on(subset)
@@ -141,5 +141,6 @@ DEFINITIONS = {
     "tan": tan,
     "tan:smoothing=friedman": lambda *data: tan(*data, friedman=True),
     "sbc": sbc,
+    "sbc:stop=worse": lambda *data: sbc(*data, least_gain=0),
     "aode": aode,
 }

@@ -15,9 +15,9 @@ from weka_hnb.counts.layout import layout_of
 from weka_hnb.counts.rows import Rows
 from weka_hnb.forms import Mixtures
 from weka_hnb.kernels import threads
+from weka_hnb.learners.descent import minimise
 from weka_hnb.learners.hnb import HNB, parent_weights
 from weka_hnb.learners.tuned import TunedHNB, tuned_hnb
-from weka_hnb.learners.tuned.descent import minimise
 from weka_hnb.learners.tuned.neighbours import Neighbours, looks_ordered
 from weka_hnb.learners.tuned.objective import Objective, Penalty
 from weka_hnb.learners.tuned.sample import draw_sample

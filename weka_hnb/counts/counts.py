@@ -58,6 +58,20 @@ class Counts:
             self, classes=self.classes - classes, singles=self.singles - singles, pairs=pairs
         )
 
+    def single(self, attribute: int) -> Floats:
+        """A view of shape (values, classes)."""
+        return self.singles[self.layout.span(attribute)]
+
+    def pair(self, attribute: int, other: int) -> Floats:
+        """A view of shape (own values, values of ``other``, classes)."""
+        return self.layout.pair(self.pairs, attribute, other)
+
+    def pooled(self) -> "Counts":
+        """The same counts with all the classes taken as one."""
+        tables = (self.classes, self.singles, self.pairs)
+        classes, singles, pairs = (table.sum(axis=-1, keepdims=True) for table in tables)
+        return replace(self, classes=classes, singles=singles, pairs=pairs)
+
     def modes(self) -> Codes:
         """Each attribute's heaviest value. A tie goes to the first."""
         weights, layout = self.singles.sum(axis=1), self.layout

@@ -7,10 +7,14 @@ from weka_hnb.counts.counts import Counts
 from weka_hnb.kernels.compiled import Kernel
 
 
-def log_prior(counts: Counts, pseudo: float = 1.0) -> Floats:
-    """ln P(c), with ``pseudo`` added to the count of each class."""
+def prior(counts: Counts, pseudo: float = 1.0) -> Floats:
+    """P(c), with ``pseudo`` added to the count of each class."""
     smoothed = counts.classes + pseudo
-    return np.log(smoothed / smoothed.sum())
+    return smoothed / smoothed.sum()
+
+
+def log_prior(counts: Counts, pseudo: float = 1.0) -> Floats:
+    return np.log(prior(counts, pseudo))
 
 
 def given_class(counts: Counts, pseudo: Floats | None = None) -> Floats:
@@ -18,6 +22,15 @@ def given_class(counts: Counts, pseudo: Floats | None = None) -> Floats:
     layout = counts.layout
     smoothed = counts.singles + (1.0 if pseudo is None else pseudo[layout.owners, None])
     return smoothed / layout.totals(smoothed)[layout.owners]
+
+
+def given_parent(counts: Counts, tree: Ints, pseudo: Floats) -> Floats:
+    """P(a_i | a_j, c) for j = ``tree[i]``, as ``Lookups`` places them. Each value has a pseudo."""
+    layout = counts.layout
+    cells = (layout.sizes + 1) * np.where(tree < 0, 1, layout.sizes[tree] + 1)
+    tables = np.ones((cells.sum(), len(counts.classes)))
+    _fill_tables(tables, tree, counts.singles, counts.pairs, pseudo, layout.offsets, layout.starts)
+    return tables
 
 
 def overwrite_with_conditionals(
@@ -28,7 +41,7 @@ def overwrite_with_conditionals(
     Writing over the counts halves the memory that a fit needs.
     """
     layout = counts.layout
-    _given_parent(
+    _given_each_other(
         counts.pairs.ravel(),
         counts.margins.reshape(len(counts.margins), counts.singles.size),
         weights,
@@ -41,7 +54,7 @@ def overwrite_with_conditionals(
 
 
 @Kernel
-def _given_parent(
+def _given_each_other(
     pairs: Floats,
     margins: Floats,
     weights: Floats,
@@ -68,3 +81,39 @@ def _given_parent(
             row = pairs[starts[i] * k + a * width :]
             for cell in range(width):
                 row[cell] = (row[cell] + added) * scales[cell]
+
+
+@Kernel
+def _fill_tables(
+    tables: Floats,
+    tree: Ints,
+    singles: Floats,
+    pairs: Floats,
+    pseudo: Floats,
+    offsets: Ints,
+    starts: Ints,
+) -> None:
+    """P(a_i | parent, c) for each value of the parent, then P(a_i | c) for a gap in it."""
+    row = 0
+    for i in range(len(tree)):
+        j, size = tree[i], offsets[i + 1] - offsets[i]
+        width = offsets[-1] - size
+        for value in range(offsets[j], offsets[j + 1] if j >= 0 else 0):
+            column = starts[i] + value - (size if j > i else 0)
+            for c in range(singles.shape[1]):
+                total = 0.0
+                for a in range(size):
+                    tables[row + a, c] = pairs[column + a * width, c] + pseudo[offsets[i] + a]
+                    total += tables[row + a, c]
+                for a in range(size):
+                    tables[row + a, c] /= total
+            row += size + 1
+        for c in range(singles.shape[1]):
+            total = 0.0
+            for a in range(size):
+                value = offsets[i] + a
+                tables[row + a, c] = singles[value, c] + (pseudo[value] if j < 0 else 1.0)
+                total += tables[row + a, c]
+            for a in range(size):
+                tables[row + a, c] /= total
+        row += size + 1

@@ -1,4 +1,4 @@
-"""Conditional mutual information of attribute pairs, given the class."""
+"""Mutual information: of each attribute with the class, and of pairs given the class."""
 
 from functools import cache
 
@@ -11,6 +11,17 @@ from weka_hnb.kernels.compiled import Kernel
 # Independent attributes come out within rounding of zero, on either side.
 _ROUNDING = 1e-13
 _TABULATED = 1 << 16
+
+
+def class_information(counts: Counts) -> Floats:
+    """I(A_i; C) in nats, over the rows where attribute i is known."""
+    layout, joint = counts.layout, counts.singles
+    by_class = layout.totals(joint)[layout.owners]
+    total = by_class.sum(axis=1, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        lift = joint / joint.sum(axis=1, keepdims=True) * (total / by_class)
+        terms = np.where(joint > 0, joint / total * np.log(lift), 0.0)
+    return layout.totals(terms).sum(axis=1)
 
 
 def mutual_information(counts: Counts) -> Floats:

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from weka_hnb.arrays import GAP, MOST_VALUES, Codes, Floats, Ints
 
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -53,6 +55,22 @@ class Rows:
     def take(self, rows: Ints) -> "Rows":
         codes = self.codes.T.take(rows, axis=1).T
         return Rows(codes, self.classes[rows], self.weights[rows], self.sizes, self.n_classes)
+
+    def distinct(self) -> "Rows":
+        """Equal rows merged, in order of class and then of a hash of their values.
+
+        So neither the order of the rows, nor writing a weight as repeats, reaches an optimiser.
+        """
+        keys = np.zeros(len(self), np.uint64)
+        for column in (self.classes, *self.codes.T):
+            keys += (column.astype(np.int64) + 2).view(np.uint64)
+            keys *= _MIXER
+            keys ^= keys >> np.uint64(32)
+        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+        weights = np.bincount(group, self.weights, len(first)).astype(np.float64)
+        kept = np.flatnonzero(weights)
+        kept = kept[np.argsort(self.classes[first[kept]], kind="stable")]
+        return replace(self.take(first[kept]), weights=weights[kept])
 
     def filled(self, fill: Codes) -> "Rows":
         return replace(self, codes=fill_gaps(self.codes, fill)) if self.has_gaps else self

@@ -270,6 +270,7 @@ class SBC(Additive):
     """
 
     _learner_name = "sbc"
+    stop = "no-better"
 
     @property
     def subset_(self) -> list[str]:

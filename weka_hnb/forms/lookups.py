@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,11 +28,24 @@ class Lookups:
         return cls(sizes, parents, np.concatenate(flat))
 
     @classmethod
-    def without_parents(cls, layout: Layout, log_singles: Floats) -> "Lookups":
-        """From a table of single values. A gap gives no evidence."""
-        log_values = np.zeros((layout.values + len(layout), log_singles.shape[1]))
+    def without_parents(cls, layout: Layout, log_singles: Floats, gap: float = 0.0) -> "Lookups":
+        """From a table of single values. By default, a gap gives no evidence."""
+        log_values = np.full((layout.values + len(layout), log_singles.shape[1]), gap)
         log_values[np.arange(layout.values) + layout.owners] = log_singles
         return cls(layout.sizes, np.empty((len(layout), 0), np.int64), log_values)
+
+    @cached_property
+    def extents(self) -> Ints:
+        """The number of rows of ``log_values`` that each attribute's table takes."""
+        places = np.where(self.parents < 0, 1, self.sizes[self.parents] + 1)
+        return (self.sizes + 1) * places.prod(axis=1)
+
+    def table(self, attribute: int) -> Floats:
+        """A view with an axis for each parent, one for the attribute and one for the classes."""
+        family = [*self.parents[attribute][self.parents[attribute] >= 0], attribute]
+        first = self.extents[:attribute].sum()
+        cells = self.log_values[first : first + self.extents[attribute]]
+        return cells.reshape(*self.sizes[family] + 1, -1)
 
     def cells(self, codes: Codes) -> Ints:
         """The row of ``log_values`` that each code selects, shape (attributes, rows)."""

@@ -6,37 +6,26 @@ from typing import Literal
 import numpy as np
 
 from weka_hnb.arrays import Floats
-from weka_hnb.counts.counts import Counts
-from weka_hnb.counts.estimates import given_class, log_prior, overwrite_with_conditionals
-from weka_hnb.counts.information import mutual_information, weka_information
-from weka_hnb.forms import Form, Mixtures, Product
-from weka_hnb.forms.fitted import Structure
-from weka_hnb.learners.learner import CountLearner
+from weka_hnb.counts.information import weka_information
+from weka_hnb.extend import Frequencies, FromCounts, Tables
 
 _LEAST_INFORMATION = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
-class HNB(CountLearner):
+class HNB(FromCounts):
     name = "hnb"
-    uses_pairs = True
 
     smoothing: Literal["laplace", "weka"] = "laplace"
 
-    def learn_counts(self, counts: Counts) -> tuple[Form, Structure]:
-        sizes = counts.layout.sizes
-        if self.smoothing == "weka":
-            weights = parent_weights(weka_information(counts), least=0.0)
-            prior, pseudo = log_prior(counts, 1 / len(counts.classes)), 1 / sizes
-        else:
-            weights = parent_weights(mutual_information(counts))
-            prior, pseudo = log_prior(counts), None
-        weighted, alone = (
-            overwrite_with_conditionals(counts, weights, pseudo),
-            given_class(counts, pseudo),
-        )
-        mixtures = Mixtures(sizes, weights, weighted, alone, exponents=np.ones(len(sizes)))
-        return Product(prior, (mixtures,)), {"parent_weights": weights}
+    def tables(self, counts: Frequencies) -> Tables:
+        if self.smoothing == "laplace":
+            weights = parent_weights(counts.information())
+            return Tables(counts.prior(), counts.given_hidden_parent(weights))
+        # Weka's rounding of the information is no part of what other learners are offered.
+        weights = parent_weights(weka_information(counts._counts), least=0.0)
+        prior = counts.prior(1 / len(counts.classes))
+        return Tables(prior, counts.given_hidden_parent(weights, 1 / counts.sizes))
 
 
 def parent_weights(information: Floats, least: float = _LEAST_INFORMATION) -> Floats:

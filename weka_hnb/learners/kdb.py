@@ -8,7 +8,7 @@ import numpy as np
 from weka_hnb.arrays import GAP, Floats, Ints
 from weka_hnb.counts.counts import Counts
 from weka_hnb.counts.estimates import log_prior
-from weka_hnb.counts.information import mutual_information
+from weka_hnb.counts.information import class_information, mutual_information
 from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
 from weka_hnb.forms import Form, Lookups, Product
@@ -27,7 +27,7 @@ class KDB(BayesLearner):
     k: int = field(default=2, metadata={"least": 0})
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
-        parents = choose_parents(_class_information(counts), mutual_information(counts), self.k)
+        parents = choose_parents(class_information(counts), mutual_information(counts), self.k)
         families = [[*chosen[chosen >= 0], child] for child, chosen in enumerate(parents)]
         self._check_tables(rows, families)
         tables = [_log_table(rows, family) for family in families]
@@ -66,17 +66,6 @@ def _strongest(information: Floats, count: int) -> list[int]:
         chosen.append(int(np.argmax(left >= left.max() - _TIED_INFORMATION)))
         left[chosen[-1]] = -np.inf
     return chosen
-
-
-def _class_information(counts: Counts) -> Floats:
-    """I(A_i; C) in nats, over the rows where attribute i is known."""
-    layout, joint = counts.layout, counts.singles
-    by_class = layout.totals(joint)[layout.owners]
-    total = by_class.sum(axis=1, keepdims=True)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        lift = joint / joint.sum(axis=1, keepdims=True) * (total / by_class)
-        terms = np.where(joint > 0, joint / total * np.log(lift), 0.0)
-    return layout.totals(terms).sum(axis=1)
 
 
 def _log_table(rows: Rows, family: list[int]) -> Floats:

@@ -36,12 +36,14 @@ class Learner(ABC):
     """Fields are options. A numeric one may state its minimum as ``least`` in its metadata."""
 
     name: ClassVar[str]
+    is_built_in: ClassVar[bool]
     uses_pairs: ClassVar[bool] = False
 
     max_table_mb: float = field(default=MAX_TABLE_MB, metadata={"least": 0})
 
     def __init_subclass__(cls) -> None:
-        if cls.__module__.partition(".")[0] != "weka_hnb":
+        cls.is_built_in = cls.__module__.partition(".")[0] == "weka_hnb"
+        if not cls.is_built_in:
             cls.name = f"{cls.__module__}.{cls.__name__}"  # by which it is found again
 
     def __post_init__(self) -> None:
@@ -115,6 +117,8 @@ class Learner(ABC):
 def _option_types(kind: type[Learner]) -> dict[str, tuple[Any, float]]:
     hints = get_type_hints(kind)
     for option in fields(kind):
+        if option.name in ("name", "tables") or callable(getattr(CountLearner, option.name, None)):
+            raise InputError(f"{kind.name}: every learner has a {option.name}; rename the option")
         try:
             described(hints[option.name])
         except TypeError as error:

@@ -1,22 +1,19 @@
-"""Naive Bayes with Laplace estimates."""
-
-from dataclasses import dataclass
+"""Naive Bayes with Laplace estimates, alone and as the start of other learners."""
 
 import numpy as np
 
 from weka_hnb.counts.counts import Counts
 from weka_hnb.counts.estimates import given_class, log_prior
-from weka_hnb.forms import Form, Lookups, Product
-from weka_hnb.forms.fitted import Structure
-from weka_hnb.learners.learner import CountLearner
+from weka_hnb.extend import Frequencies, FromCounts, Tables
+from weka_hnb.forms import Lookups, Product
 
 
-@dataclass(frozen=True, kw_only=True)
-class NaiveBayes(CountLearner):
+class NaiveBayes(FromCounts):
     name = "nb"
+    uses_pairs = False
 
-    def learn_counts(self, counts: Counts) -> tuple[Form, Structure]:
-        return naive_product(counts), {}
+    def tables(self, counts: Frequencies) -> Tables:
+        return Tables(counts.prior(), counts.given_class())
 
 
 def naive_lookups(counts: Counts) -> Lookups:

@@ -1,6 +1,7 @@
 """The selective Bayesian classifier (Langley and Sage, 1994)."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from weka_hnb.learners.naive_bayes import naive_lookups
 class SBC(BayesLearner):
     name = "sbc"
 
+    # Langley and Sage stop only when every further attribute would make accuracy worse.
+    stop: Literal["no-better", "worse"] = "no-better"
+
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
         prior, lookups = log_prior(counts), naive_lookups(counts)
         cells, table = lookups.cells(rows.codes), lookups.log_values
@@ -28,6 +32,7 @@ class SBC(BayesLearner):
         subset: list[int] = []
         while True:
             best = None
+            right -= 2 * rounding if self.stop == "worse" else 0
             for i in range(len(cells)):
                 if i not in subset:
                     with_i = _weight_right(scores, table, cells[i], rows.classes, rows.weights)

@@ -11,6 +11,7 @@ import numpy as np
 from weka_hnb._version import __version__
 from weka_hnb.arrays import Floats
 from weka_hnb.counts.counts import Counts
+from weka_hnb.counts.layout import layout_of
 from weka_hnb.counts.rows import Rows
 from weka_hnb.counts.tally import Tally
 from weka_hnb.errors import InputError
@@ -18,8 +19,14 @@ from weka_hnb.forms.fitted import Fitted
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.registry import make_learner
 from weka_hnb.options import LearnerSpec
+from weka_hnb.table.binning import bin_codes
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
+
+_ROWS_INSPECTED = 10_000
+_LEAST_MERGED_ROWS = 10
+_LEAST_MERGED_SHARE = 0.02
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,3 +109,31 @@ def model_of_tally(
     value_weights = np.delete(seen.singles, seen.layout.offsets[:-1], axis=0)
     fitted = learner.fit_tally(tally, schema.fill)
     return Model(learner.spec(), schema, fitted, seen.classes, history, value_weights)
+
+
+def crowded_bins(model: Model, table: Table) -> str | None:
+    """The start of a warning, if bins of equal width put most rows of a column together.
+
+    A bin that is full of one common value loses nothing, and so does not count.
+    """
+    if model.learner.options.get("binning") != "equal-width" or model.value_weights is None:
+        return None
+    layout, shares = layout_of(model.schema.sizes), {}
+    weights = model.value_weights.sum(axis=1)
+    for place, attribute in enumerate(model.schema.attributes):
+        by_bin = weights[layout.span(place)]
+        # Halfway from an even share to all, so that two or three bins are not always crowded.
+        if attribute.cuts and 2 * by_bin.max() > by_bin.sum() * (1 + 1 / len(by_bin)):
+            values = table.column(attribute.name).values[:: 1 + len(table) // _ROWS_INSPECTED]
+            inside = values[bin_codes(values, attribute.cuts) == by_bin.argmax()]
+            merged = len(inside) - np.unique(inside, return_counts=True)[1].max(initial=0)
+            if merged >= max(_LEAST_MERGED_ROWS, _LEAST_MERGED_SHARE * len(values)):
+                shares[attribute.name] = by_bin.max() / by_bin.sum()
+    worst = sorted(shares, key=shares.__getitem__, reverse=True)
+    listed = ", ".join(f"{name!r} ({int(100 * shares[name])}%)" for name in worst[:_MOST_NAMED])
+    more = f" and {len(worst) - _MOST_NAMED} more" if len(worst) > _MOST_NAMED else ""
+    return (
+        f"most rows fall in one bin of {listed}{more}, which hides how they differ"
+        if worst
+        else None
+    )

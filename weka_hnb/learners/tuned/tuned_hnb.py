@@ -12,12 +12,12 @@ from weka_hnb.counts.information import mutual_information
 from weka_hnb.counts.rows import Rows
 from weka_hnb.forms import Form, Lookups, Mixtures, Product
 from weka_hnb.forms.fitted import Structure
+from weka_hnb.learners.descent import minimise
 from weka_hnb.learners.hnb import parent_weights
 from weka_hnb.learners.learner import BayesLearner
-from weka_hnb.learners.tuned.descent import minimise
 from weka_hnb.learners.tuned.neighbours import Neighbours, looks_ordered
 from weka_hnb.learners.tuned.objective import HIDDEN, NAIVE, Coefficients, Objective, Penalty, Terms
-from weka_hnb.learners.tuned.sample import Sample, draw_sample
+from weka_hnb.learners.tuned.sample import Draw, draw_sample
 from weka_hnb.learners.tuned.view import View
 
 _VIEWS = 2
@@ -94,7 +94,7 @@ def _most_rows(attributes: int, classes: int) -> int:
     return max(_ROWS_ALWAYS_ALLOWED, affordable, for_many_classes)
 
 
-def _terms(views: tuple[View, ...], sample: Sample, weights: Floats) -> Terms:
+def _terms(views: tuple[View, ...], sample: Draw, weights: Floats) -> Terms:
     shape = (len(views), 2, len(weights), sample.rows.n_classes, len(sample.rows))
     terms = np.empty(shape, np.float32)
     for place, view in enumerate(views):

@@ -6,7 +6,7 @@ from weka_hnb.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.counts.counts import Counts
 from weka_hnb.kernels.compiled import Kernel
 from weka_hnb.learners.tuned.neighbours import Neighbours
-from weka_hnb.learners.tuned.sample import Sample
+from weka_hnb.learners.tuned.sample import Draw
 
 
 class View:
@@ -40,7 +40,7 @@ class View:
         """P(a_i | c), a table of single values."""
         return self._given_class(np.arange(self._layout.values), np.zeros((1, 1)))
 
-    def held_out(self, sample: Sample, weights: Floats) -> tuple[Floats, Floats]:
+    def held_out(self, sample: Draw, weights: Floats) -> tuple[Floats, Floats]:
         """Each row's P(a_i | c) and hidden-parent mixture, had that row not been counted.
 
         Both have the shape (attributes, rows, classes), and hold 1 at a gap.

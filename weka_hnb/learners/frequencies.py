@@ -1,0 +1,143 @@
+"""The counts as a learner's author sees them: read-only, by attribute, and with no offsets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from weka_hnb.arrays import Floats, Ints
+from weka_hnb.counts import estimates, information
+from weka_hnb.counts.counts import Counts
+from weka_hnb.forms import Lookups
+
+
+class Frequencies:
+    """The weighted counts of the training rows, and what is commonly estimated from them.
+
+    Attributes, their values and the classes are numbered from 0. Numbers have been binned. The
+    last axis of every table runs over the classes. With ``missing=skip``, a gap is left out of
+    the counts that involve it. ``pseudo`` is what smoothing adds to each count; 1 is Laplace's.
+    """
+
+    def __init__(self, counts: Counts) -> None:
+        self._counts = counts
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of values of each attribute."""
+        return read_only(self._counts.layout.sizes)
+
+    @property
+    def classes(self) -> Floats:
+        """The weight of each class."""
+        return read_only(self._counts.classes)
+
+    def single(self, i: int) -> Floats:
+        """The weight of each value of attribute i in each class: (values, classes)."""
+        return read_only(self._counts.single(self._attribute(i)))
+
+    def pair(self, i: int, j: int) -> Floats:
+        """The same for two different attributes: (values of i, values of j, classes)."""
+        if self._attribute(i) == self._attribute(j):
+            raise ValueError(f"pair({i}, {j}) needs two different attributes")
+        return read_only(self._with_pairs().pair(i, j))
+
+    def class_information(self) -> Floats:
+        """The mutual information I(A_i; C) of each attribute, in nats and unsmoothed."""
+        return information.class_information(self._counts)
+
+    def information(self, *, given_class: bool = True) -> Floats:
+        """I(A_i; A_j | C), or else I(A_i; A_j), for all i and j. The diagonal is zero."""
+        counts = self._with_pairs()
+        return information.mutual_information(counts if given_class else counts.pooled())
+
+    def prior(self, pseudo: float = 1.0) -> Floats:
+        """P(c)."""
+        return estimates.prior(self._counts, pseudo)
+
+    def given_class(self, pseudo: ArrayLike = 1.0) -> Sequence[Floats]:
+        """P(a_i | c) for each attribute: (values, classes).
+
+        ``pseudo`` is one number, or one for each attribute.
+        """
+        table = estimates.given_class(self._counts, self._each(pseudo))
+        return Conditionals(self._counts, Lookups.without_parents(self._counts.layout, table, 1.0))
+
+    def given_parent(self, parents: ArrayLike, pseudo: Any = 1.0) -> Sequence[Floats]:
+        """P(a_i | a_j, c) with j = ``parents[i]``: (values of j, values of i, classes).
+
+        An attribute whose parent is -1 gets P(a_i | c). ``pseudo`` is one number, or for each
+        attribute a number or an array with one for each value. Where a row has a gap in the
+        parent, Laplace's P(a_i | c) scores it.
+        """
+        counts, sizes = self._with_pairs(), self.sizes
+        tree = np.array(parents, None if len(sizes) else np.int64)
+        if not (tree.shape == sizes.shape and tree.dtype.kind in "iu") or (
+            ((tree < -1) | (tree >= len(tree)) | (tree == np.arange(len(tree)))).any()
+        ):
+            raise ValueError("parents must hold, for each attribute, another's number or -1")
+        if np.isscalar(pseudo):
+            added = np.full(counts.layout.values, pseudo, np.float64)
+        else:
+            each = (np.full(size, one) for size, one in zip(sizes, pseudo, strict=True))
+            added = np.concatenate([np.empty(0), *each])
+        tree = tree.astype(np.int64)
+        tables = estimates.given_parent(counts, tree, added)
+        return Conditionals(counts, Lookups(counts.layout.sizes, tree[:, None], tables))
+
+    def given_hidden_parent(self, weights: ArrayLike, pseudo: ArrayLike = 1.0) -> "HiddenParents":
+        """The sum over j of ``weights[i, j]`` P(a_i | a_j, c), to be passed to ``Tables`` as it is.
+
+        The diagonal of ``weights`` is zero. A row sums to 1, or is all zero for an attribute that
+        gets P(a_i | c). ``pseudo`` is one number, or one for each attribute.
+        """
+        weights = np.array(weights, np.float64, order="C")
+        return HiddenParents(self._with_pairs(), weights, self._each(pseudo))
+
+    def _each(self, pseudo: ArrayLike) -> Floats:
+        return np.full(len(self._counts.layout), pseudo, np.float64)
+
+    def _attribute(self, i: int) -> int:
+        if not 0 <= i < len(self._counts.layout):
+            raise IndexError(f"there is no attribute {i} among {len(self._counts.layout)}")
+        return i
+
+    def _with_pairs(self) -> Counts:
+        if len(self._counts.pairs) != self._counts.layout.pair_cells:
+            raise ValueError("no pairs were counted, since uses_pairs is False")
+        return self._counts
+
+
+@dataclass(frozen=True, eq=False)
+class Conditionals(Sequence[Floats]):
+    """One table for each attribute, held in one array so that no loop need visit them."""
+
+    _counts: Counts
+    _lookups: Lookups  # of probabilities, not yet of their logarithms
+
+    def __len__(self) -> int:
+        return len(self._lookups.sizes)
+
+    def __getitem__(self, i: Any) -> Any:
+        place = range(len(self))[i]
+        if isinstance(place, range):
+            return [self[each] for each in place]
+        table = self._lookups.table(place)
+        return read_only(table[(slice(-1),) * (table.ndim - 1)])
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenParents:
+    """Its tables are written over the counts of pairs, so they wait until the learner is done."""
+
+    _counts: Counts
+    _weights: Floats
+    _pseudo: Floats
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view
