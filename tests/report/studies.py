@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from weka_hnb.evaluation.metrics import CALIBRATION_BINS, METRICS
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import (
-    CALIBRATION_BINS,
-    METRICS,
     DatasetSummary,
     FoldResult,
     LearnerSummary,
@@ -41,12 +40,12 @@ def folds(protocol, scores, **fields):
         run, fold = divmod(at, protocol.folds)
         n_test = 15 if fold == 0 else 10
         values = {
-            **dict.fromkeys(METRICS, float(score)),
+            "metrics": {name: fields.get(name, float(score)) for name in METRICS},
             "fit_seconds": 0.02,
             "predict_seconds": 0.001,
             "attributes_kept": 8,
             "calibration": calibration,
-            **fields,
+            **{name: value for name, value in fields.items() if name not in METRICS},
         }
         cell.append(FoldResult(run + 1, fold + 1, 105 - n_test, n_test, **values))
     return tuple(cell)

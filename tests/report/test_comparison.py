@@ -83,7 +83,7 @@ def test_incomplete_cells_are_marked_and_enter_no_mean_or_test():
     comparison = Comparison(with_cells(whole, partial, {("d2", "b"): "out of\nmemory"}))
     text = str(comparison)
     lines = table_lines(text, "AUC (%) by data set")
-    shared = np.mean([whole.values(name, "b", "auc") for name in ("d3", "d4", "d5")])
+    shared = np.mean([whole.scores(name, "b", "auc") for name in ("d3", "d4", "d5")])
 
     assert comparison.means["b"]["d1"] is None
     assert comparison.failures == {("d2", "b"): "out of\nmemory"}

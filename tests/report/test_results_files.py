@@ -12,7 +12,7 @@ from weka_hnb.report.study.results_files import results_arff, results_csv
 
 HEADER = (
     "dataset,learner,run,fold,n_train,n_test,accuracy,auc,auc_paper,log_loss,brier,"
-    "fit_seconds,predict_seconds"
+    "fit_seconds,predict_seconds,rmse,kappa,mcc,f1,pr_auc"
 )
 
 
@@ -30,7 +30,8 @@ def test_csv_has_a_row_for_each_fold_at_full_precision():
     third = "0.3333333333333333"
     assert lines[0] == HEADER
     assert len(lines) == 21
-    assert lines[12] == f"d,a,2,2,95,10,{third},,{third},{third},0.30000000000000004,0.02,0.001"
+    released = f"d,a,2,2,95,10,{third},,{third},{third},0.30000000000000004,0.02,0.001"
+    assert lines[12] == released + f",{third}" * 5
 
 
 def test_csv_keeps_names_as_text():

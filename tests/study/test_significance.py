@@ -6,16 +6,16 @@ from statsmodels.stats.multitest import multipletests
 
 from tests.report.experimenter import weka_class
 from weka_hnb.evaluation.significance import (
-    Outcome,
-    Ranking,
-    Tally,
+    Finding,
+    MeanRanks,
+    WinTieLoss,
     friedman,
     holm,
     paired_t_test,
     wilcoxon_holm,
 )
 
-SIGNS = {Outcome.WIN: 1, Outcome.TIE: 0, Outcome.LOSS: -1}
+SIGNS = {Finding.WIN: 1, Finding.TIE: 0, Finding.LOSS: -1}
 
 
 def noisy_pair(lead, folds=100):
@@ -72,7 +72,7 @@ def test_fewer_than_two_folds_give_no_verdict(first):
 
 
 def test_tally_counts_outcomes():
-    assert Tally.of([Outcome.LOSS, Outcome.WIN, Outcome.LOSS]) == (1, 0, 2)
+    assert WinTieLoss.of([Finding.LOSS, Finding.WIN, Finding.LOSS]) == (1, 0, 2)
 
 
 @pytest.mark.parametrize("decimals", [2, 10], ids=["tied ranks", "no ties"])
@@ -97,7 +97,7 @@ def test_friedman_on_two_learners_is_the_sign_test_by_chi_squared():
 def test_identical_learners_do_not_differ():
     scores = np.tile([[0.7], [0.8], [0.9]], 3)
     assert friedman(scores).p == 1
-    assert set(wilcoxon_holm(scores).values()) == {(1.0, Outcome.TIE)}
+    assert set(wilcoxon_holm(scores).values()) == {(1.0, Finding.TIE)}
 
 
 def test_critical_difference_separates_the_pairs_that_nemenyis_test_does():
@@ -115,7 +115,7 @@ def test_critical_difference_separates_the_pairs_that_nemenyis_test_does():
 
 
 def test_groups_are_maximal_and_leave_out_lone_learners():
-    ranking = Ranking(np.array([2.8, 1.0, 5.0, 1.5, 2.2]), 0.0, 0.0, critical_difference=1.25)
+    ranking = MeanRanks(np.array([2.8, 1.0, 5.0, 1.5, 2.2]), 0.0, 0.0, critical_difference=1.25)
     assert ranking.groups() == [[1, 3, 4], [4, 0]]
 
 
@@ -127,7 +127,7 @@ def test_wilcoxon_with_holm_equals_scikit_posthocs():
     assert len(verdicts) == 12
     for pair, verdict in verdicts.items():
         assert verdict.p == pytest.approx(expected[pair])
-    assert (verdicts[3, 0].outcome, verdicts[0, 3].outcome) == (Outcome.WIN, Outcome.LOSS)
+    assert (verdicts[3, 0].outcome, verdicts[0, 3].outcome) == (Finding.WIN, Finding.LOSS)
 
 
 def test_wilcoxon_is_exact_with_ties_and_zeros():

@@ -146,7 +146,9 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     folder = shutil.copytree(FROZEN / "version-1", tmp_path / "study")
     (folder / "results.csv").unlink()
     commands.run("report", folder)
-    assert read_csv(folder / "results.csv") == read_csv(FROZEN / "version-1" / "results.csv")
+    lacking = dict.fromkeys(["rmse", "kappa", "mcc", "f1", "pr_auc"], "")
+    released = read_csv(FROZEN / "version-1" / "results.csv")
+    assert read_csv(folder / "results.csv") == [row | lacking for row in released]
     result = read_result(folder)
     assert result.folds("monks-3", "nb")[0].calibration[0].sum() == 216
     assert list(result.failures) == [("monks-3", "hnb:max_table_mb=0")]
@@ -155,7 +157,7 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
 def test_a_newer_or_damaged_store_is_refused(tmp_path):
     folder = shutil.copytree(FROZEN / "version-1", tmp_path / "study")
     with closing(sqlite3.connect(folder / DATABASE)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(InputError, match="upgrade weka_hnb"):
         read_result(folder)
     (folder / DATABASE).write_bytes(b"not a database" * 99)

@@ -23,7 +23,7 @@ _RANKED_DECIMALS = 12
 Floats = NDArray[np.float64]
 
 
-class Outcome(Enum):
+class Finding(Enum):
     WIN = "win"
     TIE = "tie"
     LOSS = "loss"
@@ -33,22 +33,22 @@ class Verdict(NamedTuple):
     """A two-tailed p-value, and what it means for the first learner of the pair."""
 
     p: float
-    outcome: Outcome
+    outcome: Finding
 
 
-class Tally(NamedTuple):
+class WinTieLoss(NamedTuple):
     wins: int
     ties: int
     losses: int
 
     @classmethod
-    def of(cls, outcomes: Iterable[Outcome]) -> "Tally":
+    def of(cls, outcomes: Iterable[Finding]) -> "WinTieLoss":
         seen = Counter(outcomes)
-        return cls(seen[Outcome.WIN], seen[Outcome.TIE], seen[Outcome.LOSS])
+        return cls(seen[Finding.WIN], seen[Finding.TIE], seen[Finding.LOSS])
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class MeanRanks:
     """Friedman's test with Nemenyi's critical difference. Rank 1 is the best."""
 
     mean_ranks: Floats
@@ -70,8 +70,8 @@ class Ranking:
 
 def _verdict(p: float, lead: float) -> Verdict:
     if p > LEVEL:
-        return Verdict(p, Outcome.TIE)
-    return Verdict(p, Outcome.WIN if lead > 0 else Outcome.LOSS)
+        return Verdict(p, Finding.TIE)
+    return Verdict(p, Finding.WIN if lead > 0 else Finding.LOSS)
 
 
 def paired_t_test(first: Floats, second: Floats, test_train_ratio: float = 0.0) -> Verdict | None:
@@ -95,7 +95,7 @@ def paired_t_test(first: Floats, second: Floats, test_train_ratio: float = 0.0) 
     return _verdict(2 * float(stdtr(n - 1, -abs(t))), mean)
 
 
-def friedman(scores: Floats) -> Ranking:
+def friedman(scores: Floats) -> MeanRanks:
     """Rank the learners of ``scores``, shape (data sets, learners), allowing for tied ranks."""
     from scipy import stats
 
@@ -105,7 +105,7 @@ def friedman(scores: Floats) -> Ranking:
     spread = float((centred**2).sum())
     statistic = (k - 1) * float((centred.sum(axis=0) ** 2).sum()) / spread if spread else 0.0
     q = float(stats.studentized_range.ppf(1 - LEVEL, k, np.inf))
-    return Ranking(
+    return MeanRanks(
         mean_ranks=ranks.mean(axis=0),
         statistic=statistic,
         p=float(stats.chi2.sf(statistic, k - 1)),

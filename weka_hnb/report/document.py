@@ -16,7 +16,7 @@ def printable(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Entry:
     text: str = ""
     spread: str | None = None  # follows a ±; empty keeps the room, so that means line up
     mark: str = ""
@@ -24,25 +24,25 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Column:
+class Heading:
     title: str
     # Names come first and are repeated when a table is split. Prose may wrap; figures never do.
     kind: Literal["name", "figure", "prose"] = "figure"
     group: str = ""  # a heading that neighbouring columns share
 
 
-Row = Sequence[Cell]
+GridRow = Sequence[Entry]
 
 
 @dataclass(frozen=True)
-class Table:
+class Grid:
     title: str
-    columns: Sequence[Column]
-    rows: Sequence[Row]
-    footer: Sequence[Row] = ()
+    columns: Sequence[Heading]
+    rows: Sequence[GridRow]
+    footer: Sequence[GridRow] = ()
     notes: Sequence[str] = ()
 
-    def cells(self, column: int) -> list[Cell]:
+    def cells(self, column: int) -> list[Entry]:
         return [row[column] for row in (*self.rows, *self.footer)]
 
     def spread_width(self, column: int) -> int:
@@ -56,7 +56,7 @@ class Table:
         runs = groupby(range(len(self.columns)), lambda at: self.columns[at].group or at)
         return [(key if isinstance(key, str) else "", list(run)) for key, run in runs]
 
-    def split(self, widths: Sequence[int], room: int) -> Iterator["Table"]:
+    def split(self, widths: Sequence[int], room: int) -> Iterator["Grid"]:
         """The table in parts that fit ``room``, where they can without breaking up a group."""
         names = [at for at, column in enumerate(self.columns) if column.kind == "name"]
         part = names
@@ -68,7 +68,7 @@ class Table:
             part = part + span
         yield self._with_columns(part)
 
-    def _with_columns(self, kept: Sequence[int]) -> "Table":
+    def _with_columns(self, kept: Sequence[int]) -> "Grid":
         return replace(
             self,
             columns=[self.columns[at] for at in kept],
@@ -80,7 +80,7 @@ class Table:
 @dataclass(frozen=True)
 class Section:
     title: str
-    tables: Sequence[Table]
+    tables: Sequence[Grid]
     remarks: Sequence[str] = ()
 
 
@@ -93,3 +93,6 @@ class Document:
     # Stated under every table, since tables are copied out of a report one at a time.
     protocol: str
     versions: str
+
+
+Table, Column, Cell = Grid, Heading, Entry  # until report/model has moved to the new names

@@ -1,21 +1,22 @@
-"""What a study found: everything that a report needs, and no way to fit anything."""
+"""What a study found: everything that a report needs, and no way to fit anything.
 
+The store keeps these records by the names of their fields, so a new field needs only a default.
+"""
+
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from weka_hnb.arrays import Floats
 from weka_hnb.study.protocol import Protocol
-
-METRICS = ("accuracy", "auc", "auc_paper", "log_loss", "brier")
-LOWER_IS_BETTER = frozenset({"log_loss", "brier"})
-TESTS = ("corrected", "plain")
 
 
 @dataclass(frozen=True)
 class DatasetSummary:
-    """A data set as it was read, before any filter."""
+    """A data set as it was read, before any filter, and how it was split."""
 
     name: str
     sha256: str
@@ -27,27 +28,27 @@ class DatasetSummary:
     majority_share: float
     removed: tuple[str, ...] = ()
     catalogue_name: str | None = None  # set when the data are that benchmark set, unchanged
+    folds: int | None = None  # in each run; None means the protocol's number
+    folds_hash: str | None = None  # of the rows of each fold, where the protocol does not fix them
+    resampled: bool = True  # whether the folds are like draws, as a t-test over them assumes
 
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
-    """One learner's scores on one test fold. ``auc`` is NaN where the fold holds one class."""
+    """One learner's figures on one test fold."""
 
     run: int
     fold: int
     n_train: int
     n_test: int
-    accuracy: float
-    auc: float
-    auc_paper: float
-    log_loss: float
-    brier: float
+    metrics: Mapping[str, float]  # NaN where the fold does not define one
     fit_seconds: float
     predict_seconds: float
     attributes_kept: int
-    # Test rows binned by the probability of their predicted class, shape (3, CALIBRATION_BINS):
-    # the number of rows, the sum of those probabilities, and the number predicted rightly.
-    calibration: NDArray[np.float64]
+    calibration: Floats  # as in metrics.Predicted
+    # Plain JSON. The report shows "chosen", the options that tuning chose, by name; and
+    # "absent_classes", the labels that the learner was not told of for want of a training row.
+    notes: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,13 @@ class LearnerSummary:
     select: str | None = None
     select_top: int | None = None
     select_threshold: float | None = None
+    sweep: tuple[str, str, int] | None = None  # its name as typed, the option, and this step
+    # On a learning curve: the learner's own name, and the share of each training fold it was given.
+    curve: tuple[str, float] | None = None
+    typed: str | None = None  # where the name is one that the user gave it
+    filters: str | None = None  # where they are not the study's
+    origin: str | None = None  # where its class came from
+    own: bool = False  # whether the user wrote it
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +85,23 @@ class StudyResult:
     metric: str = "auc"
     test: str = "corrected"
     baseline: str | None = None  # None means the first learner
+    own_metrics: Mapping[str, bool] = field(default_factory=dict)  # whether lower is better
+    damaged: bool = False  # whether folds may be lacking because the store lost them
 
     def folds(self, dataset: str, learner: str) -> tuple[FoldResult, ...]:
         return self.cells.get((dataset, learner), ())
 
-    def is_complete(self, dataset: str, learner: str) -> bool:
-        return len(self.folds(dataset, learner)) == self.protocol.runs * self.protocol.folds
+    def folds_wanted(self, dataset: str) -> int:
+        in_a_run = next(summary.folds for summary in self.datasets if summary.name == dataset)
+        return self.protocol.runs * (in_a_run or self.protocol.folds)
 
-    def values(self, dataset: str, learner: str, column: str) -> NDArray[np.float64]:
+    def is_complete(self, dataset: str, learner: str) -> bool:
+        return len(self.folds(dataset, learner)) == self.folds_wanted(dataset)
+
+    def scores(self, dataset: str, learner: str, metric: str) -> Floats:
+        """A metric on each finished fold of a cell; NaN where the fold has none."""
+        return np.array([f.metrics.get(metric, math.nan) for f in self.folds(dataset, learner)])
+
+    def values(self, dataset: str, learner: str, column: str) -> Floats:
         """One field of ``FoldResult``, for each finished fold of a cell."""
         return np.array([getattr(fold, column) for fold in self.folds(dataset, learner)], float)

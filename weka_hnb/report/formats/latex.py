@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
-from weka_hnb.report.document import Cell, Document, Row, Table, printable
+from weka_hnb.report.document import Document, Entry, Grid, GridRow, printable
 from weka_hnb.report.formats.terminal import split_to_fit
 
 # What a page holds in \footnotesize, given that a table a little too wide is scaled down.
@@ -83,7 +83,7 @@ def _fallbacks(body: str) -> list[str]:
     ]
 
 
-def _pages(table: Table) -> Iterator[Table]:
+def _pages(table: Grid) -> Iterator[Grid]:
     has_prose = any(column.kind == "prose" for column in table.columns)
     height = _PROSE_PAGE_ROWS if has_prose else _PAGE_ROWS
     for part in split_to_fit(table, _PAGE_CHARACTERS):
@@ -92,7 +92,7 @@ def _pages(table: Table) -> Iterator[Table]:
             yield replace(part, rows=part.rows[start : start + height], footer=footer)
 
 
-def _float(table: Table, title: str, notes: str) -> str:
+def _float(table: Grid, title: str, notes: str) -> str:
     alignments = "".join(
         _ALIGNMENTS[column.kind] + (r"@{\hspace{2em}}" if table.has_marks(at) else "")
         for at, column in enumerate(table.columns)
@@ -119,7 +119,7 @@ def _float(table: Table, title: str, notes: str) -> str:
     return "\n".join(lines)
 
 
-def _group_headings(table: Table) -> list[str]:
+def _group_headings(table: Grid) -> list[str]:
     spans = table.spans()
     rules = [rf"\cmidrule(lr){{{span[0] + 1}-{span[-1] + 1}}}" for group, span in spans if group]
     if not rules:
@@ -131,11 +131,11 @@ def _group_headings(table: Table) -> list[str]:
     return [" & ".join(headings) + r" \\", " ".join(rules)]
 
 
-def _row(table: Table, row: Row) -> str:
+def _row(table: Grid, row: GridRow) -> str:
     return " & ".join(_cell(cell, table.spread_width(at)) for at, cell in enumerate(row)) + r" \\"
 
 
-def _cell(cell: Cell, spread_width: int) -> str:
+def _cell(cell: Entry, spread_width: int) -> str:
     # A float cannot break across pages, so a very long reason for a failure is cut short.
     text = escaped(cell.text[:_LONGEST_PROSE] + ("..." if cell.text[_LONGEST_PROSE:] else ""))
     if re.fullmatch(r"[-+\d./]+", cell.text) and cell.style == "plain":

@@ -3,7 +3,7 @@
 import html
 import re
 
-from weka_hnb.report.document import Cell, Document, Row, Table, printable
+from weka_hnb.report.document import Document, Entry, Grid, GridRow, printable
 
 # An underscore inside a word starts no emphasis, and is easier to read as it is.
 _MARKUP = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])")
@@ -27,7 +27,7 @@ def to_markdown(document: Document) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _grid(table: Table) -> str:
+def _grid(table: Grid) -> str:
     titles = [column.title for column in table.columns]
     for heading, span in table.spans():
         if heading:
@@ -41,11 +41,11 @@ def _grid(table: Table) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _footer_row(row: Row) -> list[str]:
+def _footer_row(row: GridRow) -> list[str]:
     return [f"**{escaped(row[0].text)}**", *map(_cell, row[1:])]
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Entry) -> str:
     emphasis = {"plain": "", "best": "**", "absent": "*"}[cell.style]
     parts = [
         emphasis + escaped(cell.text) + emphasis,

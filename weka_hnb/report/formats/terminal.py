@@ -5,7 +5,7 @@ import textwrap
 
 from rich.cells import cell_len
 
-from weka_hnb.report.document import Cell, Document, Table, printable
+from weka_hnb.report.document import Document, Entry, Grid, printable
 
 _GAP = "  "
 _WIDEST_PROSE = 100
@@ -40,30 +40,30 @@ def to_text(document: Document) -> str:
     return "\n\n".join(blocks)
 
 
-def split_to_fit(table: Table, characters: int) -> list[Table]:
+def split_to_fit(table: Grid, characters: int) -> list[Grid]:
     """The table in parts of at most this width as text, which other formats use as a gauge."""
     widths = [width + len(_GAP) for width in _widths(table, _column_texts(table))]
     return list(table.split(widths, characters + len(_GAP)))
 
 
-def _column_texts(table: Table) -> list[list[str]]:
+def _column_texts(table: Grid) -> list[list[str]]:
     """Each column's title and cells, padded so that means, spreads and marks line up."""
     columns = []
     for at, column in enumerate(table.columns):
         spread, marked = table.spread_width(at), table.has_marks(at)
-        cells = [Cell(column.title), *table.cells(at)]
+        cells = [Entry(column.title), *table.cells(at)]
         columns.append([_cell_text(cell, spread, marked) for cell in cells])
     return columns
 
 
-def _cell_text(cell: Cell, spread_width: int, marked: bool) -> str:
+def _cell_text(cell: Entry, spread_width: int, marked: bool) -> str:
     text = printable(cell.text)
     if cell.spread is not None and spread_width:
         text += (" ± " if cell.spread else "   ") + cell.spread.rjust(spread_width)
     return f"{text} {cell.mark:1}" if marked else text
 
 
-def _widths(table: Table, columns: list[list[str]]) -> list[int]:
+def _widths(table: Grid, columns: list[list[str]]) -> list[int]:
     widths = [max(map(cell_len, texts)) for texts in columns]
     for heading, span in table.spans():
         room = sum(widths[at] for at in span) + len(_GAP) * (len(span) - 1)
@@ -76,7 +76,7 @@ def _padded(text: str, width: int, right: bool) -> str:
     return padding + text if right else text + padding
 
 
-def _grid(table: Table) -> str:
+def _grid(table: Grid) -> str:
     columns = _column_texts(table)
     widths = _widths(table, columns)
     padded = [

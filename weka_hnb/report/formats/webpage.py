@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from weka_hnb.report.document import Document, Table
+from weka_hnb.report.document import Document, Grid
 from weka_hnb.report.formats.terminal import split_to_fit
 from weka_hnb.report.pages import render
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _PAGE_CHARACTERS = 145  # a window narrower than the page scrolls each table sideways
 
 
-def _split(table: Table) -> list[Table]:
+def _split(table: Grid) -> list[Grid]:
     return split_to_fit(table, _PAGE_CHARACTERS)
 
 

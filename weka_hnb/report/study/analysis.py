@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from weka_hnb.errors import InputError, suggest
+from weka_hnb.evaluation.metrics import METRICS
 from weka_hnb.evaluation.significance import LEVEL, Floats
 from weka_hnb.report.study.scores import Scores
-from weka_hnb.study.result import METRICS, TESTS, StudyResult
+from weka_hnb.study.result import StudyResult
 
 _LONGEST_LABEL = 32
 _KEPT_END = 13
@@ -44,8 +45,8 @@ class Analysis:
         self.datasets = [dataset.name for dataset in result.datasets]
         self.learners = [learner.name for learner in result.learners]
         self.labels = short_labels(self.learners)
-        self.metric = _one_of(METRICS, result.metric if metric is None else metric, "metric")
-        self.test = _one_of(TESTS, result.test if test is None else test, "test")
+        self.metric = _one_of(list(METRICS), result.metric if metric is None else metric, "metric")
+        self.test = _one_of(list(_TEST_TITLES), result.test if test is None else test, "test")
         if baseline is None:
             baseline = result.baseline or self.learners[0]
         self.baseline = _one_of(self.learners, baseline, "baseline")

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from weka_hnb.evaluation.significance import Tally
+from weka_hnb.evaluation.significance import WinTieLoss
 from weka_hnb.files import write_text
 from weka_hnb.report.document import Document
 from weka_hnb.report.formats.terminal import to_text
@@ -80,7 +80,7 @@ class Comparison:
         }
 
     @property
-    def win_tie_loss(self) -> dict[str, dict[str, Tally]]:
+    def win_tie_loss(self) -> dict[str, dict[str, WinTieLoss]]:
         """``win_tie_loss[learner][against]``: a named tuple of ``wins``, ``ties``, ``losses``."""
         scores, learners = self._analysis.scores(), self._analysis.learners
         return {

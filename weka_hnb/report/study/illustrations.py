@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from weka_hnb.evaluation.significance import LEVEL, Outcome
+from weka_hnb.evaluation.significance import LEVEL, Finding
 from weka_hnb.report.document import printable
 from weka_hnb.report.figures import Illustration
 from weka_hnb.report.study.analysis import Analysis
@@ -17,7 +17,7 @@ from weka_hnb.report.study.tables import outline
 from weka_hnb.report.study.tables.across import friedman_finding
 from weka_hnb.report.study.tables.study import coverage
 
-_SIGNS = {Outcome.WIN: 1, Outcome.LOSS: -1, Outcome.TIE: 0, None: 0}
+_SIGNS = {Finding.WIN: 1, Finding.LOSS: -1, Finding.TIE: 0, None: 0}
 
 
 def illustrate(analysis: Analysis) -> list[Illustration]:

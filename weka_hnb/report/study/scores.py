@@ -7,17 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from weka_hnb.evaluation import significance
-from weka_hnb.evaluation.significance import Floats, Outcome, Ranking, Tally, Verdict
+from weka_hnb.evaluation.metrics import METRICS
+from weka_hnb.evaluation.significance import Finding, Floats, MeanRanks, Verdict, WinTieLoss
 from weka_hnb.study.papers import FEATURE_SELECTION
-from weka_hnb.study.result import LOWER_IS_BETTER, StudyResult
-
-_TITLES = {
-    "accuracy": "accuracy",
-    "auc": "AUC",
-    "auc_paper": "auc_paper",
-    "log_loss": "log loss",
-    "brier": "Brier score",
-}
+from weka_hnb.study.result import StudyResult
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +19,15 @@ class AcrossDatasets:
 
     datasets: list[str]
     learners: list[str]
-    ranking: Ranking
+    ranking: MeanRanks
     pairs: dict[tuple[int, int], Verdict]
 
 
 class Scores:
     def __init__(self, result: StudyResult, metric: str, test: str) -> None:
         self.metric = metric
-        self.title = _TITLES[metric]
-        self.lower_is_better = metric in LOWER_IS_BETTER
+        self.title = METRICS[metric].title
+        self.lower_is_better = METRICS[metric].lower_is_better
         self.pooled = metric == "accuracy" and result.paper == FEATURE_SELECTION.name
         self.scale, self.decimals = (1, 4) if self.lower_is_better else (100, 2)
         self.sign = -1 if self.lower_is_better else 1
@@ -42,14 +35,14 @@ class Scores:
         self._test = test
         self._datasets = [dataset.name for dataset in result.datasets]
         self._folds = {
-            cell: result.values(*cell, metric) for cell in result.cells if result.is_complete(*cell)
+            cell: result.scores(*cell, metric) for cell in result.cells if result.is_complete(*cell)
         }
         self._means = {
             cell: self._average(cell, folds)
             for cell, folds in self._folds.items()
             if not np.isnan(folds).all()
         }
-        self._outcomes: dict[tuple[str, str, str], Outcome | None] = {}
+        self._outcomes: dict[tuple[str, str, str], Finding | None] = {}
 
     def _average(self, cell: tuple[str, str], folds: Floats) -> float:
         if self.pooled:
@@ -95,14 +88,14 @@ class Scores:
             if learners and all(self.has(dataset, learner) for learner in learners)
         ]
 
-    def outcome(self, dataset: str, learner: str, against: str) -> Outcome | None:
+    def outcome(self, dataset: str, learner: str, against: str) -> Finding | None:
         """The t-test's finding for ``learner``, or None where there is nothing to test."""
         key = (dataset, learner, against)
         if key not in self._outcomes:
             self._outcomes[key] = self._tested(*key)
         return self._outcomes[key]
 
-    def _tested(self, dataset: str, learner: str, against: str) -> Outcome | None:
+    def _tested(self, dataset: str, learner: str, against: str) -> Finding | None:
         if learner == against or not (self.has(dataset, learner) and self.has(dataset, against)):
             return None
         ratio = 0.0
@@ -113,10 +106,12 @@ class Scores:
         verdict = significance.paired_t_test(first, second, ratio)
         return verdict.outcome if verdict else None
 
-    def tally(self, learner: str, against: str, datasets: Sequence[str] | None = None) -> Tally:
+    def tally(
+        self, learner: str, against: str, datasets: Sequence[str] | None = None
+    ) -> WinTieLoss:
         chosen = self._datasets if datasets is None else datasets
         outcomes = (self.outcome(dataset, learner, against) for dataset in chosen)
-        return Tally.of(outcome for outcome in outcomes if outcome)
+        return WinTieLoss.of(outcome for outcome in outcomes if outcome)
 
     @cached_property
     def across_datasets(self) -> AcrossDatasets | None:

@@ -1,7 +1,7 @@
 """The tests across data sets: Friedman's, and Wilcoxon's on each pair of learners."""
 
 from weka_hnb.evaluation.significance import LEVEL
-from weka_hnb.report.document import LOSS_MARK, WIN_MARK, Cell, Column, Table
+from weka_hnb.report.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading
 from weka_hnb.report.study.analysis import Analysis
 from weka_hnb.report.study.scores import AcrossDatasets
 from weka_hnb.report.study.tables.cells import LEARNER, MARKS, absent, label_key
@@ -25,16 +25,16 @@ def friedman_finding(across: AcrossDatasets) -> str:
     )
 
 
-def rank_table(analysis: Analysis, across: AcrossDatasets) -> Table:
+def rank_table(analysis: Analysis, across: AcrossDatasets) -> Grid:
     ranks = across.ranking.mean_ranks
     order = sorted(range(len(ranks)), key=lambda at: ranks[at])
     labels = [analysis.labels[learner] for learner in across.learners]
 
-    def cell(row: int, column: int) -> Cell:
+    def cell(row: int, column: int) -> Entry:
         if row == column:
             return absent("-")
         p, outcome = across.pairs[row, column]
-        return Cell(_p_value(p), mark=MARKS[outcome])
+        return Entry(_p_value(p), mark=MARKS[outcome])
 
     notes = [
         f"Ranks over {coverage(analysis, across.learners, across.datasets)}; 1 is the best.",
@@ -48,11 +48,11 @@ def rank_table(analysis: Analysis, across: AcrossDatasets) -> Table:
             f"With fewer than {_ENOUGH_DATASETS} data sets these tests detect little, and "
             "Friedman's p-value is rough."
         )
-    return Table(
+    return Grid(
         title=f"Mean ranks on {analysis.scores().title}, and pairwise tests",
-        columns=[LEARNER, Column("mean rank"), *(Column(labels[at]) for at in order)],
+        columns=[LEARNER, Heading("mean rank"), *(Heading(labels[at]) for at in order)],
         rows=[
-            [Cell(labels[row]), Cell(f"{ranks[row]:.2f}"), *(cell(row, at) for at in order)]
+            [Entry(labels[row]), Entry(f"{ranks[row]:.2f}"), *(cell(row, at) for at in order)]
             for row in order
         ],
         notes=notes + label_key(analysis, across.learners),

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable
 
-from weka_hnb.evaluation.significance import Outcome, Tally
-from weka_hnb.report.document import LOSS_MARK, WIN_MARK, Cell, Column
+from weka_hnb.evaluation.significance import Finding, WinTieLoss
+from weka_hnb.report.document import LOSS_MARK, WIN_MARK, Entry, Heading
 from weka_hnb.report.study.analysis import Analysis
 from weka_hnb.report.study.scores import Scores
 
-DATASET = Column("data set", "name")
-LEARNER = Column("learner", "name")
-MARKS = {Outcome.WIN: WIN_MARK, Outcome.LOSS: LOSS_MARK, Outcome.TIE: "", None: ""}
+DATASET = Heading("data set", "name")
+LEARNER = Heading("learner", "name")
+MARKS = {Finding.WIN: WIN_MARK, Finding.LOSS: LOSS_MARK, Finding.TIE: "", None: ""}
 
 
-def absent(reason: str) -> Cell:
-    return Cell(reason, style="absent")
+def absent(reason: str) -> Entry:
+    return Entry(reason, style="absent")
 
 
-def without_score(analysis: Analysis, dataset: str, learner: str) -> Cell:
+def without_score(analysis: Analysis, dataset: str, learner: str) -> Entry:
     """Why a cell has no figure."""
     if analysis.result.is_complete(dataset, learner):
         return absent("undefined")
@@ -25,18 +25,18 @@ def without_score(analysis: Analysis, dataset: str, learner: str) -> Cell:
     return absent("failed" if (dataset, learner) in analysis.result.failures else "incomplete")
 
 
-def mean_and_deviation(scores: Scores, dataset: str, learner: str) -> Cell:
+def mean_and_deviation(scores: Scores, dataset: str, learner: str) -> Entry:
     deviation = scores.deviation(dataset, learner)
     spread = "" if deviation is None else scores.format(deviation)
-    return Cell(scores.format(scores.mean(dataset, learner)), spread)
+    return Entry(scores.format(scores.mean(dataset, learner)), spread)
 
 
-def tally_cell(tally: Tally, datasets: int) -> Cell:
+def tally_cell(tally: WinTieLoss, datasets: int) -> Entry:
     """Wins/ties/losses, which say so if they cover fewer than all ``datasets``."""
     tested = sum(tally)
     if not tested:
         return absent("not tested")
-    return Cell("/".join(map(str, tally)) + (f" of {tested}" if tested < datasets else ""))
+    return Entry("/".join(map(str, tally)) + (f" of {tested}" if tested < datasets else ""))
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from weka_hnb.report.document import Cell, Column, Row, Table
+from weka_hnb.report.document import Entry, Grid, GridRow, Heading
 from weka_hnb.report.study.analysis import Analysis
 from weka_hnb.report.study.tables.cells import DATASET, absent, mean_and_deviation, without_score
 from weka_hnb.study.papers import Paper
@@ -30,20 +30,20 @@ def paper_datasets(analysis: Analysis, paper: Paper) -> list[tuple[DatasetSummar
     ]
 
 
-def beside(group: str) -> list[Column]:
-    return [Column(title, group=group) for title in ("ours", "paper", "diff")]
+def beside(group: str) -> list[Heading]:
+    return [Heading(title, group=group) for title in ("ours", "paper", "diff")]
 
 
-def difference(value: float, decimals: int) -> Cell:
+def difference(value: float, decimals: int) -> Entry:
     text = f"{value:+.{decimals}f}"
-    return Cell(text if float(text) else text[1:])
+    return Entry(text if float(text) else text[1:])
 
 
-def compared(ours: float, theirs: str, decimals: int = 0) -> list[Cell]:
+def compared(ours: float, theirs: str, decimals: int = 0) -> list[Entry]:
     """Our figure, the paper's and the difference."""
     return [
-        Cell(f"{ours:.{decimals}f}"),
-        Cell(f"{float(theirs):.{decimals}f}"),
+        Entry(f"{ours:.{decimals}f}"),
+        Entry(f"{float(theirs):.{decimals}f}"),
         difference(round(ours, decimals) - float(theirs), decimals),
     ]
 
@@ -52,15 +52,15 @@ def description_table(
     analysis: Analysis,
     paper: Paper,
     groups: Sequence[str],
-    cells: Callable[[DatasetSummary, Mapping[str, str]], list[Cell]],
-) -> Table:
+    cells: Callable[[DatasetSummary, Mapping[str, str]], list[Entry]],
+) -> Grid:
     """A paper's Table 1. ``cells`` sets one data set beside its published row."""
     published = {row["dataset"]: row for row in paper.table(1)}
-    return Table(
+    return Grid(
         title="The paper's Table 1: data sets",
         columns=[DATASET, *(column for group in groups for column in beside(group))],
         rows=[
-            [Cell(dataset.name), *cells(dataset, published[name])]
+            [Entry(dataset.name), *cells(dataset, published[name])]
             for dataset, name in paper_datasets(analysis, paper)
         ],
         notes=[DIFFERENCE_NOTE],
@@ -98,48 +98,48 @@ class PublishedScores:
             if self._scores.has(*cell)
         }
 
-    def table(self, title: str, notes: Sequence[str]) -> Table:
+    def table(self, title: str, notes: Sequence[str]) -> Grid:
         columns = [DATASET]
         for learner, heading in self._headings.items():
             columns += beside(f"{heading} ({self._analysis.labels[learner]})")
         rows = [
-            [Cell(dataset), *(c for name in self._headings for c in self._cells(dataset, name))]
+            [Entry(dataset), *(c for name in self._headings for c in self._cells(dataset, name))]
             for dataset in self._datasets
         ]
         counts = "The last rows cover the data sets that have both figures."
-        return Table(title, columns, rows, self._footer(), [DIFFERENCE_NOTE, counts, *notes])
+        return Grid(title, columns, rows, self._footer(), [DIFFERENCE_NOTE, counts, *notes])
 
-    def _cells(self, dataset: str, learner: str) -> list[Cell]:
+    def _cells(self, dataset: str, learner: str) -> list[Entry]:
         cell = (dataset, learner)
         if not self._scores.has(*cell):
             ours = without_score(self._analysis, *cell)
         elif self._has_deviations:
             ours = mean_and_deviation(self._scores, *cell)
         else:
-            ours = Cell(self._scores.format(self._scores.mean(*cell)))
+            ours = Entry(self._scores.format(self._scores.mean(*cell)))
         if cell not in self._figures:
-            return [ours, absent("none"), Cell()]
+            return [ours, absent("none"), Entry()]
         value, deviation = self._figures[cell]
         spread = None if deviation is None else f"{deviation:.{self._decimals}f}"
-        gap = difference(self.differences[cell], 2) if cell in self.differences else Cell()
-        return [ours, Cell(f"{value:.{self._decimals}f}", spread), gap]
+        gap = difference(self.differences[cell], 2) if cell in self.differences else Entry()
+        return [ours, Entry(f"{value:.{self._decimals}f}", spread), gap]
 
-    def _footer(self) -> list[Row]:
-        means, errors, counts = [Cell("mean")], [Cell("mean abs. error")], [Cell("data sets")]
+    def _footer(self) -> list[GridRow]:
+        means, errors, counts = [Entry("mean")], [Entry("mean abs. error")], [Entry("data sets")]
         room = "" if self._has_deviations else None
         for learner in self._headings:
             gaps = {cell: gap for cell, gap in self.differences.items() if cell[1] == learner}
-            counts += [Cell(), Cell(), Cell(str(len(gaps)))]
+            counts += [Entry(), Entry(), Entry(str(len(gaps)))]
             if not gaps:
-                means += [Cell()] * 3
-                errors += [Cell()] * 3
+                means += [Entry()] * 3
+                errors += [Entry()] * 3
                 continue
             means += [
-                Cell(self._scores.format(fmean(self._scores.mean(*cell) for cell in gaps)), room),
-                Cell(f"{fmean(self._figures[cell].value for cell in gaps):.2f}", room),
+                Entry(self._scores.format(fmean(self._scores.mean(*cell) for cell in gaps)), room),
+                Entry(f"{fmean(self._figures[cell].value for cell in gaps):.2f}", room),
                 difference(fmean(gaps.values()), 2),
             ]
-            errors += [Cell(), Cell(), Cell(f"{fmean(map(abs, gaps.values())):.2f}")]
+            errors += [Entry(), Entry(), Entry(f"{fmean(map(abs, gaps.values())):.2f}")]
         return [means, errors, counts]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from weka_hnb.report.document import Cell, Table
+from weka_hnb.report.document import Entry, Grid
 from weka_hnb.report.study.analysis import Analysis
 from weka_hnb.report.study.tables.published import (
     Published,
@@ -24,7 +24,7 @@ def matched_learners(analysis: Analysis) -> dict[str, str]:
     return {name: heading for name, heading in headings.items() if name in analysis.learners}
 
 
-def paper_tables(analysis: Analysis) -> list[Table]:
+def paper_tables(analysis: Analysis) -> list[Grid]:
     groups = ("rows", "attributes", "missing (%)", "majority (%)")
     scores = (_score_table(analysis, number) for number in _SCORE_TABLES)
     return [
@@ -33,7 +33,7 @@ def paper_tables(analysis: Analysis) -> list[Table]:
     ]
 
 
-def _description(dataset: DatasetSummary, published: Mapping[str, str]) -> list[Cell]:
+def _description(dataset: DatasetSummary, published: Mapping[str, str]) -> list[Entry]:
     return [
         *compared(dataset.rows, published["rows"]),
         *compared(dataset.attributes, published["attributes"]),
@@ -42,7 +42,7 @@ def _description(dataset: DatasetSummary, published: Mapping[str, str]) -> list[
     ]
 
 
-def _score_table(analysis: Analysis, number: int) -> Table | None:
+def _score_table(analysis: Analysis, number: int) -> Grid | None:
     rows = {row.pop("dataset"): row for row in FEATURE_SELECTION.table(number)}
     columns = next(iter(rows.values()))
     # Table 3 calls naive Bayes without selection "full".

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from weka_hnb.report.document import LOSS_MARK, WIN_MARK, Cell, Column, Row, Table
+from weka_hnb.report.document import LOSS_MARK, WIN_MARK, Entry, Grid, GridRow, Heading
 from weka_hnb.report.study.analysis import Analysis
 from weka_hnb.report.study.scores import Scores
 from weka_hnb.report.study.tables.cells import (
@@ -26,7 +26,7 @@ _DEFINITIONS = {
 }
 
 
-def score_table(analysis: Analysis, scores: Scores) -> Table:
+def score_table(analysis: Analysis, scores: Scores) -> Grid:
     learners, baseline = analysis.learners, analysis.baseline
     footer = _mean_rows(analysis, scores)
     if len(learners) > 1:
@@ -36,17 +36,17 @@ def score_table(analysis: Analysis, scores: Scores) -> Table:
             else tally_cell(scores.tally(learner, baseline), len(analysis.datasets))
             for learner in learners
         ]
-        footer.append([Cell("win/tie/loss"), *tallies])
-    return Table(
+        footer.append([Entry("win/tie/loss"), *tallies])
+    return Grid(
         title=f"{capitalised(scores.heading)} by data set",
-        columns=[DATASET, *(Column(analysis.labels[learner]) for learner in learners)],
+        columns=[DATASET, *(Heading(analysis.labels[learner]) for learner in learners)],
         rows=[_score_row(analysis, scores, dataset) for dataset in analysis.datasets],
         footer=footer,
         notes=_score_notes(analysis, scores),
     )
 
 
-def _score_row(analysis: Analysis, scores: Scores, dataset: str) -> Row:
+def _score_row(analysis: Analysis, scores: Scores, dataset: str) -> GridRow:
     cells = [
         replace(
             mean_and_deviation(scores, dataset, learner),
@@ -56,10 +56,10 @@ def _score_row(analysis: Analysis, scores: Scores, dataset: str) -> Row:
         else without_score(analysis, dataset, learner)
         for learner in analysis.learners
     ]
-    return [Cell(dataset), *_with_best(cells, scores.sign)]
+    return [Entry(dataset), *_with_best(cells, scores.sign)]
 
 
-def _with_best(cells: Sequence[Cell], sign: int) -> list[Cell]:
+def _with_best(cells: Sequence[Entry], sign: int) -> list[Entry]:
     """Pick out the best figure as printed, unless all are equal."""
     figures = {cell.text for cell in cells if cell.style != "absent"}
     if len(figures) < 2:
@@ -68,20 +68,20 @@ def _with_best(cells: Sequence[Cell], sign: int) -> list[Cell]:
     return [replace(cell, style="best") if cell.text == best else cell for cell in cells]
 
 
-def _mean_rows(analysis: Analysis, scores: Scores) -> list[Row]:
+def _mean_rows(analysis: Analysis, scores: Scores) -> list[GridRow]:
     """The mean over all data sets and, if some cells have no score, over the sets that all have."""
 
-    def row(title: str, datasets: Sequence[str]) -> Row:
+    def row(title: str, datasets: Sequence[str]) -> GridRow:
         cells = []
         for learner in analysis.learners:
             lacking = [dataset for dataset in datasets if not scores.has(dataset, learner)]
             if not lacking:
-                cells.append(Cell(scores.format(scores.mean_over(datasets, learner)), spread=""))
+                cells.append(Entry(scores.format(scores.mean_over(datasets, learner)), spread=""))
             elif all(analysis.result.is_complete(dataset, learner) for dataset in lacking):
                 cells.append(absent("undefined"))
             else:
                 cells.append(absent("incomplete"))
-        return [Cell(title), *_with_best(cells, scores.sign)]
+        return [Entry(title), *_with_best(cells, scores.sign)]
 
     if len(analysis.datasets) == 1:
         return []
@@ -116,19 +116,19 @@ def _score_notes(analysis: Analysis, scores: Scores) -> list[str]:
     return notes + label_key(analysis, analysis.learners)
 
 
-def win_tie_loss_table(analysis: Analysis) -> Table:
+def win_tie_loss_table(analysis: Analysis) -> Grid:
     scores, learners, datasets = analysis.scores(), analysis.learners, len(analysis.datasets)
 
-    def cell(learner: str, against: str) -> Cell:
+    def cell(learner: str, against: str) -> Entry:
         if learner == against:
             return absent("-")
         return tally_cell(scores.tally(learner, against), datasets)
 
-    return Table(
+    return Grid(
         title=f"Win/tie/loss on {scores.title}, row against column",
-        columns=[LEARNER, *(Column(analysis.labels[learner]) for learner in learners)],
+        columns=[LEARNER, *(Heading(analysis.labels[learner]) for learner in learners)],
         rows=[
-            [Cell(analysis.labels[learner]), *(cell(learner, against) for against in learners)]
+            [Entry(analysis.labels[learner]), *(cell(learner, against) for against in learners)]
             for learner in learners
         ],
         notes=[
@@ -138,19 +138,23 @@ def win_tie_loss_table(analysis: Analysis) -> Table:
     )
 
 
-def attributes_kept_table(analysis: Analysis, learners: Sequence[str]) -> Table:
-    def cell(dataset: str, learner: str) -> Cell:
+def attributes_kept_table(analysis: Analysis, learners: Sequence[str]) -> Grid:
+    def cell(dataset: str, learner: str) -> Entry:
         if not analysis.result.is_complete(dataset, learner):
             return without_score(analysis, dataset, learner)
-        return Cell(f"{analysis.attributes_kept(dataset, learner):.1f}")
+        return Entry(f"{analysis.attributes_kept(dataset, learner):.1f}")
 
-    return Table(
+    return Grid(
         title="Attributes kept",
-        columns=[DATASET, Column("offered"), *(Column(analysis.labels[name]) for name in learners)],
+        columns=[
+            DATASET,
+            Heading("offered"),
+            *(Heading(analysis.labels[name]) for name in learners),
+        ],
         rows=[
             [
-                Cell(dataset.name),
-                Cell(str(dataset.attributes - len(dataset.removed))),
+                Entry(dataset.name),
+                Entry(str(dataset.attributes - len(dataset.removed))),
                 *(cell(dataset.name, learner) for learner in learners),
             ]
             for dataset in analysis.result.datasets
@@ -162,30 +166,30 @@ def attributes_kept_table(analysis: Analysis, learners: Sequence[str]) -> Table:
     )
 
 
-def overview_table(analysis: Analysis) -> Table:
+def overview_table(analysis: Analysis) -> Grid:
     """Each learner's means and times on the data sets that all finished."""
     learners, datasets = analysis.finished
     metrics = [analysis.scores(metric) for metric in ("accuracy", "auc", "log_loss", "brier")]
 
-    def mean(scores: Scores, learner: str) -> Cell:
+    def mean(scores: Scores, learner: str) -> Entry:
         if all(scores.has(dataset, learner) for dataset in datasets):
-            return Cell(scores.format(scores.mean_over(datasets, learner)))
+            return Entry(scores.format(scores.mean_over(datasets, learner)))
         return absent("undefined")
 
     means = [_with_best([mean(s, name) for name in learners], s.sign) for s in metrics]
-    errors = [Cell(f"{100 * analysis.calibration_error(name):.2f}") for name in learners]
+    errors = [Entry(f"{100 * analysis.calibration_error(name):.2f}") for name in learners]
     means.append(_with_best(errors, sign=-1))
     titles = [scores.title if scores.lower_is_better else scores.heading for scores in metrics]
     titles += ["ECE (%)", "fit (s)", "predict (s)"]
-    return Table(
+    return Grid(
         title="Quality of the probabilities, and time",
-        columns=[LEARNER, *map(Column, titles)],
+        columns=[LEARNER, *map(Heading, titles)],
         rows=[
             [
-                Cell(analysis.labels[learner]),
+                Entry(analysis.labels[learner]),
                 *(column[at] for column in means),
-                Cell(f"{analysis.seconds(learner, 'fit_seconds'):.3f}"),
-                Cell(f"{analysis.seconds(learner, 'predict_seconds'):.3f}"),
+                Entry(f"{analysis.seconds(learner, 'fit_seconds'):.3f}"),
+                Entry(f"{analysis.seconds(learner, 'predict_seconds'):.3f}"),
             ]
             for at, learner in enumerate(learners)
         ],
@@ -208,22 +212,22 @@ def coverage(analysis: Analysis, learners: Sequence[str], datasets: Sequence[str
     return phrase
 
 
-def dataset_table(analysis: Analysis) -> Table:
+def dataset_table(analysis: Analysis) -> Grid:
     datasets = analysis.result.datasets
     titles = ("classes", "rows", "attributes", "missing (%)", "majority (%)")
     removed = "; ".join(f"{', '.join(d.removed)} from {d.name}" for d in datasets if d.removed)
-    return Table(
+    return Grid(
         title="Data sets as read",
-        columns=[DATASET, Column("class", "name"), *map(Column, titles)],
+        columns=[DATASET, Heading("class", "name"), *map(Heading, titles)],
         rows=[
             [
-                Cell(dataset.name),
-                Cell(dataset.class_name),
-                Cell(str(len(dataset.class_labels))),
-                Cell(str(dataset.rows)),
-                Cell(str(dataset.attributes)),
-                Cell(f"{100 * dataset.missing_share:.1f}"),
-                Cell(f"{100 * dataset.majority_share:.1f}"),
+                Entry(dataset.name),
+                Entry(dataset.class_name),
+                Entry(str(len(dataset.class_labels))),
+                Entry(str(dataset.rows)),
+                Entry(str(dataset.attributes)),
+                Entry(f"{100 * dataset.missing_share:.1f}"),
+                Entry(f"{100 * dataset.majority_share:.1f}"),
             ]
             for dataset in datasets
         ],
@@ -234,18 +238,18 @@ def dataset_table(analysis: Analysis) -> Table:
     )
 
 
-def incomplete_table(analysis: Analysis) -> Table:
+def incomplete_table(analysis: Analysis) -> Grid:
     result = analysis.result
     wanted = result.protocol.runs * result.protocol.folds
-    return Table(
+    return Grid(
         title="Failed and incomplete cells",
-        columns=[DATASET, LEARNER, Column("folds done"), Column("reason", "prose")],
+        columns=[DATASET, LEARNER, Heading("folds done"), Heading("reason", "prose")],
         rows=[
             [
-                Cell(dataset),
-                Cell(analysis.labels[learner]),
-                Cell(f"{len(result.folds(dataset, learner))}/{wanted}"),
-                Cell(" ".join(result.failures.get((dataset, learner), "not finished").split())),
+                Entry(dataset),
+                Entry(analysis.labels[learner]),
+                Entry(f"{len(result.folds(dataset, learner))}/{wanted}"),
+                Entry(" ".join(result.failures.get((dataset, learner), "not finished").split())),
             ]
             for dataset, learner in analysis.incomplete
         ],
