@@ -11,6 +11,7 @@ import pytest
 from tests.report.studies import folds, study, table_lines, with_cells
 from weka_hnb.errors import InputError
 from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.report.study.folder import StudyFolder
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import LearnerSummary
 
@@ -31,7 +32,7 @@ def clear_cut():
 
 
 def files_in(folder):
-    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*.*")}
 
 
 def test_scores_are_marked_against_the_baseline(clear_cut):
@@ -176,7 +177,7 @@ def test_saving_again_removes_only_our_stale_plots(tmp_path):
 def test_without_a_report_an_old_one_stays_only_while_it_is_true(tmp_path):
     Comparison(study()).save(tmp_path, report=False)
     assert files_in(tmp_path) == {"results.csv"}
-    (tmp_path / "report.html").touch()
+    StudyFolder(tmp_path).write({"report.html": b"true"})
     Comparison(study()).save(tmp_path, report=False)
     assert files_in(tmp_path) == {"results.csv", "report.html"}
     Comparison(study(protocol=Protocol(runs=3))).save(tmp_path, report=False)

@@ -94,6 +94,13 @@ class Illustration:
     def svg(self) -> str:
         return svg_text(self.figure)
 
+    @property
+    def pdf(self) -> bytes:
+        buffer = io.BytesIO()
+        with _styled():
+            self.figure.savefig(buffer, format="pdf", metadata=_NO_METADATA[".pdf"])
+        return buffer.getvalue()
+
     def save(self, folder: Path) -> None:
         write_text(folder / f"{self.name}.svg", self.svg)
         save_figure(self.figure, folder / f"{self.name}.pdf")

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from weka_hnb.evaluation.significance import WinTieLoss
-from weka_hnb.files import write_text
 from weka_hnb.report.document import Document
 from weka_hnb.report.formats.terminal import to_text
-from weka_hnb.report.study import folder as files
 from weka_hnb.report.study.analysis import Analysis
+from weka_hnb.report.study.folder import ARFF, LATEX, MARKDOWN, PAGE, REPORT, RESULTS, StudyFolder
 from weka_hnb.report.study.results_files import result_rows, results_arff, results_csv
 from weka_hnb.report.study.tables.outline import outline
 from weka_hnb.study.result import StudyResult
@@ -121,14 +120,23 @@ class Comparison:
         """Write ``results.csv`` and, if ``report``, the page, tables, plots and ``results.arff``.
 
         Each file is replaced whole or not at all. What an earlier report left in the folder is
-        removed if it no longer matches the results.
+        removed if it no longer matches the results. If a file that no study made is in the way,
+        or one that was edited since, nothing is written and ``InputError`` is raised.
         """
-        folder = Path(folder)
-        files.make_folder(folder)
-        if files.write_results(folder, results_csv(self._result)):
-            files.remove_report(folder)
+        files = StudyFolder(Path(folder))
+        files.check([RESULTS, *(REPORT if report else ())])
+        results = results_csv(self._result).encode()
+        if files.holds_other(RESULTS, results):
+            files.remove(REPORT)
+        files.write({RESULTS: results})
         if report:
-            self._save_report(folder)
+            contents = self._report_files()
+            files.remove(name for name in REPORT if name not in contents)
+            files.write(contents)
+
+    def to_text(self, full: bool = False) -> str:
+        """What the terminal shows: the summary and the main table or, if ``full``, every table."""
+        return to_text(self._document)
 
     def __repr__(self) -> str:
         return to_text(self._document)
@@ -152,14 +160,16 @@ class Comparison:
 
         return to_page(self._document, illustrations)
 
-    def _save_report(self, folder: Path) -> None:
-        write_text(folder / files.ARFF, results_arff(self._result))
-        write_text(folder / files.MARKDOWN, self.to_markdown())
-        write_text(folder / files.LATEX, self.to_latex())
+    def _report_files(self) -> dict[str, bytes]:
         illustrations = self._illustrations()
-        write_text(folder / files.PAGE, self._page(illustrations))
-        drawn = {illustration.name for illustration in illustrations}
-        files.remove_plots(folder, set(files.PLOT_NAMES) - drawn)
-        for illustration in illustrations:
-            files.make_folder(folder / files.PLOTS)
-            illustration.save(folder / files.PLOTS)
+        texts = {
+            ARFF: results_arff(self._result),
+            MARKDOWN: self.to_markdown(),
+            LATEX: self.to_latex(),
+            PAGE: self._page(illustrations),
+            **{f"plots/{plot.name}.svg": plot.svg for plot in illustrations},
+        }
+        return {
+            **{name: text.encode() for name, text in texts.items()},
+            **{f"plots/{plot.name}.pdf": plot.pdf for plot in illustrations},
+        }
