@@ -1,0 +1,5 @@
+"""A table for each column and for some pairs, fitted together for the ranking itself."""
+
+from weka_hnb.learners.scorecard.scorecard import Scorecard
+
+__all__ = ["Scorecard"]
