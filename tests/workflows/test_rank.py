@@ -15,7 +15,6 @@ from tests.commands import run
 from tests.tables import orders, read_rows, write_rows
 from weka_hnb import InputError
 from weka_hnb.data.readers import delimited
-from weka_hnb.workflows.quality import auc, lift
 from weka_hnb.workflows.rank import rank
 from weka_hnb.workflows.train import TrainOptions, train
 
@@ -137,7 +136,7 @@ def test_a_model_that_is_no_sum_has_no_reasons(tmp_path):
 
 @pytest.mark.parametrize(
     ("output", "complaint"),
-    [("new.csv", "would be lost"), ("out.xlsx", "written as CSV"), ("no/out.csv", "not exist")],
+    [("new.csv", "would be lost"), ("out.tsv", "written as CSV"), ("no/out.csv", "not exist")],
 )
 def test_bad_outputs(output, complaint, model, tmp_path):
     with pytest.raises(InputError, match=complaint):
@@ -153,17 +152,3 @@ def test_a_small_file_is_ranked_without_the_slow_imports(tmp_path):
     imported = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
     assert "numpy" in imported
     assert not imported & {"numba", "pandas", "pyarrow", "sklearn", "scipy", "matplotlib", "jpype"}
-
-
-def test_auc_with_ties_and_weights():
-    generator = np.random.default_rng(1)
-    scores, weights = generator.integers(0, 8, 60).astype(float), generator.random(60)
-    hits = generator.random(60) < scores / 8
-    assert auc(scores, hits) == pytest.approx(roc_auc_score(hits, scores))
-    expected = roc_auc_score(hits, scores, sample_weight=weights)
-    assert auc(scores, hits, weights) == pytest.approx(expected)
-
-
-def test_tied_rows_share_the_last_place_of_a_lift():
-    scores, hits = np.array([3.0, 2, 2, 1]), np.array([True, True, False, False])
-    assert lift(scores, hits, rows=2) == (1.5 / 2) / (2 / 4)

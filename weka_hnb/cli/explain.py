@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from weka_hnb.cli.base import Command, encoding_option
+from weka_hnb.cli.base import Command
+from weka_hnb.cli.reading import reading_options
 
 
 @click.command("explain", cls=Command)
 @click.argument("model", type=click.Path(path_type=Path))
 @click.argument("file", required=False, type=click.Path(path_type=Path))
-@click.option("--positive", metavar="LABEL", help="The class to explain.  [default: the rarest]")
+@click.option("--positive", metavar="LABEL", help="The class to explain.  [default: as for rank]")
 @click.option(
     "--top",
     type=click.IntRange(min=1),
@@ -27,13 +28,20 @@ from weka_hnb.cli.base import Command, encoding_option
     help="Explain this row, counted from 1 as by rank. May be repeated.",
 )
 @click.option(
+    "--where",
+    multiple=True,
+    metavar="COLUMN=VALUE",
+    help="Explain the rows with this value, such as customer=1042. Repeat it for more values of "
+    "one column, or to narrow the choice by another.",
+)
+@click.option(
     "-o",
     "--output",
     type=click.Path(path_type=Path, dir_okay=False),
     metavar="PAGE.html",
     help="Also write a page with plots.",
 )
-@encoding_option
+@reading_options
 def command(model: Path, file: Path | None, **options: Any) -> None:
     """Say what a model has learned, or why a row scored as it did.
 

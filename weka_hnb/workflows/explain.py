@@ -1,37 +1,32 @@
 """From a model, and perhaps a file of new rows, to an explanation."""
 
 import logging
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
-from weka_hnb.arrays import Codes
+from weka_hnb.arrays import Ints
 from weka_hnb.data.new_rows import NewRows
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.errors import InputError
 from weka_hnb.files import write_text
-from weka_hnb.model.effects import profiles
 from weka_hnb.model.file import read_model
-from weka_hnb.model.model import Model
-from weka_hnb.model.reasons import log_odds
+from weka_hnb.model.positive import positive_class
+from weka_hnb.model.terms import Terms
+from weka_hnb.ranking.scored import FileScorer, ScoredRows, best_rows
+from weka_hnb.ranking.wording import Wording
 from weka_hnb.report.formats.terminal import to_text
 from weka_hnb.report.model.rows import RowAccount, row_account, rows_text
 from weka_hnb.report.model.summary import model_document
+from weka_hnb.table.matching import PADDING, find_column, find_name
 from weka_hnb.workflows.outputs import check_output
-from weka_hnb.workflows.scoring import UnseenLabels, positive_class
 
 log = logging.getLogger(__name__)
 
 _DEFAULT_TOP = 100
-
-
-@dataclass(frozen=True, eq=False)
-class _Row:
-    number: int
-    score: float
-    codes: Codes
-    cells: list[str]
 
 
 def explain(
@@ -42,11 +37,15 @@ def explain(
     positive: str | None = None,
     top: int | None = None,
     rows: Collection[int] = (),
-    encoding: str | None = None,
+    where: Sequence[str] = (),
+    reading: ReadOptions | None = None,
 ) -> str:
     """The explanation in words. With ``output``, its page is written too."""
-    if path is None and (top or rows or encoding):
-        raise InputError("--top, --row and --encoding apply to a FILE of rows; give one")
+    reading = reading or ReadOptions()
+    if path is None and (top or rows or where or reading != ReadOptions()):
+        raise InputError(
+            "--top, --row, --where and the flags for reading apply to a FILE of rows; give one"
+        )
     if output is not None:
         check_output(output, model_path, *([path] if path else []))
         if output.suffix.lower() not in (".html", ".htm"):
@@ -54,58 +53,80 @@ def explain(
                 f"{output}: an explanation is written as a page; end the name in .html"
             )
     model = read_model(model_path)
-    chosen = positive_class(model, positive)
-    columns = profiles(model, chosen)
-    document = model_document(model, chosen, columns)
+    terms, chosen = Terms(model), positive_class(model, positive)
     if path is None:
         heading, accounts = "", []
-        text = to_text(document)
+        text = to_text(model_document(terms, chosen))
     else:
-        heading = f"Rows of {path.name}, best first"
-        accounts = _accounts(model, chosen, NewRows(path, model.schema, encoding), top, rows)
+        heading, file = f"Rows of {path.name}, best first", NewRows(path, model.schema, reading)
+        accounts = _accounts(FileScorer(terms, chosen, file), _Choice(file, rows, where), top)
         text = rows_text(accounts)
     if output is None:
         return text
     from weka_hnb.report.model.page import explanation_page  # brings in matplotlib
 
-    write_text(output, explanation_page(model, document, columns, heading, accounts))
+    write_text(output, explanation_page(terms, chosen, heading, accounts))
     return f"{text}\n\nSaved {output}."
 
 
-def _accounts(
-    model: Model, positive: int, new_rows: NewRows, top: int | None, numbers: Collection[int]
-) -> list[RowAccount]:
-    best, total = _best_rows(
-        model, positive, new_rows, top or len(numbers) or _DEFAULT_TOP, numbers
-    )
-    if max(numbers, default=0) > total:
-        raise InputError(f"--row {max(numbers)}: {new_rows.source} has only {total:,} rows")
-    if len(best) < total and not (top or numbers):
-        log.info("these are the best %s of %s rows; see --top and --row", len(best), f"{total:,}")
-    if not model.fitted.is_additive:
+class _Choice:
+    """The rows that ``--row`` and ``--where`` ask for: one of the values in each column named."""
+
+    def __init__(self, file: NewRows, numbers: Collection[int], conditions: Sequence[str]) -> None:
+        self.numbers, self.found = numbers, 0
+        self.values: dict[str, list[str]] = {}
+        for condition in conditions:
+            # A name may hold an equals sign too.
+            signs = [at for at, letter in enumerate(condition) if letter == "="]
+            if not signs:
+                raise InputError(f"--where {condition!r}: write it as COLUMN=VALUE")
+            named = (at for at in signs if find_name(condition[:at].strip(), file.names))
+            sign = next(named, signs[0])
+            name = find_column(file.source, "--where", condition[:sign].strip(), file.names)
+            self.values.setdefault(name, []).append(condition[sign + 1 :])
+
+    def __call__(self, numbers: Ints, cells: pl.DataFrame) -> NDArray[np.bool_]:
+        kept = np.isin(numbers, list(self.numbers)) | (not self.numbers)
+        for name, values in self.values.items():
+            wanted = _loosely(pl.Series(values)).to_list()
+            kept &= _loosely(cells.get_column(name)).is_in(wanted).to_numpy()
+        self.found += int(kept.sum())
+        return kept
+
+
+def _loosely(cells: pl.Series) -> pl.Series:
+    """Alike for A17 and a17, and for 1001 and the 1001.0 that pandas writes beside gaps."""
+    text = cells.cast(pl.String).fill_null("").str.strip_chars(PADDING).str.normalize("NFKC")
+    return text.str.to_lowercase().str.replace(r"^([+-]?\d+)\.0+$", "${1}")
+
+
+def _accounts(scorer: FileScorer, choice: _Choice, top: int | None) -> list[RowAccount]:
+    model, source = scorer.model, scorer.file.source
+    best = best_rows(scorer.batches(choice), top or len(choice.numbers) or _DEFAULT_TOP)
+    if max(choice.numbers, default=0) > scorer.rows:
+        raise InputError(f"--row {max(choice.numbers)}: {source} has only {scorer.rows:,} rows")
+    if best is None:
+        wanted = (f"{n} = {' or '.join(map(repr, v))}" for n, v in choice.values.items())
+        among = " that --row names" if choice.numbers else ""
+        raise InputError(f"{source}: no row{among} has {' and '.join(wanted)}; check --where")
+    if len(best) < choice.found and not top:
+        log.info(
+            "these are the best %s of %s rows; see --top, --row and --where",
+            len(best),
+            f"{choice.found:,}",
+        )
+    if not scorer.addends:
         log.info("%s combines several models, so its scores have no reasons", model.learner.name)
-    return [row_account(model, positive, row.number, row.codes, row.cells) for row in best]
+    wording = Wording(scorer) if scorer.addends else None
 
+    def account(row: ScoredRows) -> RowAccount:
+        found_by = ", ".join(f"{name} = {row.cells.get_column(name)[0]}" for name in choice.values)
+        title = f"Row {row.numbers[0]}" + (f" ({found_by})" if found_by else "")
+        terms = scorer.addends.terms(row.codes) if scorer.addends else None
 
-def _best_rows(
-    model: Model, positive: int, new_rows: NewRows, most: int, numbers: Collection[int]
-) -> tuple[list[_Row], int]:
-    """The best rows, among ``numbers`` if there are any, and the length of the file."""
-    names = [new_rows.in_file[name] for name in model.schema.names]
-    unseen = UnseenLabels()
-    best: list[_Row] = []
-    total = 0
-    for table, cells in new_rows.chunks("scoring"):
-        places = np.arange(len(table))
-        if numbers:
-            places = places[np.isin(total + 1 + places, list(numbers))]
-        codes = model.schema.encode(table.take(places), unseen.note)
-        scores = log_odds(model.fitted.log_scores(codes), positive)
-        for at in np.argsort(-scores, stable=True)[:most]:
-            typed = cells.row(int(places[at]), named=True)
-            texts = [str(typed[name]).strip() for name in names]
-            best.append(_Row(total + 1 + int(places[at]), scores[at], codes[[at]], texts))
-        best = sorted(best, key=lambda row: -row.score)[:most]
-        total += len(table)
-    unseen.warn(new_rows.source)
-    return best, total
+        def words(addends: Ints) -> list[str]:
+            return wording.of(row, np.zeros_like(addends), addends).to_list() if wording else []
+
+        return row_account(model, scorer.positive, title, row.log_scores, terms, words)
+
+    return [account(best.take(np.array([at]))) for at in range(len(best))]

@@ -1,131 +1,131 @@
 """From a model and a file of new rows to a ranking."""
 
 import logging
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, Literal
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from weka_hnb.arrays import GAP, Floats
 from weka_hnb.data.formats import FORMATS
 from weka_hnb.data.new_rows import NewRows
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.progress import Progress
 from weka_hnb.errors import InputError
-from weka_hnb.files import replacing
+from weka_hnb.evaluation.ranking import auc, lift
 from weka_hnb.kernels.threads import one_ahead
 from weka_hnb.model.file import read_model
-from weka_hnb.model.model import Model
-from weka_hnb.model.reasons import log_odds
+from weka_hnb.model.positive import positive_class
+from weka_hnb.model.terms import Terms
+from weka_hnb.ranking.columns import RankingColumns
+from weka_hnb.ranking.csv_file import CsvRanking
+from weka_hnb.ranking.order import best_first
+from weka_hnb.ranking.scored import FileScorer, ScoredRows, best_rows, contenders
 from weka_hnb.workflows.outputs import check_output
-from weka_hnb.workflows.quality import LIFT_PERCENT, auc, lift
-from weka_hnb.workflows.ranking_rows import RankingRows
-from weka_hnb.workflows.scoring import UnseenLabels, positive_class
-from weka_hnb.workflows.sorted_lines import SortedLines, sorted_lines
 
 log = logging.getLogger(__name__)
 
-_NOT_CSV = (*(suffix for suffix in FORMATS if suffix != ".csv"), ".xls")
+_REASONS = 3
+_LIFT_PERCENT = 10
+_CELLS_HELD = 2_000_000  # the best rows are put in words only at the end, if they are this few
+_NOT_WRITTEN = (*(suffix for suffix in FORMATS if suffix not in (".csv", ".xlsx")), ".xls")
 
 
 def rank(
     model_path: Path,
     path: Path,
     output: Path | None,
+    *,
     positive: str | None = None,
     top: int | None = None,
-    encoding: str | None = None,
+    threshold: float | None = None,
+    reasons: Literal["both", "for"] = "both",
+    reading: ReadOptions | None = None,
 ) -> None:
     """Write the ranking to ``output``, or else to standard output."""
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"--threshold is a probability, from 0 to 1, and not {threshold:g}")
     if output is not None:
         check_output(output, model_path, path)
-        if output.name.lower().endswith(_NOT_CSV):
-            raise InputError(f"{output}: a ranking is written as CSV; end the name in .csv")
+        if output.name.lower().endswith(_NOT_WRITTEN):
+            raise InputError(
+                f"{output}: a ranking is written as CSV or as a workbook; "
+                "end the name in .csv or .xlsx"
+            )
     model = read_model(model_path)
-    ranker = _Ranker(model, positive_class(model, positive), NewRows(path, model.schema, encoding))
-    with sorted_lines() as lines:
-        ranker.score(lines, top)
-        with _opened(output) as out:
-            out.write(f"{ranker.header}\n".encode())
-            total = min(top or ranker.rows, ranker.rows)
-            _write_ranked(out, lines, total)
-    for line in ranker.quality():
+    if reasons == "for" and not model.fitted.is_additive:
+        raise InputError(
+            f"--reasons: {model.learner.name} combines several models, so its scores have no "
+            "reasons; train with -l scorecard"
+        )
+    chosen = positive_class(model, positive)
+    file = NewRows(path, model.schema, reading or ReadOptions())
+    scorer = FileScorer(Terms(model), chosen, file, _REASONS, only_for=reasons == "for")
+    columns, outcomes = RankingColumns(scorer, threshold), _Outcomes(chosen)
+    ranking = _format(output, columns, top)
+    batches: Iterable[ScoredRows] = outcomes.noted(one_ahead(scorer.batches()))
+    if top and top * len(columns.names) <= _CELLS_HELD:
+        batches = filter(None, [best_rows(batches, top)])
+    elif top:
+        batches = contenders(batches, top)
+    ranking.write(output, _numbered(best_first(map(ranking.prepared, batches)), top))
+    for line in outcomes.quality(model.schema.class_labels[chosen]):
         if output is None:  # standard output is taken, and must stay plain CSV
             log.info("%s", line)
         else:
             print(line)
     if output is not None:
-        print(f"Saved {output}, with {total:,} of {ranker.rows:,} rows.")
+        kept = min(top or scorer.rows, scorer.rows)
+        print(f"Saved {output}, with {kept:,} of {scorer.rows:,} rows.")
 
 
-class _Ranker:
-    """Scores the chunks, and keeps what the summary needs: nine bytes a row with a true class."""
+def _format(output: Path | None, columns: RankingColumns, top: int | None) -> Any:
+    if output is None or output.suffix.lower() != ".xlsx":
+        return CsvRanking(columns)
+    from weka_hnb.ranking.workbook import WorkbookRanking  # brings in xlsxwriter
 
-    def __init__(self, model: Model, positive: int, new_rows: NewRows) -> None:
-        self._model, self._positive, self._new_rows = model, positive, new_rows
-        self._ranking = RankingRows(model, positive, new_rows.names, new_rows.in_file)
-        self._unseen = UnseenLabels()
-        self._known_odds: list[Floats] = []
-        self._known_hits: list[NDArray[np.bool_]] = []
-        self.header = self._ranking.header
-        self.rows = 0
+    return WorkbookRanking(columns, top)
 
-    def score(self, lines: SortedLines, top: int | None) -> None:
-        schema = self._model.schema
-        best = np.empty(0)
-        for table, cells in one_ahead(self._new_rows.chunks("scoring")):
-            codes = schema.encode(table, self._unseen.note)
-            scores, weights = self._ranking.score(codes)
-            odds = log_odds(scores, self._positive)
-            kept = np.arange(len(odds))
-            if top is not None:  # only a row that is among the best so far needs its reasons
-                best = np.sort(np.append(best, odds))[-top:]
-                kept = np.flatnonzero(odds >= best[0])
-            if len(kept):
-                chosen = cells if len(kept) == len(odds) else cells[kept]
-                text = self._ranking.lines(
-                    self.rows + 1 + kept, codes[kept], scores[kept], weights[kept], chosen
-                )
-                lines.add(odds[kept].tolist(), text)
-            classes = schema.encode_classes(table, self._unseen.note) if table.class_name else None
-            if classes is not None:
-                self._known_odds.append(odds[classes != GAP])
-                self._known_hits.append(classes[classes != GAP] == self._positive)
-            self.rows += len(odds)
-        self._unseen.warn(self._new_rows.source)
 
-    def quality(self) -> list[str]:
-        if not any(map(len, self._known_odds)):
+def _numbered(frames: Iterable[pl.DataFrame], top: int | None) -> Iterator[pl.DataFrame]:
+    progress = Progress("writing", top)
+    for rows in frames:
+        kept = rows if top is None else rows.head(top - progress.rows)
+        if kept.height:
+            yield kept.with_row_index("rank", progress.rows + 1)
+            progress.advance(kept.height)
+        if progress.rows == top:
+            return
+
+
+class _Outcomes:
+    """Keeps what the summary needs: nine bytes for each row with a true class."""
+
+    def __init__(self, positive: int) -> None:
+        self._positive = positive
+        self._odds: list[Floats] = []
+        self._hits: list[NDArray[np.bool_]] = []
+
+    def noted(self, batches: Iterable[ScoredRows]) -> Iterator[ScoredRows]:
+        for batch in batches:
+            known = batch.classes != GAP
+            self._odds.append(batch.odds[known])
+            self._hits.append(batch.classes[known] == self._positive)
+            yield batch
+
+    def quality(self, label: str) -> list[str]:
+        if not any(map(len, self._odds)):
             return []
-        odds, hits = np.concatenate(self._known_odds), np.concatenate(self._known_hits)
-        self._known_odds.clear()
-        label = self._model.schema.class_labels[self._positive]
+        odds, hits = np.concatenate(self._odds), np.concatenate(self._hits)
+        self._odds.clear()
         if hits.all() or not hits.any():
             return [f"No AUC or lift: the true classes must include {label!r} and another."]
-        best_rows = -(-len(odds) * LIFT_PERCENT // 100)
+        best = -(-len(odds) * _LIFT_PERCENT // 100)
         return [
             f"AUC {auc(odds, hits):.3f} for {label!r}, on the {len(odds):,} rows with a class.",
-            f"Lift {lift(odds, hits, best_rows):.2f} in the top {LIFT_PERCENT}% of them, "
+            f"Lift {lift(odds, hits, best):.2f} in the top {_LIFT_PERCENT}% of them, "
             f"where {hits.mean():.1%} of all are {label!r}.",
         ]
-
-
-@contextmanager
-def _opened(output: Path | None) -> Iterator[BinaryIO]:
-    if output is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    else:
-        with replacing(output) as scratch, scratch.open("wb") as out:
-            yield out
-
-
-def _write_ranked(out: BinaryIO, lines: SortedLines, total: int) -> None:
-    progress = Progress("writing", total)
-    for batch in lines.best_first(total):
-        ranked = enumerate(batch, progress.rows + 1)
-        out.write(b"".join([b"%d,%b\n" % (place, line) for place, (line,) in ranked]))
-        progress.advance(len(batch))

@@ -1,24 +1,27 @@
-"""The explanations as self-contained pages."""
+"""A model's figures, and the self-contained page that holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from weka_hnb.model.effects import Profile
-from weka_hnb.model.model import Model
-from weka_hnb.report.document import Document
+from weka_hnb.errors import InputError, suggest
+from weka_hnb.model.terms import Terms, strongest_first
 from weka_hnb.report.figures import Illustration
-from weka_hnb.report.model.plots.evidence import MOST_VALUES_SHOWN, evidence_figure
-from weka_hnb.report.model.plots.parents import parent_weights_figure
+from weka_hnb.report.model.plots.columns import MOST_LABELS_SHOWN, labels_figure, numbers_figure
+from weka_hnb.report.model.plots.heat_maps import (
+    MOST_GROUPS_SHOWN,
+    pairs_figure,
+    parent_weights_figure,
+)
 from weka_hnb.report.model.rows import RowAccount
-from weka_hnb.report.model.summary import EVIDENCE, STRUCTURE
+from weka_hnb.report.model.summary import EVIDENCE, PAIRS, STRUCTURE, model_document
 from weka_hnb.report.pages import render
 
 _MOST_PANELS = 12
+_MOST_MAPS = 6
 
 
 def explanation_page(
-    model: Model,
-    document: Document,
-    profiles: Sequence[Profile],
+    terms: Terms,
+    positive: int,
     heading: str = "",
     accounts: Sequence[RowAccount] = (),
 ) -> str:
@@ -26,24 +29,71 @@ def explanation_page(
     reach = max((abs(size) for account in accounts for _, size in account.steps), default=0)
     return render(
         "explanation.html",
-        document=document,
-        illustrations=_illustrations(model, profiles),
+        document=model_document(terms, positive),
+        illustrations=illustrations(terms, positive),
         heading=heading,
         accounts=accounts,
         reach=reach or 1,
     )
 
 
-def _illustrations(model: Model, profiles: Sequence[Profile]) -> list[Illustration]:
-    counts = "" if model.value_weights is None else " In brackets are its training rows."
-    caption = (
-        f"The evidence of each value: for the class to the right, against it to the left.{counts} "
-        f"A column shows at most {MOST_VALUES_SHOWN} values."
-    )
-    figure = evidence_figure(profiles[:_MOST_PANELS])
-    drawn = [Illustration("evidence", EVIDENCE, "The strongest columns", caption, figure)]
-    if (weights := model.fitted.structure.get("parent_weights")) is not None:
+def illustrations(
+    terms: Terms, positive: int, columns: Collection[str] | None = None
+) -> list[Illustration]:
+    """Those of numbers, labels, pairs and parents that the model has.
+
+    They show the strongest columns, or else those named and the pairs that they are in.
+    """
+    model, names = terms.model, terms.model.schema.names
+    for name in columns or ():
+        if name not in names:
+            raise InputError(f"the model has no column {name!r}; {suggest(name, names)}")
+    chosen = [
+        terms.columns[at]
+        for at in strongest_first(terms.strengths(positive))
+        if not columns or names[at] in columns
+    ]
+    most, label = len(columns or ()) or _MOST_PANELS, model.schema.class_labels[positive]
+    counted = model.value_weights is not None
+    thin = f"fewer than {terms.solid_rows:.3g} rows" if counted and not terms.is_scorecard else ""
+    drawn = []
+    if numbers := [term for term in chosen if term.axes[0].is_scale][:most]:
+        caption = (
+            f"Each step is one bin: above the line it speaks for {label!r}, and below it against. "
+            "Bins are drawn equally wide."
+            + f" Under each curve are the training rows of each bin in grey, and in green the "
+            f"share of them that were {label!r}, with small bins taken together."
+            * counted
+            + f" A dotted step has {thin}, and may run off the scale." * bool(thin)
+        )
+        figure = numbers_figure(terms, numbers, positive)
+        drawn.append(Illustration("numbers", EVIDENCE, "The strongest numbers", caption, figure))
+    if labels := [term for term in chosen if not term.axes[0].is_scale][:most]:
+        caption = (
+            f"A bar to the right speaks for {label!r}, and one to the left against. A column "
+            f"shows at most {MOST_LABELS_SHOWN} labels."
+            + f" They are its commonest, and in brackets are their training rows and the share "
+            f"of those that were {label!r}."
+            * counted
+            + f" A pale bar has {thin}, and may run off the scale." * bool(thin)
+        )
+        figure = labels_figure(terms, labels, positive)
+        drawn.append(Illustration("labels", EVIDENCE, "The strongest labels", caption, figure))
+    pairs = [
+        pair
+        for pair in terms.strongest_pairs(positive)
+        if not columns or any(names[at] in columns for at in pair.columns)
+    ]
+    if pairs:
+        caption = (
+            f"Orange speaks for {label!r} and blue against, on top of each column's own effect. "
+            f"Grey cells had no training rows. At most {MOST_GROUPS_SHOWN} labels are shown."
+        )
+        figure = pairs_figure(pairs[:_MOST_MAPS], positive)
+        drawn.append(Illustration("pairs", PAIRS, "The strongest pairs", caption, figure))
+    weights = model.fitted.structure.get("parent_weights")
+    if weights is not None and not terms.is_scorecard and not columns:
         caption = "Each row shows how one column's hidden parent mixes the other columns."
-        figure = parent_weights_figure(model.schema.names, weights)
+        figure = parent_weights_figure(names, weights)
         drawn.append(Illustration("parents", STRUCTURE, "Hidden-parent weights", caption, figure))
     return drawn

@@ -1,13 +1,14 @@
 """A scored row in words: its probability, and the steps that add up to its log-odds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from weka_hnb.arrays import GAP, Codes, first_best, probabilities
+from weka_hnb.arrays import Floats, Ints, first_best, probabilities
 from weka_hnb.model.model import Model
 from weka_hnb.model.reasons import evidence, log_odds, strongest_rivals
+from weka_hnb.model.terms import strongest_first
 from weka_hnb.report.document import printable
 
 _MOST_REASONS = 8
@@ -27,31 +28,32 @@ class RowAccount:
 
 
 def row_account(
-    model: Model, positive: int, number: int, codes: Codes, cells: Sequence[str]
+    model: Model,
+    positive: int,
+    title: str,
+    scores: Floats,
+    terms: Floats | None,
+    wording: Callable[[Ints], list[str]],
 ) -> RowAccount:
-    """``codes`` has the shape (1, attributes), and ``cells`` are the same values as typed."""
-    labels, scores = model.schema.class_labels, model.fitted.log_scores(codes)
+    """``scores`` and ``terms`` hold one row. ``wording`` names the terms at the places given."""
+    labels = model.schema.class_labels
     verdict = (
-        f"Row {number}: {labels[positive]!r} has a probability of "
+        f"{printable(title)}: {labels[positive]!r} has a probability of "
         f"{_percent(probabilities(scores)[0, positive])} "
         f"(score {log_odds(scores, positive)[0]:+.2f}); predicted {labels[first_best(scores)[0]]!r}"
     )
     rivals = strongest_rivals(scores, positive)
     contest = f"log-odds of {labels[positive]!r} against {labels[rivals[0]]!r}"
-    if not model.fitted.is_additive:
+    if terms is None:
         return RowAccount(verdict, contest, [])
-    prior, names = model.fitted.log_prior, model.schema.names
-    sizes = evidence(model.fitted.terms(codes), positive, rivals)[0]
-    # Rounded, so that equal evidence goes by the order of the columns on every machine.
-    order = np.argsort(-np.abs(sizes).round(9), stable=True)
-    named = len(order) if len(order) == _MOST_REASONS + 1 else _MOST_REASONS
+    prior, sizes = model.fitted.log_prior, evidence(terms, positive, rivals)[0]
+    order = strongest_first(np.abs(sizes))
+    named = order if len(order) == _MOST_REASONS + 1 else order[:_MOST_REASONS]
     steps = [("before any column is known", prior[positive] - prior[rivals[0]])]
-    steps += [
-        (f"{names[i]} unknown" if codes[0, i] == GAP else f"{names[i]} = {cells[i]}", sizes[i])
-        for i in order[:named]
-    ]
-    if len(rest := order[named:]):
-        steps.append((f"the {len(rest):,} other columns", sizes[rest].sum()))
+    steps += zip(wording(named), sizes[named], strict=True)
+    if len(rest := order[len(named) :]):
+        pairs = " and pairs" if rest.max() >= len(model.schema.attributes) else ""
+        steps.append((f"the {len(rest):,} other columns{pairs}", sizes[rest].sum()))
     return RowAccount(verdict, contest, [(printable(text), float(size)) for text, size in steps])
 
 

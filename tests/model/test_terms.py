@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.estimators.cases import cases
+from weka_hnb.learners.registry import parse_learner
+from weka_hnb.model.bands import Bands
+from weka_hnb.model.model import fit_model
+from weka_hnb.model.terms import Terms
+from weka_hnb.table.frames import table_of_frame
+from weka_hnb.table.schema import Attribute
+
+HOUR = 3_600_000.0
+
+
+@pytest.mark.parametrize("learner", ["nb", "hnb", "tan", "kdb", "aode", "boosted-nb"])
+def test_a_value_alone_gives_its_likelihood_ratio(learner):
+    X, y = cases(0)
+    model = fit_model(table_of_frame(X.assign(y=y), "f"), parse_learner(learner))
+    counts = pd.crosstab(X.plan, y)
+    shares = (counts + 1) / (counts + 1).sum()
+    ratios = np.log(shares.leaves / shares.stays)
+    (plan,) = (each for each in Terms(model).columns if each.name == "plan")
+    effects = dict(zip(plan.axes[0].names, plan.effects(0), strict=True))
+    assert effects.pop("unknown") == pytest.approx(ratios[X.plan.mode()[0]])
+    assert effects == pytest.approx(dict(ratios))
+    assert plan.strength(0) == pytest.approx(
+        X.plan.fillna(X.plan.mode()[0]).map(ratios).abs().mean()
+    )
+
+
+def test_rows_and_rates_are_those_of_the_training_table():
+    frame = pd.DataFrame({"x": [0, 0, 9, None, None, None], "y": list("abbaab")})
+    model = fit_model(table_of_frame(frame, "f"), parse_learner("nb:bins=3"))
+    cells = pd.DataFrame(Terms(model).cells(0))
+    assert cells.band.tolist() == ["up to 3", "3 to 6", "above 6", "unknown"]
+    assert cells.rows.tolist() == [2, 0, 1, 3]
+    assert cells.observed_rate.tolist() == pytest.approx([0.5, np.nan, 0, 2 / 3], nan_ok=True)
+    unrecorded = pd.DataFrame(Terms(replace(model, value_weights=None)).cells(0))
+    assert unrecorded.effect.equals(cells.effect)
+    assert unrecorded.rows.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("kind", "cuts", "names"),
+    [
+        ("numeric", (), ["any value"]),
+        ("numeric", (1 / 3, 25_000), ["up to 0.333333", "0.333333 to 25,000", "above 25,000"]),
+        ("numeric", (0.1 + 0.2, 25_013.75), ["up to 0.3", "0.3 to 25,013.75", "above 25,013.75"]),
+        ("numeric", (1.00001, 1.00002), ["up to 1.00001", "1.00001 to 1.00002", "above 1.00002"]),
+        ("date", (36 * HOUR,), ["up to 1970-01-02", "after 1970-01-02"]),
+    ],
+)
+def test_bins_have_short_distinct_names(kind, cuts, names):
+    assert Bands.of(0, Attribute("x", kind, cuts=cuts)).names == [*names, "unknown"]
