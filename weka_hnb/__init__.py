@@ -1,6 +1,7 @@
 """Hidden naive Bayes and its relatives.
 
-The names in ``__all__`` are the public interface. Every submodule is private.
+The names in ``__all__``, here and in ``weka_hnb.extend``, are the public interface. Every other
+submodule is private.
 """
 
 import importlib
@@ -10,7 +11,18 @@ from weka_hnb._version import __version__
 from weka_hnb.errors import InputError
 
 if TYPE_CHECKING:
-    from weka_hnb.estimators import AODE, HNB, KDB, SBC, TAN, BoostedNB, NaiveBayes, TunedHNB
+    from weka_hnb.estimators import (
+        AODE,
+        HNB,
+        KDB,
+        SBC,
+        TAN,
+        BoostedNB,
+        LearnerClassifier,
+        NaiveBayes,
+        Scorecard,
+        TunedHNB,
+    )
     from weka_hnb.workflows.compare import compare
     from weka_hnb.workflows.persist import load_model, save_model
 
@@ -22,7 +34,9 @@ __all__ = [
     "TAN",
     "BoostedNB",
     "InputError",
+    "LearnerClassifier",
     "NaiveBayes",
+    "Scorecard",
     "TunedHNB",
     "__version__",
     "compare",

@@ -20,5 +20,5 @@ def first_best(log_scores: Floats) -> Ints:
 
 
 def probabilities(log_scores: Floats) -> Floats:
-    scaled = np.exp(log_scores - log_scores.max(axis=1, keepdims=True))
-    return scaled / scaled.sum(axis=1, keepdims=True)
+    scaled = np.exp(log_scores - np.maximum.reduce(log_scores, 1, keepdims=True))
+    return scaled / np.add.reduce(scaled, 1, keepdims=True)

@@ -1,6 +1,5 @@
 import doctest
 import pickle
-from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -11,34 +10,36 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.estimators.cases import ESTIMATORS, cases
-from weka_hnb import HNB
-from weka_hnb.estimators import classifiers
+from weka_hnb import HNB, LearnerClassifier, Scorecard, extend
 from weka_hnb.learners.registry import LEARNERS
 
+NAMED = [Scorecard, *ESTIMATORS]
 
-@parametrize_with_checks([kind() for kind in ESTIMATORS])
+
+@parametrize_with_checks([*(kind() for kind in NAMED), LearnerClassifier(LEARNERS["nb"]())])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
 def test_every_learner_has_an_estimator_with_its_options_and_defaults():
-    assert {kind._learner_name for kind in ESTIMATORS} == set(LEARNERS)
-    for kind in ESTIMATORS:
-        options = {option.name: option.default for option in fields(LEARNERS[kind._learner_name])}
-        shared = {"categorical_features": None, "binning": "equal-width", "bins": 10}
-        assert kind().get_params() == options | shared
+    assert {kind._learner_name for kind in NAMED} == set(LEARNERS)
+    for kind in NAMED:
+        options = LEARNERS[kind._learner_name].defaults()
+        assert kind().get_params() == options | {"categorical_features": None}
 
 
-@pytest.mark.parametrize("kind", ESTIMATORS)
+@pytest.mark.parametrize("kind", NAMED)
 def test_docstrings_cover_every_parameter(kind):
     assert all(
         f"\n{name} : " in kind.__doc__.replace("\n    ", "\n") for name in kind().get_params()
     )
 
 
-def test_docstring_examples_run():
-    outcome = doctest.testmod(classifiers)
-    assert outcome.attempted >= 4 * len(ESTIMATORS)
+@pytest.mark.parametrize("documented", [*NAMED, LearnerClassifier, extend])
+def test_docstring_examples_run(documented):
+    test = doctest.DocTestParser().get_doctest(documented.__doc__, vars(extend), "", None, 0)
+    outcome = doctest.DocTestRunner().run(test)
+    assert outcome.attempted
     assert not outcome.failed
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from weka_hnb.arrays import Codes, Floats
+from weka_hnb.arrays import Codes, Floats, Ints
 from weka_hnb.counts.counts import Counts
 from weka_hnb.counts.layout import layout_of
 from weka_hnb.counts.rows import Rows
@@ -23,6 +23,12 @@ class Tally:
     def of(cls, rows: Rows, pairs: bool) -> "Tally":
         return cls(Counts.of(replace(rows, codes=rows.codes + 1, sizes=rows.sizes + 1), pairs))
 
+    @classmethod
+    def of_tables(cls, sizes: Ints, *tables: Floats, whole: bool) -> "Tally":
+        """From the classes, singles and pairs of another's ``with_gaps``."""
+        classes, singles, pairs = tables
+        return cls(Counts(layout_of(sizes + 1), classes, singles, pairs, True, whole))
+
     def __add__(self, other: "Tally") -> "Tally":
         ours, theirs = self.with_gaps, other.with_gaps
         total = replace(
@@ -34,9 +40,28 @@ class Tally:
         )
         return Tally(total)
 
+    def widened(self, sizes: Ints) -> "Tally":
+        """The same counts, with room for more values at the end of each attribute."""
+        counts = self.with_gaps
+        old, new = counts.layout, layout_of(sizes + 1)
+        if old.values == new.values:
+            return self
+        places = np.arange(old.values) + (new.offsets - old.offsets)[old.owners]
+        singles = np.zeros((new.values, len(counts.classes)))
+        singles[places] = counts.singles
+        pairs = np.zeros((new.pair_cells if counts.pairs.size else 0, len(counts.classes)))
+        for i in range(len(old) if pairs.size else 0):
+            others = (places - new.sizes[i] * (old.owners > i))[old.owners != i]
+            new.block(pairs, i)[: old.sizes[i], others] = old.block(counts.pairs, i)
+        return Tally(replace(counts, layout=new, singles=singles, pairs=pairs))
+
+    def singles(self) -> Floats:
+        """The table of single values, without the gaps."""
+        return np.delete(self.with_gaps.singles, self.with_gaps.layout.offsets[:-1], axis=0)
+
     def value_weights(self, attribute: int) -> Floats:
         """The weight seen so far on each declared value of an attribute."""
-        return self.with_gaps.singles[self.with_gaps.layout.span(attribute)][1:].sum(axis=1)
+        return self.with_gaps.single(attribute)[1:].sum(axis=1)
 
     def counts(self, fill: Codes | None) -> Counts:
         """The counts with each gap moved to its ``fill`` value, or else left out."""

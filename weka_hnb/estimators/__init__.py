@@ -7,8 +7,21 @@ from weka_hnb.estimators.classifiers import (
     SBC,
     TAN,
     BoostedNB,
+    LearnerClassifier,
     NaiveBayes,
+    Scorecard,
     TunedHNB,
 )
 
-__all__ = ["AODE", "HNB", "KDB", "SBC", "TAN", "BoostedNB", "NaiveBayes", "TunedHNB"]
+__all__ = [
+    "AODE",
+    "HNB",
+    "KDB",
+    "SBC",
+    "TAN",
+    "BoostedNB",
+    "LearnerClassifier",
+    "NaiveBayes",
+    "Scorecard",
+    "TunedHNB",
+]

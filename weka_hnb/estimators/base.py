@@ -1,16 +1,19 @@
 """What all the estimators share: one way to fit, and one path from rows to log scores."""
 
-from dataclasses import fields, replace
+import warnings
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Bunch, Tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from weka_hnb.arrays import Codes, Floats, first_best, probabilities
 from weka_hnb.errors import InputError
+from weka_hnb.estimators import pickles
 from weka_hnb.estimators.features import SOURCE, Features
 from weka_hnb.estimators.targets import (
     checked_weights,
@@ -18,42 +21,30 @@ from weka_hnb.estimators.targets import (
     distinct_classes,
     places_among,
 )
-from weka_hnb.learners.learner import MAX_TABLE_MB, CountLearner, Learner, Missing
+from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.registry import LEARNERS, make_learner
-from weka_hnb.model.incremental import Running
-from weka_hnb.model.model import Model, fit_model
+from weka_hnb.model.incremental import Batches
+from weka_hnb.model.model import Model, crowded_bins, fit_model
 from weka_hnb.model.reasons import evidence, log_odds, strongest_rivals
-from weka_hnb.table.binning import Binning
+from weka_hnb.model.training_profile import profile_of
 from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Classifier(ClassifierMixin, BaseEstimator):
-    """A subclass names its learner, and has a parameter for each of that learner's options."""
+    """A subclass names its learner, and has a field for each of that learner's options."""
 
     _learner_name: ClassVar[str]
 
-    def __init__(
-        self,
-        *,
-        categorical_features: Any = None,
-        binning: Binning = "equal-width",
-        bins: int = 10,
-        missing: Missing = "impute",
-        max_table_mb: float = MAX_TABLE_MB,
-    ) -> None:
-        self.categorical_features = categorical_features
-        self.binning = binning
-        self.bins = bins
-        self.missing = missing
-        self.max_table_mb = max_table_mb
+    categorical_features: Any = None
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Bin the numeric columns and learn the model.
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (n_samples, n_features)
+        X : array-like, DataFrame or list of dicts, of shape (n_samples, n_features)
             Text, categorical, boolean, numeric and date columns, in any mix and with any gaps.
         y : array-like of shape (n_samples,)
             The classes: text, whole numbers or booleans.
@@ -103,36 +94,53 @@ class Classifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
+    def __getstate__(self) -> dict[str, Any]:
+        return pickles.plain_state(super().__getstate__())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(pickles.live_state(state))
+
     def _fitted_model(self) -> Model:
-        check_is_fitted(self)
+        if "_model" not in vars(self):  # far quicker than the check itself
+            check_is_fitted(self, "_model")
         return self._model
 
-    def _learner(self) -> Learner:
-        options = fields(LEARNERS[self._learner_name])
-        return make_learner(self._learner_name, {o.name: getattr(self, o.name) for o in options})
+    def _learner(self, features: Features | None = None) -> Learner:
+        return make_learner(self._learner_name, self._options(features))
+
+    def _options(self, features: Features | None) -> dict[str, Any]:
+        return {
+            each.name: getattr(self, each.name) for each in fields(LEARNERS[self._learner_name])
+        }
 
     def _start(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
-        learner, features = self._learner(), Features(X)
+        features = Features(X)
+        learner = self._learner(features)
         categorical = features.categorical(self.categorical_features)
         classes = None if classes is None else distinct_classes(classes, "classes")[0]
         classes, target, weights = _supervision(features, y, sample_weight, classes)
         if not features.rows:
             raise InputError("sample_weight is zero for every row; give some row a weight")
         target = replace(target, name=class_name(y, features.names))
+        if features.header is not None and features.present is not None:
+            classes, target = _as_declared(classes, target, features.header, features.present)
         table = Table(SOURCE, (*features.typed(categorical), target), weights=weights)
-        model = self._learn(table, learner)
+        batches = None
+        if isinstance(learner, CountLearner):
+            model, batches = Batches.first(table, learner)
+        else:
+            model = fit_model(table, learner)
+        if features.header is None:  # a study's folds are not kept, and would each warn
+            model = _inspected(model, table, is_counted=batches is not None)
         notes = {
             "classes": classes.tolist(),
             "class_dtype": classes.dtype.str,
-            "by_name": features.is_frame,
+            "by_name": features.has_names,
             "categorical_features": np.flatnonzero(categorical).tolist() or None,
         }
-        return self._adopt(replace(model, estimator=notes))
+        return self._adopt(replace(model, estimator=notes), batches)
 
-    def _learn(self, table: Table, learner: Learner) -> Model:
-        return fit_model(table, learner)
-
-    def _adopt(self, model: Model) -> Self:
+    def _adopt(self, model: Model, batches: Batches | None = None) -> Self:
         """Become ``model``. Nothing that a fitted estimator does reads its parameters again."""
         notes, names = model.estimator, model.schema.names
         classes = np.array(
@@ -140,7 +148,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         )
         # scikit-learn's metrics take classes to be sorted, which those of an ARFF file need not be.
         self._class_order = np.argsort(classes)
-        self._model, self._by_name = model, notes.get("by_name", True)
+        self._model, self._batches, self._by_name = model, batches, notes.get("by_name", True)
         self.classes_, self.n_features_in_ = classes[self._class_order], len(names)
         if self._by_name:
             self.feature_names_in_ = np.array(names, object)
@@ -156,6 +164,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return schema.encode(Table(SOURCE, self._columns(Features(X))))
 
     def _log_scores(self, X: Any) -> Floats:
+        record = X[0] if isinstance(X, list) and len(X) == 1 else X
+        if type(record) is dict:
+            model = self._fitted_model()
+            scores = model.fitted.log_scores_of_row(model.schema.encode_record(record))
+            return scores.take(self._class_order, axis=1)
         return self._scores_of(self._codes(X))
 
     def _scores_of(self, codes: Codes) -> Floats:
@@ -170,7 +183,7 @@ class Additive(Classifier):
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (n_samples, n_features)
+        X : array-like, DataFrame or list of dicts, of shape (n_samples, n_features)
         positive : one of ``classes_``, default=None
             The class to argue for. By default, the one predicted for each row.
 
@@ -188,7 +201,10 @@ class Additive(Classifier):
             evidence : ndarray of shape (n_samples, n_features)
                 What each column adds to the log-odds of ``positive`` against ``rival``.
         """
-        codes, order = self._codes(X), self._class_order
+        return self._explained(self._codes(X), positive)
+
+    def _explained(self, codes: Codes, positive: Any) -> Bunch:
+        order = self._class_order
         scores, terms = self._scores_of(codes), self._model.fitted.terms(codes)[:, :, order]
         if positive is None:
             chosen = first_best(scores)
@@ -209,6 +225,10 @@ class Additive(Classifier):
 class Incremental(Classifier):
     """For learners that need only counts."""
 
+    def _takes_batches(self) -> bool:
+        return True
+
+    @available_if(lambda self: self._takes_batches())
     def partial_fit(
         self,
         X: Any,
@@ -223,7 +243,7 @@ class Incremental(Classifier):
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (n_samples, n_features)
+        X : array-like, DataFrame or list of dicts, of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
         classes : array-like of shape (n_classes,), default=None
             Every class that any batch will have. Needed in the first call.
@@ -233,27 +253,43 @@ class Incremental(Classifier):
             if classes is None:
                 raise InputError("classes must be passed on the first call to partial_fit")
             return self._start(X, y, sample_weight, classes)
-        self._check_can_continue(classes)
+        learner, batches = self._continuing(classes)
         features = Features(X)
         _, target, weights = _supervision(features, y, sample_weight, self.classes_)
         target = replace(target, name=self._model.schema.class_name)
         table = Table(SOURCE, (*self._columns(features), target), weights=weights)
-        self._running: Running = self._running.plus(table)
-        return self._adopt(replace(self._running.model, estimator=self._model.estimator))
+        model, batches = batches.plus(table, learner, self._model)
+        return self._adopt(replace(model, estimator=self._model.estimator), batches)
 
-    def _learn(self, table: Table, learner: Learner) -> Model:
-        assert isinstance(learner, CountLearner)
-        self._running = Running.start(table, learner)
-        return self._running.model
-
-    def _check_can_continue(self, classes: Any) -> None:
-        if not hasattr(self, "_running"):
+    def _continuing(self, classes: Any) -> tuple[CountLearner, Batches]:
+        if self._batches is None:
             raise InputError("a model file keeps no counts to add to; pickle the estimator instead")
-        if self._learner() != self._running.learner:
+        learner = self._learner()
+        if not isinstance(learner, CountLearner) or learner.spec() != self._model.learner:
             raise InputError("the parameters have changed since the first batch; call fit anew")
         given = self.classes_ if classes is None else distinct_classes(classes, "classes")[0]
         if given.tolist() != self.classes_.tolist():
             raise InputError(f"classes must stay {self.classes_.tolist()}, as in the first call")
+        return learner, self._batches
+
+
+def _inspected(model: Model, table: Table, is_counted: bool) -> Model:
+    if crowded := crowded_bins(model, table):
+        warnings.warn(f'{crowded}; use Scorecard, or binning="quantile"', stacklevel=4)
+    # A profile takes longer than counting does, and later batches would outdate it. The counts of
+    # the values stand in for it.
+    return model if is_counted else replace(model, training_profile=profile_of(model, table))
+
+
+def _as_declared(
+    classes: NDArray[Any], target: Column, header: Table, present: NDArray[Any]
+) -> tuple[NDArray[Any], Column]:
+    """All of a study's classes, in their declared order, if ``y`` is still the study's."""
+    if classes.tolist() != list(range(len(present))):
+        return classes, target
+    labels = header.target.labels
+    numbers = np.argsort(np.append(present, np.setdiff1d(np.arange(len(labels)), present)))
+    return numbers, replace(target, values=present[target.values], labels=labels)
 
 
 def _supervision(

@@ -4,10 +4,13 @@ from typing import TypeVar
 
 Estimator = TypeVar("Estimator", bound=type)
 
-_PARAMETERS = """\
+_CATEGORICAL = """\
 categorical_features : None, "all" or list, default=None
         Columns of numbers to take as labels and not to bin: names, positions or one boolean for
-        each column. Text, boolean and categorical columns are always labels.
+        each column. Text, boolean and categorical columns are always labels."""
+
+_PARAMETERS = """\
+{categorical}
     binning : {"equal-width", "mdl", "quantile"}, default="equal-width"
         How numbers and dates are cut into bins. The first two give the cut points of Weka's
         unsupervised and supervised Discretize filters.
@@ -30,10 +33,11 @@ classes_ : ndarray of shape (n_classes,)
 
 
 def with_shared_docs(estimator: Estimator) -> Estimator:
-    """Fill in the two places of the docstring, which Python 3.13 and later have dedented."""
+    """Fill in the places of the docstring, which Python 3.13 and later have dedented."""
     if text := estimator.__doc__:
         indent = "\n    " if "\n    Parameters" in text else "\n"
-        for place, shared in (("{parameters}", _PARAMETERS), ("{attributes}", _ATTRIBUTES)):
-            text = text.replace(place, shared.replace("\n    ", indent))
+        parts = {"parameters": _PARAMETERS, "categorical": _CATEGORICAL, "attributes": _ATTRIBUTES}
+        for place, shared in parts.items():
+            text = text.replace(f"{{{place}}}", shared.replace("\n    ", indent))
         estimator.__doc__ = text
     return estimator

@@ -1,6 +1,6 @@
 """``X``, in any of the forms that people pass, as typed columns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -9,9 +9,16 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.table.frames import column_of_series, is_frame, series_by_name
+from weka_hnb.estimators.declared import DeclaredArray, declared_column
+from weka_hnb.table.frames import (
+    columns_as_trained,
+    columns_to_fit,
+    has_names,
+    is_frame,
+    series_by_name,
+)
 from weka_hnb.table.schema import Schema
-from weka_hnb.table.table import Column, Kind
+from weka_hnb.table.table import Column
 
 SOURCE = "X"
 _CELLS_IN_CACHE = 1 << 16
@@ -21,18 +28,26 @@ class Features:
     """The columns of ``X``, which get their types only when they are asked for."""
 
     def __init__(self, X: Any) -> None:
-        self.is_frame = is_frame(X)
-        if self.is_frame:
+        self.header = X.header if isinstance(X, DeclaredArray) else None
+        self.present = X.present if isinstance(X, DeclaredArray) else None
+        if issparse(X):
+            raise InputError("X is sparse, which is not supported; pass X.toarray()")
+        self.has_names = has_names(X)
+        self._are_records = self.has_names and not is_frame(X)
+        if self.has_names:
             named = series_by_name(X, SOURCE)
             self.names, self._series = list(named), list(named.values())
         else:
             X = _matrix(X)
             self.names, self._series = [f"x{i}" for i in range(X.shape[1])], list(_by_column(X).T)
-        self.rows = len(X)
-        for count, things in ((self.rows, "sample(s)"), (len(self.names), "feature(s)")):
+        if self.header is not None:
+            self.names = [column.name for column in self.header.attributes]
+        self.rows = 1 if isinstance(X, Mapping) else len(X)
+        shape = (self.rows, len(self.names))
+        for count, things in zip(shape, ("sample(s)", "feature(s)"), strict=True):
             if not count:
                 raise InputError(
-                    f"X has 0 {things} (shape={X.shape}) while a minimum of 1 is required."
+                    f"X has 0 {things} (shape={shape}) while a minimum of 1 is required."
                 )
 
     def keep(self, rows: NDArray[np.intp]) -> None:
@@ -56,53 +71,44 @@ class Features:
                     f"categorical_features has {len(chosen)} booleans, but X has {count} columns"
                 )
             return [bool(each) for each in chosen]
-        places = {self._place(each) for each in chosen}
+        places = {self._place(each, "categorical_features") for each in chosen}
         return [place in places for place in range(count)]
 
     def typed(self, categorical: list[bool]) -> tuple[Column, ...]:
         """For a first fit, in which each column's own type decides."""
-        return tuple(
-            _column(name, series, "nominal" if is_categorical else None)
-            for name, series, is_categorical in zip(
-                self.names, self._series, categorical, strict=True
-            )
-        )
+        if self.header is not None:
+            return tuple(map(declared_column, self.header.attributes, self._series))
+        return columns_to_fit(self.names, self._series, categorical)
 
     def as_trained(self, schema: Schema, by_name: bool, estimator: str) -> tuple[Column, ...]:
         """The schema's attributes, in its order and with its types."""
-        if by_name and self.is_frame:
+        if self.header is not None and self.names == schema.names:
+            return self.typed([])
+        if self._are_records or (by_name and self.has_names):  # a dict's order means nothing
             series = [self._series[place] for place in schema.locate(self.names, SOURCE)]
         elif len(series := self._series) != len(schema.attributes):
             raise InputError(
                 f"X has {len(series)} features, but {estimator} is expecting "
                 f"{len(schema.attributes)} features as input"
             )
-        return tuple(
-            _column(attribute.name, cells, attribute.kind)
-            for attribute, cells in zip(schema.attributes, series, strict=True)
-        )
+        return columns_as_trained(schema.attributes, series)
 
-    def _place(self, chosen: Any) -> int:
+    def name(self, chosen: Any, parameter: str) -> str:
+        is_name = str(chosen) in self.names  # a frame's columns may be called 0, 1 and so on
+        return str(chosen) if is_name else self.names[self._place(chosen, parameter)]
+
+    def _place(self, chosen: Any, parameter: str) -> int:
+        """Of a column that a parameter gives by name or by position."""
         count = len(self.names)
         if isinstance(chosen, Integral) and -count <= int(chosen) < count:
             return int(chosen) % count
         if isinstance(chosen, str) and chosen in self.names:
             return self.names.index(chosen)
         hint = suggest(chosen, self.names) if isinstance(chosen, str) else f"X has {count}"
-        raise InputError(f"categorical_features: {chosen!r} is no column; {hint}")
-
-
-def _column(name: str, series: Any, kind: Kind | None) -> Column:
-    narrow = isinstance(series, np.ndarray) and series.dtype in (np.int8, np.int16)
-    if narrow and kind in (None, "numeric"):
-        # The schema takes these as they are, and floats would need up to eight times the memory.
-        return Column(name, "numeric", series)
-    return column_of_series(name, series, kind)
+        raise InputError(f"{parameter}: {chosen!r} is no column; {hint}")
 
 
 def _matrix(X: Any) -> NDArray[Any]:
-    if issparse(X):
-        raise InputError("X is sparse, which is not supported; pass X.toarray()")
     if isinstance(X, np.ma.MaskedArray):
         matrix = np.where(np.ma.getmaskarray(X), np.array(None), X.data)
     elif isinstance(X, list | tuple):

@@ -52,6 +52,14 @@ class Fitted:
             return self.log_scores(rows.codes)
         return self.form.log_scores(rows.codes)
 
+    def log_scores_of_row(self, codes: list[int]) -> Floats:
+        """The same bits for one row from the schema, with few of numpy's calls."""
+        if GAP in codes:
+            codes = [f if c == GAP else c for c, f in zip(codes, self.fill.tolist(), strict=True)]
+        if isinstance(self.form, Product):
+            return self.form.row_scores(np.array(codes, np.int64))[None]
+        return self.form.log_scores(np.array([codes], np.int16))
+
     def terms(self, codes: ArrayLike) -> Floats:
         """Shape (rows, attributes, classes). With ``log_prior`` they add up to the log scores."""
         product = self._product()

@@ -1,6 +1,5 @@
 """One table for each attribute, with any number of parents."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,11 +22,6 @@ class Lookups:
     log_values: Floats  # (cells, classes)
 
     @classmethod
-    def of(cls, sizes: Ints, parents: Ints, log_tables: Sequence[Floats]) -> "Lookups":
-        flat = [table.reshape(-1, table.shape[-1]) for table in log_tables]
-        return cls(sizes, parents, np.concatenate(flat))
-
-    @classmethod
     def without_parents(cls, layout: Layout, log_singles: Floats, gap: float = 0.0) -> "Lookups":
         """From a table of single values. By default, a gap gives no evidence."""
         log_values = np.full((layout.values + len(layout), log_singles.shape[1]), gap)
@@ -40,10 +34,14 @@ class Lookups:
         places = np.where(self.parents < 0, 1, self.sizes[self.parents] + 1)
         return (self.sizes + 1) * places.prod(axis=1)
 
+    @cached_property
+    def _starts(self) -> Ints:
+        return self.extents.cumsum() - self.extents
+
     def table(self, attribute: int) -> Floats:
         """A view with an axis for each parent, one for the attribute and one for the classes."""
         family = [*self.parents[attribute][self.parents[attribute] >= 0], attribute]
-        first = self.extents[:attribute].sum()
+        first = self._starts[attribute]
         cells = self.log_values[first : first + self.extents[attribute]]
         return cells.reshape(*self.sizes[family] + 1, -1)
 
@@ -62,6 +60,11 @@ class Lookups:
 
     def total(self, codes: Codes) -> Floats:
         return self.terms(codes).sum(axis=0)
+
+    def row_total(self, row: Ints) -> Floats:
+        if self.parents.size:
+            return self.total(row[None].astype(np.int16))[0]
+        return np.add.reduce(self.log_values.take(row % self.extents + self._starts, 0))
 
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         if not np.array_equal(self.sizes, sizes) or self.parents.max(initial=-1) >= len(sizes):

@@ -18,19 +18,20 @@ _SHAPES: dict[str, Any] = {
 def pack(fitted: Fitted) -> tuple[dict[str, Any], list[NDArray[Any]]]:
     """Each shape becomes ``{"shape": name, field: ...}``, and each array its place in the list."""
     arrays: list[NDArray[Any]] = []
+    return describe(fitted, arrays), arrays
 
-    def describe(node: Any) -> Any:
-        if isinstance(node, np.ndarray):
-            arrays.append(node)
-            return len(arrays) - 1
-        if isinstance(node, tuple):
-            return [describe(member) for member in node]
-        if isinstance(node, dict):
-            return {key: describe(value) for key, value in node.items()}
-        described = {field.name: describe(getattr(node, field.name)) for field in fields(node)}
-        return {"shape": type(node).__name__, **described}
 
-    return describe(fitted), arrays
+def describe(node: Any, arrays: list[NDArray[Any]]) -> Any:
+    if isinstance(node, np.ndarray):
+        arrays.append(node)
+        return len(arrays) - 1
+    if isinstance(node, tuple):
+        return [describe(member, arrays) for member in node]
+    if isinstance(node, dict):
+        return {key: describe(value, arrays) for key, value in node.items()}
+    shape = type(node).__name__
+    names = (field.name for field in fields(_SHAPES[shape]))
+    return {"shape": shape, **{name: describe(getattr(node, name), arrays) for name in names}}
 
 
 def unpack(description: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> Fitted:

@@ -31,6 +31,12 @@ class Product:
     def log_scores(self, codes: Codes) -> Floats:
         return sum((part.total(codes) for part in self.parts), self.log_prior)
 
+    def row_scores(self, row: Ints) -> Floats:
+        scores = self.log_prior
+        for part in self.parts:
+            scores = scores + part.row_total(row)
+        return scores
+
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         parts_fit = all(part.fits(sizes, n_classes) for part in self.parts)
         return self.log_prior.shape == (n_classes,) and len(self.parts) > 0 and parts_fit

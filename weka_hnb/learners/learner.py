@@ -42,7 +42,7 @@ class Learner(ABC):
     max_table_mb: float = field(default=MAX_TABLE_MB, metadata={"least": 0})
 
     def __init_subclass__(cls) -> None:
-        cls.is_built_in = cls.__module__.partition(".")[0] == "weka_hnb"
+        cls.is_built_in = cls.__module__.startswith("weka_hnb.learners.")
         if not cls.is_built_in:
             cls.name = f"{cls.__module__}.{cls.__name__}"  # by which it is found again
 

@@ -16,6 +16,7 @@ from weka_hnb.learners.kdb import KDB
 from weka_hnb.learners.learner import Learner, fault_in
 from weka_hnb.learners.naive_bayes import NaiveBayes
 from weka_hnb.learners.sbc import SBC
+from weka_hnb.learners.scorecard import Scorecard
 from weka_hnb.learners.tan import TAN
 from weka_hnb.learners.tuned import TunedHNB
 from weka_hnb.options import split_options
@@ -23,6 +24,7 @@ from weka_hnb.options import split_options
 LEARNERS: dict[str, type[Learner]] = {
     learner.name: learner
     for learner in (
+        Scorecard,
         TunedHNB,
         HNB,
         NaiveBayes,

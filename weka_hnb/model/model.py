@@ -105,10 +105,8 @@ def fit_schema(table: Table, learner: Learner, left_out: dict[str, str] | None) 
 def model_of_tally(
     learner: CountLearner, schema: Schema, tally: Tally, history: dict[str, Any]
 ) -> Model:
-    seen = tally.with_gaps
-    value_weights = np.delete(seen.singles, seen.layout.offsets[:-1], axis=0)
     fitted = learner.fit_tally(tally, schema.fill)
-    return Model(learner.spec(), schema, fitted, seen.classes, history, value_weights)
+    return Model(learner.spec(), schema, fitted, tally.with_gaps.classes, history, tally.singles())
 
 
 def crowded_bins(model: Model, table: Table) -> str | None:

@@ -2,12 +2,25 @@
 
 import numpy as np
 
+from weka_hnb.arrays import Floats
 from weka_hnb.model.model import Model
+from weka_hnb.model.terms import Terms
+
+
+def parent_matrix(model: Model) -> Floats:
+    """Row i holds the weights of i's hidden parents, or else of its partners in pairs."""
+    if "parent_weights" in model.fitted.structure:
+        return model.fitted.structure["parent_weights"]
+    strengths = np.zeros((len(model.fitted.sizes),) * 2)
+    for pair in Terms(model).pairs:
+        strengths[pair.columns, pair.columns[::-1]] += pair.strengths @ model.class_weights
+    totals = strengths.sum(axis=1, keepdims=True)
+    return strengths / np.where(totals > 0, totals, 1)
 
 
 def parent_weights(model: Model) -> dict[str, dict[str, float]]:
-    """For each attribute, the weight of every other in its hidden parent, heaviest first."""
-    names, weights = model.schema.names, model.fitted.structure["parent_weights"]
+    """For each attribute, the weight of every other, heaviest first."""
+    names, weights = model.schema.names, parent_matrix(model)
     return {
         names[child]: {names[j]: float(row[j]) for j in np.argsort(-row, stable=True) if j != child}
         for child, row in enumerate(weights)
