@@ -11,10 +11,12 @@ from tests.commands import run
 from tests.dask_cluster import Cluster
 from tests.tables import INPUTS, orders, write_rows
 from weka_hnb import InputError
-from weka_hnb.data.read import read_new_rows
+from weka_hnb.data.new_rows import NewRows
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.readers import delimited, parquet
 from weka_hnb.model.file import read_model
 from weka_hnb.model.model import training_rows
+from weka_hnb.model.positive import default_positive
 from weka_hnb.model.reasons import log_odds
 from weka_hnb.workflows import counting
 from weka_hnb.workflows.train import TrainOptions, train
@@ -26,8 +28,10 @@ def trained(path, learner="hnb", **options):
 
 
 def odds(model, path):
-    scores = model.fitted.log_scores(model.schema.encode(read_new_rows(path, model.schema)))
-    return log_odds(scores, model.rarest_class)
+    scores = model.fitted.log_scores(
+        model.schema.encode(NewRows(path, model.schema, ReadOptions()).table())
+    )
+    return log_odds(scores, default_positive(model))
 
 
 @pytest.fixture
@@ -62,9 +66,13 @@ def test_the_estimate_is_not_made_on_the_training_rows(tmp_path):
 
 def test_dates_are_predictors_only_when_asked(tmp_path):
     path, model = INPUTS / "csv/id_date_and_01_class.csv", tmp_path / "model"
-    told = train(path, model, TrainOptions(learner="nb", class_name="damaged"))
+    told = train(path, model, TrainOptions(learner="nb", reading=ReadOptions(class_name="damaged")))
     assert "shipped: a date (--use-dates" in told
-    train(path, model, TrainOptions(learner="nb", class_name="damaged", use_dates=True))
+    train(
+        path,
+        model,
+        TrainOptions(learner="nb", reading=ReadOptions(class_name="damaged", use_dates=True)),
+    )
     assert read_model(model).schema.names == ["shipped", "wrap", "kg"]
 
 
@@ -93,7 +101,9 @@ def test_the_order_of_a_training_file_changes_no_score(tmp_path_factory, columns
     random.shuffle(rows)
     mixed = write_rows(folder / "mixed.csv", [[row[c] for c in columns] for row in [header, *rows]])
     expected = odds(trained(original, learner), original)
-    assert odds(trained(mixed, learner, class_name="late"), original) == pytest.approx(expected)
+    assert odds(
+        trained(mixed, learner, reading=ReadOptions(class_name="late")), original
+    ) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
