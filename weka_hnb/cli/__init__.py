@@ -12,6 +12,7 @@ _SUBCOMMANDS = (
     "report",
     "inspect",
     "train",
+    "evaluate",
     "rank",
     "explain",
     "select",

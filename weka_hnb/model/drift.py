@@ -153,6 +153,10 @@ class _NumberWatch(_ColumnWatch):
 
     def _own_fault(self) -> str | None:
         profile, before, now = self._profile, self.training[BANDS].sum(), self.new[BANDS].sum()
+        zeros = int(self.new[APART])
+        if zeros and not now and self._share_differs(before, 0, least=0):
+            share = self.training[APART] / self.training.sum()
+            return f"is 0 in {_of(zeros, self.rows)}, against {share:.1%} in training"
         strays = max(self.out_of_range, self._small)
         if profile.low is None or profile.high is None or strays <= _MANY_OUTSIDE * now:
             return None

@@ -169,7 +169,7 @@ def _from_the_counts(model: Model) -> TrainingProfile:
     by_value = np.zeros(layout.values)
     if model.value_weights is not None:
         by_value = model.value_weights.sum(axis=1) / model.class_weights.sum() * rows
-    has_ranges = getattr(model.learner, "binning", None) == "equal-width"
+    has_ranges = model.learner.options.get("binning") == "equal-width"
     columns: list[NumberProfile | LabelProfile] = []
     for at, attribute in enumerate(model.schema.attributes):
         known = by_value[layout.span(at)][: attribute.size - attribute.gap_is_value]
