@@ -102,7 +102,7 @@ def test_batches_from_the_same_source_are_quiet(rows, model):
         ("debt", lambda v: v / 100, "nearer 0 than"),
         ("debt", lambda v: v * 0, "is 0 in 500 of 500 rows"),
         ("gappy", lambda v: v + np.nan, "is empty in 500 of 500 rows, against 90% in training"),
-        ("gappy", lambda v: np.where(v < 0, -v / 2, v), "rows where it is not empty"),
+        ("gappy", lambda v: v + 0.8, "rows where it is not empty"),
         ("colour", lambda v: v % 2, "has shifted"),
         ("colour", lambda v: np.where(np.arange(500) < 20, 3, v), "in 20 of 500 rows"),
         ("job", lambda v: 4999 - v, "not in training"),

@@ -15,6 +15,7 @@ _SUBCOMMANDS = (
     "evaluate",
     "rank",
     "explain",
+    "export",
     "select",
     "plugin",
     "explorer",
