@@ -4,12 +4,17 @@ import matplotlib
 import numpy as np
 import pytest
 
-from weka_hnb.report.figures import save_figure, svg_text
-from weka_hnb.report.study.plots.calibration import Reliability, calibration_figure
-from weka_hnb.report.study.plots.critical_difference import critical_difference_figure
-from weka_hnb.report.study.plots.scatter import Pairing, scatter_figure
-from weka_hnb.report.study.plots.sweep import Curve, sweep_figure
-from weka_hnb.report.study.plots.timing import timing_figure
+from weka_hnb.report.figures import Illustration, svg_text
+from weka_hnb.report.study.plots import (
+    Curve,
+    Pairing,
+    Reliability,
+    calibration_figure,
+    critical_difference_figure,
+    curves_figure,
+    scatter_figure,
+    timing_figure,
+)
 
 
 def texts(figure):
@@ -17,12 +22,11 @@ def texts(figure):
     return [element.text for element in root.iterfind(".//{*}text")]
 
 
-def test_labels_are_never_read_as_mathtext_or_markup(tmp_path):
+def test_labels_are_never_read_as_mathtext_or_markup():
     labels = [r"$\nonsense$", "<b> & 日本"]
     figure = timing_figure(labels, np.array([2.0, 0.0]), np.array([0.5, 0.1]))
     assert {*labels, "0.1", "1"} <= set(texts(figure))
-    save_figure(figure, tmp_path / "timing.pdf")
-    assert (tmp_path / "timing.pdf").read_bytes().startswith(b"%PDF")
+    assert Illustration("", "", "", "", figure).pdf.startswith(b"%PDF")
 
 
 def test_drawing_is_repeatable_and_keeps_out_of_the_users_settings():
@@ -70,8 +74,8 @@ def test_calibration_puts_each_share_over_its_bin():
 
 
 def test_sweep_orders_points_by_attributes_kept():
-    curve = Curve("_mine", np.array([8.0, 2, 4]), np.array([80.0, 70, 90]), unselected=78.0)
-    figure = sweep_figure({"vote": [curve]}, "AUC")
+    curve = Curve("_mine", np.array([8.0, 2, 4]), np.array([80.0, 70, 90]), level=78.0)
+    figure = curves_figure({"vote": [curve]}, "kept", "AUC")
     line, reference = figure.axes[0].lines
     assert line.get_xydata().tolist() == [[2, 70], [4, 90], [8, 80]]
     assert set(reference.get_ydata()) == {78}

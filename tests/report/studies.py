@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from weka_hnb.evaluation.metrics import CALIBRATION_BINS, METRICS
+from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import (
     DatasetSummary,
@@ -69,6 +70,11 @@ def study(datasets=("d1", "d2", "d3", "d4"), learners=("a", "b", "c"), protocol=
 
 def with_cells(result, cells, failures=None):
     return replace(result, cells={**result.cells, **cells}, failures=failures or {})
+
+
+def printed(result, **choices):
+    """All of the terminal's tables."""
+    return str(Comparison(result).using(full=True, **choices))
 
 
 def table_lines(text, title):

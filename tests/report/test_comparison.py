@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.report.studies import folds, study, table_lines, with_cells
+from tests.report.studies import folds, printed, study, table_lines, with_cells
 from weka_hnb.errors import InputError
 from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.report.study.folder import StudyFolder
@@ -53,8 +53,8 @@ def test_ranks_put_the_lowest_loss_first():
     result = study(learners=["low", "high"])
     levels = {"low": 0.2, "high": 0.4}
     result = with_cells(result, {c: folds(result.protocol, levels[c[1]]) for c in result.cells})
-    _, first, second = table_lines(str(Comparison(result, "brier")), "Mean ranks")
-    assert (first, second) == (["low", "1.00", "-", "0.1250"], ["high", "2.00", "0.1250", "-"])
+    _, first, second = table_lines(printed(result, metric="brier"), "Mean ranks")
+    assert (first, second) == (["low", "1.00"], ["high", "2.00"])
 
 
 def test_choices_default_to_the_studys_and_can_be_changed(clear_cut):
@@ -82,7 +82,7 @@ def test_incomplete_cells_are_marked_and_enter_no_mean_or_test():
     whole = study(["d1", "d2", "d3", "d4", "d5"])
     partial = {("d1", "b"): whole.folds("d1", "b")[:19], ("d2", "b"): ()}
     comparison = Comparison(with_cells(whole, partial, {("d2", "b"): "out of\nmemory"}))
-    text = str(comparison)
+    text = str(comparison.using(full=True))
     lines = table_lines(text, "AUC (%) by data set")
     shared = np.mean([whole.scores(name, "b", "auc") for name in ("d3", "d4", "d5")])
 
@@ -103,7 +103,7 @@ def test_incomplete_cells_are_marked_and_enter_no_mean_or_test():
 def test_a_learner_that_always_fails_does_not_stop_the_others_being_ranked():
     result = study()
     broken = {cell: () for cell in result.cells if cell[1] == "a"}
-    text = str(Comparison(with_cells(result, broken, dict.fromkeys(broken, "no"))))
+    text = printed(with_cells(result, broken, dict.fromkeys(broken, "no")))
     assert {line[0] for line in table_lines(text, "Mean ranks")[1:]} == {"b", "c"}
 
 
@@ -120,13 +120,13 @@ def test_folds_without_an_auc_are_left_out_and_counted():
 
 
 def test_two_data_sets_are_too_few_to_rank():
-    text = str(Comparison(study(["d1", "d2"])))
+    text = printed(study(["d1", "d2"]))
     assert "Friedman's and Wilcoxon's tests are left out" in text
     assert "Mean ranks" not in text
 
 
 def test_overview_gives_calibration_error_and_total_times():
-    row = table_lines(str(Comparison(study())), "Quality of the probabilities")[1]
+    row = table_lines(printed(study()), "All metrics")[1]
     error = (abs(2.6 - 2) + abs(5.7 - 6)) / 10
     assert row[-3:] == [f"{100 * error:.2f}", "1.600", "0.080"]
 
@@ -135,7 +135,7 @@ def test_attributes_kept_are_averaged_over_folds():
     result = study(["d"], ["nb", LearnerSummary("nb:select=cs", "nb", "cs", None, 0.1)])
     cell = result.folds("d", "nb:select=cs")
     varied = tuple(replace(fold, attributes_kept=fold.fold % 2 + 3) for fold in cell)
-    text = str(Comparison(with_cells(result, {("d", "nb:select=cs"): varied})))
+    text = printed(with_cells(result, {("d", "nb:select=cs"): varied}))
     assert table_lines(text, "Attributes kept")[1] == ["d", "8", "3.5"]
     assert "not on a scale of 0 to 1" in text
 
@@ -144,7 +144,8 @@ def test_long_names_get_distinct_headings_and_a_key():
     names = [f"weka.classifiers.functions.SMO -C 1.0 -L 0.001 -P 1.0E-12 -N {n}" for n in (0, 1)]
     text = Comparison(study(learners=[*names, "weka.classifiers.trees.J48 -C 0.1"])).to_markdown()
     assert "| SMO -C 1.0 -L... 1.0E-12 -N 0 (1) | SMO -C 1.0 -L... 1.0E-12 -N 1 (2) | J48" in text
-    assert f"(2) is {names[1]}" in text
+    assert f"(2) | {names[1]} |" in text
+    assert text.count(names[1]) == 1
 
 
 def test_a_study_with_no_finished_fold_still_has_a_report(tmp_path):

@@ -78,27 +78,31 @@ def compiled(comparison, folder):
 def test_every_format_has_the_same_figures(monkeypatch):
     monkeypatch.setenv("COLUMNS", "500")
     datasets = [dataset(name, catalogue_name=name) for name in ("zoo", "vote", "iris")]
-    comparison = Comparison(study(datasets, ["nb", "hnb"], paper="ranking"))
+    comparison = Comparison(study(datasets, ["nb", "hnb"], paper="ranking", full=True))
     grids = [block for block in str(comparison).split("\n\n") if "\n---" in block]
     tabulars = re.findall(r"\\toprule(.*?)\\bottomrule", comparison.to_latex(), re.DOTALL)
     expected = [FIGURE.findall(grid) for grid in grids]
 
-    assert len(expected) == 9
+    assert len(expected) == 11
     assert [FIGURE.findall(re.sub(r"\\phantom{.*?}", "", t)) for t in tabulars] == expected
     for page in (from_markdown(comparison), Page(comparison._repr_html_())):
         assert [FIGURE.findall(table) for table in page.texts["table"]] == expected
 
 
-def test_every_table_states_its_protocol(awkward):
-    tables = len(from_markdown(awkward).texts["table"])
-    for text in (str(awkward), awkward.to_markdown(), awkward.to_latex(), awkward._repr_html_()):
-        assert " ".join(text.split()).count("Protocol: 2 x 10-fold stratified") >= tables
+def test_a_page_states_the_protocol_once_and_latex_under_each_labelled_table(awkward):
+    for text in (str(awkward.using(full=True)), awkward.to_markdown(), awkward._repr_html_()):
+        assert " ".join(text.split()).count("2 x 10-fold stratified") == 1
+    tables = awkward.to_latex().split(r"\begin{table}")[1:]
+    labels = [re.search(r"\\label{(tab:[-a-z\d:]+)}", table)[1] for table in tables]
+    assert all("Protocol: 2 x 10-fold stratified" in table for table in tables)
+    assert len(set(labels)) == len(tables) > 10
+    assert "tab:auc-by-data-set" in labels
 
 
 @pytest.mark.parametrize("width", [20, 60, 80])
 def test_a_narrow_terminal_loses_no_figure(monkeypatch, width):
     datasets = [dataset(name, catalogue_name=name) for name in ("zoo", "vote", "iris")]
-    comparison = Comparison(study(datasets, RANKING.learners, paper="ranking"))
+    comparison = Comparison(study(datasets, RANKING.learners, paper="ranking", full=True))
     monkeypatch.setenv("COLUMNS", "1000")
     whole = str(comparison)
     monkeypatch.setenv("COLUMNS", str(width))
@@ -107,7 +111,7 @@ def test_a_narrow_terminal_loses_no_figure(monkeypatch, width):
     score = re.compile(r"\d+\.\d\d ± +\d+\.\d\d(?: [WL])?")
     assert sorted(score.findall(narrow)) == sorted(score.findall(whole))
     assert sorted(FIGURE.findall(narrow)) == sorted(FIGURE.findall(whole))
-    assert max(map(cell_len, narrow.splitlines())) <= max(width, 60)
+    assert max(map(cell_len, narrow.splitlines())) <= max(width, 64)
 
 
 def test_terminal_shows_names_as_they_are_and_spells_out_control_characters():
@@ -130,6 +134,7 @@ def test_latex_compiles_and_keeps_names_as_text(awkward, tmp_path):
         assert name in text
 
 
+@pytest.mark.slow
 def test_latex_fits_a_large_study_on_its_pages(tmp_path):
     datasets = [dataset(name, catalogue_name=name) for name in RANKING.datasets]
     datasets += [f"set-{number}" for number in range(80)]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.report.studies import dataset, folds, study, table_lines, with_cells
+from tests.report.studies import dataset, folds, printed, study, table_lines, with_cells
 from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.papers import FEATURE_SELECTION, RANKING
 from weka_hnb.study.protocol import Protocol
@@ -22,7 +22,7 @@ def with_scores(result, scores):
 
 
 def words(result, title):
-    return [" ".join(line) for line in table_lines(str(Comparison(result)), title)]
+    return [" ".join(line) for line in table_lines(printed(result), title)]
 
 
 def test_ranking_table_1_gives_differences():
@@ -43,7 +43,7 @@ def test_ranking_table_2_gives_differences_and_their_mean_size():
         "anneal 97.19 ± 0.00 96.19 ± 1.31 +1.00",
         "anneal.ORIG 92.56 ± 0.00 94.56 ± 4.19 -2.00",
         "zoo 89.48 ± 0.00 89.48 ± 2.37 0.00",
-        "mean 93.08 93.41 -0.33",
+        "mean 93.08 ± 0.00 93.41 ± 2.62 -0.33",
         "mean abs. error 1.00",
         "data sets 3",
     ]
@@ -112,3 +112,20 @@ def test_feature_selection_fills_in_relieff_on_mushroom():
     ]
     notes = "of the paper: 2 of 3. Ours fill in what the paper left out: ReliefF on mushroom."
     assert notes in Comparison(result).to_markdown()
+
+
+def test_feature_selection_counts_the_sets_where_a_ranker_keeps_the_accuracy():
+    learners = ["weka-nb", *(name for name in FEATURE_SELECTION.learners if ":" in name)]
+    result = paper_study(FEATURE_SELECTION, FEATURE_SELECTION.datasets, learners)
+    scores = {
+        (d, name): 0.7 if (d, name) == ("vote", learners[1]) else 0.8 for d, name in result.cells
+    }
+    assert words(with_scores(result, scores), "The paper's Table 3")[-1] == (
+        "kept or improved 10 of 11 5 of 11 +5 11 of 11 4 of 11 +7 11 of 11 4 of 11 +7 "
+        "11 of 11 10 of 11 +1 11 of 11 11 of 11 0 10 of 10 5 of 10 +5"
+    )
+
+
+def test_the_terminal_shows_the_papers_tables_first():
+    text = str(Comparison(paper_study(RANKING, ["zoo"], ["nb", "hnb"])))
+    assert text.index("is the best") < text.index("The paper's Table 3") < text.index("by data set")

@@ -7,11 +7,13 @@ from statsmodels.stats.multitest import multipletests
 from tests.report.experimenter import weka_class
 from weka_hnb.evaluation.significance import (
     Finding,
+    Lead,
     MeanRanks,
     WinTieLoss,
+    bayesian_signed_rank,
+    datasets_needed,
     friedman,
     holm,
-    paired_t_test,
     wilcoxon_holm,
 )
 
@@ -53,7 +55,7 @@ def test_t_test_equals_wekas(case, ratio):
         weka.add(*pair)
     weka.calculateDerived()
 
-    p, outcome = paired_t_test(first, second, ratio)
+    p, outcome = Lead.of(first, second, ratio).t_test()
 
     assert p == pytest.approx(weka.differencesProbability, abs=1e-10)
     assert SIGNS[outcome] == weka.differencesSignificance
@@ -62,13 +64,14 @@ def test_t_test_equals_wekas(case, ratio):
 def test_plain_t_test_leaves_out_undefined_folds_as_scipy_does():
     first, second = noisy_pair(0.01)
     first[3] = second[3] = second[40] = np.nan
-    expected = stats.ttest_rel(first, second, nan_policy="omit").pvalue
-    assert paired_t_test(first, second).p == pytest.approx(expected)
+    expected, ours = stats.ttest_rel(first, second, nan_policy="omit"), Lead.of(first, second)
+    assert ours.t_test().p == pytest.approx(expected.pvalue)
+    assert ours.interval() == pytest.approx(tuple(expected.confidence_interval()))
 
 
 @pytest.mark.parametrize("first", [[np.nan, np.nan], [0.9, np.nan]])
 def test_fewer_than_two_folds_give_no_verdict(first):
-    assert paired_t_test(np.array(first), np.array([0.5, 0.5]), 1 / 9) is None
+    assert Lead.of(np.array(first), np.array([0.5, 0.5]), 1 / 9) is None
 
 
 def test_tally_counts_outcomes():
@@ -115,7 +118,8 @@ def test_critical_difference_separates_the_pairs_that_nemenyis_test_does():
 
 
 def test_groups_are_maximal_and_leave_out_lone_learners():
-    ranking = MeanRanks(np.array([2.8, 1.0, 5.0, 1.5, 2.2]), 0.0, 0.0, critical_difference=1.25)
+    ranking = MeanRanks(np.array([2.8, 1.0, 5.0, 1.5, 2.2]), 0.0, datasets=24)
+    assert ranking.critical_difference == pytest.approx(1.25, abs=0.01)
     assert ranking.groups() == [[1, 3, 4], [4, 0]]
 
 
@@ -139,3 +143,62 @@ def test_wilcoxon_is_exact_with_ties_and_zeros():
 def test_holm_equals_statsmodels():
     p_values = [0.04, 0.001, 0.03, 0.03, 0.9, 0.011]
     assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+
+
+def test_one_against_the_rest_is_corrected_for_its_own_pairs_only():
+    scores = scores_by_dataset(25, 4)
+    raw = [stats.wilcoxon(scores[:, 2], scores[:, other]).pvalue for other in (0, 1, 3)]
+    verdicts = wilcoxon_holm(scores, control=2)
+    assert len(verdicts) == 6
+    assert [verdicts[2, other].p for other in (0, 1, 3)] == pytest.approx(
+        multipletests(raw, method="holm")[1]
+    )
+
+
+@pytest.mark.parametrize("rivals", [1, 2, 5, 15])
+def test_a_learner_that_always_wins_is_significant_from_the_stated_number_of_sets(rivals):
+    def outcome(datasets):
+        scores = np.arange(1.0, datasets + 1)[:, None] * -np.arange(rivals + 1)
+        return wilcoxon_holm(scores, control=0)[0, 1].outcome
+
+    needed = datasets_needed(rivals)
+    assert (outcome(needed - 1), outcome(needed)) == (Finding.TIE, Finding.WIN)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", ["level", "slightly ahead", "identical", "constant lead"])
+def test_the_bayesian_t_test_equals_baycomps(case):
+    import baycomp
+
+    first, second = PAIRS[case]
+    expected = baycomp.two_on_single(first, second, rope=0.01, runs=len(first) // 10)
+    assert Lead.of(first, second, 1 / 9).chances(0.01) == pytest.approx(expected)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rope", [0, 0.01])
+def test_the_bayesian_signed_rank_test_equals_baycomps(rope):
+    import baycomp
+
+    first, second = scores_by_dataset(12, 2).T
+    expected = baycomp.SignedRankTest.probs(first, second, rope, random_state=1)
+    better, same, worse = bayesian_signed_rank(first - second, rope)
+    assert ((better, same, worse) if rope else (better, worse)) == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.slow
+def test_ranks_and_bayesian_chances_equal_autoranks():
+    import pandas as pd
+    from autorank import autorank
+
+    scores = scores_by_dataset(14, 3)
+    frame = pd.DataFrame(scores, columns=["a", "b", "c"])
+    theirs, ours = autorank(frame, force_mode="nonparametric"), friedman(scores)
+    assert ours.mean_ranks == pytest.approx(theirs.rankdf.meanrank[frame.columns])
+    assert (ours.p, ours.critical_difference) == pytest.approx((theirs.pvalue, theirs.cd), abs=1e-3)
+
+    theirs = autorank(frame, approach="bayesian", rope=0.01, rope_mode="absolute", nsamples=20_000)
+    best, second = theirs.rankdf.index[:2]
+    assert bayesian_signed_rank((frame[best] - frame[second]).to_numpy(), 0.01) == pytest.approx(
+        theirs.posterior_matrix.loc[best, second], abs=0.02
+    )

@@ -90,9 +90,9 @@ class Document:
     facts: Sequence[tuple[str, str]]
     warnings: Sequence[str]
     sections: Sequence[Section]
-    # Stated under every table, since tables are copied out of a report one at a time.
-    protocol: str
-    versions: str
+    summary: Sequence[str] = ()  # paragraphs that come first
+    protocol: str = ""  # goes with each LaTeX table, since those are copied out one at a time
+    versions: str = ""  # unused
 
 
 Table, Column, Cell = Grid, Heading, Entry  # until report/model has moved to the new names

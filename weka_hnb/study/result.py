@@ -85,6 +85,9 @@ class StudyResult:
     metric: str = "auc"
     test: str = "corrected"
     baseline: str | None = None  # None means the first learner
+    focus: str | None = None
+    rope: float | None = None
+    full: bool = False
     own_metrics: Mapping[str, bool] = field(default_factory=dict)  # whether lower is better
     damaged: bool = False  # whether folds may be lacking because the store lost them
 

@@ -101,6 +101,9 @@ class Store:
     def commit(self) -> None:
         self._db.commit()
 
+    def described_keys(self) -> list[str]:
+        return [key for _, _, key in self._contents.study.get("cells", ())]
+
     def outdated_by(self, keys: CellKeys, runs: int) -> set[str]:
         """The data sets on which the recorded study has figures that this one will not have."""
         if not (record := self._contents.study):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -31,6 +32,7 @@ _ESCAPES = str.maketrans(
     }
 )
 _LIGATURE = re.compile(r"([-,'])(?=\1)")
+_ASIDES = re.compile(r"\(.*?\)|'")
 _ALIGNMENTS = {"name": "l", "figure": "r", "prose": r"p{0.5\linewidth}"}
 
 _PREAMBLE = r"""% Compile this file as it is, or copy its tables, which need booktabs and graphicx.
@@ -53,18 +55,24 @@ def escaped(text: str) -> str:
 
 def to_latex(document: Document) -> str:
     blocks = [rf"\section*{{{document.title}}}"]
+    blocks += [escaped(paragraph) + r"\medskip" for paragraph in document.summary]
     blocks += [rf"\textbf{{{name}:}} {escaped(fact)}" for name, fact in document.facts]
     blocks += [rf"\medskip\textbf{{{escaped(warning)}}}" for warning in document.warnings]
+    uses: Counter[str] = Counter()
     for section in document.sections:
         # Tables float away from headings, so a section's remarks go with each of its tables.
         remarks = list(section.remarks)
-        if not section.tables:
+        if remarks and not section.tables:
             blocks.append(r"\medskip " + escaped(" ".join(remarks)))
         for table in section.tables:
-            notes = " ".join([*table.notes, *remarks, document.protocol, document.versions])
+            notes = " ".join([*table.notes, *remarks, document.protocol])
             for number, part in enumerate(_pages(table)):
                 title = f"{table.title}, continued" if number else table.title
-                blocks.append(_float(part, title, notes.strip()))
+                # Without its brackets, a title makes a label such as tab:auc-by-data-set.
+                label = "-".join(re.findall(r"[a-z0-9]+", _ASIDES.sub("", table.title.lower())))
+                uses[label] += 1
+                label += f":{uses[label]}" * (uses[label] > 1)
+                blocks.append(_float(part, title, label, notes.strip()))
     body = "\n\n".join(blocks)
     preamble = "\n".join([_PREAMBLE, *_fallbacks(body)])
     return f"{preamble}\n\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
@@ -92,7 +100,7 @@ def _pages(table: Grid) -> Iterator[Grid]:
             yield replace(part, rows=part.rows[start : start + height], footer=footer)
 
 
-def _float(table: Grid, title: str, notes: str) -> str:
+def _float(table: Grid, title: str, label: str, notes: str) -> str:
     alignments = "".join(
         _ALIGNMENTS[column.kind] + (r"@{\hspace{2em}}" if table.has_marks(at) else "")
         for at, column in enumerate(table.columns)
@@ -101,6 +109,7 @@ def _float(table: Grid, title: str, notes: str) -> str:
         r"\begin{table}[!htbp]",
         r"\centering",
         rf"\caption{{{escaped(title)}}}",
+        rf"\label{{tab:{label}}}",
         r"\footnotesize\setlength{\tabcolsep}{4pt}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignments}}}",
@@ -138,7 +147,7 @@ def _row(table: Grid, row: GridRow) -> str:
 def _cell(cell: Entry, spread_width: int) -> str:
     # A float cannot break across pages, so a very long reason for a failure is cut short.
     text = escaped(cell.text[:_LONGEST_PROSE] + ("..." if cell.text[_LONGEST_PROSE:] else ""))
-    if re.fullmatch(r"[-+\d./]+", cell.text) and cell.style == "plain":
+    if re.fullmatch(r"[-+\d./\[\], ]+", cell.text) and cell.style != "absent":
         text = text.replace("-", "$-$")
     text = {"plain": "%s", "best": r"\textbf{%s}", "absent": r"\textit{%s}"}[cell.style] % text
     if cell.spread:

@@ -16,15 +16,17 @@ def escaped(text: str) -> str:
 def to_markdown(document: Document) -> str:
     blocks = [
         f"# {document.title}",
+        *map(escaped, document.summary),
         "\n".join(f"- **{name}:** {escaped(fact)}" for name, fact in document.facts),
         *(f"> {escaped(warning)}" for warning in document.warnings),
     ]
     for section in document.sections:
-        blocks += [f"## {section.title}", *map(escaped, section.remarks)]
+        if section.tables or section.remarks:
+            blocks += [f"## {section.title}", *map(escaped, section.remarks)]
         for table in section.tables:
-            notes = " ".join([*table.notes, document.protocol, document.versions]).strip()
+            notes = " ".join(table.notes)
             blocks += [f"### {escaped(table.title)}", _grid(table), escaped(notes)]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _grid(table: Grid) -> str:

@@ -28,16 +28,19 @@ def to_text(document: Document) -> str:
     facts = (
         wrapped(f"{name}:".ljust(indent) + fact, " " * indent) for name, fact in document.facts
     )
-    blocks = ["\n".join([document.title, *facts]), *map(wrapped, document.warnings)]
+    opening = [document.title, *map(wrapped, document.summary)]
+    blocks = ["\n".join([*opening, *[""] * bool(document.summary), *facts])]
+    blocks += map(wrapped, document.warnings)
     for section in document.sections:
-        blocks.append(f"{section.title}\n{'=' * len(section.title)}")
+        if section.title and (section.tables or section.remarks):
+            blocks.append(f"{section.title}\n{'=' * len(section.title)}")
         if section.remarks:
             blocks.append(wrapped(" ".join(section.remarks)))
         for table in section.tables:
             blocks.append(wrapped(table.title))
             blocks += [_grid(part) for part in split_to_fit(table, width)]
-            blocks.append(wrapped(" ".join([*table.notes, document.protocol])))
-    return "\n\n".join(blocks)
+            blocks.append(wrapped(" ".join(table.notes)))
+    return "\n\n".join(filter(None, blocks))
 
 
 def split_to_fit(table: Grid, characters: int) -> list[Grid]:

@@ -1,6 +1,8 @@
 """The result of a comparison, as users hold it."""
 
 import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from weka_hnb.evaluation.significance import WinTieLoss
 from weka_hnb.report.document import Document
 from weka_hnb.report.formats.terminal import to_text
-from weka_hnb.report.study.analysis import Analysis
+from weka_hnb.report.study.analysis import Analysis, ReportChoices
 from weka_hnb.report.study.folder import ARFF, LATEX, MARKDOWN, PAGE, REPORT, RESULTS, StudyFolder
+from weka_hnb.report.study.outline import outline
 from weka_hnb.report.study.results_files import result_rows, results_arff, results_csv
-from weka_hnb.report.study.tables.outline import outline
 from weka_hnb.study.result import StudyResult
 
 if TYPE_CHECKING:
@@ -21,14 +23,16 @@ if TYPE_CHECKING:
 class Comparison:
     """Learners compared on the same folds.
 
-    Print it for the tables, or leave it as the last line of a notebook cell. A cell is one learner
-    on one data set; one that failed or is unfinished enters no mean and no test.
+    Print it for the summary and the main table, or leave it as the last line of a notebook cell
+    for all tables. A cell is one learner on one data set; one that failed or is unfinished enters
+    no mean and no test.
 
     Parameters
     ----------
     result : StudyResult
         The study's folds.
-    metric : {"accuracy", "auc", "auc_paper", "log_loss", "brier"}, optional
+    metric : str, optional
+        One of the metrics in ``results``.
     test : {"corrected", "plain"}, optional
         The paired t-test that decides wins and losses on each data set.
     baseline : str, optional
@@ -47,7 +51,10 @@ class Comparison:
         baseline: str | None = None,
     ) -> None:
         self._result = result
-        self._analysis = Analysis(result, metric, test, baseline)
+        self._choose(ReportChoices(metric, test, baseline))
+
+    def _choose(self, choices: ReportChoices) -> None:
+        self._choices, self._analysis = choices, Analysis(self._result, choices)
 
     @property
     def metric(self) -> str:
@@ -93,12 +100,37 @@ class Comparison:
         return dict(self._result.failures)
 
     def using(
-        self, *, metric: str | None = None, test: str | None = None, baseline: str | None = None
+        self,
+        *,
+        metric: str | None = None,
+        test: str | None = None,
+        baseline: str | None = None,
+        focus: str | None = None,
+        rope: float | None = None,
+        learners: Sequence[str] | None = None,
+        rename: Mapping[str, str] | None = None,
+        full: bool | None = None,
     ) -> "Comparison":
-        """The same folds under another metric, test or baseline. Nothing is fitted again."""
-        return Comparison(
-            self._result, metric or self.metric, test or self.test, baseline or self.baseline
-        )
+        """The same folds under other choices, which are the flags of ``weka-hnb report``.
+
+        ``learners`` picks and orders those in the tables, and ``rename`` maps them to the names to
+        show there; ``results`` stays whole. With ``full``, printing gives every table. Nothing is
+        fitted again.
+        """
+        given: dict[str, Any] = {
+            "metric": metric,
+            "test": test,
+            "baseline": baseline,
+            "focus": focus,
+            "rope": rope,
+            "learners": [learners] if isinstance(learners, str) else learners,
+            "rename": rename,
+            "full": full,
+        }
+        other = Comparison.__new__(Comparison)
+        other._result = self._result
+        other._choose(replace(self._choices, **{k: v for k, v in given.items() if v is not None}))
+        return other
 
     def to_markdown(self) -> str:
         """The text of ``tables.md``."""
@@ -134,12 +166,8 @@ class Comparison:
             files.remove(name for name in REPORT if name not in contents)
             files.write(contents)
 
-    def to_text(self, full: bool = False) -> str:
-        """What the terminal shows: the summary and the main table or, if ``full``, every table."""
-        return to_text(self._document)
-
     def __repr__(self) -> str:
-        return to_text(self._document)
+        return to_text(self._document if self._analysis.full else outline(self._analysis, False))
 
     def _repr_html_(self) -> str:
         from weka_hnb.report.formats.webpage import to_notebook

@@ -15,7 +15,7 @@ RESULTS = "results.csv"
 PAGE, LATEX, MARKDOWN, ARFF = "report.html", "tables.tex", "tables.md", "results.arff"
 PREDICTIONS = "predictions"
 _PLOTS = (
-    *("scatter", "critical-difference", "differences", "learning-curves", "sweeps"),
+    *("scatter", "critical-difference", "learning-curves", "sweeps"),
     *("attributes", "calibration", "timing"),
 )
 REPORT = (

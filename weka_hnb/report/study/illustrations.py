@@ -1,28 +1,43 @@
 """Which plots a study gets, and what goes into each."""
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from weka_hnb.evaluation.significance import LEVEL, Finding
 from weka_hnb.report.document import printable
 from weka_hnb.report.figures import Illustration
-from weka_hnb.report.study.analysis import Analysis
-from weka_hnb.report.study.plots.calibration import Reliability, calibration_figure
-from weka_hnb.report.study.plots.critical_difference import critical_difference_figure
-from weka_hnb.report.study.plots.scatter import Pairing, scatter_figure
-from weka_hnb.report.study.plots.sweep import Curve, sweep_figure
-from weka_hnb.report.study.plots.timing import timing_figure
-from weka_hnb.report.study.tables import outline
-from weka_hnb.report.study.tables.across import friedman_finding
-from weka_hnb.report.study.tables.study import coverage
+from weka_hnb.report.study import outline
+from weka_hnb.report.study.analysis import Analysis, short_labels
+from weka_hnb.report.study.contrasts import can_rank, friedman_finding
+from weka_hnb.report.study.phrases import coverage, testable, validity_note
+from weka_hnb.report.study.plots import (
+    Curve,
+    Pairing,
+    Reliability,
+    calibration_figure,
+    critical_difference_figure,
+    curves_figure,
+    scatter_figure,
+    timing_figure,
+)
 
 _SIGNS = {Finding.WIN: 1, Finding.LOSS: -1, Finding.TIE: 0, None: 0}
+_OPTIMISTIC = "The best point of a curve is an optimistic estimate, since the test folds chose it."
 
 
 def illustrate(analysis: Analysis) -> list[Illustration]:
     """Every plot that the study has the figures for."""
-    makers = (_scatter, _critical_difference, _sweep, _calibration, _timing)
+    makers = (
+        _scatter,
+        _critical_difference,
+        _learning_curves,
+        _sweeps,
+        _attributes,
+        _calibration,
+        _timing,
+    )
     return [illustration for make in makers if (illustration := make(analysis))]
 
 
@@ -44,20 +59,22 @@ def _scatter(analysis: Analysis) -> Illustration | None:
     ]
     if not pairings:
         return None
-    side = "Below" if scores.lower_is_better else "Above"
+    tested = f"Wins and losses are by the {analysis.test_title}."
+    tested = tested if testable(analysis) else validity_note(analysis)
+    side = "Below" if scores.metric.lower_is_better else "Above"
     return Illustration(
         "scatter",
         outline.SCORES,
         f"Each learner against {analysis.labels[baseline]}",
         f"Each point is a data set's mean {scores.title}. {side} the diagonal, the learner beats "
-        f"the baseline. Wins and losses are by the {analysis.test_title}.",
+        f"the baseline. {tested}",
         scatter_figure(pairings, _label(analysis, baseline), scores.heading),
     )
 
 
 def _critical_difference(analysis: Analysis) -> Illustration | None:
-    across = analysis.scores().across_datasets
-    if across is None:
+    across = analysis.scores().shared
+    if not can_rank(across):
         return None
     ranking = across.ranking
     labels = [_label(analysis, learner) for learner in across.learners]
@@ -65,7 +82,7 @@ def _critical_difference(analysis: Analysis) -> Illustration | None:
     groups = ranking.groups() if ranking.p <= LEVEL else [list(range(len(labels)))]
     return Illustration(
         "critical-difference",
-        outline.ACROSS,
+        outline.PAIRS,
         "Critical-difference diagram",
         f"Mean ranks on {analysis.scores().title} over "
         f"{coverage(analysis, across.learners, across.datasets)}. {friedman_finding(across)} "
@@ -74,41 +91,87 @@ def _critical_difference(analysis: Analysis) -> Illustration | None:
     )
 
 
-def _sweeps(analysis: Analysis) -> dict[tuple[str, str], list[str]]:
-    """Learners that differ only in how many attributes they keep, by base learner and ranker."""
-    families = defaultdict(list)
-    for learner in analysis.result.learners:
-        if learner.select:
-            families[learner.base, learner.select].append(learner.name)
-    return {family: learners for family, learners in families.items() if len(learners) > 1}
+def _panels(
+    analysis: Analysis,
+    families: Mapping[str, Sequence[str]],
+    step: Callable[[str, str], float],
+    levels: Mapping[str, str] | None = None,
+) -> dict[str, list[Curve]]:
+    """On each data set, a curve for each family of several learners, by its label.
 
-
-def _sweep(analysis: Analysis) -> Illustration | None:
-    scores = analysis.scores()
-    panels = defaultdict(list)
+    ``step`` places a cell on the horizontal axis, and ``levels`` names a learner to compare with.
+    """
+    scores, panels = analysis.scores(), defaultdict(list)
     for dataset in analysis.datasets:
-        for (base, ranker), family in _sweeps(analysis).items():
+        for label, family in families.items():
             done = [learner for learner in family if scores.has(dataset, learner)]
-            if not done:
-                continue
-            has_all = scores.has(dataset, base)
-            curve = Curve(
-                label=printable(f"{analysis.labels.get(base, base)}, {ranker}"),
-                kept=np.array([analysis.attributes_kept(dataset, learner) for learner in done]),
-                scores=scores.scale * np.array([scores.mean(dataset, name) for name in done]),
-                unselected=scores.scale * scores.mean(dataset, base) if has_all else None,
-            )
-            panels[printable(dataset)].append(curve)
+            if len(family) > 1 and done:
+                base = (levels or {}).get(label, "")
+                curve = Curve(
+                    printable(label),
+                    np.array([step(dataset, learner) for learner in done]),
+                    scores.scale * np.array([scores.mean(dataset, learner) for learner in done]),
+                    scores.scale * scores.mean(dataset, base)
+                    if scores.has(dataset, base)
+                    else None,
+                )
+                panels[printable(dataset)].append(curve)
+    return panels
+
+
+def _learning_curves(analysis: Analysis) -> Illustration | None:
+    families = {analysis.labels[name]: list(c.values()) for name, c in analysis.curves.items()}
+    panels = _panels(
+        analysis, families, lambda d, n: analysis.result.values(d, n, "n_train").mean()
+    )
     if not panels:
+        return None
+    return Illustration(
+        "learning-curves",
+        outline.VARIANTS,
+        "Learning curves",
+        "Each point is the mean over the folds. Every size has the same test rows.",
+        curves_figure(panels, "training rows", analysis.scores().heading),
+    )
+
+
+def _sweeps(analysis: Analysis) -> Illustration | None:
+    families, options, steps = defaultdict(list), {}, {}
+    for learner in analysis.learners:
+        sweep = analysis.summaries[learner].sweep
+        if sweep and sweep[1] != "select_top":  # that one is drawn by attributes kept
+            family, options[learner], steps[learner] = sweep
+            families[family].append(learner)
+    labels = short_labels(list(families))
+    panels = _panels(analysis, {labels[f]: families[f] for f in families}, lambda _, n: steps[n])
+    if not panels:
+        return None
+    across = printable(" or ".join(dict.fromkeys(options.values())))
+    return Illustration(
+        "sweeps",
+        outline.VARIANTS,
+        f"Score against {across}",
+        f"One curve for each sweep. {_OPTIMISTIC}",
+        curves_figure(panels, across, analysis.scores().heading),
+    )
+
+
+def _attributes(analysis: Analysis) -> Illustration | None:
+    families, bases = defaultdict(list), {}
+    for learner in (analysis.summaries[name] for name in analysis.learners):
+        if learner.select:
+            label = f"{analysis.labels.get(learner.base, learner.base)}, {learner.select}"
+            families[label].append(learner.name)
+            bases[label] = learner.base
+    if not (panels := _panels(analysis, families, analysis.attributes_kept, bases)):
         return None
     return Illustration(
         "attributes",
         outline.SELECTION,
         "Score against attributes kept",
         "One curve for each learner and ranker. A dashed line is the learner without selection, "
-        "if the study has it. The best point of a curve is an optimistic estimate, since the test "
-        "folds chose it.",
-        sweep_figure(panels, scores.heading),
+        f"if the study has it. {_OPTIMISTIC}",
+        curves_figure(panels, "attributes kept", analysis.scores().heading),
     )
 
 
@@ -124,7 +187,7 @@ def _calibration(analysis: Analysis) -> Illustration | None:
         panels.append(Reliability(label, confidence / share, correct / share, share))
     return Illustration(
         "calibration",
-        outline.PROBABILITIES,
+        outline.OVERVIEW,
         "Calibration",
         "Test rows binned by the probability of their predicted class, with equal weight for each "
         f"of {coverage(analysis, learners, datasets)}. Below the diagonal a learner is "
@@ -143,7 +206,7 @@ def _timing(analysis: Analysis) -> Illustration | None:
     )
     return Illustration(
         "timing",
-        outline.PROBABILITIES,
+        outline.OVERVIEW,
         "Time",
         f"Total time on all folds of {coverage(analysis, learners, datasets)}.",
         timing_figure([_label(analysis, learner) for learner in learners], fit, predict),

@@ -37,11 +37,11 @@ def _rows(result: StudyResult, text: Callable[[str], str]) -> Iterator[dict[str,
     blank = _blank_row(result)
     curves = {learner.name: learner.curve for learner in result.learners}
     for dataset, learner in _cells(result):
-        cell = {**blank, "dataset": text(dataset), "learner": text(learner)}
+        cell: dict[str, Any] = {**blank, "dataset": text(dataset), "learner": text(learner)}
         if curve := curves[learner]:
             cell["train_size"] = curve[1]
         for fold in result.folds(dataset, learner):
-            row = {
+            row: dict[str, Any] = {
                 **cell,
                 **{name: value for name, value in fold.metrics.items() if name in blank},
                 "run": fold.run,

@@ -1,1 +1,0 @@
-"""A study's figures, from plain arrays."""

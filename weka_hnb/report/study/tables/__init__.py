@@ -1,1 +1,0 @@
-"""What a report says: its tables, in no particular format."""
