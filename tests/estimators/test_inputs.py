@@ -44,6 +44,7 @@ FORMS = {
     "None": lambda X: X.to_numpy(na_value=None),
     "masked": lambda X: np.ma.masked_array(np.where(X.isna(), 7, X), X.isna()),
     "lists": lambda X: X.to_numpy().tolist(),
+    "dicts": lambda X: X.to_dict("records"),
 }
 
 
@@ -55,6 +56,37 @@ def test_every_form_of_a_table_scores_alike(form):
     expected = model.decision_function(X)
     assert_array_equal(model.decision_function(form(X)), expected)
     assert_array_equal(HNB().fit(form(X), y, weights).decision_function(X), expected)
+
+
+@pytest.mark.parametrize("kind", ESTIMATORS)
+@pytest.mark.parametrize("missing", ["impute", "skip"])
+def test_a_dict_scores_as_its_row_of_a_frame(kind, missing):
+    X, y = cases(0, gaps=0.2, labels="abc")
+    model = kind(missing=missing).fit(X, y)
+    records = X[X.columns[::-1]][:10].to_dict("records")
+    assert_array_equal(
+        np.vstack(list(map(model.predict_proba, records))), model.predict_proba(X[:10])
+    )
+
+
+def test_dicts_go_by_name_even_if_training_had_none():
+    model = HNB().fit([[1, 5], [2, 6]], [0, 1])
+    assert model.predict([{"x1": 6, "x0": 2}, {"x0": 1, "x1": 5}]).tolist() == [1, 0]
+    with pytest.raises(InputError, match="lacks 'x0', 'x1'"):
+        model.predict({"a": 1, "b": 5})
+
+
+def test_a_bin_that_merges_most_rows_is_warned_of_once():
+    late = pd.DataFrame({"late": [0] * 80 + [1] * 19 + [15], "flag": [0] * 95 + [1] * 5})
+    with pytest.warns(UserWarning, match=r"one bin of 'late' \(99%\), which .* Scorecard") as told:
+        HNB().fit(late, late.late > 0)
+    assert [warning.filename for warning in told] == [__file__]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [{}, {"bins": 2}, {"bins": 3}, {"binning": "mdl"}])
+def test_ordinary_columns_are_not_warned_of(options):
+    HNB(**options).fit(*cases(0, rows=2000))
 
 
 SPELLINGS = [[0, 1], [0.0, 1.0], ["0", "1"], ["0.0", "1.0"], [False, True], ["FALSE", "TRUE"]]
@@ -177,6 +209,7 @@ def test_bad_parameters_are_named(parameters, message):
         ([0, 1, 1], None, "X has 2 rows, but y has 3"),
         ([0, 1], [1, -1], "not negative"),
         ([0, 1], [1, np.nan], "finite"),
+        ([0, 1], [1, 1e200], "sample_weight may be at most"),
     ],
 )
 def test_bad_classes_and_weights_are_refused(y, weights, message):

@@ -21,4 +21,4 @@ def test_pair_counts_equal_numpys(n, sizes, k, gaps, weighted):
     for i, j in permutations(range(len(sizes)), 2):
         expected = np.zeros((sizes[i] + 1, sizes[j] + 1, k))  # a gap, -1, lands in the last place
         np.add.at(expected, (rows.codes[:, i], rows.codes[:, j], rows.classes), rows.weights)
-        np.testing.assert_array_equal(counts.layout.pair(counts.pairs, i, j), expected[:-1, :-1])
+        np.testing.assert_array_equal(counts.pair(i, j), expected[:-1, :-1])

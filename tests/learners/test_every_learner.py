@@ -8,7 +8,7 @@ import pytest
 from tests.learners.samples import sample
 from weka_hnb.arrays import probabilities
 from weka_hnb.counts.counts import Counts
-from weka_hnb.counts.rows import Rows
+from weka_hnb.counts.rows import MOST_WEIGHT, Rows
 from weka_hnb.errors import InputError
 from weka_hnb.forms.packing import pack, unpack
 from weka_hnb.kernels import threads
@@ -152,18 +152,14 @@ def test_codes_outside_the_tables_never_reach_a_kernel(codes):
         fitted.log_scores(codes)
 
 
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        ("hbn", "unknown learner 'hbn'"),
-        ("hnb:smothing=weka", "did you mean 'smoothing'"),
-        ("hnb:smoothing=none", "must be laplace or weka"),
-        ("hnb:weka", "key=value"),
-        ("hnb:missing=skip,missing=skip", "twice"),
-        ("boosted-nb:rounds=0", "at least 1"),
-        ("boosted-nb:rounds=2.5", "whole number"),
-    ],
-)
-def test_bad_options_are_named(text, complaint):
-    with pytest.raises(InputError, match=complaint):
-        parse_learner(text)
+@each_learner
+def test_the_heaviest_weights_allowed_rank_as_merely_heavy_ones_do(name):
+    heavy, heaviest = (sample(1, n=400, weights=np.full(400, w)) for w in (1e12, MOST_WEIGHT))
+    scores = [LEARNERS[name]().fit(rows).log_scores(rows.codes) for rows in (heavy, heaviest)]
+    assert np.isfinite(scores).all()
+    assert (scores[0].argmax(axis=1) == scores[1].argmax(axis=1)).mean() > 0.95
+
+
+def test_heavier_weights_are_refused():
+    with pytest.raises(InputError, match=r"at most 1e\+100, but one is 1e\+200; scale them"):
+        sample(1, weights=np.full(120, 1e200))

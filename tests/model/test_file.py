@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 import zipfile
@@ -38,14 +39,29 @@ def document_of(path):
         return json.loads(archive.read("model.json"))
 
 
+def members_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zip_up(path, members, compression=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(path, "w", compression) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
 def rewrite(path, change):
     document = document_of(path)
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
     change(document)
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in (members | {"model.json": json.dumps(document)}).items():
-            archive.writestr(name, content)
+    zip_up(path, members_of(path) | {"model.json": json.dumps(document)})
+
+
+def npy(array, **header):
+    stream = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        stream, np.lib.format.header_data_from_array_1_0(array) | header
+    )
+    return stream.getvalue() + array.tobytes("A")
 
 
 @pytest.mark.parametrize("name", EXPECTED["log_probabilities"])
@@ -111,12 +127,63 @@ def test_foreign_files_are_refused(tmp_path):
         (lambda d: d["class_weights"].pop(), "damaged"),
         (lambda d: d["fitted"]["form"].update(log_prior=0), "damaged"),
         (lambda d: d.pop("fitted"), "damaged"),
+        (lambda d: d["fitted"]["form"]["parts"].extend(d["fitted"]["form"]["parts"]), "damaged"),
+        (lambda d: d["fitted"].update(form=d["fitted"]["form"]["parts"][0]), "damaged"),
+        (lambda d: d["schema"]["attributes"][1].update(cuts=[float("nan")]), "damaged"),
+        (
+            lambda d: d["estimator"].update(
+                classes=["a", "b"],
+                class_dtype="U500000000",
+                by_name=True,
+                categorical_features=None,
+            ),
+            "damaged",
+        ),
     ],
 )
 def test_newer_and_inconsistent_files_are_refused(path, change, message):
     rewrite(path, change)
     with pytest.raises(InputError, match=message):
         read_model(path)
+
+
+@pytest.mark.parametrize("shape", [(2**40,), (0, 2**62), (-1,), (3,)])
+def test_an_array_header_is_not_trusted(path, shape):
+    zip_up(path, members_of(path) | {"0.npy": npy(np.empty(0, int), shape=shape)})
+    with pytest.raises(InputError, match="damaged"):
+        read_model(path)
+
+
+def test_a_file_zipped_again_opens_unless_it_would_swell(model, path):
+    members = members_of(path)
+    zip_up(path, members, zipfile.ZIP_DEFLATED)
+    assert read_model(path).schema == model.schema
+    zip_up(path, members | {"0.npy": npy(np.zeros(3 << 20))}, zipfile.ZIP_DEFLATED)
+    with pytest.raises(InputError, match="compressed by more than 16 MB"):
+        read_model(path)
+
+
+@pytest.mark.parametrize("name", ["aode", "boosted-nb", "kdb", "tuned-hnb"])
+def test_any_one_array_of_another_shape_or_type_is_refused(name, tmp_path):
+    members = members_of(FROZEN / f"{name}.model")
+    for key in sorted(set(members) - {"model.json"}):
+        array = np.load(io.BytesIO(members[key]))
+        for changed in (array[None], array + np.nan)[: 1 + bool(array.size)]:
+            zip_up(tmp_path / "m", members | {key: npy(changed)})
+            with pytest.raises(InputError, match="damaged"):
+                read_model(tmp_path / "m")
+
+
+def test_parents_whose_table_size_wraps_round_are_refused():
+    sizes, parents = np.full(9, 255), np.full((9, 8), -1)
+    parents[0] = range(1, 9)
+    assert not form.Lookups(sizes, parents, np.zeros((8 * 256, 2))).fits(sizes, 2)
+
+
+def test_what_train_found_is_stored(model, path):
+    found = {"training_profile": {"a": [1.5]}, "estimate": {"auc": 0.5}, "positive": "leaves"}
+    write_model(replace(model, **found), path)
+    assert {key: getattr(read_model(path), key) for key in found} == found
 
 
 def test_a_save_that_fails_midway_leaves_the_old_model_whole(model, path):

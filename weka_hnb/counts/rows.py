@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from weka_hnb.arrays import GAP, MOST_VALUES, Codes, Floats, Ints
+from weka_hnb.errors import InputError
 
+MOST_WEIGHT = 1e100  # so that sums of weights, and products of two sums, stay finite
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -37,8 +39,7 @@ class Rows:
             raise ValueError("codes, classes and weights must have one entry for each row")
         if len(classes) and not 0 <= classes.min() <= classes.max() < n_classes:
             raise ValueError(f"classes must lie between 0 and {n_classes - 1}")
-        if not (np.isfinite(weights).all() and (weights >= 0).all()):
-            raise ValueError("weights must be finite and not negative")
+        check_weights(weights)
         return cls(codes, classes, weights, sizes, n_classes)
 
     def __len__(self) -> int:
@@ -74,6 +75,15 @@ class Rows:
 
     def filled(self, fill: Codes) -> "Rows":
         return replace(self, codes=fill_gaps(self.codes, fill)) if self.has_gaps else self
+
+
+def check_weights(weights: Floats, what: str = "row weights") -> None:
+    if not (np.isfinite(weights).all() and (weights >= 0).all()):
+        raise InputError(f"{what} must be finite and not negative")
+    if (most := weights.max(initial=0)) > MOST_WEIGHT:
+        raise InputError(
+            f"{what} may be at most {MOST_WEIGHT:g}, but one is {most:g}; scale them down"
+        )
 
 
 def checked_codes(codes: ArrayLike, sizes: Ints) -> Codes:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
 
 from weka_hnb.arrays import Floats, Ints
+from weka_hnb.counts.rows import check_weights
 from weka_hnb.errors import InputError
 from weka_hnb.table.values import coded, is_gap
 
@@ -56,8 +57,7 @@ def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
     weights = np.full(rows, weights) if weights.ndim == 0 else weights
     if weights.shape != (rows,):
         raise InputError(f"sample_weight has the shape {weights.shape}, but X has {rows} rows")
-    if not np.isfinite(weights).all() or weights.min() < 0:
-        raise InputError("sample_weight must be finite and not negative")
+    check_weights(weights, "sample_weight")
     return weights
 
 

@@ -79,6 +79,7 @@ class Average:
             np.array_equal(self.sizes, sizes)
             and self.joint.shape == (layout.values, n_classes)
             and self.conditional.shape == (layout.pair_cells, n_classes)
+            and min(self.joint.min(initial=0), self.conditional.min(initial=0)) >= 0
             and self.fallback.fits(sizes, n_classes)
         )
 

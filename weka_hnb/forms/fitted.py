@@ -89,3 +89,22 @@ class Fitted:
 
         threads.spread(score_block, range(0, len(codes), step), codes.size * len(self.sizes))
         return scores
+
+
+def structure_fits(structure: Structure, m: int) -> bool:
+    """Whether those who read a stored structure can trust it, for ``m`` attributes."""
+
+    def are_attributes(places: NDArray[Any], dimensions: int, least: int = 0) -> bool:
+        in_range = bool(((places >= least) & (places < m)).all())
+        return places.dtype.kind == "i" and places.ndim == dimensions and in_range
+
+    rounds = structure.get("round_errors", np.empty(0)).shape[:1]
+    shapes = {"parent_weights": (m, m), "exponents": (m, 2), "round_errors": rounds}
+    parents = structure.get("parents", np.empty((m, 0), np.int64))
+    return (
+        all(structure[key].shape == shape for key, shape in shapes.items() if key in structure)
+        and structure.get("round_votes", np.empty(0)).shape == rounds
+        and all(are_attributes(structure[k], 1) for k in ("subset", "ordered") if k in structure)
+        and are_attributes(parents, 2, least=-1)
+        and len(parents) == m
+    )

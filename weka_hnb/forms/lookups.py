@@ -67,7 +67,12 @@ class Lookups:
         return np.add.reduce(self.log_values.take(row % self.extents + self._starts, 0))
 
     def fits(self, sizes: Ints, n_classes: int) -> bool:
-        if not np.array_equal(self.sizes, sizes) or self.parents.max(initial=-1) >= len(sizes):
+        parents = self.parents
+        if not (np.array_equal(self.sizes, sizes) and parents.ndim == 2):
             return False
-        extents = (sizes + 1) * np.where(self.parents < 0, 1, sizes[self.parents] + 1).prod(axis=1)
-        return self.log_values.shape == (extents.sum(), n_classes)
+        if len(parents) != len(sizes) or ((parents < -1) | (parents >= len(sizes))).any():
+            return False
+        # In logarithms first, since a product of many sizes wraps round.
+        bits = np.log2(np.where(parents < 0, 1, sizes[parents] + 1)).sum(axis=1)
+        is_small = bits.max(initial=0) <= np.log2(self.log_values.size + 1)
+        return is_small and self.log_values.shape == (self.extents.sum(), n_classes)

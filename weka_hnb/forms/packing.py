@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.arrays import GAP, MOST_VALUES, Codes, Floats, Ints
 from weka_hnb.forms import Average, Lookups, Mixtures, Pairs, Product, Vote
-from weka_hnb.forms.fitted import Fitted
+from weka_hnb.forms.fitted import Fitted, Structure, structure_fits
 
 _SHAPES: dict[str, Any] = {
     shape.__name__: shape for shape in (Fitted, Product, Vote, Average, Lookups, Pairs, Mixtures)
@@ -35,25 +36,47 @@ def describe(node: Any, arrays: list[NDArray[Any]]) -> Any:
 
 
 def unpack(description: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> Fitted:
-    """The reverse of ``pack``. Raises ValueError if the pieces do not fit together."""
+    """The reverse of ``pack``. Raises ValueError if the pieces do not fit together.
 
-    def build(node: Any) -> Any:
-        if isinstance(node, int):
-            array = arrays[node]
-            kind = np.float64 if array.dtype.kind == "f" else np.int64
-            return np.require(array, kind, ["C", "W"])
-        if isinstance(node, list):
-            return tuple(build(member) for member in node)
-        members = {key: build(value) for key, value in node.items() if key != "shape"}
-        return _SHAPES[node["shape"]](**members) if "shape" in node else members
-
+    Kernels check no bounds, so every table must have the type and size that the attributes imply.
+    """
     try:
-        loose = build(description)
-        sizes, fill = loose.sizes, loose.fill
-        # Kernels check no bounds, so every table must have the size that the attributes imply.
-        fill_fits = fill.shape == sizes.shape and ((fill >= -1) & (fill < sizes)).all()
-        if fill_fits and loose.form.fits(sizes, loose.form.n_classes):
-            return Fitted(sizes, fill.astype(np.int16), loose.form, loose.structure)
+        # An array serves once, or a small file could unfold into a vast model.
+        loose = _built(description, Fitted, dict(enumerate(arrays)))
+        sizes, fill, form = loose.sizes, loose.fill, loose.form
+        if (
+            sizes.ndim == 1
+            and ((sizes > 0) & (sizes < MOST_VALUES)).all()
+            and sizes.sum() <= sum(array.size for array in arrays)
+            and fill.shape == sizes.shape
+            and ((fill >= GAP) & (fill < sizes)).all()
+            and form.fits(sizes, form.n_classes)
+            and structure_fits(loose.structure, len(sizes))
+        ):
+            return Fitted(sizes, fill.astype(np.int16), form, loose.structure)
     except (AttributeError, LookupError, TypeError) as error:
         raise ValueError("the model's tables are incomplete") from error
     raise ValueError("the model's tables do not fit its attributes")
+
+
+def _built(node: Any, declared: Any, unused: dict[int, NDArray[Any]]) -> Any:
+    if declared in (Floats, Ints, Codes):
+        array = unused.pop(node)
+        if array.dtype.kind not in ("biuf" if declared == Floats else "biu"):
+            raise TypeError(f"an array of {array.dtype}")
+        if not np.isfinite(array).all():
+            raise ValueError("the model's tables hold NaN or infinities")
+        return np.require(array, np.float64 if declared == Floats else np.int64, ["C", "W", "A"])
+    if declared == Structure:
+        return {
+            key: _built(place, Floats if unused[place].dtype.kind == "f" else Ints, unused)
+            for key, place in node.items()
+        }
+    if get_origin(declared) is tuple:
+        return tuple(_built(member, get_args(declared)[0], unused) for member in node)
+    shape = _SHAPES[node["shape"]]
+    if not issubclass(shape, declared):
+        raise TypeError(f"{shape.__name__} is out of place")
+    return shape(
+        **{each.name: _built(node[each.name], each.type, unused) for each in fields(shape)}
+    )

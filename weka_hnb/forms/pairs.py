@@ -91,6 +91,7 @@ class Pairs:
             and self.groups.shape == (sizes.sum(),)
             and bool(((self.groups >= 0) & (self.groups < np.repeat(sizes, sizes))).all())
             and self.members.shape[1:] == (2,)
+            and bool((self.members[:, 0] != self.members[:, 1]).all())
             and bool(((self.members >= 0) & (self.members < len(sizes))).all())
             and self.log_values.shape == (self._starts[-1], n_classes)
         )

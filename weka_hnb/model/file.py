@@ -2,6 +2,8 @@
 
 import io
 import json
+import math
+import tokenize
 import zipfile
 import zlib
 from dataclasses import asdict
@@ -16,20 +18,26 @@ from weka_hnb.files import replacing
 from weka_hnb.forms.packing import pack, unpack
 from weka_hnb.model.model import Model
 from weka_hnb.options import LearnerSpec, join_options
-from weka_hnb.table.schema import Schema
+from weka_hnb.table.schema import Attribute, Schema
 
 FORMAT = "weka_hnb model"
 VERSION = 2
 _DOCUMENT = "model.json"
+_MOST_EXPANSION = 16 << 20
+_LONGEST_HEADER = 256
 _REMEDY = "give a file that `train` or save_model wrote"
 # What zipfile, json, numpy and our own checks raise for content that is not as it should be.
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    tokenize.TokenError,
+    ArithmeticError,
+    AttributeError,
     EOFError,
     LookupError,
     OSError,
     RuntimeError,
+    SyntaxError,
     TypeError,
     ValueError,
 )
@@ -57,9 +65,18 @@ def write_model(model: Model, path: Path) -> None:
 
 
 def read_model(path: Path) -> Model:
+    if path.is_fifo() or path.is_char_device():  # a zip is read from its end
+        raise InputError(f"{path}: a model cannot be read from a pipe or device; {_REMEDY}")
     try:
         with zipfile.ZipFile(path) as archive:
-            document = json.loads(archive.read(_DOCUMENT))
+            # Ours are not compressed, but one that was zipped again by hand may be.
+            expanded = sum(member.file_size for member in archive.infolist())
+            if expanded > path.stat().st_size + _MOST_EXPANSION:
+                raise InputError(
+                    f"{path}: not a weka_hnb model, or one compressed by more than "
+                    f"{_MOST_EXPANSION >> 20} MB; {_REMEDY}"
+                )
+            document = json.loads(_member(archive, _DOCUMENT))
             check_version(document, str(path))
             arrays = [_array(archive, place) for place in range(document["arrays"])]
         return from_plain(document, arrays)
@@ -72,7 +89,11 @@ def read_model(path: Path) -> Model:
 
 
 def check_version(document: dict[str, Any], source: str) -> None:
-    if document["format"] != FORMAT:
+    if (
+        document["format"] != FORMAT
+        or type(document["version"]) is not int
+        or document["version"] < 1
+    ):
         raise ValueError("another format")
     if document["version"] > VERSION:
         raise InputError(
@@ -107,28 +128,79 @@ def to_plain(model: Model) -> tuple[dict[str, Any], Arrays]:
 def from_plain(document: dict[str, Any], arrays: Arrays) -> Model:
     if document["version"] == 1:
         document = _version_2_of(document)
-    fitted, schema = unpack(document["fitted"], arrays), Schema.from_plain(document["schema"])
-    class_weights, place = np.array(document["class_weights"], float), document["value_weights"]
-    value_weights = None if place is None else arrays[place]
-    k = fitted.form.n_classes
-    if not (
-        np.array_equal(schema.sizes, fitted.sizes)
-        and class_weights.shape == (len(schema.class_labels),) == (k,)
-        and (value_weights is None or value_weights.shape == (fitted.sizes.sum(), k))
-    ):
-        raise ValueError("the schema does not fit the tables")
-    return Model(
+    place = document["value_weights"]
+    model = Model(
         LearnerSpec(**document["learner"]),
-        schema,
-        fitted,
-        class_weights,
+        Schema.from_plain(document["schema"]),
+        unpack(document["fitted"], arrays),
+        np.array(document["class_weights"], float),
         dict(document["provenance"]),
-        value_weights,
+        None if place is None else np.asarray(arrays[place], float),
         dict(document["estimator"]),
         document["training_profile"],
         document["estimate"],
         document["positive"],
     )
+    if not (_tables_fit(model) and _is_described(model) and _notes_fit(model)):
+        raise ValueError("the model's parts do not fit together")
+    return model
+
+
+def _tables_fit(model: Model) -> bool:
+    schema, sizes, k = model.schema, model.fitted.sizes, model.fitted.form.n_classes
+    seen = np.zeros((sizes.sum(), k)) if model.value_weights is None else model.value_weights
+    return (
+        len(sizes) > 0
+        and all(map(_is_sound, schema.attributes))
+        and np.array_equal(schema.sizes, sizes)
+        and model.class_weights.shape == (len(schema.class_labels),) == (k,)
+        and seen.shape == (sizes.sum(), k)
+        and all(np.isfinite(w).all() and (w >= 0).all() for w in (seen, model.class_weights))
+        and bool(model.class_weights.any())
+    )
+
+
+def _is_sound(attribute: Attribute) -> bool:
+    cuts = np.array(attribute.cuts)
+    return (
+        attribute.kind in ("nominal", "numeric", "date")
+        and _are_texts(attribute.name, *attribute.labels)
+        and not (attribute.cuts if attribute.kind == "nominal" else attribute.labels)
+        and bool(np.isfinite(cuts).all() and (cuts[1:] >= cuts[:-1]).all())
+        and isinstance(attribute.gap_is_value, bool)
+        and attribute.fill in range(-1, attribute.size)
+    )
+
+
+def _is_described(model: Model) -> bool:
+    schema, learner, history = model.schema, model.learner, model.provenance
+    return (
+        _are_texts(learner.name, learner.text, history["source"], history["trained"])
+        and _are_texts(schema.class_name, *schema.class_labels, *schema.left_out.values())
+        and len(set(schema.names)) == len(schema.names)
+        and isinstance(learner.options, dict)
+        and isinstance(history["rows"], int)
+        and all(isinstance(each, dict | None) for each in (model.training_profile, model.estimate))
+        and model.positive in (None, *schema.class_labels)
+    )
+
+
+def _notes_fit(model: Model) -> bool:
+    if not (notes := model.estimator):
+        return True
+    dtype, places = np.dtype(notes["class_dtype"]), notes["categorical_features"] or ()
+    if dtype.kind not in "biufUO" or dtype.itemsize * len(notes["classes"]) > _MOST_EXPANSION:
+        return False
+    classes = np.sort(np.array(notes["classes"], dtype))
+    return (
+        classes.shape == model.class_weights.shape
+        and isinstance(notes["by_name"], bool)
+        and all(type(each) is int and 0 <= each < len(model.fitted.sizes) for each in places)
+    )
+
+
+def _are_texts(*values: Any) -> bool:
+    return all(isinstance(value, str) for value in values)
 
 
 def _version_2_of(document: dict[str, Any]) -> dict[str, Any]:
@@ -146,7 +218,24 @@ def _version_2_of(document: dict[str, Any]) -> dict[str, Any]:
     )
 
 
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Read whole, so that the checksum is verified, and no further than its stated size."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("a compression whose output zipfile cannot bound")
+    with archive.open(member) as content:
+        return content.read(member.file_size)
+
+
 def _array(archive: zipfile.ZipFile, place: int) -> NDArray[Any]:
-    # Read whole, so that the checksum is verified before numpy trusts the header.
-    content = io.BytesIO(archive.read(f"{place}.npy"))
-    return np.lib.format.read_array(content, allow_pickle=False)
+    """numpy allocates whatever a header claims, so the claim is checked first."""
+    content = _member(archive, f"{place}.npy")
+    stream = io.BytesIO(content)
+    if np.lib.format.read_magic(stream) != (1, 0):
+        raise ValueError("another kind of array")
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream, _LONGEST_HEADER)
+    fills_member = math.prod(shape) * dtype.itemsize == len(content) - stream.tell()
+    if not (fills_member and dtype.kind in "biuf" and all(0 <= n < 2**31 for n in shape)):
+        raise ValueError("an array that is not as its header says")
+    stream.seek(0)
+    return np.lib.format.read_array(stream, allow_pickle=False)

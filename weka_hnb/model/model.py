@@ -12,7 +12,7 @@ from weka_hnb._version import __version__
 from weka_hnb.arrays import Floats
 from weka_hnb.counts.counts import Counts
 from weka_hnb.counts.layout import layout_of
-from weka_hnb.counts.rows import Rows
+from weka_hnb.counts.rows import Rows, check_weights
 from weka_hnb.counts.tally import Tally
 from weka_hnb.errors import InputError
 from weka_hnb.forms.fitted import Fitted
@@ -97,6 +97,8 @@ def fit_schema(table: Table, learner: Learner, left_out: dict[str, str] | None) 
     """The schema of usable rows, once it is known that the learner has room for it."""
     if not len(table):
         raise InputError(f"{table.source}: no row has both a class and a weight above zero")
+    if table.weights is not None:  # binning reads them before the rows are encoded
+        check_weights(table.weights, f"{table.source}: row weights")
     schema = learner.schema(table, left_out)
     learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
     return schema
@@ -120,8 +122,8 @@ def crowded_bins(model: Model, table: Table) -> str | None:
     weights = model.value_weights.sum(axis=1)
     for place, attribute in enumerate(model.schema.attributes):
         by_bin = weights[layout.span(place)]
-        # Halfway from an even share to all, so that two or three bins are not always crowded.
-        if attribute.cuts and 2 * by_bin.max() > by_bin.sum() * (1 + 1 / len(by_bin)):
+        most = np.clip(3 / len(by_bin), 0.5, 0.9)  # of a few bins, one is bound to hold much
+        if attribute.cuts and by_bin.max() > most * by_bin.sum():
             values = table.column(attribute.name).values[:: 1 + len(table) // _ROWS_INSPECTED]
             inside = values[bin_codes(values, attribute.cuts) == by_bin.argmax()]
             merged = len(inside) - np.unique(inside, return_counts=True)[1].max(initial=0)
