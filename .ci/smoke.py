@@ -19,6 +19,11 @@ from weka_hnb.plugin.launch import weka_command
 LEARNERS = """
 import subprocess, sys, time
 from sklearn.naive_bayes import GaussianNB
+from weka_hnb.extend import FromCounts, Tables
+
+class Tempered(FromCounts):
+    def tables(self, counts):
+        return Tables(counts.prior(), counts.given_class(), weights=0.9)
 
 class Quick(GaussianNB):
     pass
@@ -67,20 +72,19 @@ def analyst() -> None:
 
 
 def researcher() -> None:
-    Path("mine.py").write_text(LEARNERS)
     study = "experiment données.arff --runs 1 --folds 2 --jobs 2"
-    ours(f"{study} -l hnb -l weka-j48 -l mine.Quick --out étude")
+    ours(f"{study} -l hnb -l weka-j48 -l mine.Quick -l mine.Tempered --out étude")
     with Path("étude/results.csv").open(encoding="utf-8") as file:
         accuracies = [float(row["accuracy"]) for row in csv.DictReader(file)]
-    assert len(accuracies) == 6
-    assert min(accuracies) > 70
+    assert len(accuracies) == 8
+    assert min(accuracies) > 0.7
     assert Path("étude/report.html").is_file()
     assert "time limit" in ours(f"{study} -l nb -l mine.Stuck --time-limit 5 --out arrêt", 1)
 
 
 def weka_user() -> None:
     ours("plugin install")
-    for classifier in ("PyHNB",):
+    for classifier in ("PyHNB", "PyScorecard", "PyLearner -L mine.Tempered"):
         weka(f"{classifier} -t données.arff -no-cv -d modèle.model")
         printed = weka(f"{classifier} -l modèle.model -T données.arff")
         correct = re.search(r"Correctly Classified Instances +(\d+)", printed)
@@ -95,6 +99,7 @@ if __name__ == "__main__":
         os.chdir(folder)
         try:
             write_table()
+            Path("mine.py").write_text(LEARNERS)
             for job in (analyst, researcher, weka_user):
                 job()
         finally:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,12 +26,21 @@ FLAGGED = {
     "PyBoostedNB -I 3": "boosted-nb:rounds=3",
     "PyHNB -smoothing weka": "hnb:smoothing=weka",
     "PyKDB -K 0": "kdb:k=0",
+    "PySBC -stop worse": "sbc:stop=worse",
     "PyTAN -smoothing friedman": "tan:smoothing=friedman",
+}
+RAW = {
+    "PyLearner -L weighted_nb.WeightedNB": "weighted_nb.WeightedNB",
+    "PyLearner -L aode:binning=mdl,missing=skip": "aode:binning=mdl,missing=skip",
+    "PyScorecard": "scorecard",
+    "PyScorecard -pairs 1 -cuts amount=0,1.5": 'scorecard:pairs=1,cuts={"amount":[0,1.5]}',
 }
 
 
 @pytest.fixture
-def assert_equal_to_study(home, drivers, tmp_path):
+def assert_equal_to_study(home, drivers, tmp_path, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2] / "docs/examples")
+
     def check(data, learners, *study_options):
         specs = (f"weka.classifiers.bayes.{spec}" for spec in learners)
         printed = weka(home, "wekahnb.drivers.CrossValidation", data, *specs, jars=[drivers]).stdout
@@ -51,7 +61,8 @@ def assert_equal_to_study(home, drivers, tmp_path):
 
 
 def test_every_classifier_is_compared():
-    assert [name.rpartition(".")[2] for name in package.classifiers()] == list(DEFAULTS)
+    compared = {spec.split()[0] for spec in DEFAULTS | RAW}
+    assert {name.rpartition(".")[2] for name in package.classifiers()} == compared
 
 
 def test_nominal_rows(assert_equal_to_study, tmp_path):
@@ -60,7 +71,7 @@ def test_nominal_rows(assert_equal_to_study, tmp_path):
 
 def test_numbers_gaps_and_weights(assert_equal_to_study, tmp_path):
     data = write_sample(tmp_path / "mixed.arff", gaps=True)
-    assert_equal_to_study(data, DEFAULTS | SKIPPING, "--filters", "none")
+    assert_equal_to_study(data, DEFAULTS | SKIPPING | RAW, "--filters", "none")
 
 
 @pytest.mark.slow

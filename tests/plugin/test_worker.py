@@ -1,4 +1,3 @@
-import io
 import subprocess
 import sys
 
@@ -7,13 +6,16 @@ import pytest
 
 from weka_hnb.plugin import wire
 
-REQUEST = {
-    "learner": "nb",
+CODED = {
     "names": ["größe"],
     "sizes": np.array([2]),
     "fill": np.array([1]),
     "columns": [np.array([0, 1, -1])],
-    "n_classes": np.array([2]),
+}
+REQUEST = {
+    "learner": "nb",
+    "coded": CODED,
+    "class": {"name": "c", "labels": ["x", "y"]},
     "classes": np.array([0, 1, 1]),
     "weights": np.array([1, 1, 2.0]),
 }
@@ -26,7 +28,7 @@ def start():
     def start_worker(*arguments):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         started.append(worker := subprocess.Popen([sys.executable, *arguments], **pipes))
-        assert worker.stdout.read(22) == b"weka_hnb protocol\0\0\0\0\1"
+        assert worker.stdout.read(22) == b"weka_hnb protocol\0\0\0\0\2"
         return worker
 
     yield start_worker
@@ -42,7 +44,7 @@ def send(worker, request):
 
 def test_a_refusal_names_the_column_and_the_worker_goes_on(start):
     worker = start("-m", "weka_hnb.plugin.worker")
-    send(worker, REQUEST | {"sizes": np.array([40_000])})
+    send(worker, REQUEST | {"coded": CODED | {"sizes": np.array([40_000])}})
     assert "drop 'größe' (40,000 values)" in wire.read(worker.stdout)["error"]
     send(worker, REQUEST)
     form = wire.read(worker.stdout)["fitted"]["form"]
@@ -57,11 +59,3 @@ def test_the_worker_ends_with_weka_even_during_a_fit(start):
     send(worker, REQUEST)
     worker.stdin.close()
     assert worker.wait(timeout=60) == 0
-
-
-def test_long_arrays_cross_the_wire_in_c_order():
-    table, stream = np.random.default_rng(1).random((300, 400)).T, io.BytesIO()
-    wire.write(stream, table)
-    assert np.array_equal(wire.read(io.BytesIO(stream.getvalue())).reshape(400, 300), table)
-    with pytest.raises(EOFError):
-        wire.read(io.BytesIO(stream.getvalue()[:-1]))

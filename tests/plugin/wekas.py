@@ -1,10 +1,12 @@
 """Running Weka as its users do, with a home folder of the test's own."""
 
+import io
 import os
 import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from weka_hnb.plugin.launch import weka_command
 
@@ -30,6 +32,15 @@ def weka(home, *arguments, jars=(), cwd=None, **variables):
     )
 
 
+def probabilities(home, *arguments, **variables):
+    """What Weka's command line predicts, to twelve places."""
+    output = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 12"
+    done = weka(home, *arguments, "-classifications", output, **variables)
+    rows = [line.split(",") for line in done.stdout.splitlines() if line[:1].isdigit()]
+    assert rows, done.stderr
+    return np.array([[float(cell.lstrip("*")) for cell in row[4:]] for row in rows])
+
+
 def write_sample(path: Path, gaps=False):
     """Nominal rows whose columns depend on each other; with ``gaps``, also numbers and weights."""
     generator = np.random.default_rng(1)
@@ -50,3 +61,11 @@ def write_sample(path: Path, gaps=False):
         lines.append(",".join(cells) + (f",{{{0.5 + r % 3}}}" if gaps else ""))
     path.write_text("\n".join(lines) + "\n")
     return path
+
+
+def sample_frame(path: Path):
+    """The predictors, classes and weights of a sample that was written with ``gaps``."""
+    rows = path.read_text().partition("@data\n")[2].replace("{", "").replace("}", "")
+    cells = pd.read_csv(io.StringIO(rows), header=None, dtype=str, na_values="?").add_prefix("a")
+    weights, classes = cells.pop("a7").astype(float), cells.pop("a6")
+    return cells.astype({"a5": float}), classes, weights

@@ -1,40 +1,121 @@
-"""The worker's one job: from a request that holds encoded rows to a reply that holds tables."""
+"""The worker's one job: from a request that holds rows to a reply that holds tables.
 
-from collections.abc import Sequence
+Rows come ``coded``, as Weka's filters left them, or ``raw``. For raw rows the learner chooses the
+encoding, and the reply's ``columns`` tell Java how to apply it.
+"""
+
+import sys
+import sysconfig
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from weka_hnb.arrays import Floats
+from weka_hnb.counts.layout import layout_of
 from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
+from weka_hnb.forms import Pairs, Product
 from weka_hnb.forms.fitted import Fitted
 from weka_hnb.forms.packing import pack
-from weka_hnb.learners.learner import BayesLearner
+from weka_hnb.learners.learner import BayesLearner, Learner
 from weka_hnb.learners.registry import parse_learner
+from weka_hnb.model.bands import Bands
+from weka_hnb.model.model import Model, fit_model
+from weka_hnb.options import split_options
+from weka_hnb.table.table import Column, Table
+
+Message = dict[str, Any]
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
-    """``{"fitted": ...}``, or ``{"error": text}`` for a fault that the user can put right."""
+def answer(request: Message) -> Message:
+    """The reply, which is ``{"error": text}`` for a fault that the user can put right."""
     try:
-        return {"fitted": _with_arrays(*pack(_fit(request)))}
+        weights = request["weights"]
+        if not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError("row weights must be finite and not negative")
+        if "coded" in request:
+            learner = parse_learner(request["learner"])
+            return _reply(learner, _fit_coded(learner, request))
+        folder = Path(request["folder"]) if request["folder"] else None
+        with _fresh_imports(split_options(request["learner"])[0], folder):
+            return _answer_raw(parse_learner(request["learner"], folder), request)
     except InputError as error:
         return {"error": str(error)}
     except MemoryError:
         return {"error": "Python ran out of memory; use fewer rows, attributes or bins"}
 
 
-def _fit(request: dict[str, Any]) -> Fitted:
-    learner = parse_learner(request["learner"])
+def _fit_coded(learner: Learner, request: Message) -> Fitted:
     assert isinstance(learner, BayesLearner)
-    sizes, classes, weights = request["sizes"], request["classes"], request["weights"]
-    n_classes = int(request["n_classes"][0])
+    coded, classes = request["coded"], request["classes"]
+    sizes, n_classes = coded["sizes"], len(request["class"]["labels"])
     # First, so that a refusal names the attributes, and every code is known to fit 16 bits.
-    learner.check_size(sizes, n_classes, request["names"])
-    if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise InputError("row weights must be finite and not negative")
-    codes = np.array(request["columns"], np.int16).reshape(len(sizes), len(classes)).T
-    rows = Rows.of(codes, classes, sizes, n_classes, weights)
-    return learner.fit(rows, request["fill"].astype(np.int16))
+    learner.check_size(sizes, n_classes, coded["names"])
+    codes = np.array(coded["columns"], np.int16).reshape(len(sizes), len(classes)).T
+    rows = Rows.of(codes, classes, sizes, n_classes, request["weights"])
+    return learner.fit(rows, coded["fill"].astype(np.int16))
+
+
+def _answer_raw(learner: Learner, request: Message) -> Message:
+    target = _column({**request["class"], "kind": "nominal", "values": request["classes"]})
+    weights = request["weights"].astype(np.float64)
+    if not (request["raw"] and weights.any()):
+        return _reply(learner, _prior_alone(target, weights)) | {"columns": []}
+    columns = (*map(_column, request["raw"]), target)
+    table = Table("the data", columns, weights=None if (weights == 1).all() else weights)
+    model = fit_model(table, learner)
+    sent = {each["name"]: each for each in request["raw"]}
+    encodings = [_encoding(model, i, sent[name]) for i, name in enumerate(model.schema.names)]
+    return _reply(learner, model.fitted) | {"columns": encodings}
+
+
+def _column(sent: Message) -> Column:
+    values = sent["values"].astype(np.int32 if sent["kind"] == "nominal" else np.float64)
+    return Column(sent["name"], sent["kind"], values, sent.get("labels", ()))
+
+
+def _prior_alone(target: Column, weights: Floats) -> Fitted:
+    """Weka's meta-classifiers may hand on no rows, or no attributes."""
+    counts = np.bincount(target.values, weights, len(target.labels)) + 1
+    nothing = np.empty(0, np.int16)
+    return Fitted(nothing.astype(np.int64), nothing, Product(np.log(counts / counts.sum()), ()), {})
+
+
+def _encoding(model: Model, place: int, sent: Message) -> Message:
+    """Java is told the codes that Python gives, so that it needs no rule for rare cases."""
+    attribute, form = model.schema.attributes[place], model.fitted.form
+
+    def codes(values: Any) -> Any:
+        return attribute.encode(_column({**sent, "values": np.array(values)}))
+
+    encoding = {
+        "name": sent["name"],
+        "index": sent["index"],
+        "labels": Bands.of(place, attribute).named(whole=False)[:-1],
+    }
+    if sent["kind"] == "nominal":
+        encoding["label_codes"] = codes(range(len(sent["labels"])))
+        encoding["special_codes"] = codes([-1])
+    else:
+        encoding["cuts"] = np.array(attribute.cuts, np.float64)
+        encoding["special_codes"] = codes([np.nan, -np.inf, np.inf])
+    if model.value_weights is not None:
+        span = layout_of(model.schema.sizes).span(place)
+        encoding["weights"] = model.value_weights[span].sum(axis=1, dtype=np.float64)
+    for part in form.parts if isinstance(form, Product) else ():
+        if isinstance(part, Pairs) and place in part.members:
+            encoding["groups"] = Bands(place, attribute, part.groups_of(place)).named(whole=False)[
+                :-1
+            ]
+    return encoding
+
+
+def _reply(learner: Learner, fitted: Fitted) -> Message:
+    return {"learner": str(learner), "fitted": _with_arrays(*pack(fitted))}
 
 
 def _with_arrays(node: Any, arrays: Sequence[Any]) -> Any:
@@ -46,3 +127,38 @@ def _with_arrays(node: Any, arrays: Sequence[Any]) -> Any:
     if isinstance(node, dict):
         return {key: _with_arrays(value, arrays) for key, value in node.items()}
     return node
+
+
+@contextmanager
+def _fresh_imports(name: str, folder: Path | None) -> Iterator[None]:
+    """A worker outlives the user's edits, so each fit reads the user's modules anew."""
+    package, is_imported, _ = name.partition(".")
+    if not is_imported:
+        yield
+        return
+    known, path, bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
+    sys.path.append(str((folder or Path.cwd()).resolve()))  # for imports inside its methods
+    # Python takes cached bytecode for current if an edit kept the file's size and second.
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        new = set(sys.modules) - known
+        own = {each for each in new if each.partition(".")[0] == package}
+        for each in own | {each for each in new if _is_users(sys.modules[each])}:
+            del sys.modules[each]
+        sys.path[:], sys.dont_write_bytecode = path, bytecode
+
+
+def _is_users(module: ModuleType) -> bool:
+    """Libraries stay loaded: they are slow to import, and some cannot be imported twice."""
+    spec = getattr(module, "__spec__", None)
+    if spec is None or spec.name.partition(".")[0] == "weka_hnb":
+        return False
+    places = [spec.origin] if spec.has_location else list(spec.submodule_search_locations or ())
+    return any(
+        place.suffix not in (".so", ".pyd")
+        and not {"site-packages", "dist-packages"} & set(place.parts)
+        and not place.is_relative_to(sysconfig.get_path("stdlib"))
+        for place in map(Path, places)
+    )

@@ -2,6 +2,7 @@ package wekahnb.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import weka.core.Attribute;
 import weka.core.Instance;
 import weka.core.Utils;
@@ -16,12 +17,22 @@ final class Column {
   private final int index;
   private final List<String> labels;
   private final double[] cuts;
+  // A learner that chose its own encoding gives the code of each of Weka's labels, and the codes of
+  // a gap, of minus infinity and of infinity.
+  private final int[] labelCodes;
+  private final int[] specialCodes;
 
   Column(Tree saved) {
     this.saved = saved;
     index = saved.ints("index")[0];
     cuts = saved.has("cuts") ? saved.doubles("cuts") : null;
-    labels = cuts == null ? saved.list("labels", String.class) : binLabels(cuts);
+    labels = saved.has("labels") ? saved.list("labels", String.class) : binLabels(saved);
+    labelCodes =
+        saved.has("label_codes") ? saved.ints("label_codes") : IntStream.range(0, size()).toArray();
+    specialCodes =
+        saved.has("special_codes")
+            ? saved.ints("special_codes")
+            : new int[] {Fitted.GAP, 0, size() - 1};
   }
 
   static Column nominal(Attribute attribute) {
@@ -48,6 +59,11 @@ final class Column {
     return labels;
   }
 
+  /** The names of the coarse groups that a pair's table has. */
+  List<String> groups() {
+    return saved.list("groups", String.class);
+  }
+
   int size() {
     return labels.size();
   }
@@ -56,14 +72,17 @@ final class Column {
     return cuts != null;
   }
 
-  /** A value equal to a cut point falls in the lower bin. An undeclared label is a gap. */
+  /** A value equal to a cut point falls in the lower bin. An undeclared label is unknown. */
   int code(Instance row) {
     double value = row.value(index);
     if (Utils.isMissingValue(value)) {
-      return Fitted.GAP;
+      return specialCodes[0];
     }
     if (cuts == null) {
-      return value >= 0 && value < size() ? (int) value : Fitted.GAP;
+      return value >= 0 && value < labelCodes.length ? labelCodes[(int) value] : Fitted.GAP;
+    }
+    if (Double.isInfinite(value)) {
+      return specialCodes[value < 0 ? 1 : 2];
     }
     int bin = 0;
     while (bin < cuts.length && value > cuts[bin]) {
@@ -72,14 +91,14 @@ final class Column {
     return bin;
   }
 
-  private static Tree named(Attribute attribute) {
+  static Tree named(Attribute attribute) {
     return new Tree().with("name", attribute.name()).with("index", new int[] {attribute.index()});
   }
 
-  private static List<String> binLabels(double[] cuts) {
+  private static List<String> binLabels(Tree saved) {
     List<String> labels = new ArrayList<>();
     String lower = "-inf";
-    for (double cut : cuts) {
+    for (double cut : saved.doubles("cuts")) {
       String upper = Utils.doubleToString(cut, CUT_DECIMALS);
       labels.add("(" + lower + ", " + upper + "]");
       lower = upper;

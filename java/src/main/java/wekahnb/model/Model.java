@@ -1,11 +1,18 @@
 package wekahnb.model;
 
-import java.io.DataInput;
-import java.io.DataOutput;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InvalidObjectException;
+import java.io.OutputStream;
+import java.io.StreamCorruptedException;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
 import weka.core.Instance;
 import weka.core.WekaException;
 import wekahnb.scoring.Fitted;
@@ -14,11 +21,11 @@ import wekahnb.tree.TreeCodec;
 
 /**
  * Columns and fitted tables. It is saved as a tree of plain data, so that a saved model depends on
- * none of the internal classes and can name no program.
+ * none of the internal classes and reading it runs nothing.
  */
 public final class Model {
   /** Raise it when older plugins could misread a saved model, and go on reading earlier ones. */
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   private final Tree saved;
   private final Column target;
@@ -33,16 +40,14 @@ public final class Model {
     fitted = new Fitted(saved.tree("fitted"));
   }
 
-  static Model of(String learner, Column target, List<Column> columns, Tree fitted) {
-    return new Model(
-        new Tree()
-            .with("learner", learner)
-            .with("class", target.saved())
-            .with("columns", columns.stream().map(Column::saved).collect(Collectors.toList()))
-            .with("fitted", fitted));
+  /** {@code trained} holds the learner's name, the columns and the fitted tables. */
+  static Model of(Column target, Tree trained) {
+    return new Model(trained.with("class", target.saved()));
   }
 
-  public static Model read(DataInput in) throws IOException {
+  public static Model read(InputStream stream) throws IOException {
+    CRC32 checksum = new CRC32();
+    DataInputStream in = new DataInputStream(new CheckedInputStream(stream, checksum));
     int format = in.readInt();
     if (format > FORMAT) {
       throw new InvalidObjectException(
@@ -50,15 +55,27 @@ public final class Model {
               + ". Upgrade weka_hnb, then run \"python -m weka_hnb plugin install\".");
     }
     try {
-      return new Model(TreeCodec.read(in));
-    } catch (IllegalArgumentException | ClassCastException | IndexOutOfBoundsException e) {
+      Tree saved = TreeCodec.read(in);
+      // Format 1 has no checksum.
+      if (format != 1 && checksum.getValue() != in.readLong()) {
+        throw new StreamCorruptedException("its checksum differs");
+      }
+      return new Model(saved);
+    } catch (EOFException e) {
+      throw new IOException("This model is damaged (it ends early). Train it again.", e);
+    } catch (StreamCorruptedException | RuntimeException e) {
       throw new IOException("This model is damaged (" + e.getMessage() + "). Train it again.", e);
+    } catch (OutOfMemoryError e) {
+      throw new IOException("This model is damaged, or needs a Weka with a larger -Xmx.", e);
     }
   }
 
-  public void write(DataOutput out) throws IOException {
+  public void write(OutputStream stream) throws IOException {
+    CRC32 checksum = new CRC32();
+    DataOutputStream out = new DataOutputStream(new CheckedOutputStream(stream, checksum));
     out.writeInt(FORMAT);
     TreeCodec.write(out, saved);
+    out.writeLong(checksum.getValue());
   }
 
   public double[] probabilities(Instance row) {
@@ -95,7 +112,7 @@ public final class Model {
     return saved.tree("fitted").tree("form");
   }
 
-  /** Its keys are listed in {@code weka_hnb.learners.fitted}. */
+  /** Its keys are listed in {@code weka_hnb.forms.fitted}. */
   Tree structure() {
     return saved.tree("fitted").tree("structure");
   }

@@ -27,7 +27,7 @@ final class ModelText {
     long binned = columns.stream().filter(Column::isBinned).count();
     line("Learner:    %s", model.learner());
     line("Class:      %s (%d values)", model.target().name(), model.target().size());
-    line("Attributes: %d nominal, %d numeric in equal-width bins", columns.size() - binned, binned);
+    line("Attributes: %d nominal, %d numeric in bins", columns.size() - binned, binned);
     Tree structure = model.structure();
     if (structure.has("parent_weights")) {
       hiddenParents(new HiddenParents(model));
@@ -41,7 +41,7 @@ final class ModelText {
     if (structure.has("round_errors")) {
       rounds(structure.doubles("round_errors"), structure.doubles("round_votes"));
     }
-    return text.toString();
+    return text + (CardText.suits(model) ? new CardText(model, decimals).text() : "");
   }
 
   private void hiddenParents(HiddenParents hidden) {

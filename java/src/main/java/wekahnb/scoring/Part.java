@@ -2,7 +2,7 @@ package wekahnb.scoring;
 
 import wekahnb.tree.Tree;
 
-/** One log term for each attribute. */
+/** Log terms that add to a product's scores. */
 interface Part {
   void addTerms(int[] codes, double[] scores);
 
@@ -10,6 +10,8 @@ interface Part {
     switch (part.text("shape")) {
       case "Lookups":
         return new Lookups(part);
+      case "Pairs":
+        return new Pairs(part);
       case "Mixtures":
         return new Mixtures(part);
       default:

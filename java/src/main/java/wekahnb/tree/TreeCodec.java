@@ -14,6 +14,7 @@ import java.util.Map;
 public final class TreeCodec {
   // Arrays pass in pieces, so that a large table is never held twice.
   private static final int PIECE = 8192;
+  private static final int DEEPEST = 32;
 
   private TreeCodec() {}
 
@@ -23,7 +24,7 @@ public final class TreeCodec {
 
   public static Tree read(DataInput in) throws IOException {
     expect(in.readByte() == 'T');
-    return readTree(in, readLength(in));
+    return readTree(in, readLength(in), 0);
   }
 
   private static void writeValue(DataOutput out, Object value) throws IOException {
@@ -55,7 +56,8 @@ public final class TreeCodec {
     }
   }
 
-  private static Object readValue(DataInput in) throws IOException {
+  private static Object readValue(DataInput in, int depth) throws IOException {
+    expect(depth <= DEEPEST);
     byte tag = in.readByte();
     int length = readLength(in);
     switch (tag) {
@@ -74,21 +76,21 @@ public final class TreeCodec {
       case 'L':
         List<Object> items = new ArrayList<>();
         while (items.size() < length) {
-          items.add(readValue(in));
+          items.add(readValue(in, depth + 1));
         }
         return items;
       default:
         expect(tag == 'T');
-        return readTree(in, length);
+        return readTree(in, length, depth);
     }
   }
 
-  private static Tree readTree(DataInput in, int length) throws IOException {
+  private static Tree readTree(DataInput in, int length, int depth) throws IOException {
     Tree tree = new Tree();
     for (int i = 0; i < length; i++) {
-      Object key = readValue(in);
+      Object key = readValue(in, depth + 1);
       expect(key instanceof String);
-      tree.with((String) key, readValue(in));
+      tree.with((String) key, readValue(in, depth + 1));
     }
     return tree;
   }

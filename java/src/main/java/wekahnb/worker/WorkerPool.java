@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import weka.core.WekaException;
+import wekahnb.options.Refusal;
 import wekahnb.tree.Tree;
 
 /** Workers that wait between fits. Fits that run at the same time each get their own. */
@@ -32,7 +33,7 @@ public final class WorkerPool {
     this.startPatience = startPatience;
   }
 
-  /** Has the user's Python fit a learner, and returns the fitted tables. */
+  /** Has the user's Python fit a learner, and returns its reply. */
   public static Tree fit(Tree request) throws WekaException, InterruptedException {
     return SHARED.fit(Interpreter.current(), request);
   }
@@ -45,9 +46,9 @@ public final class WorkerPool {
       throw new InterruptedException(STOPPED);
     }
     if (reply.has("error")) {
-      throw new WekaException(reply.text("error"));
+      throw new Refusal(reply.text("error"));
     }
-    return reply.tree("fitted");
+    return reply;
   }
 
   void killAll() {

@@ -11,6 +11,7 @@ import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.StreamCorruptedException;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -43,6 +44,12 @@ class TreeCodecTest {
     byte[] whole = bytes(new Tree().with("i", new int[3]));
     assertThrows(EOFException.class, () -> read(Arrays.copyOf(whole, whole.length - 1)));
     assertThrows(StreamCorruptedException.class, () -> read(new byte[] {'h', 'e', 'l', 'l', 'o'}));
+  }
+
+  @Test
+  void endlessNestingIsRefused() {
+    byte[] nested = ("T\0\0\0\1".repeat(100_000)).getBytes(StandardCharsets.US_ASCII);
+    assertThrows(StreamCorruptedException.class, () -> read(nested));
   }
 
   private static byte[] bytes(Tree tree) throws IOException {

@@ -133,19 +133,23 @@ class WorkerPoolTest {
   }
 
   private static Tree request() {
+    Tree coded =
+        new Tree()
+            .with("names", List.of("a"))
+            .with("sizes", new int[] {2})
+            .with("fill", new int[] {0})
+            .with("columns", List.of(new int[] {0, 1}));
     return new Tree()
         .with("learner", "nb")
-        .with("names", List.of("a"))
-        .with("sizes", new int[] {2})
-        .with("fill", new int[] {0})
-        .with("columns", List.of(new int[] {0, 1}))
-        .with("n_classes", new int[] {2})
+        .with("coded", coded)
+        .with("class", new Tree().with("labels", List.of("x", "y")))
         .with("classes", new int[] {0, 0})
         .with("weights", new double[] {1, 1});
   }
 
   private void assertFits(Interpreter interpreter) throws Exception {
-    double[] logPrior = pool.fit(interpreter, request()).tree("form").doubles("log_prior");
+    Tree fitted = pool.fit(interpreter, request()).tree("fitted");
+    double[] logPrior = fitted.tree("form").doubles("log_prior");
     assertArrayEquals(new double[] {Math.log(0.75), Math.log(0.25)}, logPrior, 1e-12);
   }
 

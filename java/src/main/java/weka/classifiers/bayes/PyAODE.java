@@ -1,10 +1,7 @@
 package weka.classifiers.bayes;
 
-import java.util.Map;
 import weka.core.OptionMetadata;
 import weka.core.TechnicalInformation;
-import weka.core.TechnicalInformation.Field;
-import weka.core.TechnicalInformation.Type;
 
 /** Averaged one-dependence estimators. */
 public final class PyAODE extends AbstractPyClassifier {
@@ -18,11 +15,6 @@ public final class PyAODE extends AbstractPyClassifier {
   }
 
   @Override
-  Map<String, Object> learnerOptions() {
-    return Map.of("min_frequency", minFrequency);
-  }
-
-  @Override
   String summary() {
     return "Averaged one-dependence estimators: the mean of the models in each of which one"
         + " attribute is the parent of all the others.";
@@ -30,14 +22,7 @@ public final class PyAODE extends AbstractPyClassifier {
 
   @Override
   public TechnicalInformation getTechnicalInformation() {
-    TechnicalInformation paper = new TechnicalInformation(Type.ARTICLE);
-    paper.setValue(Field.AUTHOR, "G. Webb and J. Boughton and Z. Wang");
-    paper.setValue(Field.TITLE, "Not So Naive Bayes: Aggregating One-Dependence Estimators");
-    paper.setValue(Field.JOURNAL, "Machine Learning");
-    paper.setValue(Field.VOLUME, "58");
-    paper.setValue(Field.PAGES, "5-24");
-    paper.setValue(Field.YEAR, "2005");
-    return paper;
+    return Papers.aode();
   }
 
   @OptionMetadata(

@@ -1,10 +1,7 @@
 package weka.classifiers.bayes;
 
-import java.util.Map;
 import weka.core.OptionMetadata;
 import weka.core.TechnicalInformation;
-import weka.core.TechnicalInformation.Field;
-import weka.core.TechnicalInformation.Type;
 
 /** Naive Bayes boosted by AdaBoost.M1. */
 public final class PyBoostedNB extends AbstractPyClassifier {
@@ -18,11 +15,6 @@ public final class PyBoostedNB extends AbstractPyClassifier {
   }
 
   @Override
-  Map<String, Object> learnerOptions() {
-    return Map.of("rounds", rounds);
-  }
-
-  @Override
   String summary() {
     return "Naive Bayes boosted by AdaBoost.M1. Each round gives more weight to the rows that"
         + " the last one got wrong, and the rounds then vote.";
@@ -30,13 +22,7 @@ public final class PyBoostedNB extends AbstractPyClassifier {
 
   @Override
   public TechnicalInformation getTechnicalInformation() {
-    TechnicalInformation paper = new TechnicalInformation(Type.INPROCEEDINGS);
-    paper.setValue(Field.AUTHOR, "Y. Freund and R. E. Schapire");
-    paper.setValue(Field.TITLE, "Experiments with a New Boosting Algorithm");
-    paper.setValue(Field.BOOKTITLE, "Thirteenth International Conference on Machine Learning");
-    paper.setValue(Field.PAGES, "148-156");
-    paper.setValue(Field.YEAR, "1996");
-    return paper;
+    return Papers.boosting();
   }
 
   @OptionMetadata(

@@ -1,12 +1,16 @@
 package weka.classifiers.bayes;
 
+import weka.core.OptionMetadata;
 import weka.core.TechnicalInformation;
-import weka.core.TechnicalInformation.Field;
-import weka.core.TechnicalInformation.Type;
 
 /** The selective Bayesian classifier. */
 public final class PySBC extends AbstractPyClassifier {
   private static final long serialVersionUID = 1L;
+
+  /** When the search for attributes ends. */
+  public enum Stop { NO_BETTER, WORSE }
+
+  private Stop stop = Stop.NO_BETTER;
 
   @Override
   String learner() {
@@ -21,12 +25,21 @@ public final class PySBC extends AbstractPyClassifier {
 
   @Override
   public TechnicalInformation getTechnicalInformation() {
-    TechnicalInformation paper = new TechnicalInformation(Type.INPROCEEDINGS);
-    paper.setValue(Field.AUTHOR, "P. Langley and S. Sage");
-    paper.setValue(Field.TITLE, "Induction of Selective Bayesian Classifiers");
-    paper.setValue(Field.BOOKTITLE, "Tenth Conference on Uncertainty in Artificial Intelligence");
-    paper.setValue(Field.YEAR, "1994");
-    return paper;
+    return Papers.sbc();
+  }
+
+  @OptionMetadata(
+      displayName = "stop",
+      description = "NO_BETTER stops unless an attribute raises the accuracy; WORSE, Langley and"
+          + " Sage's rule, goes on for as long as it does not fall (default NO_BETTER).",
+      commandLineParamName = "stop",
+      commandLineParamSynopsis = "-stop <NO_BETTER|WORSE>")
+  public Stop getStop() {
+    return stop == null ? Stop.NO_BETTER : stop; // a model of format 1 has no such field
+  }
+
+  public void setStop(Stop stop) {
+    this.stop = stop;
   }
 
   public static void main(String[] args) {

@@ -1,13 +1,9 @@
 package weka.classifiers.bayes;
 
-import weka.core.Drawable;
 import weka.core.TechnicalInformation;
-import weka.core.TechnicalInformation.Field;
-import weka.core.TechnicalInformation.Type;
-import weka.core.WekaException;
 
 /** Hidden naive Bayes, tuned on the training rows. */
-public final class PyTunedHNB extends AbstractPyClassifier implements Drawable {
+public final class PyTunedHNB extends AbstractPyNetwork {
   private static final long serialVersionUID = 1L;
 
   @Override
@@ -23,22 +19,7 @@ public final class PyTunedHNB extends AbstractPyClassifier implements Drawable {
 
   @Override
   public TechnicalInformation getTechnicalInformation() {
-    TechnicalInformation paper = new TechnicalInformation(Type.INPROCEEDINGS);
-    paper.setValue(Field.AUTHOR, "H. Zhang and L. Jiang and J. Su");
-    paper.setValue(Field.TITLE, "Augmenting Naive Bayes for Ranking");
-    paper.setValue(Field.BOOKTITLE, "International Conference on Machine Learning");
-    paper.setValue(Field.YEAR, "2005");
-    return paper;
-  }
-
-  @Override
-  public int graphType() {
-    return Drawable.BayesNet;
-  }
-
-  @Override
-  public String graph() throws WekaException {
-    return model().graph();
+    return Papers.hnb();
   }
 
   public static void main(String[] args) {

@@ -15,23 +15,22 @@ import weka.classifiers.Classifier;
 import weka.classifiers.Evaluation;
 import weka.classifiers.meta.AttributeSelectedClassifier;
 import weka.classifiers.meta.Bagging;
-import weka.classifiers.meta.FilteredClassifier;
 import weka.core.CheckGOE;
 import weka.core.CheckOptionHandler;
 import weka.core.Instances;
 import weka.core.Utils;
-import weka.filters.Filter;
-import weka.filters.MultiFilter;
-import weka.filters.unsupervised.attribute.Discretize;
-import weka.filters.unsupervised.attribute.ReplaceMissingValues;
 
 /** What holds for every classifier. Each one's test class inherits it. */
 abstract class ClassifierContract {
   /** A new classifier with its default options. */
-  abstract AbstractPyClassifier create();
+  abstract AbstractPyBase create();
 
   /** Its own flags, with values other than the defaults. */
   String ownFlags() {
+    return "";
+  }
+
+  String sharedFlags() {
     return "";
   }
 
@@ -63,7 +62,7 @@ abstract class ClassifierContract {
   void passesCheckOptionHandler() throws Exception {
     CheckOptionHandler check = new CheckOptionHandler();
     check.setOptionHandler(create());
-    check.setUserOptions(Utils.splitOptions("-B 4 -missing skip -max-table-mb 9 " + ownFlags()));
+    check.setUserOptions(Utils.splitOptions(sharedFlags() + ownFlags()));
     check.setSilent(true);
     check.doTests();
     assertTrue(check.getSuccess());
@@ -80,26 +79,11 @@ abstract class ClassifierContract {
 
   @Test
   void itsOwnFlagsReachTheLearner() throws Exception {
-    AbstractPyClassifier flagged = create();
+    AbstractPyBase flagged = create();
     flagged.setOptions(Utils.splitOptions(ownFlags()));
     double[] usual = Samples.fitAndPredict(create(), Samples.mixed());
     double[] changed = Samples.fitAndPredict(flagged, Samples.mixed());
     assertEquals(ownFlags().isEmpty(), Arrays.equals(usual, changed));
-  }
-
-  @Test
-  void equalsItselfBehindWekasFilters() throws Exception {
-    MultiFilter filters = new MultiFilter();
-    filters.setFilters(new Filter[] {new ReplaceMissingValues(), new Discretize()});
-    FilteredClassifier filtered = new FilteredClassifier();
-    filtered.setFilter(filters);
-    filtered.setClassifier(create());
-    Instances data = Samples.mixed();
-    Instances train = new Instances(data, 0, 100);
-    assertArrayEquals(
-        Samples.predictions(Samples.trained(filtered, train), data),
-        Samples.predictions(Samples.trained(create(), train), data),
-        1e-12);
   }
 
   @Test

@@ -42,9 +42,9 @@ class FrozenModelsTest {
   @Test
   void newerFormatIsRefused() throws Exception {
     // The flag for a trained model, the format's four bytes, and the tag that opens a tree.
-    byte[] newer = edited("\1\0\0\0\1T", "\1\0\0\0\2T");
+    byte[] newer = edited("\1\0\0\0\1T", "\1\0\0\0\3T");
     Exception refusal = assertThrows(InvalidObjectException.class, () -> load(newer));
-    Samples.assertContains(refusal.getMessage(), "format 2, but this weka_hnb plugin reads up to");
+    Samples.assertContains(refusal.getMessage(), "format 3, but this weka_hnb plugin reads up to");
   }
 
   @Test

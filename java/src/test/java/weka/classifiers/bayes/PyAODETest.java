@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import weka.core.Instances;
 
-class PyAODETest extends ClassifierContract {
+class PyAODETest extends FilteredContract {
   @Override
   PyAODE create() {
     return new PyAODE();

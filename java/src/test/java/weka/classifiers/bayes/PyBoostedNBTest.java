@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 import weka.classifiers.Evaluation;
 import weka.core.Instances;
 
-class PyBoostedNBTest extends ClassifierContract {
+class PyBoostedNBTest extends FilteredContract {
   @Override
   PyBoostedNB create() {
     return new PyBoostedNB();

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import weka.core.Instances;
 
-class PyHNBTest extends ClassifierContract {
+class PyHNBTest extends FilteredContract {
   @Override
   PyHNB create() {
     return new PyHNB();

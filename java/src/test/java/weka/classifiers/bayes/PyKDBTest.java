@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class PyKDBTest extends ClassifierContract {
+class PyKDBTest extends FilteredContract {
   @Override
   PyKDB create() {
     return new PyKDB();

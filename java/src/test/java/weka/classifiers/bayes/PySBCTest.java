@@ -3,18 +3,27 @@ package weka.classifiers.bayes;
 import org.junit.jupiter.api.Test;
 import weka.core.Instances;
 
-class PySBCTest extends ClassifierContract {
+class PySBCTest extends FilteredContract {
   @Override
   PySBC create() {
     return new PySBC();
   }
 
+  @Override
+  String ownFlags() {
+    return "-stop worse";
+  }
+
+  @Override
   @Test
-  void listsTheSubset() throws Exception {
+  void itsOwnFlagsReachTheLearner() throws Exception {
     Instances data =
         Samples.arff(
             "@attribute noise {p,q}", "@attribute signal {p,q}", "@attribute c {x,y}", "@data",
             "p,p,x", "q,p,x", "p,q,y", "q,q,y");
-    Samples.assertContains(Samples.trained(create(), data).toString(), "(1 of 2):\n\n   1. signal");
+    PySBC model = Samples.trained(create(), data);
+    Samples.assertContains(model.toString(), "(1 of 2):\n\n   1. signal");
+    model.setStop(PySBC.Stop.WORSE);
+    Samples.assertContains(Samples.trained(model, data).toString(), "   1. signal\n   2. noise");
   }
 }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import weka.core.Instances;
 import weka.gui.graphvisualizer.GraphNode;
 
-class PyTANTest extends ClassifierContract {
+class PyTANTest extends FilteredContract {
   @Override
   PyTAN create() {
     return new PyTAN();

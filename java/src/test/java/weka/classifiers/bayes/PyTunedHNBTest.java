@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import org.junit.jupiter.api.Test;
 
-class PyTunedHNBTest extends ClassifierContract {
+class PyTunedHNBTest extends FilteredContract {
   @Override
   PyTunedHNB create() {
     return new PyTunedHNB();

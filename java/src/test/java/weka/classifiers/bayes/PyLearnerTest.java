@@ -1,0 +1,31 @@
+package weka.classifiers.bayes;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+import org.junit.jupiter.api.Test;
+import weka.core.Utils;
+
+/** Users' own modules are tried in {@code tests/plugin}. */
+class PyLearnerTest extends ClassifierContract {
+  @Override
+  PyLearner create() {
+    return new PyLearner();
+  }
+
+  @Override
+  String ownFlags() {
+    return "-L hnb:binning=mdl -folder .";
+  }
+
+  @Test
+  void pythonsEncodingEqualsThatOfWekasFilters() throws Exception {
+    PyLearner raw = create();
+    raw.setOptions(Utils.splitOptions("-L tan:bins=4"));
+    PyTAN filtered = new PyTAN();
+    filtered.setBins(4);
+    assertArrayEquals(
+        Samples.fitAndPredict(filtered, Samples.mixed()),
+        Samples.fitAndPredict(raw, Samples.mixed()),
+        1e-12);
+  }
+}
