@@ -1,8 +1,7 @@
-"""The package as pip installs it, run from outside the checkout."""
+"""The package as pip installs it from git. ``.ci/smoke.py`` tries the wheel."""
 
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -19,24 +18,12 @@ def call(*command, cwd):
     return done.stdout
 
 
-@pytest.fixture(scope="module")
-def python(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("fresh")
-    call(sys.executable, "-m", "venv", folder, cwd=folder)
-    return folder / "bin" / "python"
-
-
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_package_runs_the_first_study(python, tmp_path, route):
-    source = f"git+{ROOT.as_uri()}"
-    if route == "wheel":
-        call(python, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=tmp_path)
-        (source,) = tmp_path.glob("*.whl")
-        with zipfile.ZipFile(source) as wheel:
-            jars = [name for name in wheel.namelist() if name.endswith(".jar")]
-        assert sorted(jars) == ["weka_hnb/bridge/bridge.jar", "weka_hnb/plugin/weka_hnb.jar"]
-    call(python, "-m", "pip", "uninstall", "--yes", "weka_hnb", cwd=tmp_path)
-    call(python, "-m", "pip", "install", source, cwd=tmp_path)
+def test_an_installed_package_runs_the_first_study(tmp_path):
+    call(sys.executable, "-m", "venv", "fresh", cwd=tmp_path)
+    python = tmp_path / "fresh/bin/python"
+    call(python, "-m", "pip", "install", "--no-compile", f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    jars = sorted(jar.name for jar in tmp_path.glob("fresh/lib/*/*/weka_hnb/**/*.jar"))
+    assert jars == ["bridge.jar", "weka_hnb.jar"]
     call(python, "-m", "weka_hnb.experiment", cwd=tmp_path)
     assert len(read_csv(tmp_path / "study-results" / "results.csv")) == 7 * 6 * 100
     assert (tmp_path / "study-results" / "report.html").is_file()
