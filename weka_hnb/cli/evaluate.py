@@ -23,7 +23,7 @@ def _capacity(context: click.Context, flag: click.Parameter, text: str | None) -
     if text is None:
         return {}
     if text.endswith("%"):
-        percent = _PERCENT.convert(text[:-1], flag, context)
+        percent = _PERCENT(text[:-1], flag, context)
         return {"capacity_percent": _a_number(context, flag, percent)}
     if not text.isdecimal() or not int(text):
         raise click.BadParameter(f"write {text!r} as rows or as a percentage, like 2000 or 5%")

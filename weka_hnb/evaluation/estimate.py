@@ -1,8 +1,7 @@
 """How well a way of training does on rows that it has not seen, at a bounded cost."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,16 +20,15 @@ _MANY_ROWS, _MANY_POSITIVES = 20_000, 500
 _SEED = 1
 
 
-@dataclass(frozen=True)
-class Estimate:
-    figures: dict[str, Any]  # as a model stores them
-    held_out: Floats | None  # each row's log-odds, if every row was tested
+class Estimate(NamedTuple):
+    figures: dict[str, Any] | None = None  # as a model stores them
+    held_out: Floats | None = None  # each row's log-odds, if every row was tested
 
 
 def estimate_quality(
     table: Table, all_rows: int, splitter: Splitter, fit: Callable[[Table], Model], positive: int
-) -> Estimate | None:
-    """None if too few rows are on either side. ``table`` may be a sample of ``all_rows``."""
+) -> Estimate:
+    """Empty if too few rows are on either side. ``table`` may be a sample of ``all_rows``."""
     if len(table) > _MOST_ROWS:
         drawn = np.random.default_rng(_SEED).choice(len(table), _MOST_ROWS, replace=False)
         table = table.take(np.sort(drawn))
@@ -38,11 +36,11 @@ def estimate_quality(
     hits = classes == positive
     rarer = min(hits.sum(), (~hits).sum())
     if rarer < FOLDS:
-        return None
+        return Estimate()
     made = splitter.splits(table, _SEED)
     splits = [split for split in made if all(0 < hits[side].mean() < 1 for side in split)]
     if not splits:
-        return None
+        return Estimate()
     is_latest_tested = isinstance(splitter, ByTime) and splits[-1] is made[-1]
     if len(table) > _MANY_ROWS and rarer >= _MANY_POSITIVES:
         splits = splits[-1:]

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import Floats
+from weka_hnb.arrays import Floats, Ints
 from weka_hnb.evaluation.ranking import Hits, auc
 from weka_hnb.table.table import Column, Table
 
-_LEAKING_AUC = 0.95
+_LEAKING_AUC, _SURELY_LEAKING_AUC = 0.95, 0.99
 _LEAST_ROWS, _LEAST_VALUES = 10, 20  # fewer make no pattern
 # Every check looks at a bounded part of the table.
 _ROWS_A_SIDE, _FIRST_ROWS, _GLANCE = 3000, 20_000, 200
@@ -33,7 +33,7 @@ def leak_warnings(table: Table, left_out: Collection[str], positive: int) -> Ite
             f"column {name!r} looks like an identifier, but is a predictor; "
             f"if it is one, leave it out with --drop {_typed(name)}"
         )
-    leaks = sorted(_leaks(predictors, hits), key=lambda leak: -leak[1])
+    leaks = _leaks(predictors, table.target.values, positive)
     for name, area in leaks[:_MOST_NAMED]:
         yield (
             f"column {name!r} alone nearly gives the class (AUC {area:.3f}); if it would not be "
@@ -60,7 +60,20 @@ def _typed(name: str) -> str:
     return f'"{name}"' if re.fullmatch(r"[\w .-]* [\w .-]*", name) else shlex.quote(name)
 
 
-def _leaks(predictors: list[Column], hits: Hits) -> Iterator[tuple[str, float]]:
+def _leaks(predictors: list[Column], classes: Ints, positive: int) -> list[tuple[str, float]]:
+    """The columns that give the class away, with their AUC, worst first."""
+    found = dict(_telling(predictors, classes == positive))
+    rows = np.bincount(classes)
+    rows[positive] = 0
+    if found and np.count_nonzero(rows) > 1:
+        # Among several classes, one may be plain to see for honest reasons. A leak gives more.
+        suspects = [column for column in predictors if column.name in found]
+        also = dict(_telling(suspects, classes == rows.argmax()))
+        found = {k: area for k, area in found.items() if k in also or area >= _SURELY_LEAKING_AUC}
+    return sorted(found.items(), key=lambda leak: -leak[1])
+
+
+def _telling(predictors: list[Column], hits: Hits) -> Iterator[tuple[str, float]]:
     generator = np.random.default_rng(1)
     sides = [np.flatnonzero(side) for side in (hits, ~hits)]
     if min(map(len, sides)) < _LEAST_ROWS:
@@ -176,4 +189,4 @@ def _orders_the_rows(column: Column) -> bool:
     back, forward = sorted(map(np.count_nonzero, (steps < 0, steps > 0)))
     # A few rows may be out of place. Months that go round the year are not in order.
     most_back = 0.02 * len(steps) if column.kind == "date" else 0
-    return len(steps) >= _LEAST_ROWS and forward >= 2 and back <= min(most_back, forward / 5)
+    return bool(len(steps) >= _LEAST_ROWS and forward >= 2 and back <= min(most_back, forward / 5))

@@ -30,7 +30,7 @@ def auc_variance(
     """DeLong's variance of the AUC. The rows of one group count as one draw."""
     influence = np.zeros(len(scores))
     for side, sign in ((positive, 1), (~positive, -1)):
-        rows = np.count_nonzero(side)
+        rows = int(side.sum())
         shares = np.ones(rows) if weights is None else weights[side] / weights.max()
         shares /= shares.sum()
         beaten = _share_beaten(
@@ -80,9 +80,9 @@ def _share_beaten(scores: Floats, rivals: Floats, weights: Floats | None = None)
     """For each score, the share of ``rivals`` below it. They are reordered in place."""
     if weights is None:
         rivals.sort()
-        return sum(np.searchsorted(rivals, scores, side) for side in _SIDES) / (2 * len(rivals))
+        places = (np.searchsorted(rivals, scores, side) for side in _SIDES)
+        return np.add(*places) / (2 * len(rivals))
     order = np.argsort(rivals)
     below = np.append(0, (weights[order] / weights.max()).cumsum())
-    return sum(below[np.searchsorted(rivals[order], scores, side)] for side in _SIDES) / (
-        2 * below[-1]
-    )
+    beaten = (below[np.searchsorted(rivals[order], scores, side)] for side in _SIDES)
+    return np.add(*beaten) / (2 * below[-1])

@@ -145,11 +145,11 @@ class _NumberWatch(_ColumnWatch):
             return
         outside = values[(values < profile.low) | (values > profile.high)]
         self.out_of_range += len(outside)
-        self._far += np.count_nonzero(abs(outside) / _FAR >= max(-profile.low, profile.high))
+        self._far += int((abs(outside) / _FAR >= max(-profile.low, profile.high)).sum())
         if profile.least:
             small = values[(values > -profile.least) & (values < profile.least) & (values != 0)]
             self._small += len(small)
-            self._far += np.count_nonzero(abs(small) <= profile.least / _FAR)
+            self._far += int((abs(small) <= profile.least / _FAR).sum())
 
     def _own_fault(self) -> str | None:
         profile, before, now = self._profile, self.training[BANDS].sum(), self.new[BANDS].sum()

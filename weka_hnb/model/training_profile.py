@@ -60,7 +60,7 @@ class LabelProfile:
         known = by_code[1 : len(attribute.labels) + 1]
         return self.by_band(known, gaps, by_code.sum() - known.sum() - gaps)
 
-    def by_band(self, by_label: Floats, gaps: float, unknown: float) -> Floats:
+    def by_band(self, by_label: NDArray[Any], gaps: Any, unknown: Any) -> Floats:
         others = np.delete(by_label, self.common).sum()
         counts = np.array([gaps, unknown, *by_label[self.common], others], np.float64)
         return np.where(counts > 1e-12 * counts.sum(), counts, 0)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from weka_hnb.arrays import GAP, Ints
+from weka_hnb.arrays import GAP, Codes, Ints
 from weka_hnb.data.new_rows import NewRows
 from weka_hnb.data.options import ReadOptions
 from weka_hnb.errors import InputError
@@ -113,7 +113,7 @@ class _Segments:
         self.name: str | None = None
         self._source = source
         self._numbers: dict[str | None, int] = {}
-        self._chunks: list[Ints] = []
+        self._chunks: list[Codes] = []
 
     def add(self, column: Column) -> None:
         self.name, labels = column.name, [*column.labels, None]
@@ -128,7 +128,7 @@ class _Segments:
 
     def rows(self) -> list[tuple[str | None, Ints]]:
         """Numbers in their order, then text, then the gaps."""
-        numbers = np.concatenate(self._chunks or [[]])
+        numbers = np.concatenate(self._chunks or [np.empty(0)])
         labels = sorted(self._numbers, key=_natural_order)
         return [(label, np.flatnonzero(numbers == self._numbers[label])) for label in labels]
 

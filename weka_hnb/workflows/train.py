@@ -12,7 +12,7 @@ import numpy as np
 from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.read import TrainingRows, read_training
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.evaluation.estimate import FOLDS, Estimate, estimate_quality
+from weka_hnb.evaluation.estimate import FOLDS, estimate_quality
 from weka_hnb.evaluation.leaks import leak_warnings
 from weka_hnb.evaluation.splitters import chosen_splitter
 from weka_hnb.learners.learner import CountLearner, Learner
@@ -84,9 +84,9 @@ def train(path: Path, output: Path, options: TrainOptions) -> str:
         log.warning("%s: %s; give -l scorecard, or --binning quantile", table.source, crowded)
     label = table.target.labels[positive]
     model = replace(model, positive=options.positive and label)
-    profile = profile_of(replace(model, positive=label), table, estimate and estimate.held_out)
-    model = replace(model, training_profile=profile, estimate=estimate and estimate.figures)
-    lines = [*_account(model, rows.rows, label, estimate), f"Saved {output}."]
+    profile = profile_of(replace(model, positive=label), table, estimate.held_out)
+    model = replace(model, training_profile=profile, estimate=estimate.figures)
+    lines = [*_account(model, rows.rows, label), f"Saved {output}."]
     write_model(model, output)
     return "\n".join(map(printable, lines))
 
@@ -184,7 +184,7 @@ def _fit(rows: TrainingRows, learner: Learner, left_out: dict[str, str], client:
     return fit_model(rows.table, learner, left_out)
 
 
-def _account(model: Model, all_rows: int, label: str, estimate: Estimate | None) -> Iterator[str]:
+def _account(model: Model, all_rows: int, label: str) -> Iterator[str]:
     schema, rows = model.schema, model.provenance["rows"]
     trained_on = f"{rows:,}" if rows == all_rows else f"a sample of {rows:,} of {all_rows:,}"
     predictors = f"{len(schema.attributes):,}"
@@ -193,10 +193,10 @@ def _account(model: Model, all_rows: int, label: str, estimate: Estimate | None)
     if schema.left_out:
         yield "Left out:"
         yield from (f"  {name}: {why}" for name, why in schema.left_out.items())
-    if estimate is None:
+    if model.estimate is None:
         yield f"No estimate of quality: too few rows are {label!r}, or are not, for {FOLDS} folds."
     else:
-        yield from estimate_lines(estimate.figures)
+        yield from estimate_lines(model.estimate)
     strongest = Terms(model).strongest_columns(schema.class_labels.index(label))[:_STRONGEST_SHOWN]
     yield f"Strongest columns, by their mean effect on the log-odds of {label!r}:"
     yield from (f"  {strength:.2f}  {name}" for name, strength in strongest)

@@ -291,7 +291,7 @@ def _segments(findings: Findings, label: str) -> Section:
             *(_text(each.auc, ".3f"), _interval(each), _text(each.ks, ".3f")),
             *(_text(each.log_loss, ".4f"), _text(each.brier, ".4f")),
             _text(each.gains[0].lift, ".2f"),
-            _text(each.cutoff and each.cutoff.flagged / each.rows, ".1%"),
+            _text(each.cutoff.flagged / each.rows if each.cutoff else None, ".1%"),
         ]
         for name, each in findings.segments.items()
     ]

@@ -101,10 +101,11 @@ def _down_the_ranking(findings: Findings) -> tuple[Any, Any, int | None]:
     steps = [(0.0, 0.0), *((each.rows, each.positives or 0.0) for each in overall.gains)]
     points = np.cumsum(steps, axis=0)
     if (cutoff := overall.cutoff) is None:
-        return *points.T, None
+        return points[:, 0], points[:, 1], None
     rows = cutoff.caught + cutoff.false_alarms
     place = int(np.searchsorted(points[:, 0], rows))
-    return *np.insert(points, place, [rows, cutoff.caught], axis=0).T, place
+    points = np.insert(points, place, [rows, cutoff.caught], axis=0)
+    return points[:, 0], points[:, 1], place
 
 
 def _gains(axes: Any, findings: Findings) -> str:
