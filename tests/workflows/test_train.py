@@ -6,18 +6,25 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import softmax
+from sklearn.metrics import log_loss, roc_auc_score
 
-from tests.commands import run
 from tests.dask_cluster import Cluster
+from tests.loans import SCRIPT, invoke, loans, warnings_of, write_loans
 from tests.tables import INPUTS, orders, write_rows
 from weka_hnb import InputError
 from weka_hnb.data.new_rows import NewRows
 from weka_hnb.data.options import ReadOptions
+from weka_hnb.data.read import read_training
 from weka_hnb.data.readers import delimited, parquet
+from weka_hnb.evaluation import estimate
+from weka_hnb.evaluation.splitters import Stratified
+from weka_hnb.learners.registry import parse_learner
 from weka_hnb.model.file import read_model
-from weka_hnb.model.model import training_rows
+from weka_hnb.model.model import fit_model, training_rows
 from weka_hnb.model.positive import default_positive
 from weka_hnb.model.reasons import log_odds
+from weka_hnb.model.terms import Terms
 from weka_hnb.workflows import counting
 from weka_hnb.workflows.train import TrainOptions, train
 
@@ -46,7 +53,7 @@ def small_chunks(monkeypatch):
 
 
 def test_the_command_tells_what_it_did(table, tmp_path):
-    done = run("train", table, "-o", tmp_path / "model", "--drop", "KG", "--bins", 4)
+    done = invoke("train", table, "-o", tmp_path / "model", "--drop", "KG", "--bins", 4)
     classless = sum(not row[-1] for row in orders(600))
     assert f"rows with no class are left out: {classless}" in done.stderr
     assert f"on {600 - classless} rows" in done.stdout
@@ -182,3 +189,159 @@ def test_counting_outlives_a_worker_but_not_the_scheduler(table, tmp_path, monke
         at_the_sixth_partition(cluster.scheduler.kill)
         with pytest.raises(InputError, match="the scheduler was lost"):
             trained(table, scheduler=cluster.address)
+
+
+def run_train(folder, rows, *flags, status=0):
+    path = write_loans(folder / "loans.csv", rows)
+    return invoke("train", path, "-o", folder / "model", *flags, status=status)
+
+
+def flags_suggested(done):
+    return [found for line in warnings_of(done) for found in re.findall(r"with (--\w+ .+)$", line)]
+
+
+def test_the_estimate_is_that_of_scikit_learn_on_the_same_folds(tmp_path):
+    done = run_train(tmp_path, loans(400), "-l", "nb:binning=quantile")
+    model = read_model(tmp_path / "model")
+    rows = read_training(tmp_path / "loans.csv", ReadOptions())
+    table, areas, losses = rows.table, [], []
+    for train_rows, test_rows in Stratified(5).splits(table, 1):
+        fold = fit_model(table.take(train_rows), parse_learner(str(model.learner)), rows.left_out)
+        test = table.take(test_rows)
+        chances = softmax(fold.fitted.log_scores(fold.schema.encode(test)), axis=1)
+        areas.append(roc_auc_score(test.target.values, chances[:, 1]))
+        losses.append(log_loss(test.target.values, chances))
+    assert model.estimate["auc"] == pytest.approx(np.mean(areas))
+    assert model.estimate["log_loss"] == pytest.approx(np.mean(losses))
+    low, high = model.estimate["auc_interval"]
+    assert (
+        f"AUC {np.mean(areas):.3f} for 'yes' (95% interval {low:.3f} to {high:.3f}" in done.stdout
+    )
+    assert re.search(r"Strongest columns.*\n  \S+  (late_payments|debt_ratio)\n", done.stdout)
+    assert flags_suggested(done) == []
+
+
+def test_a_large_table_is_tested_once_on_a_sample_and_says_so(tmp_path, monkeypatch):
+    for name, value in {"_MOST_ROWS": 500, "_MANY_ROWS": 300, "_MANY_POSITIVES": 20}.items():
+        monkeypatch.setattr(estimate, name, value)
+    assert (
+        "training on 400 rows and testing on 100 others, on a sample of 500 of the 700 rows"
+        in run_train(tmp_path, loans(700), "-l", "nb").stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "spelled"), [("customer", "C{:04}"), ("client_id", "{}"), ("x", "{}"), ("x", "{}th")]
+)
+def test_a_customer_on_both_sides_is_noticed_and_kept_apart(name, spelled, tmp_path):
+    generator = np.random.default_rng(1)
+    people = [
+        {
+            name: spelled.format(7 * at),
+            **dict(zip("pqrstuv", row[1:], strict=True)),
+            "bad": row[0] < "d",
+        }
+        for at, row in enumerate(generator.choice(list("abcdefgh"), (150, 8)))
+    ]
+    rows = [people[at % 150] for at in generator.permutation(750)]
+    assert f"--group {name}" in flags_suggested(run_train(tmp_path, rows, "-l", "hnb"))
+    assert read_model(tmp_path / "model").estimate["auc"] > 0.95
+    assert flags_suggested(run_train(tmp_path, rows, "-l", "hnb", "--group", name.upper())) == []
+    model = read_model(tmp_path / "model")
+    assert model.estimate["auc_interval"][0] < 0.5 < model.estimate["auc_interval"][1]
+    assert model.schema.left_out == {name: "named by --group"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rule_that_ends_shows_in_the_latest_period(order, tmp_path):
+    rows = loans(900, without=("reminders_sent",))
+    for row, outcome in zip(rows[750:], loans(150, seed=9), strict=True):
+        row["defaulted"] = outcome["defaulted"]
+    assert flags_suggested(run_train(tmp_path, rows[::order], "-l", "nb")) == ["--time issued"]
+    done = run_train(tmp_path, rows[::order], "-l", "nb", "--time", "issued")
+    found = read_model(tmp_path / "model").estimate
+    assert found["latest_auc"] < 0.6 < found["auc"]
+    assert "5 periods of 'issued'" in done.stdout
+    assert flags_suggested(done) == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "fault"),
+    [
+        (lambda at, bad: at % 9 + 8 * bad, "alone nearly gives"),
+        (lambda at, bad: "" if bad else at % 50 / 7, "alone nearly gives"),
+        (lambda at, bad: ["paid", "open", "lost"][2 if bad else at % 2], "alone nearly gives"),
+        (lambda at, bad: 1000 + 3 * at, "looks like an identifier"),
+        (lambda at, bad: at * 211 % 401, "looks like an identifier"),
+        (lambda at, bad: 10**8 + at * 123_456_791 % (9 * 10**8), "looks like an identifier"),
+        (lambda at, bad: int(np.exp(8 + at * 211 % 701 / 100)), None),
+    ],
+)
+def test_leaks_and_identifiers_are_named(cell, fault, tmp_path):
+    rows = [{"x 1": cell(at, r["defaulted"] == "yes"), **r} for at, r in enumerate(loans(300))]
+    done = run_train(tmp_path, rows, "-l", "nb")
+    assert flags_suggested(done) == (['--drop "x 1"'] if fault else [])
+    assert not fault or f"column 'x 1' {fault}" in done.stderr
+
+
+def test_the_model_remembers_its_positive_class_and_passes_over_a_stray(tmp_path):
+    rows = loans(200)
+    rows[7]["defaulted"] = "maybe"
+    for flags, label in (((), "yes"), (("--positive", "No"), "no")):
+        assert f"for {label!r}" in run_train(tmp_path, rows, "-l", "nb", *flags).stdout
+        ranking = invoke("rank", tmp_path / "model", tmp_path / "loans.csv", "--top", 1).stdout
+        assert ranking.splitlines()[1].split(",")[3] == label
+
+
+@pytest.mark.parametrize("flags", [("--bins", 10), ("--binning", "equal-width")])
+def test_a_flag_for_bins_still_means_the_learner_that_it_did(flags, tmp_path):
+    assert "Trained tuned-hnb" in run_train(tmp_path, loans(20), *flags).stdout
+
+
+@pytest.mark.parametrize("positive", ["yes", "no"])
+def test_the_default_is_a_scorecard_that_obeys_its_flags(positive, tmp_path):
+    flags = ("--pairs", 0, "--monotone", "Age=down", "--cuts", "amount=9000, 4000")
+    assert (
+        "Trained scorecard"
+        in run_train(tmp_path, loans(200), "--positive", positive, *flags).stdout
+    )
+    model = read_model(tmp_path / "model")
+    assert model.schema.attributes[model.schema.names.index("amount")].cuts == (4000, 9000)
+    assert not Terms(model).pairs
+    (row,) = loans(1)
+    ages = write_loans(tmp_path / "ages.csv", [{**row, "age": age} for age in range(18, 80)])
+    assert (np.diff(odds(model, ages)) <= 1e-12).all()
+
+
+def test_a_users_learner_is_found_in_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(SCRIPT.parent)
+    done = run_train(tmp_path, loans(100), "-l", "weighted_nb.WeightedNB")
+    assert "Trained weighted_nb.WeightedNB" in done.stdout
+
+
+def test_a_crowded_bin_is_named_with_its_remedy(tmp_path):
+    rows = loans(200)
+    rows[0]["amount"] = 10**7
+    assert re.search(
+        r"one bin of 'amount'.*-l scorecard", run_train(tmp_path, rows, "-l", "nb").stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "complaint"),
+    [
+        (("--pairs", 2, "--bins", 4), "--pairs does not apply to tuned-hnb"),
+        (("-l", "scorecard", "--bins", 4), "--bins does not apply to scorecard"),
+        (("-l", "nb", "--cuts", "age=30"), "give -l scorecard"),
+        (("--cuts", "age=young"), "like age=25,65"),
+        (("--cuts", "age=nan"), "like age=25,65"),
+        (("--monotone", "up"), "like age=up"),
+        (("--monotone", "aeg=up"), "names no predictor"),
+        (("--time", "age", "--group", "region"), "keep one"),
+        (("--time", "region"), "no order in time"),
+        (("--positive", "maybe"), "choose from no, yes"),
+    ],
+)
+def test_flags_that_cannot_be_met(flags, complaint, tmp_path):
+    assert complaint in run_train(tmp_path, loans(60), *flags, status=2).stderr.splitlines()[-1]
+    assert not (tmp_path / "model").exists()
