@@ -23,8 +23,8 @@ if TYPE_CHECKING:
         Scorecard,
         TunedHNB,
     )
+    from weka_hnb.estimators.stored import load_model, save_model
     from weka_hnb.workflows.compare import compare
-    from weka_hnb.workflows.persist import load_model, save_model
 
 __all__ = [
     "AODE",
@@ -44,14 +44,18 @@ __all__ = [
     "save_model",
 ]
 
-_WORKFLOWS = {"compare": "compare", "load_model": "persist", "save_model": "persist"}
+_HOMES = {
+    "compare": "workflows.compare",
+    "load_model": "estimators.stored",
+    "save_model": "estimators.stored",
+}
 
 
 def __getattr__(name: str) -> Any:
     # On demand, so that importing the package loads no JVM, numba or scikit-learn.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = f"workflows.{_WORKFLOWS[name]}" if name in _WORKFLOWS else "estimators"
+    home = _HOMES.get(name, "estimators")
     return getattr(importlib.import_module(f"{__name__}.{home}"), name)
 
 

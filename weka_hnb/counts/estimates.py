@@ -17,10 +17,12 @@ def log_prior(counts: Counts, pseudo: float = 1.0) -> Floats:
     return np.log(prior(counts, pseudo))
 
 
-def given_class(counts: Counts, pseudo: Floats | None = None) -> Floats:
-    """P(a_i | c), with ``pseudo[i]`` added to each count. The default, 1, is Laplace's."""
+def given_class(counts: Counts, pseudo: float | Floats = 1.0) -> Floats:
+    """P(a_i | c), with ``pseudo``, or ``pseudo[i]``, added to each count. 1 is Laplace's."""
     layout = counts.layout
-    smoothed = counts.singles + (1.0 if pseudo is None else pseudo[layout.owners, None])
+    smoothed = counts.singles + (
+        pseudo if isinstance(pseudo, float) else pseudo[layout.owners, None]
+    )
     return smoothed / layout.totals(smoothed)[layout.owners]
 
 
@@ -34,7 +36,7 @@ def given_parent(counts: Counts, tree: Ints, pseudo: Floats) -> Floats:
 
 
 def overwrite_with_conditionals(
-    counts: Counts, weights: Floats, pseudo: Floats | None = None
+    counts: Counts, weights: Floats, pseudo: float | Floats = 1.0
 ) -> Floats:
     """Turn ``counts.pairs`` into the table with ``weights[i, j]`` P(a_i | a_j, c) in i's block.
 
@@ -45,7 +47,7 @@ def overwrite_with_conditionals(
         counts.pairs.ravel(),
         counts.margins.reshape(len(counts.margins), counts.singles.size),
         weights,
-        np.ones(len(layout)) if pseudo is None else pseudo,
+        np.full(len(layout), pseudo),
         layout.offsets,
         layout.starts,
         len(counts.classes),

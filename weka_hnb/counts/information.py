@@ -9,7 +9,7 @@ from weka_hnb.counts.counts import Counts
 from weka_hnb.kernels.compiled import Kernel
 
 # Independent attributes come out within rounding of zero, on either side.
-_ROUNDING = 1e-13
+ROUNDING = 1e-13
 _TABULATED = 1 << 16
 
 
@@ -32,7 +32,7 @@ def mutual_information(counts: Counts) -> Floats:
         counts.margins,
         counts.layout.offsets,
         counts.layout.starts,
-        _n_log_n() if tabulated else np.empty(0),
+        n_log_n_table() if tabulated else np.empty(0),
     )
 
 
@@ -43,7 +43,7 @@ def weka_information(counts: Counts) -> Floats:
 
 
 @cache
-def _n_log_n() -> Floats:
+def n_log_n_table() -> Floats:
     n = np.arange(_TABULATED, dtype=np.float64)
     return n * np.log(np.maximum(n, 1))
 
@@ -96,7 +96,7 @@ def _information(
                 joint += sums[np.uint64(cell)]
             other = min(j, len(margins) - 1)
             excess = joint - by_value[own, j] - by_value[other, i] + by_class[own, j]
-            if excess > _ROUNDING * total[own, j]:
+            if excess > ROUNDING * total[own, j]:
                 information[i, j] = information[j, i] = excess / total[own, j]
     return information
 

@@ -1,6 +1,7 @@
 """Where each value, and each pair of values, stands in the flat tables."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,8 +18,11 @@ class Layout:
     def __init__(self, sizes: Ints) -> None:
         self.sizes = sizes
         self.offsets = np.concatenate(([0], np.cumsum(sizes))).astype(np.int64)
+        self.spans = [slice(*ends) for ends in pairwise(self.offsets.tolist())]
         self.values = int(self.offsets[-1])
         self.owners = np.repeat(np.arange(len(sizes)), sizes)
+        # Each value's place in a table that follows every attribute's values with one for a gap.
+        self.after_gaps = np.arange(self.values) + self.owners
         block_cells = sizes * (self.values - sizes)
         self.starts = np.concatenate(([0], np.cumsum(block_cells))).astype(np.int64)
         self.pair_cells = int(self.starts[-1])
@@ -27,7 +31,7 @@ class Layout:
         return len(self.sizes)
 
     def span(self, attribute: int) -> slice:
-        return slice(self.offsets[attribute], self.offsets[attribute + 1])
+        return self.spans[attribute]
 
     def block(self, table: Floats, attribute: int) -> Floats:
         """A view of shape (own values, values of the others, classes)."""

@@ -7,11 +7,11 @@ from weka_hnb.estimators.classifiers import (
     SBC,
     TAN,
     BoostedNB,
-    LearnerClassifier,
     NaiveBayes,
-    Scorecard,
     TunedHNB,
 )
+from weka_hnb.estimators.own_learners import LearnerClassifier
+from weka_hnb.estimators.scorecard import Scorecard
 
 __all__ = [
     "AODE",

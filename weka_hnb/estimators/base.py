@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,12 +23,16 @@ from weka_hnb.estimators.targets import (
 )
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.registry import LEARNERS, make_learner
+from weka_hnb.model import structure
 from weka_hnb.model.incremental import Batches
 from weka_hnb.model.model import Model, crowded_bins, fit_model
 from weka_hnb.model.reasons import evidence, log_odds, strongest_rivals
 from weka_hnb.model.training_profile import profile_of
 from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -222,13 +226,26 @@ class Additive(Classifier):
         )
 
 
+class WithParentWeights(Additive):
+    @property
+    def parent_weights_(self) -> dict[str, dict[str, float]]:
+        return structure.parent_weights(self._fitted_model())
+
+    def plot_parent_weights(self) -> "Figure":
+        """A heat map of ``parent_weights_``, as a matplotlib figure."""
+        from weka_hnb.report.model.plots.heat_maps import parent_weights_figure
+
+        model = self._fitted_model()
+        return parent_weights_figure(model.schema.names, structure.parent_matrix(model))
+
+
 class Incremental(Classifier):
     """For learners that need only counts."""
 
     def _takes_batches(self) -> bool:
         return True
 
-    @available_if(lambda self: self._takes_batches())
+    @available_if(lambda self: self._takes_batches())  # type: ignore[untyped-decorator]
     def partial_fit(
         self,
         X: Any,

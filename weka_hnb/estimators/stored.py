@@ -1,13 +1,16 @@
-"""Between estimators and the models that files hold."""
+"""Between estimators and what lies behind them: model files, and a study's learners."""
 
 import copy
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from weka_hnb import estimators
 from weka_hnb.errors import InputError
 from weka_hnb.estimators.base import Classifier
-from weka_hnb.estimators.classifiers import LearnerClassifier
+from weka_hnb.estimators.own_learners import LearnerClassifier
 from weka_hnb.learners.learner import Learner
+from weka_hnb.model.file import read_model, write_model
 from weka_hnb.model.model import Model
 
 _BY_LEARNER: dict[str, type[Classifier]] = {
@@ -15,6 +18,50 @@ _BY_LEARNER: dict[str, type[Classifier]] = {
     for kind in (getattr(estimators, name) for name in estimators.__all__)
     if kind is not LearnerClassifier
 }
+
+
+def save_model(estimator: Any, path: str | PathLike[str]) -> None:
+    """Write a fitted estimator of this package to a file that ``rank`` and ``explain`` can use.
+
+    The file holds arrays and JSON, with no pickle. If saving fails, an older file stays whole.
+    """
+    write_model(_model_of(estimator), Path(path))
+
+
+def load_model(path: str | PathLike[str]) -> Any:
+    """The fitted estimator in a file that ``save_model`` or the ``train`` command wrote.
+
+    That of a user's learner comes as a LearnerClassifier. Nothing that the file names is imported.
+    Raises InputError for a damaged or foreign file, or one from a newer version of the format.
+    """
+    return _estimator_of(read_model(Path(path)))
+
+
+def _model_of(estimator: Any) -> Model:
+    if not isinstance(estimator, Classifier):
+        raise InputError(
+            f"a model file holds one of weka_hnb's own estimators, not a {type(estimator).__name__}"
+            "; for a search, save its best_estimator_"
+        )
+    return estimator._fitted_model()
+
+
+def _estimator_of(model: Model) -> Classifier:
+    """A fitted estimator, with the parameters that would fit the model again."""
+    spec, categorical = model.learner, _categorical_features(model)
+    kind = _BY_LEARNER.get(spec.name)
+    if kind is None or not set(spec.options) <= set(kind().get_params()):
+        return LearnerClassifier(str(spec), categorical_features=categorical)._adopt(model)
+    options = copy.deepcopy(spec.options)
+    estimator = kind(categorical_features=categorical, **options)._adopt(model)
+    if options.get("monotone") and estimator._class_order[0]:  # sorting has swapped the classes
+        estimator.set_params(monotone={name: -sign for name, sign in options["monotone"].items()})
+    return estimator
+
+
+def _categorical_features(model: Model) -> list[str] | list[int] | None:
+    places, names = model.estimator.get("categorical_features"), model.schema.names
+    return [names[place] for place in places] if places and model.estimator["by_name"] else places
 
 
 def native_learner(estimator: Any) -> Learner | None:
@@ -31,30 +78,3 @@ def takes_declared_classes(estimator: Any) -> bool:
     while isinstance(estimator, Pipeline | GridSearchCV | RandomizedSearchCV):
         estimator = estimator[-1] if isinstance(estimator, Pipeline) else estimator.estimator
     return isinstance(estimator, Classifier)
-
-
-def model_of(estimator: Any) -> Model:
-    if not isinstance(estimator, Classifier):
-        raise InputError(
-            f"a model file holds one of weka_hnb's own estimators, not a {type(estimator).__name__}"
-            "; for a search, save its best_estimator_"
-        )
-    return estimator._fitted_model()
-
-
-def estimator_of(model: Model) -> Classifier:
-    """A fitted estimator, with the parameters that would fit the model again."""
-    spec, categorical = model.learner, _categorical_features(model)
-    kind = _BY_LEARNER.get(spec.name)
-    if kind is None or not set(spec.options) <= set(kind().get_params()):
-        return LearnerClassifier(str(spec), categorical_features=categorical)._adopt(model)
-    options = copy.deepcopy(spec.options)
-    estimator = kind(categorical_features=categorical, **options)._adopt(model)
-    if options.get("monotone") and estimator._class_order[0]:  # sorting has swapped the classes
-        estimator.set_params(monotone={name: -sign for name, sign in options["monotone"].items()})
-    return estimator
-
-
-def _categorical_features(model: Model) -> list[str] | list[int] | None:
-    places, names = model.estimator.get("categorical_features"), model.schema.names
-    return [names[place] for place in places] if places and model.estimator["by_name"] else places

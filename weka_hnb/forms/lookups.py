@@ -24,8 +24,9 @@ class Lookups:
     @classmethod
     def without_parents(cls, layout: Layout, log_singles: Floats, gap: float = 0.0) -> "Lookups":
         """From a table of single values. By default, a gap gives no evidence."""
-        log_values = np.full((layout.values + len(layout), log_singles.shape[1]), gap)
-        log_values[np.arange(layout.values) + layout.owners] = log_singles
+        log_values = np.empty((layout.values + len(layout), log_singles.shape[1]))
+        log_values.fill(gap)
+        log_values[layout.after_gaps] = log_singles
         return cls(layout.sizes, np.empty((len(layout), 0), np.int64), log_values)
 
     @cached_property

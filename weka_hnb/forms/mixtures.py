@@ -10,7 +10,7 @@ from weka_hnb.kernels import lanes
 from weka_hnb.kernels.compiled import Kernel
 
 _LEAST_MIXTURE = 1e-300
-_FACTORS_A_LOGARITHM = 16
+FACTORS_A_LOGARITHM = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Mixtures:
     def total(self, codes: Codes) -> Floats:
         """The sum of the terms, with one logarithm for many factors where that is safe."""
         if (self.exponents == 1).all():
-            products = self._products(codes, _FACTORS_A_LOGARITHM)
+            products = self._products(codes, FACTORS_A_LOGARITHM)
             if products.min(initial=1) > _LEAST_MIXTURE:
                 return np.log(products, out=products).sum(axis=0)
         return self.terms(codes).sum(axis=0)

@@ -29,7 +29,7 @@ class BoostedNB(BayesLearner):
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
         first = naive_product(counts)
         cells = np.ascontiguousarray(naive_lookups(counts).cells(rows.codes).T, np.uint32)
-        values = np.arange(counts.layout.values) + counts.layout.owners
+        values = counts.layout.after_gaps
         weights, total = rows.weights, rows.weights.sum()
         members: list[Product] = []
         errors: list[float] = []

@@ -72,18 +72,17 @@ class Frequencies:
         attribute a number or an array with one for each value. Where a row has a gap in the
         parent, Laplace's P(a_i | c) scores it.
         """
-        counts, sizes = self._with_pairs(), self.sizes
-        tree = np.array(parents, None if len(sizes) else np.int64)
-        if not (tree.shape == sizes.shape and tree.dtype.kind in "iu") or (
-            ((tree < -1) | (tree >= len(tree)) | (tree == np.arange(len(tree)))).any()
-        ):
+        counts, layout = self._with_pairs(), self._counts.layout
+        listed, m = np.asarray(parents).tolist(), len(layout)
+        are_others = (type(j) is int and -1 <= j < m and j != i for i, j in enumerate(listed))
+        if len(listed) != m or not all(are_others):
             raise ValueError("parents must hold, for each attribute, another's number or -1")
+        tree, added = np.array(listed, np.int64), np.empty(layout.values)
         if np.isscalar(pseudo):
-            added = np.full(counts.layout.values, pseudo, np.float64)
+            added.fill(pseudo)
         else:
-            each = (np.full(size, one) for size, one in zip(sizes, pseudo, strict=True))
-            added = np.concatenate([np.empty(0), *each])
-        tree = tree.astype(np.int64)
+            for span, one in zip(layout.spans, pseudo, strict=True):
+                added[span] = one
         tables = estimates.given_parent(counts, tree, added)
         return Conditionals(counts, Lookups(counts.layout.sizes, tree[:, None], tables))
 
@@ -96,7 +95,9 @@ class Frequencies:
         weights = np.array(weights, np.float64, order="C")
         return HiddenParents(self._with_pairs(), weights, self._each(pseudo))
 
-    def _each(self, pseudo: ArrayLike) -> Floats:
+    def _each(self, pseudo: ArrayLike) -> float | Floats:
+        if isinstance(pseudo, float):
+            return pseudo
         return np.full(len(self._counts.layout), pseudo, np.float64)
 
     def _attribute(self, i: int) -> int:
@@ -134,7 +135,7 @@ class HiddenParents:
 
     _counts: Counts
     _weights: Floats
-    _pseudo: Floats
+    _pseudo: float | Floats
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

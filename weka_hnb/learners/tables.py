@@ -77,7 +77,7 @@ class FromRows(BayesLearner):
         """The model for these rows. ``codes`` has the shape (rows, attributes), and -1 at a gap."""
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
-        arrays = map(read_only, (rows.codes, rows.classes, rows.weights))
+        arrays = read_only(rows.codes), read_only(rows.classes), read_only(rows.weights)
         return _learned(self, counts, self.tables, *arrays)
 
 
@@ -141,7 +141,7 @@ def _checked(tables: Any, counts: Counts) -> Tables:
                 "weights of hidden parents that are no mixture; keep them finite and not negative, "
                 "with 0 on the diagonal, and make each row sum to 1 or 0"
             )
-        _positive(given._pseudo, "a pseudo")
+        _positive(np.atleast_1d(given._pseudo), "a pseudo")
     return replace(tables, prior=prior, conditionals=given, weights=weights)
 
 

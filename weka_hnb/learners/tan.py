@@ -28,8 +28,8 @@ class TAN(FromCounts):
 
 
 def _friedman(single: Floats) -> Floats:
-    overall = single.sum(axis=1) + 1
-    return overall * (_FRIEDMAN_STRENGTH / overall.sum())
+    overall = np.add.reduce(single, 1, initial=1.0)
+    return overall * (_FRIEDMAN_STRENGTH / sum(overall.tolist()))
 
 
 @Kernel

@@ -17,7 +17,6 @@ from weka_hnb.counts.tally import Tally
 from weka_hnb.errors import InputError
 from weka_hnb.forms.fitted import Fitted
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.learners.registry import make_learner
 from weka_hnb.options import LearnerSpec
 from weka_hnb.table.binning import bin_codes
 from weka_hnb.table.schema import Schema
@@ -47,13 +46,6 @@ class Model:
     estimate: dict[str, Any] | None = None
     positive: str | None = None
 
-    @property
-    def rarest_class(self) -> int:
-        """The rarest class that had training rows. A tie goes to the last label by its text."""
-        weights = np.where(self.class_weights > 0, self.class_weights, np.inf)
-        rarest = np.flatnonzero(weights == weights.min()).tolist()
-        return max(rarest, key=self.schema.class_labels.__getitem__)
-
 
 def provenance(source: str, rows: int) -> dict[str, Any]:
     return {
@@ -80,11 +72,7 @@ def usable_rows(table: Table) -> Table:
     return table if usable.all() else table.take(usable)
 
 
-def fit_model(
-    table: Table, learner: Learner | LearnerSpec, left_out: dict[str, str] | None = None
-) -> Model:
-    if isinstance(learner, LearnerSpec):  # until train passes its learner
-        learner = make_learner(learner.name, learner.options)
+def fit_model(table: Table, learner: Learner, left_out: dict[str, str] | None = None) -> Model:
     table = usable_rows(table)
     schema = fit_schema(table, learner, left_out)
     rows = training_rows(table, schema)

@@ -1,6 +1,7 @@
-"""The parts of the estimators' docstrings that they all share."""
+"""What the estimators share of their parameters: the plumbing and the documentation."""
 
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import TypeVar, dataclass_transform
 
 Estimator = TypeVar("Estimator", bound=type)
 
@@ -32,7 +33,15 @@ classes_ : ndarray of shape (n_classes,)
         The cuts of each binned column. A value equal to a cut falls in the lower bin."""
 
 
-def with_shared_docs(estimator: Estimator) -> Estimator:
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
+def public_estimator(estimator: Estimator) -> Estimator:
+    """Fields become the parameters of ``__init__``, and pickles use the public name."""
+    dataclass(estimator, kw_only=True, eq=False, repr=False)
+    estimator.__module__ = "weka_hnb"
+    return _with_shared_docs(estimator)
+
+
+def _with_shared_docs(estimator: Estimator) -> Estimator:
     """Fill in the places of the docstring, which Python 3.13 and later have dedented."""
     if text := estimator.__doc__:
         indent = "\n    " if "\n    Parameters" in text else "\n"

@@ -1,0 +1,139 @@
+"""The scorecard, with its tables as a notebook wants them."""
+
+import importlib
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from sklearn.utils import Bunch
+
+from weka_hnb.arrays import Codes, Floats
+from weka_hnb.errors import InputError
+from weka_hnb.estimators.base import WithParentWeights
+from weka_hnb.estimators.features import Features
+from weka_hnb.estimators.parameters import public_estimator
+from weka_hnb.estimators.targets import places_among
+from weka_hnb.learners.learner import MAX_TABLE_MB
+from weka_hnb.model.positive import default_positive
+from weka_hnb.model.reasons import Addends, evidence
+from weka_hnb.model.terms import Terms
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@public_estimator
+class Scorecard(WithParentWeights):
+    """A constant, plus a table for each column, plus tables for some pairs, fitted together.
+
+    It bins for itself, takes a gap as evidence, and is deterministic. The tables that it shows are
+    the tables that score. Besides the usual keys, ``explain`` gives ``table_names``, and
+    ``table_terms`` and ``table_evidence``, which have a place for each column and each pair. In
+    ``terms`` and ``evidence``, a pair is shared equally by its two columns.
+
+    Parameters
+    ----------
+    pairs : int, default=None
+        The most tables for pairs. 0 gives a classic scorecard, and None leaves it to the learner.
+    monotone : dict, default=None
+        By column name or position: 1 if the odds of ``classes_[1]`` may only rise with the column,
+        or -1 if they may only fall. It needs two classes.
+    cuts : dict, default=None
+        By column name or position, the cut points to use in place of the learner's own.
+    {categorical}
+    max_table_mb : float, default=1024
+        ``fit`` refuses at once if its tables would need more memory.
+
+    Attributes
+    ----------
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the mean size of the effects, with half of each of its pairs.
+    parent_weights_ : dict of str to dict of str to float
+        For each column, the share of every other in the strength of its pairs, heaviest first.
+        They sum to 1, or are all 0 for a column that is in no pair.
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import Scorecard
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = Scorecard(pairs=0, cuts={"petal width (cm)": [0.8, 1.7]}).fit(X, y)
+    >>> model.predict(X.iloc[120].to_dict())
+    array([2])
+    """
+
+    _learner_name = "scorecard"
+
+    pairs: int | None = None
+    monotone: Mapping[Any, int] | None = None
+    cuts: Mapping[Any, Sequence[float]] | None = None
+    max_table_mb: float = MAX_TABLE_MB
+
+    # For programs that read these of whatever model ``train`` made by default.
+    binning = "own"
+    missing = "own"
+
+    @property
+    def bins(self) -> int:
+        """The most bins that any number has."""
+        return 1 + max(map(len, self.cut_points_.values()), default=0)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        return Terms(self._fitted_model()).importances()
+
+    def tables(self, positive: Any = None, library: Literal["pandas", "polars"] = "pandas") -> Any:
+        """Every cell of every table, as a data frame of the ``library``.
+
+        Its columns are ``column`` and ``band``, ``column_2`` and ``band_2`` for a pair, the
+        ``effect`` on the log-odds of the class ``positive``, the training ``rows`` and their
+        ``observed_rate``. ``positive`` is by default ``classes_[1]`` of two, or else the rarest.
+        """
+        if library not in ("pandas", "polars"):
+            raise InputError(f"library must be pandas or polars, not {library!r}")
+        cells = Terms(self._fitted_model()).cells(self._place(positive))
+        return importlib.import_module(library).DataFrame(cells)
+
+    def plot_tables(
+        self, positive: Any = None, columns: Collection[str] | None = None
+    ) -> dict[str, "Figure"]:
+        """The matplotlib figures of the model's page: "numbers", "labels" and "pairs", if any.
+
+        They show the strongest columns, or else the ``columns`` named. ``positive`` is as in
+        ``tables``.
+        """
+        from weka_hnb.report.model.page import illustrations
+
+        if columns is not None:
+            columns = [columns] if isinstance(columns, str) else list(columns)
+        drawn = illustrations(Terms(self._fitted_model()), self._place(positive), columns)
+        return {each.name: each.figure for each in drawn}
+
+    def _place(self, positive: Any) -> int:
+        """Among the classes in the model's own order."""
+        if positive is not None:
+            return int(self._class_order[places_among(np.array([positive]), self.classes_)[0]])
+        return (
+            int(self._class_order[1]) if len(self.classes_) == 2 else default_positive(self._model)
+        )
+
+    def _options(self, features: Features | None) -> dict[str, Any]:
+        options = super()._options(features)
+        for option in ("monotone", "cuts"):
+            if features is not None and isinstance(options[option], Mapping):
+                given = options[option].items()
+                options[option] = {features.name(key, option): value for key, value in given}
+        return options
+
+    def _explained(self, codes: Codes, positive: Any) -> Bunch:
+        why, addends = super()._explained(codes, positive), Addends(Terms(self._model))
+        names = [" & ".join(why.feature_names[columns]) for columns in addends.columns]
+        terms = addends.terms(codes)[:, :, self._class_order]
+        sides = (np.searchsorted(self.classes_, side) for side in (why.positive, why.rival))
+        why.update(
+            table_names=np.array(names, object),
+            table_terms=terms,
+            table_evidence=evidence(terms, *sides),
+        )
+        return why
