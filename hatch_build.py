@@ -4,6 +4,7 @@ Run this file to rebuild the jars in a checkout.
 """
 
 import importlib.util
+import runpy
 import shutil
 import subprocess
 import tempfile
@@ -27,10 +28,16 @@ def weka_jar() -> Path:
     return Path(spec.origin).parent / "lib" / "weka.jar"
 
 
+def find_javac() -> Path:
+    rule = runpy.run_path(str(ROOT / "weka_hnb/bridge/java_home.py"))
+    try:
+        return rule["program_in"](rule["find_home"]("javac"), "javac")
+    except rule["NoJava"] as error:
+        raise SystemExit(f"Building weka_hnb needs javac, but {error}.") from None
+
+
 def build_jar(source_set: Path, jar: Path) -> None:
-    javac = shutil.which("javac")
-    if javac is None:
-        raise SystemExit("Building weka_hnb needs javac. Install a JDK, version 11 or later.")
+    javac = find_javac()
     with tempfile.TemporaryDirectory() as scratch:
         classes = Path(scratch, "classes")
         options = ["--release", "11", "-encoding", "UTF-8", "-cp", weka_jar(), "-d", classes]

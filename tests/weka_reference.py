@@ -5,13 +5,13 @@ from functools import cache
 import jpype
 import numpy as np
 
-from weka_hnb.bridge import classic, jvm
+from weka_hnb.bridge import jars, jvm
 
 
 @cache
 def classic_loader():
     jvm.start()
-    url = jpype.JClass("java.io.File")(str(classic.find_jar())).toURI().toURL()
+    url = jpype.JClass("java.io.File")(str(jars.CLASSIC.find())).toURI().toURL()
     platform = jpype.JClass("java.lang.ClassLoader").getPlatformClassLoader()
     return jpype.JClass("java.net.URLClassLoader")([url], platform)
 

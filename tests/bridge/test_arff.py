@@ -43,3 +43,21 @@ def test_gzip_and_another_encoding(tmp_path):
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(InputError, match="not a whole gzip file"):
         load_arff(path, "cp1252")
+
+
+@pytest.mark.parametrize("name", ["big.arff", "big.arff.gz"])
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [("1," * 51 + "a\n", "line is longer"), ("1,a\n" * 300, "in full"), ("{}\n" * 290, "in full")],
+    ids=["line", "size", "sparse"],
+)
+def test_past_a_limit_a_file_is_refused(tmp_path, monkeypatch, name, rows, cause):
+    monkeypatch.setattr("weka_hnb.bridge.arff.MOST_LINE_CHARACTERS", 100)
+    monkeypatch.setattr("weka_hnb.bridge.arff.MOST_EXPANDED_BYTES", 1000)
+    header = "@relation r\n@attribute x numeric\n@attribute c {a}\n@data\n"
+    pack = gzip.compress if name.endswith(".gz") else bytes
+    (tmp_path / name).write_bytes(pack((header + "1,a\n" * 200).encode()))
+    assert len(load_arff(tmp_path / name)) == 200
+    (tmp_path / name).write_bytes(pack((header + rows).encode()))
+    with pytest.raises(InputError, match=cause):
+        load_arff(tmp_path / name)

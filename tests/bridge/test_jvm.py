@@ -2,11 +2,11 @@ import os
 import signal
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
-from weka_hnb.bridge import classic, jvm
+from weka_hnb import InputError
+from weka_hnb.bridge import jvm
 
 
 def python(program, **env):
@@ -40,28 +40,33 @@ def test_a_jvm_that_the_user_started_is_shared(tmp_path):
         "import weka.core.jvm as jvm, weka_hnb; jvm.start()\n"
         "print(len(weka_hnb.compare('monks-1', 'nb', runs=1).results))",
         WEKA_HOME=str(tmp_path),
+        JAVA_TOOL_OPTIONS="-Dweka.packageManager.offline=true",
     )
     assert done.stdout.split() == ["10"], done.stderr
 
 
-def test_another_weka_is_not_taken_for_the_classic_one(monkeypatch):
-    monkeypatch.setenv("WEKA_HNB_CLASSIC_JAR", str(jvm.weka_jars()[0]))
-    with pytest.raises(classic.ClassicJarMissing, match=r"not the jar of Weka 3\.6\.14"):
-        classic.find_jar()
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("-Xmx8gb", "-Xmx8gb"),
+        ("-Xmx8", "heap"),
+        ("-Xmz8g", "-Xmz8g"),
+        ("Xmx8g", "no option"),
+        ('-Da="b', "quotation"),
+    ],
+)
+def test_a_mistyped_option_is_named(monkeypatch, options, cause):
+    monkeypatch.setenv("WEKA_HNB_JAVA_OPTIONS", options)
+    with pytest.raises(InputError, match=f"WEKA_HNB_JAVA_OPTIONS.*{cause}"):
+        jvm.java_options()
 
 
-def test_a_fetched_jar_must_have_the_pinned_checksum(tmp_path, monkeypatch):
-    genuine = classic.find_jar()
-    if genuine.name == "weka.jar":
-        pytest.skip("Debian's jar is found before any fetch")
-    offered = tmp_path / "m2/nz/ac/waikato/cms/weka/weka-stable/3.6.14/weka-stable-3.6.14.jar"
-    offered.parent.mkdir(parents=True)
-    with zipfile.ZipFile(offered, "w") as forged:
-        forged.writestr("weka/core/version.txt", "3.6.14")
-    monkeypatch.delenv("WEKA_HNB_CLASSIC_JAR", raising=False)
-    monkeypatch.setenv("M2_REPO", str(tmp_path / "m2"))
-    monkeypatch.setenv("WEKA_HNB_CACHE", str(tmp_path / "cache"))
-    with pytest.raises(classic.ClassicJarMissing, match="wrong checksum"):
-        classic.find_jar()
-    offered.write_bytes(genuine.read_bytes())
-    assert classic.find_jar().parent == tmp_path / "cache"
+def test_options_may_quote_a_path(monkeypatch):
+    monkeypatch.setenv("WEKA_HNB_JAVA_OPTIONS", r'-Xmx1g -Dplace="C:\My files"')
+    assert jvm.java_options()[-2:] == ["-Xmx1g", r"-Dplace=C:\My files"]
+
+
+def test_our_weka_is_offline_and_away_from_the_users_home():
+    manager = jvm.java_class("weka.core.WekaPackageManager")
+    assert manager.m_offline
+    assert manager.WEKA_HOME.getName() == "weka-home"

@@ -60,14 +60,9 @@ def test_a_worker_of_another_version_is_named_and_the_study_resumes(cluster, tmp
 
 
 def test_a_worker_without_java_is_named(cluster, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(
-        # JPype finds Java in the system's folders whatever JAVA_HOME says, so hide those too.
-        "import jpype._jvmfinder as f\nf.JVMFinder.find_possible_homes = lambda *_: []\n"
-        "f.LinuxJVMFinder._get_from_bin = lambda _: None"
-    )
-    cluster.add_workers(PYTHONPATH=tmp_path, JAVA_HOME=tmp_path)
+    cluster.add_workers(JAVA_HOME=tmp_path)
     try:
-        with pytest.raises(InputError, match=r"worker tcp://.*Java was not found"):
+        with pytest.raises(InputError, match=r"worker tcp://.*JAVA_HOME names"):
             compare("monks-1", "weka-nb", scheduler=cluster.address)
     finally:
         cluster.kill_worker()

@@ -1,6 +1,7 @@
 """ARFF files, read by Weka's own loader."""
 
 import gzip
+import re
 import zlib
 from pathlib import Path
 from typing import get_args
@@ -10,8 +11,10 @@ import numpy as np
 from weka_hnb.bridge.instances import from_java
 from weka_hnb.bridge.jvm import WekaError, interruptible, java_class
 from weka_hnb.errors import InputError
+from weka_hnb.table.limits import MOST_EXPANDED_BYTES, MOST_LINE_CHARACTERS
 from weka_hnb.table.table import Kind, Table
 
+_LINE_END = re.compile(rb"[\r\n]")
 # What to do about each complaint of the loader, found by a phrase in it.
 _REMEDIES = {
     "not declared": "add it to the attribute's labels, or correct it",
@@ -36,10 +39,7 @@ def load_arff(path: Path, encoding: str | None = None) -> Table:
 
 def _text(path: Path, encoding: str | None) -> str:
     try:
-        content = path.read_bytes()
-        if path.suffix.lower() == ".gz":
-            content = gzip.decompress(content)
-        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
+        return _content(path).decode(encoding or "utf-8").removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
@@ -54,8 +54,40 @@ def _text(path: Path, encoding: str | None) -> str:
         raise InputError(f"{path}: {error.strerror}; check the name and permissions") from None
 
 
+def _content(path: Path) -> bytes:
+    """Measured before it is held, so that a file past the limits takes no memory."""
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        size = open_line = 0
+        # A line past the limit cannot lie within one block.
+        while block := file.read(MOST_LINE_CHARACTERS):
+            size += len(block)
+            first_end = _LINE_END.search(block)
+            open_line += first_end.start() if first_end else len(block)
+            if open_line > MOST_LINE_CHARACTERS:
+                raise InputError(
+                    f"{path}: a line is longer than the limit of {MOST_LINE_CHARACTERS:,} "
+                    "characters; check that it is an ARFF file, with a line for each row"
+                )
+            if first_end:
+                open_line = len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
+            if size > MOST_EXPANDED_BYTES:
+                raise _too_large(path)
+        file.seek(0)
+        return file.read()
+
+
+def _too_large(source: object) -> InputError:
+    return InputError(
+        f"{source}: written out in full, it passes the limit of {MOST_EXPANDED_BYTES / 1e9:g} GB "
+        "for an ARFF file; save it as CSV or Parquet"
+    )
+
+
 def _parse(source: str, text: str) -> Table:
-    columns, weights = from_java(java_class("wekahnb.bridge.ArffFile").read(text))
+    fetched = java_class("wekahnb.bridge.ArffFile").read(text)
+    if 2 * fetched.cells() > MOST_EXPANDED_BYTES:  # of sparse rows, with a digit and a comma each
+        raise _too_large(source)
+    columns, weights = from_java(fetched)
     for column in columns:
         about = f"{source}: attribute {column.name!r}"
         if column.kind not in get_args(Kind):

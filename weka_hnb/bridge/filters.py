@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from weka_hnb.bridge.editions import modern
+from weka_hnb.bridge.editions import BUNDLED
 from weka_hnb.bridge.instances import from_java, to_java
 from weka_hnb.bridge.jvm import interruptible, java_class
 from weka_hnb.bridge.matrix import Matrix
@@ -30,7 +30,7 @@ def discretize(bins: int | None, fitted_on: Any, *others: Any) -> list[Any]:
         return tables
 
     def run() -> list[Table]:
-        sent = [to_java(_only(table, changing), modern()) for table in tables]
+        sent = [to_java(_only(table, changing), BUNDLED.loaded()) for table in tables]
         filtered = java_class("wekahnb.bridge.Filters").discretize(sent, bool(with_gaps), bins or 0)
         return [
             _updated(table, from_java(fetched)[0][:-1])

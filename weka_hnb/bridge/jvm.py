@@ -1,11 +1,10 @@
 """Starting the JVM, once, and calling into it safely."""
 
 import atexit
-import importlib.util
 import os
-import shutil
+import shlex
+import subprocess
 import threading
-import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -13,44 +12,75 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from weka_hnb.bridge import java_home
+from weka_hnb.bridge.jars import weka_jars as weka_jars
 from weka_hnb.errors import InputError
 from weka_hnb.files import cache_folder
 
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
-_INSTALL_JAVA = "install a JDK, version 11 or later, or set JAVA_HOME to one"
+_SETTING = "WEKA_HNB_JAVA_OPTIONS"
+_JAVAS_OWN_SETTINGS = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")
 _starting = threading.Lock()
 _started = threading.Event()
 _tuning: list[str] = []
 
 
 class WekaError(RuntimeError):
-    """What Java threw, as text."""
+    """What Java threw, as text. ``kind`` is the simple name of its class."""
+
+    def __init__(self, message: str, kind: str = "", missing_class: str = "") -> None:
+        super().__init__(message)
+        self.kind, self.missing_class = kind, missing_class
 
 
-def weka_jars() -> list[Path]:
-    """The jars that python-weka-wrapper3 bundles, with Weka's first."""
-    spec = importlib.util.find_spec("weka")
-    folder = Path(spec.origin).with_name("lib") if spec and spec.origin else None
-    if folder is None or not (folder / "weka.jar").is_file():
-        raise InputError(
-            "python-weka-wrapper3 is missing, or a module of yours named weka hides it"
-        )
-    jars = (jar for jar in folder.glob("*.jar") if not jar.stem.endswith("-src"))
-    return sorted(jars, key=lambda jar: (jar.name != "weka.jar", jar.name))
-
-
-def weka_version(jar: Path) -> str:
-    with zipfile.ZipFile(jar) as archive:
-        return archive.read("weka/core/version.txt").decode().strip().replace("-", ".")
+def _home() -> Path:
+    try:
+        return java_home.find_home()
+    except java_home.NoJava as error:
+        raise InputError(str(error)) from None
 
 
 def java_command() -> str:
-    home = os.environ.get("JAVA_HOME")
-    found = (home and shutil.which("java", path=Path(home, "bin"))) or shutil.which("java")
-    if not found:
-        raise InputError(f"Java was not found; {_INSTALL_JAVA}")
-    return found
+    return str(java_home.program_in(_home(), "java"))
+
+
+def java_options() -> list[str]:
+    """What every Weka of ours starts with, and then the user's options."""
+    return [
+        "--add-opens=java.base/java.lang=ALL-UNNAMED",  # for Weka's package loader
+        "-Dweka.packageManager.offline=true",
+        *_users_options(),
+    ]
+
+
+def _users_options() -> list[str]:
+    """Tried on a Java of their own first, since a JVM that refuses one may end our process."""
+    settings = [name for name in (_SETTING, *_JAVAS_OWN_SETTINGS) if os.environ.get(name)]
+    if not settings:
+        return []
+    words = shlex.shlex(os.environ.get(_SETTING, ""), posix=True)
+    words.whitespace_split, words.quotes, words.escape, words.commenters = True, '"', "", ""
+    try:
+        options = list(words)
+    except ValueError:
+        raise InputError(f"{_SETTING} has a quotation mark that is not closed") from None
+    remedy = "correct it, as in -Xmx8g"
+    if stray := [option for option in options if not option.startswith("-")]:
+        raise InputError(f"{_SETTING} holds {stray[0]!r}, which is no option of Java's; {remedy}")
+    tried = subprocess.run(
+        [java_command(), *options, "-version"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+        check=False,
+    )
+    if tried.returncode:
+        noise = ("Picked up", "Error: Could not create", "Error: A fatal", "Error occurred during")
+        lines = (tried.stdout + tried.stderr).splitlines()
+        said = " ".join(line for line in lines if not line.startswith(noise)).strip()
+        raise InputError(f"Java refuses {' or '.join(settings)} ({said}); {remedy}")
+    return options
 
 
 def expect_brief_work() -> None:
@@ -60,13 +90,12 @@ def expect_brief_work() -> None:
 
 def fault() -> str | None:
     """Why no JVM could start here, as far as one can tell without starting it."""
-    import jpype
-
     try:
-        found = Path(jpype.getDefaultJVMPath()).exists()
-    except (jpype.JVMNotFoundException, jpype.JVMNotSupportedException):
-        found = False
-    return None if found else f"Java was not found; {_INSTALL_JAVA}"
+        _home()
+        _users_options()
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def start() -> None:
@@ -87,34 +116,38 @@ def _start() -> None:
         for jar in (*weka_jars(), helper):
             jpype.addClassPath(jar)
         return
+    home, common = _home(), java_options()
+    collectors = [option for option in common if option.startswith("-XX:+Use") and "GC" in option]
     options = [
-        "-XX:+UseSerialGC",  # one thread, since studies run a JVM for each core
+        *([] if collectors else ["-XX:+UseSerialGC"]),  # studies run a JVM for each core
         "-XX:-UsePerfData",
         "-Xss16m",
         "-Xrs",  # signals stay Python's; JPype's own handler crashes on SIGTERM
         "-Djava.awt.headless=true",
         "-Duser.timezone=UTC",
         "-Dweka.packageManager.loadPackages=false",
-        "-Dweka.packageManager.offline=true",
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        # Not the user's home, whose settings could change a figure or send Weka online.
+        f"-DWEKA_HOME={cache_folder() / 'weka-home'}",
         "--enable-native-access=ALL-UNNAMED",
         *_tuning,
+        *common,
     ]
-    if "WEKA_HOME" not in os.environ:  # or Weka would make a folder in the user's home
-        options.append(f"-DWEKA_HOME={cache_folder() / 'weka-home'}")
-    options += os.environ.get("WEKA_HNB_JAVA_OPTIONS", "").split()
     # Destroying the JVM at exit would wait for a fit that Ctrl-C left running.
     jpype.config.destroy_jvm = False
     try:
         jpype.startJVM(
             *options,
+            jvmpath=str(java_home.library_in(home)),
             classpath=[str(jar) for jar in (*weka_jars(), helper)],
             convertStrings=True,
             ignoreUnrecognized=True,
             interrupt=False,
         )
-    except (jpype.JVMNotFoundException, OSError, RuntimeError) as error:
-        raise InputError(f"Java could not be started; {_INSTALL_JAVA}") from error
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(
+            f"the Java in {home} could not be started ({error}); "
+            "name one for the same processor as Python's in JAVA_HOME"
+        ) from error
     # Left running, this thread calls into Python as Python exits, which aborts the process.
     atexit.register(jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop)
     system = jpype.JClass("java.lang.System")
@@ -131,12 +164,8 @@ def java_class(name: str) -> Any:
     return jpype.JClass(name)
 
 
-def java_version() -> str:
-    return str(java_class("java.lang.System").getProperty("java.version"))
-
-
-def java_home() -> str:
-    return str(java_class("java.lang.System").getProperty("java.home"))
+def java_property(name: str) -> str:
+    return str(java_class("java.lang.System").getProperty(name))
 
 
 @contextmanager
@@ -149,18 +178,26 @@ def translated() -> Iterator[None]:
         yield
     except jpype.JException as thrown:
         cause = thrown
-        while isinstance(cause, java_class("java.lang.reflect.InvocationTargetException")):
+        wrappers = ("reflect.InvocationTargetException", "ExceptionInInitializerError")
+        while isinstance(cause, tuple(java_class(f"java.lang.{name}") for name in wrappers)):
+            if cause.getCause() is None:
+                break
             cause = cause.getCause()
         if isinstance(cause, java_class("java.lang.OutOfMemoryError")):
-            raise MemoryError("give Java more, as in WEKA_HNB_JAVA_OPTIONS=-Xmx8g") from None
-        message = str(cause.getMessage() or cause.getClass().getName())
-        raise WekaError(" ".join(message.split())) from None
+            raise MemoryError(f"give Java more, as in {_SETTING}=-Xmx8g") from None
+        message = " ".join(str(cause.getMessage() or cause.getClass().getName()).split())
+        kind = str(cause.getClass().getSimpleName())
+        if kind in ("NoClassDefFoundError", "ClassNotFoundException") and " " not in message:
+            name = message.replace("/", ".")
+            message = f"it needs the class {name}; name the jar that holds it with --classpath"
+            raise WekaError(message, kind, name) from None
+        raise WekaError(message, kind) from None
 
 
-def interruptible(work: Callable[[], Outcome]) -> Outcome:
+def interruptible(work: Callable[[], Returned]) -> Returned:
     """Run ``work`` on a daemon thread, because Ctrl-C cannot reach a thread that is in Java."""
     start()
-    outcome: Future[Outcome] = Future()
+    outcome: Future[Returned] = Future()
 
     def run() -> None:
         try:

@@ -1,13 +1,18 @@
-"""Weka's six attribute evaluators, with its Ranker."""
+"""Weka's attribute evaluators, with its Ranker."""
+
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from weka_hnb.arrays import Floats, Ints
-from weka_hnb.bridge.editions import edition_with
+from weka_hnb.bridge import schemes
 from weka_hnb.bridge.instances import to_java
 from weka_hnb.bridge.jvm import interruptible
-from weka_hnb.bridge.matrix import Matrix, typed
-from weka_hnb.table.table import Table
+from weka_hnb.bridge.libraries import Classes
+from weka_hnb.bridge.matrix import typed
+from weka_hnb.bridge.schemes import Scheme
+from weka_hnb.errors import InputError, suggest
 
 RANKERS = {
     "ig": "InfoGain",
@@ -19,28 +24,40 @@ RANKERS = {
 }
 
 
-def evaluator_class(ranker: str) -> str:
-    return f"weka.attributeSelection.{RANKERS[ranker]}AttributeEval"
+def evaluator(ranker: str, classpath: Classes = None) -> Scheme:
+    """By its short name, or by the full name of any evaluator's class."""
+    if ranker in RANKERS:
+        return _pinned(ranker)
+    if "." not in ranker and not schemes.is_added(ranker, classpath):
+        raise InputError(
+            f"select= must name a ranker or an evaluator's class; {suggest(ranker, RANKERS)}"
+        )
+    return schemes.find(ranker, classpath=classpath, kind=schemes.EVALUATOR)
 
 
-def require(ranker: str) -> None:
-    """Raises ClassicJarMissing now if this ranker could not run later."""
-    edition_with(evaluator_class(ranker))
+@cache
+def _pinned(ranker: str) -> Scheme:
+    name = f"weka.attributeSelection.{RANKERS[ranker]}AttributeEval"
+    return schemes.find(name, kind=schemes.EVALUATOR, pinned=True)
 
 
-def ranking(table: Table | Matrix, ranker: str) -> tuple[Ints, Floats]:
-    """The attributes, best first, and their merits in that order."""
-    edition = edition_with(evaluator_class(ranker))
+require = evaluator
+
+
+def ranking(table: Any, ranker: Scheme | str) -> tuple[Ints, Floats]:
+    """The places of the attributes, best first, and their merits in that order."""
+    scheme = evaluator(ranker) if isinstance(ranker, str) else ranker
 
     def rank() -> Floats:
-        pairs = edition.rank(evaluator_class(ranker), to_java(typed(table), edition))
+        edition = scheme.edition.loaded()
+        pairs = edition.rank(scheme.class_name, to_java(typed(table), edition))
         return np.array([list(pair) for pair in pairs], np.float64).reshape(-1, 2)
 
     ranked = interruptible(rank)
     return ranked[:, 0].astype(np.int64), ranked[:, 1]
 
 
-def merits(table: Table | Matrix, ranker: str) -> Floats:
+def merits(table: Any, ranker: str) -> Floats:
     """Each attribute's merit, in the table's order."""
     attributes, ranked_merits = ranking(table, ranker)
     return ranked_merits[np.argsort(attributes)]

@@ -4,24 +4,32 @@ import platform
 from importlib.metadata import version
 
 from weka_hnb._version import __version__
-from weka_hnb.bridge import classic, jvm
+from weka_hnb.bridge import jars, jvm
+from weka_hnb.bridge.schemes import Scheme
+from weka_hnb.bridge.selection import evaluator
 from weka_hnb.study.adapters.stock import Stock
 from weka_hnb.study.contenders import Contender
 
 _PACKAGES = ("python-weka-wrapper3", "numpy", "numba", "scipy", "scikit-learn")
 
 
+def schemes_of(contender: Contender) -> list[Scheme]:
+    """The Java code that a contender runs: its classifier, and the evaluator that selects."""
+    schemes = [contender.method.scheme] if isinstance(contender.method, Stock) else []
+    if chosen := contender.selection:
+        schemes.append(getattr(chosen, "evaluator", None) or evaluator(chosen.ranker))
+    return schemes
+
+
 def versions(contenders: list[Contender]) -> dict[str, str]:
     uses_classic = any(
-        (isinstance(c.method, Stock) and c.method.weka_version == classic.VERSION)
-        or (c.selection is not None and c.selection.ranker == "cs")
-        for c in contenders
+        scheme.edition.is_classic for contender in contenders for scheme in schemes_of(contender)
     )
     return {
         "weka_hnb": __version__,
-        "Weka": jvm.weka_version(jvm.weka_jars()[0]),
-        **({"classic Weka": classic.VERSION} if uses_classic else {}),
-        "Java": jvm.java_version(),
+        "Weka": jars.bundled_version(),
+        **({"classic Weka": jars.CLASSIC.version} if uses_classic else {}),
+        "Java": jvm.java_property("java.version"),
         "Python": platform.python_version(),
         **{package: version(package) for package in _PACKAGES},
         "system": f"{platform.system()} {platform.machine()}",

@@ -5,7 +5,7 @@ import sys
 from importlib.metadata import PackageNotFoundError, version
 
 from weka_hnb._version import __version__
-from weka_hnb.bridge import classic, jvm
+from weka_hnb.bridge import jars, jvm, libraries
 from weka_hnb.errors import InputError
 from weka_hnb.files import cache_folder
 
@@ -15,25 +15,45 @@ def examine() -> tuple[dict[str, str], bool]:
     findings = {"weka_hnb": __version__, "Python": f"{platform.python_version()}, {sys.executable}"}
     subject, can_run = "Weka", False
     try:
-        jar = jvm.weka_jars()[0]
-        findings[subject] = f"{jvm.weka_version(jar)}, {jar}"
+        findings[subject] = f"{jars.bundled_version()}, {jars.weka_jars()[0]}"
         subject = "Java"
-        findings[subject] = f"{jvm.java_version()}, {jvm.java_home()}"
+        findings[subject] = ", ".join(map(jvm.java_property, ("java.version", "java.home")))
         can_run = True
     except InputError as error:
         findings[subject] = f"missing: {error}"
-    findings.update({"classic Weka": _classic(), "Dask": _dask(), "cache": str(cache_folder())})
+    findings |= {
+        "classic Weka": _classic(),
+        "add-ons": _add_ons(),
+        "packages": _packages(),
+        "Dask": _dask(),
+        "cache": str(cache_folder()),
+    }
     return findings, can_run
 
 
 def _classic() -> str:
     try:
-        jar = classic.local_jar()
+        jar = jars.CLASSIC.local()
     except InputError as error:
         return f"missing: {error}"
     if jar is None:
-        return f"missing: fetched when AODE, NBTree or HNB is first used; offline, {classic.REMEDY}"
-    return f"{classic.VERSION}, {jar}"
+        when = "fetched when AODE, NBTree or HNB is first used"
+        return f"missing: {when}; offline, {jars.CLASSIC.remedy}"
+    return f"{jars.CLASSIC.version}, {jar}"
+
+
+def _add_ons() -> str:
+    if absent := [jar.name for jar in jars.ADD_ONS if not jar.local()]:
+        return f"missing: {', '.join(absent)}; fetched into the cache when the Explorer opens"
+    return ", ".join(jar.name for jar in jars.ADD_ONS)
+
+
+def _packages() -> str:
+    found = [
+        name + (f" (broken: {package.fault})" if package.fault else "")
+        for name, package in libraries.installed_packages().items()
+    ]
+    return f"{', '.join(found) or 'none'}, in {libraries.weka_home()}"
 
 
 def _dask() -> str:

@@ -7,8 +7,9 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
+from weka_hnb.study.execution import child_tree
 from weka_hnb.study.execution.task import CellFailure, perform
 
 # Said around each fold, so that the parent can hold it to the time limit.
@@ -21,6 +22,13 @@ def serve() -> None:
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr
+    child_tree.hold_descendants()
+    if sys.platform != "win32":
+        # A learner's forked workers would keep the pipes open after this process has died.
+        pipes = (requests.fileno(), replies.fileno())
+        os.register_at_fork(
+            after_in_child=lambda: [os.dup2(0, p, inheritable=False) for p in pipes]
+        )
     tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
 
@@ -29,7 +37,7 @@ def serve() -> None:
             pickle.dump(message, replies)
             replies.flush()
         except BrokenPipeError:
-            os._exit(1)
+            _leave()
 
     @contextmanager
     def limited() -> Iterator[None]:
@@ -50,4 +58,9 @@ def _listen(requests: BinaryIO, tasks: "queue.SimpleQueue[Any]") -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             tasks.put(pickle.load(requests))
-    os._exit(0)
+    _leave()
+
+
+def _leave() -> NoReturn:
+    child_tree.kill(os.getpid())
+    os._exit(1)

@@ -7,9 +7,9 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from weka_hnb.kernels import threads
+from weka_hnb.study.execution import child_tree
 from weka_hnb.study.execution.child import BEGAN, ENDED
 from weka_hnb.study.execution.task import CellFailure, Outcome, Prepared, Task, perform
 
@@ -19,13 +19,15 @@ _PROGRAM = (
 )
 # The study already runs a task on each core.
 _ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "LOKY_MAX_CPU_COUNT",
+    ),
+    "1",
 )
-# Ctrl-C is for the parent, which then stops its children.
-if sys.platform == "win32":
-    _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-else:
-    _OWN_GROUP: dict[str, Any] = {"process_group": 0}
 
 
 class Children:
@@ -52,7 +54,7 @@ class Children:
             return child.run(task, data)
         finally:
             with self._lock:
-                if child.is_alive:
+                if child.is_usable:
                     self._idle.append(child)
 
     def close(self) -> None:
@@ -71,13 +73,15 @@ class _Child:
             [sys.executable, "-c", _PROGRAM, *map(str, sys.path), str(Path.cwd())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD},
-            **_OWN_GROUP,
+            # Our plugin's classifiers train in this Python, unless the user names another.
+            env={"WEKA_HNB_PYTHON": sys.executable, **os.environ, **_ONE_THREAD},
+            **child_tree.OWN_GROUP,
         )
+        self._killing, self._is_killed = threading.Lock(), False
 
     @property
-    def is_alive(self) -> bool:
-        return not self._overran and self._process.poll() is None
+    def is_usable(self) -> bool:
+        return not (self._overran or self._is_killed)
 
     def run(self, task: Task, data: Prepared) -> list[Outcome]:
         requests, replies = self._process.stdin, self._process.stdout
@@ -106,8 +110,12 @@ class _Child:
         return reply
 
     def kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        with self._killing:
+            if not self._is_killed:  # once, since the process's number may then pass to another
+                self._is_killed = True
+                child_tree.kill(self._process.pid)
+                self._process.kill()
+                self._process.wait()
 
     def close_pipes(self) -> None:
         with suppress(OSError):
@@ -115,7 +123,7 @@ class _Child:
 
     def _overrun(self) -> None:
         self._overran = True
-        self._process.kill()
+        self.kill()
 
     def _cause_of_death(self, task: Task) -> str:
         if self._overran:

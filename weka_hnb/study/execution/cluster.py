@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from weka_hnb._version import __version__
+from weka_hnb.bridge.libraries import copy_of, keep_copy
 from weka_hnb.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,14 +66,22 @@ def _check_versions(client: Any) -> None:
 class ClusterPool:
     def __init__(self, client: Any, contenders: "Iterable[Contender]", needs_java: bool) -> None:
         from weka_hnb.study.adapters.scikit import Scikit
+        from weka_hnb.study.versions import schemes_of
 
+        contenders = list(contenders)
         self._client, self._study = client, uuid.uuid4().hex
         self._sent: dict[str, Any] = {}
         self._width, self._width_seen = 1, -float("inf")
         self._portable = {
-            contender.name: replace(contender, method=contender.method.portable())
+            contender.name: contender.portable()
+            if hasattr(contender, "portable")
+            else replace(contender, method=contender.method.portable())
             for contender in contenders
-            if isinstance(contender.method, Scikit)
+            if hasattr(contender, "portable") or isinstance(contender.method, Scikit)
+        }
+        self._jars = {
+            contender.name: [jar for scheme in schemes_of(contender) for jar in scheme.added_code]
+            for contender in contenders
         }
         if needs_java:
             for worker, fault in client.run(_java_fault).items():
@@ -97,12 +106,19 @@ class ClusterPool:
         task = replace(task, contender=self._portable.get(task.contender.name, task.contender))
         with self._while_connected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            if data.key not in self._sent:
-                # Unlike scattered data, a task's result comes back after its worker has died.
-                self._sent[data.key] = self._client.submit(_same, data, pure=False)
-            arguments = (self._study, __version__, task, self._sent[data.key])
+            jars = {
+                jar: self._send(jar, copy_of(jar).read_bytes)
+                for jar in self._jars[task.contender.name]
+            }
+            arguments = (self._study, __version__, task, self._send(data.key, lambda: data), jars)
             future = self._client.submit(_run, *arguments, pure=False)
         future.add_done_callback(lambda done: on_done(self._fetching(done)))
+
+    def _send(self, key: str, content: Callable[[], object]) -> Any:
+        if key not in self._sent:
+            # Unlike scattered data, a task's result comes back after its worker has died.
+            self._sent[key] = self._client.submit(_same, content(), pure=False)
+        return self._sent[key]
 
     def _fetching(self, future: Any) -> "Callable[[], list[Outcome]]":
         def fetch() -> "list[Outcome]":
@@ -133,8 +149,8 @@ class ClusterPool:
 _children: "dict[str, Children]" = {}
 
 
-def _same(data: "Prepared") -> "Prepared":
-    return data
+def _same(content: object) -> object:
+    return content
 
 
 def _java_fault() -> str | None:
@@ -143,11 +159,16 @@ def _java_fault() -> str | None:
     return jvm.fault()
 
 
-def _run(study: str, version: str, task: "Task", data: "Prepared") -> "list[Outcome]":
+def _run(
+    study: str, version: str, task: "Task", data: "Prepared", jars: dict[str, bytes]
+) -> "list[Outcome]":
     from weka_hnb.study.execution.children import Children
 
     if version != __version__:
         raise InputError(f"a worker joined with weka_hnb {__version__}; install {version} on it")
+    for sha256, content in jars.items():
+        if not copy_of(sha256).is_file():
+            keep_copy(content)
     return _children.setdefault(study, Children()).run(task, data)
 
 

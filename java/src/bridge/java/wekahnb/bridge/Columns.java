@@ -37,6 +37,11 @@ public final class Columns {
     return sizes;
   }
 
+  /** The number of values. */
+  public long cells() {
+    return (long) data.size() * data.numAttributes();
+  }
+
   /** All values, column after column, and then the rows' weights. */
   public double[] values() {
     int rows = data.size();

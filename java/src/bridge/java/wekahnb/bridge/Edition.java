@@ -1,18 +1,16 @@
 package wekahnb.bridge;
 
-import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /**
- * One of the two Wekas in this JVM.
+ * One of the Wekas in this JVM.
  *
  * <p>Their classes share names but are not the same types, so everything goes by reflection.
  */
@@ -22,22 +20,35 @@ public final class Edition {
   private final Class<?> instances;
   private final Class<?> instance;
 
-  private Edition(ClassLoader loader, boolean classic) throws ClassNotFoundException {
+  private Edition(ClassLoader loader) throws ClassNotFoundException {
     this.loader = loader;
-    this.classic = classic;
     instances = type("weka.core.Instances");
     instance = type("weka.core.Instance");
+    classic = !instance.isInterface();
   }
 
   /** The Weka on the class path. */
   public static Edition modern() throws ClassNotFoundException {
-    return new Edition(Edition.class.getClassLoader(), false);
+    return new Edition(Edition.class.getClassLoader());
   }
 
-  /** Weka 3.6, in a loader that cannot see the class path. */
-  public static Edition classic(String jar) throws ClassNotFoundException, IOException {
-    URL[] path = {new File(jar).toURI().toURL()};
-    return new Edition(new URLClassLoader(path, ClassLoader.getPlatformClassLoader()), true);
+  /** A Weka apart from the class path: the first group holds its jars, the others its packages. */
+  public static Edition apart(String[][] jars) throws ClassNotFoundException, IOException {
+    return new Edition(JarLoader.of(jars));
+  }
+
+  /** Lets packages find their settings. Weka itself stays offline, and loads none of them. */
+  public void settleIn(String home) throws ReflectiveOperationException {
+    Class<?> environment = type("weka.core.Environment");
+    environment
+        .getMethod("addVariable", String.class, String.class)
+        .invoke(environment.getMethod("getSystemWide").invoke(null), "WEKA_HOME", home);
+    // Set after Weka has read the home's own settings, which would overrule a system property.
+    for (String name : List.of("m_offline", "m_packagesLoaded")) {
+      Field setting = type("weka.core.WekaPackageManager").getDeclaredField(name);
+      setting.setAccessible(true);
+      setting.set(null, true);
+    }
   }
 
   /** Whether this Weka has a class of that name. */
@@ -45,11 +56,10 @@ public final class Edition {
     return loader.getResource(name.replace('.', '/') + ".class") != null;
   }
 
-  /** Whether the class is a classifier that can be made. */
-  public boolean isClassifier(String name) throws ClassNotFoundException {
+  /** Loads the class, and says whether it is of that type and can be made. */
+  public boolean isConcrete(String name, String typeName) throws ClassNotFoundException {
     Class<?> named = type(name);
-    return type("weka.classifiers.Classifier").isAssignableFrom(named)
-        && !Modifier.isAbstract(named.getModifiers());
+    return type(typeName).isAssignableFrom(named) && !Modifier.isAbstract(named.getModifiers());
   }
 
   /**
@@ -95,6 +105,8 @@ public final class Edition {
 
   /** A new classifier or evaluator with these options, all of which it must know. */
   public Object make(String name, String[] options) throws ReflectiveOperationException {
+    // Libraries look for their own plugins through the thread's loader.
+    Thread.currentThread().setContextClassLoader(loader);
     Object made = type(name).getConstructor().newInstance();
     Class<?> handler = type("weka.core.OptionHandler");
     String[] unread = options.clone();
@@ -120,7 +132,10 @@ public final class Edition {
     int classes = (Integer) instances.getMethod("numClasses").invoke(table);
     double[] probabilities = new double[rows * classes];
     for (int row = 0; row < rows; row++) {
-      Object predicted = distribution.invoke(classifier, rowAt.invoke(table, row));
+      double[] predicted = (double[]) distribution.invoke(classifier, rowAt.invoke(table, row));
+      if (predicted == null || predicted.length != classes) {
+        throw new IllegalStateException("it must give one probability for each class");
+      }
       System.arraycopy(predicted, 0, probabilities, row * classes, classes);
     }
     return probabilities;
