@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.read import read_table
 
 INPUTS = Path(__file__).with_name("inputs")
@@ -27,10 +28,10 @@ def read_rows(path):
         return list(csv.DictReader(file))
 
 
-def read_text(folder, text, **options):
-    path = folder / "table.csv"
+def read_text(folder, text, name="table.csv", **options):
+    path = folder / name
     path.write_text(text, encoding="utf-8", newline="")
-    return read_table(path, **options)
+    return read_table(path, ReadOptions(**options))
 
 
 def cells(column):

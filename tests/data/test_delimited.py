@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from tests.tables import contents, orders, read_text, write_rows
 from weka_hnb import InputError
-from weka_hnb.data.cells import Cells
+from weka_hnb.data.options import ReadOptions
+from weka_hnb.data.parts import Parts
 from weka_hnb.data.read import read_table
 from weka_hnb.data.readers import delimited
 
@@ -23,7 +24,6 @@ CLEAN = {
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 500)
-    monkeypatch.setattr(delimited, "_WORTH_IMPORTING_ARROW", 0)
 
 
 SPELLINGS = {
@@ -80,7 +80,7 @@ def test_what_is_no_data_is_skipped_with_one_warning(text, warning, tmp_path, ca
         (HEADER + 'air,1,"no\n' + BODY, "line 2: a quote"),
         (TEXT + 'air,1,"no\n', "line 7: a quote"),
         pytest.param(TEXT + "a" * 140_000 + ",1,no", "line 7: a cell has more", id="long cell"),
-        (TEXT.replace(",", " "), "only one column"),
+        (TEXT.replace(",", ":"), "only one column"),
         ("\n \n", "empty"),
     ],
 )
@@ -119,11 +119,11 @@ def test_gzip(tmp_path):
 def test_other_encodings_must_be_named(encoding, tmp_path):
     path = tmp_path / "table.txt"
     path.write_text(TEXT, encoding=encoding)
-    assert contents(read_table(path, encoding=encoding)) == CLEAN
+    assert contents(read_table(path, ReadOptions(encoding=encoding))) == CLEAN
     with pytest.raises(InputError, match=r"line 1.*--encoding"):
         read_table(path)
     with pytest.raises(InputError, match="unknown --encoding 'klingon'"):
-        read_table(path, encoding="klingon")
+        read_table(path, ReadOptions(encoding="klingon"))
 
 
 def test_blocks_give_what_one_block_gives(tmp_path, request):
@@ -148,6 +148,5 @@ def test_any_text_survives_any_block_size(tmp_path_factory, notes, block):
     path = write_rows(tmp_path_factory.mktemp("blocks") / "t.csv", [["n", "note"], *rows])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BLOCK_CHARACTERS", block)
-        patch.setattr(delimited, "_WORTH_IMPORTING_ARROW", 0)
-        chunks = list(Cells(path, None).chunks("reading"))
-    assert [list(row) for chunk in chunks for row in chunk.rows()] == rows
+        chunks = list(Parts(path, ReadOptions()).chunks("reading"))
+    assert [list(row) for chunk in chunks for row in chunk.cells.rows()] == rows

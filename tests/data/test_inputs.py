@@ -8,6 +8,7 @@ import pytest
 from tests.commands import refusal
 from tests.tables import EXPECTED, INPUTS, cases, read_rows
 from weka_hnb import InputError
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.read import read_table
 from weka_hnb.workflows.inspect import inspect
 from weka_hnb.workflows.rank import rank
@@ -17,7 +18,7 @@ from weka_hnb.workflows.train import TrainOptions, train
 def flags(name):
     args = EXPECTED[name].get("args", [])
     given = dict(zip(args[::2], args[1::2], strict=True))
-    return {"class_name": given.get("--class"), "encoding": given.get("--encoding")}
+    return ReadOptions(class_name=given.get("--class"), encoding=given.get("--encoding"))
 
 
 @pytest.fixture(scope="module")
@@ -34,20 +35,21 @@ def ranked(model, name, folder):
 
 def test_every_file_has_an_answer():
     files = {path.relative_to(INPUTS).as_posix() for path in INPUTS.glob("*/*")}
+    files = {name for name in files if not name.startswith("twins/")}
     assert files == set(EXPECTED)
     assert len(files) == 43
 
 
 @pytest.mark.parametrize("name", cases("rows"))
 def test_loads(name):
-    shown = json.loads(inspect(INPUTS / name, **flags(name), as_json=True))
+    shown = json.loads(inspect(INPUTS / name, flags(name), as_json=True))
     assert shown == {key: EXPECTED[name][key] for key in ("rows", "class", "attributes")}
 
 
 @pytest.mark.parametrize("name", cases("rows"))
 def test_trains_and_ranks_its_own_rows(name, tmp_path):
-    train(INPUTS / name, tmp_path / "model", TrainOptions(learner="hnb", **flags(name)))
-    rank(tmp_path / "model", INPUTS / name, tmp_path / "out.csv", encoding=flags(name)["encoding"])
+    train(INPUTS / name, tmp_path / "model", TrainOptions(learner="hnb", reading=flags(name)))
+    rank(tmp_path / "model", INPUTS / name, tmp_path / "out.csv", reading=flags(name))
     assert len(read_rows(tmp_path / "out.csv")) == EXPECTED[name]["rows"]
 
 
@@ -60,7 +62,7 @@ def test_trains_and_ranks_its_own_rows(name, tmp_path):
     ],
 )
 def test_sums_in_the_notes(name, column, total):
-    table = read_table(INPUTS / name, **flags(name))
+    table = read_table(INPUTS / name, flags(name))
     assert np.nansum(table.column(column).values) == pytest.approx(total)
 
 

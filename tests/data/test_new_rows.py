@@ -2,7 +2,8 @@ import pytest
 
 from tests.tables import contents, read_text
 from weka_hnb import InputError
-from weka_hnb.data.read import read_new_rows
+from weka_hnb.data.new_rows import NewRows
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.table.schema import Schema
 
 TRAINING = "Pack_Type,depot,kg,late\nBox,03,1,0\nCrate,10,2,1\nBox,10,3,0\n"
@@ -14,7 +15,7 @@ def read_new(tmp_path):
 
     def read(text, name="new.csv"):
         (tmp_path / name).write_text(text, encoding="utf-8")
-        return read_new_rows(tmp_path / name, schema)
+        return NewRows(tmp_path / name, schema, ReadOptions()).table()
 
     return read
 
@@ -38,7 +39,7 @@ def test_one_row_with_a_word_for_a_number(read_new, caplog):
 
 
 def test_an_ambiguous_name_is_not_guessed(read_new):
-    with pytest.raises(InputError, match=r"no column 'kg'.*rename one of 'KG', 'Kg'"):
+    with pytest.raises(InputError, match=r"lacks 'kg'.*rename one of 'KG', 'Kg'"):
         read_new("Pack_Type,depot,KG,Kg\nBox,10,1,2\n")
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.tables import cells, read_text, write_rows
 from weka_hnb import InputError
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.read import read_table
 
 DAY = 86_400_000
@@ -52,8 +53,6 @@ def test_clear_columns(texts, kind, values, read_column, caplog):
         (["Yes", "yes", "no", "no"], "nominal", ["'Yes' and 'yes'"]),
         (["it's", "it’s", "no", "no"], "nominal", ["it's", "it’s"]),
         ([f"{number} km" for number in NUMBERS], "string", ["unit"]),
-        ([str(number) for number in range(101, 115)], "numeric", ["number the rows"]),
-        ([str(number * 7 % 12) for number in range(12)], "numeric", ["number the rows"]),
         ([str(45_000 + int(number)) for number in NUMBERS], "numeric", ["dates as numbers"]),
         (["1,250", "3,500"], "numeric", ["'1,250'", "thousands"]),
         (["1/2/2024", "3/4/2024"], "date", ["'1/2/2024'", "day first"]),
@@ -81,6 +80,6 @@ def test_a_measurement_is_no_class(tmp_path):
     path = write_rows(tmp_path / "t.csv", rows)
     with pytest.raises(InputError, match=r"'price' has 30 values.*--class"):
         read_table(path)
-    assert read_table(path, class_name="SIZE").class_name == "size"
+    assert read_table(path, ReadOptions(class_name="SIZE")).class_name == "size"
     with pytest.raises(InputError, match="did you mean 'size'"):
-        read_table(path, class_name="sizes")
+        read_table(path, ReadOptions(class_name="sizes"))

@@ -7,10 +7,19 @@ import polars as pl
 import pytest
 
 from weka_hnb import InputError
-from weka_hnb.table.frames import column_of_series, table_of_frame
+from weka_hnb.table.frames import columns_as_trained, columns_to_fit, table_of_frame
+from weka_hnb.table.schema import Attribute
 
 DAY = 86_400_000.0
 NOON_IN_PARIS = datetime(1970, 1, 2, 13, tzinfo=timezone(timedelta(hours=1)))
+
+
+def to_fit(series, nominal=False):
+    return columns_to_fit(["c"], [series], [nominal])[0]
+
+
+def as_trained(series, kind):
+    return columns_as_trained([Attribute("c", kind)], [series])[0]
 
 
 def cells(column):
@@ -52,22 +61,22 @@ def cells(column):
     ],
 )
 def test_each_type_gives_its_kind_and_gaps(series, kind, expected):
-    column = column_of_series("c", series)
+    column = to_fit(series)
     assert (column.kind, cells(column)) == (kind, expected)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "uint8", "int64", "uint64", "float32", "float64", "O"])
 @pytest.mark.parametrize("numbers", [[0, 1, 2, 1], [10, 2, 100, 2]])
 def test_whole_numbers_give_the_same_labels_in_every_type(dtype, numbers):
-    column = column_of_series("c", np.array(numbers, dtype), "nominal")
+    column = to_fit(np.array(numbers, dtype), nominal=True)
     assert cells(column) == [str(number) for number in numbers]
     assert list(column.labels) == [str(number) for number in sorted(set(numbers))]
 
 
 def test_text_is_read_as_the_kind_asked_for():
-    with pytest.warns(UserWarning, match="'c' is numeric, so values such as 'x'"):
-        assert cells(column_of_series("c", pd.Series(["1.5", "x"]), "numeric")) == [1.5, None]
-    assert cells(column_of_series("c", pl.Series(["1970-01-02", ""]), "date")) == [DAY, None]
+    with pytest.warns(UserWarning, match="'c' holds numbers, so 1 cell .'x'"):
+        assert cells(as_trained(pd.Series(["1.5", "x"]), "numeric")) == [1.5, None]
+    assert cells(as_trained(pl.Series(["1970-01-02", ""]), "date")) == [DAY, None]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +87,7 @@ def test_text_is_read_as_the_kind_asked_for():
     ],
 )
 def test_declared_categories_keep_their_order_even_unused(series):
-    assert column_of_series("c", series).labels == ("low", "mid", "high")
+    assert to_fit(series).labels == ("low", "mid", "high")
 
 
 @pytest.mark.parametrize("library", [pd, pl])
@@ -94,7 +103,7 @@ def test_the_class_is_nominal_and_last_unless_named(library):
     [
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), None, "two columns are named 'a'"),
         (pd.DataFrame({"a": [1]}), None, "at least one more column"),
-        (pd.DataFrame({"a": [1], "churn": [1]}), "chum", "no column is named 'chum'"),
+        (pd.DataFrame({"a": [1], "churn": [1]}), "chum", "'chum' is no column"),
         (pd.DataFrame({"a": [[1]], "b": [1]}), None, "'a' holds values that are neither"),
         (pl.DataFrame({"a": [[1]], "b": [1]}), None, "'a' holds values that are neither"),
         ([[1, 2]], None, "DataFrame, not list"),

@@ -4,7 +4,8 @@ import pytest
 
 from weka_hnb import InputError
 from weka_hnb.table.frames import table_of_frame
-from weka_hnb.table.schema import Schema, match
+from weka_hnb.table.matching import match
+from weka_hnb.table.schema import Schema
 
 
 def table(**columns):

@@ -11,6 +11,7 @@ from tests.commands import run
 from tests.estimators.cases import cases
 from weka_hnb import InputError
 from weka_hnb.bridge.classic import local_jar
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.workflows import select as workflow
 from weka_hnb.workflows.select import select
 
@@ -38,7 +39,7 @@ def figures(text):
 
 @needs_classic_jar
 def test_merits_are_those_of_the_textbook(frame, path):
-    text = select(path, None, None, use_dates=False)
+    text = select(path, ReadOptions())
     shown = figures(text)
     assert list(shown) == ["plan", "twin", "region"]
     assert "id (free text or an identifier)" in text
@@ -63,7 +64,7 @@ def test_without_the_classic_jar_the_other_five_are_shown(path):
 def test_an_evaluator_that_lacks_rows_is_left_out(frame, path, caplog):
     caplog.set_level(logging.WARNING, "weka_hnb")
     frame[:8].to_csv(path, index=False)
-    assert len(figures(select(path, None, None, use_dates=False))["plan"]) == 11
+    assert len(figures(select(path, ReadOptions()))["plan"]) == 11
     assert "OneR is left out" in caplog.text
 
 
@@ -71,11 +72,11 @@ def test_an_evaluator_that_lacks_rows_is_left_out(frame, path, caplog):
 def test_samples_are_stated(path, monkeypatch):
     monkeypatch.setattr(workflow, "_MOST_ROWS", 150)
     monkeypatch.setattr(workflow, "_MOST_RELIEF_COMPARISONS", 3 * 50**2)
-    text = select(path, None, None, use_dates=False)
+    text = select(path, ReadOptions())
     assert re.search(r"sample of 15\d of 200; for ReliefF, a random sample of 50", text)
 
 
 def test_a_table_with_nothing_to_rank_is_refused(frame, path):
     frame[["id", "outcome"]].to_csv(path, index=False)
     with pytest.raises(InputError, match="no column is left to rank: id"):
-        select(path, None, None, use_dates=False)
+        select(path, ReadOptions())

@@ -4,16 +4,17 @@ from pathlib import Path
 
 import click
 
-from weka_hnb.cli.base import Command, class_option, encoding_option
+from weka_hnb.cli.base import Command
+from weka_hnb.cli.reading import training_options
+from weka_hnb.data.options import ReadOptions
 
 
 @click.command("inspect", cls=Command)
 @click.argument("file", type=click.Path(path_type=Path))
-@class_option
-@encoding_option
+@training_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every label.")
-def command(file: Path, class_name: str | None, encoding: str | None, as_json: bool) -> None:
+def command(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Show how a table is read: its rows, class, types and gaps."""
     from weka_hnb.workflows.inspect import inspect
 
-    click.echo(inspect(file, class_name, encoding, as_json))
+    click.echo(inspect(file, reading, as_json))

@@ -1,57 +1,71 @@
-"""Telling a file's format by its name."""
+"""The file formats, each known by the end of a name."""
 
+import stat
 from pathlib import Path
-from typing import Literal
 
 from weka_hnb.errors import InputError
 
-Format = Literal["arff", "delimited", "workbook", "parquet"]
+# Weka's loader reads this one, types and all. The others give cells, whose types we find.
+ARFF = "arff"
+_TEXT = "delimited.DelimitedFile"
 
-FORMATS: dict[str, Format] = {
-    ".arff": "arff",
-    ".arff.gz": "arff",
-    ".csv": "delimited",
-    ".csv.gz": "delimited",
-    ".tsv": "delimited",
-    ".tsv.gz": "delimited",
-    ".xlsx": "workbook",
-    ".parquet": "parquet",
+# The module in ``readers`` and its class. It is imported only when such a file is met.
+FORMATS = {
+    **dict.fromkeys([".arff", ".arff.gz"], ARFF),
+    **dict.fromkeys([".csv", ".csv.gz", ".tsv", ".tsv.gz"], _TEXT),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook.Workbook"),
+    ".parquet": "parquet.ParquetFile",
 }
+# Read when they are named. In a folder, such a file is rather a note.
+_WHEN_NAMED = dict.fromkeys([".txt", ".txt.gz", ".tab", ".dat", ".data"], _TEXT)
 
 
-def _by_suffix(path: Path) -> Format | None:
-    name = path.name.lower()
-    return next((kind for suffix, kind in FORMATS.items() if name.endswith(suffix)), None)
-
-
-def format_of(path: Path) -> Format:
+def format_of(path: Path) -> str:
     if not path.exists():
         raise InputError(f"{path}: no such file; check the name and the folder")
-    # Spreadsheets save tab-separated text as .txt. In a folder, such a file is rather a note.
-    kind = "delimited" if path.suffix.lower() == ".txt" else _by_suffix(path)
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(
+            f"{path}: a pipe or a device cannot be read twice, as a table must be; save it first"
+        )
+    kind = _by_suffix(path, FORMATS | _WHEN_NAMED)
     if kind is None:
         raise InputError(f"{path}: unknown kind of file; save it as one of {', '.join(FORMATS)}")
-    if path.is_file() and not path.stat().st_size:
+    if not status.st_size:
         raise InputError(f"{path}: the file is empty; export the table again")
     return kind
 
 
 def is_arff(path: Path) -> bool:
-    return not path.is_dir() and format_of(path) == "arff"
+    return not path.is_dir() and format_of(path) == ARFF
 
 
-def tables_in(folder: Path) -> list[Path]:
-    """The parts of one table, in order of name. Spark's markers and Excel's locks are no parts."""
-    entries = [
-        path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "_", "~"))
-    ]
-    parts = [path for path in entries if _by_suffix(path)]
-    for path in entries:
-        if path.is_dir() or _by_suffix(path) == "arff":
-            raise InputError(
-                f"{path}: cannot be a part of a table; a folder may hold only CSV, TSV, xlsx and "
-                "Parquet files, with no folders inside"
-            )
+def parts_of(folder: Path) -> list[Path]:
+    """The files that make up one table, in order of name, with those in folders like year=2024."""
+    parts = _parts(folder, ())
     if not parts:
-        raise InputError(f"{folder}: the folder holds no CSV, TSV, xlsx or Parquet files")
+        raise InputError(f"{folder}: the folder holds no CSV, TSV, workbook or Parquet files")
     return parts
+
+
+def _parts(folder: Path, above: tuple[Path, ...]) -> list[Path]:
+    parts = []
+    for path in sorted(folder.iterdir()):
+        is_partition = path.is_dir() and "=" in path.name[1:]
+        if path.name.startswith((".", "_", "~")) and not is_partition:
+            continue  # Spark's markers and Excel's locks
+        if is_partition and path.resolve() not in above:
+            parts += _parts(path, (*above, path.resolve()))
+        elif path.is_dir() or _by_suffix(path, FORMATS) == ARFF:
+            raise InputError(
+                f"{path}: cannot be a part of a table; a folder may hold only CSV, TSV, workbook "
+                "and Parquet files, and folders named like year=2024"
+            )
+        elif _by_suffix(path, FORMATS):
+            parts.append(path)
+    return parts
+
+
+def _by_suffix(path: Path, formats: dict[str, str]) -> str | None:
+    name = path.name.lower()
+    return next((kind for suffix, kind in formats.items() if name.endswith(suffix)), None)

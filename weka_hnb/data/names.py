@@ -1,5 +1,8 @@
-"""Moved to ``table.matching``."""
+"""Replaced by ``read.read_table``."""
 
-from weka_hnb.table.matching import find_class, find_column, find_name, fold_label
+from weka_hnb.data.options import ReadOptions
+from weka_hnb.data.roles import find_roles
 
-__all__ = ["find_class", "find_column", "find_name", "fold_label"]
+
+def find_class(source: str, class_name: str | None, names: list[str]) -> str:
+    return find_roles(ReadOptions(class_name=class_name), source, names).class_name

@@ -1,56 +1,207 @@
-"""A training table in a file that declares no types."""
+"""A training table in a file that declares no types, read in one pass where that can be done.
 
-from collections.abc import Iterable, Iterator
+Each chunk is converted by the types that the cells so far suggest. Only if later cells overturn
+one of those is the file read again.
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from weka_hnb.data.cells import Cells
-from weka_hnb.data.columns import Reading, to_columns
-from weka_hnb.data.doubts import check_class, check_class_is_no_measure, warn_of_doubts
-from weka_hnb.data.labels import join_chunks
-from weka_hnb.data.names import find_class
-from weka_hnb.data.survey import Survey
-from weka_hnb.table.table import Column, Table
+from weka_hnb.arrays import Floats
+from weka_hnb.data.checks import (
+    check_class,
+    check_class_is_no_measure,
+    warn_of_classes,
+    warn_of_columns,
+)
+from weka_hnb.data.options import ReadOptions
+from weka_hnb.data.parts import Parts
+from weka_hnb.data.readers.base import CellChunk
+from weka_hnb.data.roles import WEIGHT, find_roles
+from weka_hnb.data.sampling import Reservoir
+from weka_hnb.errors import InputError
+from weka_hnb.kernels.threads import spread
+from weka_hnb.table.labels import Renames, class_renames, code_renames, label_counts, renamed
+from weka_hnb.table.limits import MOST_CLASSES, check_classes, check_weights
+from weka_hnb.table.matching import listed
+from weka_hnb.table.spelling import Spelling
+from weka_hnb.table.table import Column, Kind, Table
+from weka_hnb.table.text.cells import TextCells
+from weka_hnb.table.text.census import Census, agreed_mark
+
+log = logging.getLogger(__name__)
+
+_STEPS_A_CELL = 20
+_LONGEST_ABBREVIATION = 4
 
 
 class TrainingFile:
-    """Opening reads the file once, to count the rows and settle the types."""
+    """``read`` gives the table. After that, ``chunks`` can go through all the rows again."""
 
-    def __init__(self, path: Path, class_name: str | None, encoding: str | None) -> None:
-        self._cells = Cells(path, encoding)
-        self.source, self.names = self._cells.source, self._cells.names
-        self.class_name = find_class(self.source, class_name, self.names)
-        labels = {self.class_name, *self._cells.categorical}
-        survey = Survey(self._cells, self.names)
-        self.rows = survey.rows
-        self._readings: dict[str, Reading] = {
-            name: survey.as_labels(name) if name in labels else survey.infer(name)
-            for name in self.names
-        }
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._parts = Parts(path, options)
+        self.source, self.names = self._parts.source, self._parts.names
+        self._roles = roles = find_roles(options, self.source, self.names)
+        self._weight = roles.aside.get(WEIGHT)
+        self._as_labels = {roles.class_name, *roles.nominal, *self._parts.categorical}
+        self._may_be_strings = set(self.names) - {roles.class_name, *roles.nominal}
+        self._censuses = {name: Census() for name in self.names}
+        self._types: dict[str, tuple[Kind, Spelling]] = {}
+        self._renames: dict[str, Renames] = {}
+        self._first_places: dict[str, str] = {}  # by class
+        self.class_rows: Counter[str] = Counter()  # of the rows that have a weight
+        self.rows = 0
+
+    def read(self, most_rows: int | None = None) -> Table:
+        """All the rows, or a random sample of them, in order. Some may have no class."""
+        held, guesses = Reservoir(most_rows), {name: set[object]() for name in self.names}
+        for chunk in self._parts.chunks("reading"):
+            cells = self._surveyed(chunk)
+            table = self._converted(cells)
+            for name, (kind, spelling) in self._types.items():
+                if self._censuses[name].count["known"]:
+                    guesses[name].add(_conversion(kind, spelling))
+            self._count_classes(chunk, table)
+            held.add(table)
+        if any(self._is_overturned(name, guesses[name]) for name in self.names):
+            held = Reservoir(most_rows)
+            for chunk in self._parts.chunks("reading again"):
+                held.add(self._converted(_text_cells(chunk)))
+        return self._checked(held.columns(self._types))
 
     def chunks(self, activity: str) -> Iterator[Table]:
-        """The rows in order. Each chunk lists only its own labels, and has no string columns."""
-        for chunk in self._cells.chunks(activity):
-            yield Table(self.source, to_columns(chunk, self._readings), self.class_name)
+        """Each lists only its own labels, and has no string columns."""
+        for chunk in self._parts.chunks(activity):
+            columns = self._converted(_text_cells(chunk)).columns
+            tidy = tuple(renamed(column, self._renames[column.name]) for column in columns)
+            yield self._roles.arrange(Table(self.source, tidy))
 
-    def gather(self, chunks: Iterable[Table]) -> Table:
-        """One checked table, made of chunks or of rows picked from them."""
-        columns = join_chunks([chunk.columns for chunk in chunks])
-        typed = [
+    def has_values(self, name: str) -> bool:
+        return self._censuses[name].count["known"] > 0
+
+    def _surveyed(self, chunk: CellChunk) -> dict[str, TextCells]:
+        cells, censuses = _text_cells(chunk), self._censuses
+        steps = _STEPS_A_CELL * len(chunk) * len(cells)
+        spread(lambda name: censuses[name].add(cells[name]), self.names, steps)
+        beside = agreed_mark(censuses.values())
+        for name, census in censuses.items():
+            kind = "nominal" if name in self._as_labels else census.kind
+            kind = "numeric" if name == self._weight else kind
+            self._types[name] = kind, census.spelling(kind, beside, self._parts.separator)
+        return cells
+
+    def _converted(self, cells: dict[str, TextCells]) -> Table:
+        columns = tuple(cells[name].column(name, *self._types[name]) for name in self.names)
+        return Table(self.source, columns, self._roles.class_name)
+
+    def _is_overturned(self, name: str, guesses: set[object]) -> bool:
+        kind, spelling = self._types[name]
+        wrong = guesses - {_conversion(kind, spelling)}
+        return bool(wrong) or (kind == "numeric" and self._censuses[name].mixes_percent)
+
+    def _count_classes(self, chunk: CellChunk, table: Table) -> None:
+        target = table.target
+        for code, label in enumerate(target.labels[: MOST_CLASSES + 1]):
+            if label not in self._first_places:
+                self._first_places[label] = chunk.place(int(np.argmax(target.values == code)))
+        check_classes(self.source, target.name, len(self._first_places))
+        if self._weight is not None:
+            weights = table.column(self._weight).values
+            self._check_weights(chunk, weights)
+            target = replace(target, values=target.values[weights > 0])
+        self.class_rows.update(dict(zip(target.labels, label_counts(target).tolist(), strict=True)))
+        self.rows += len(chunk)
+
+    def _check_weights(self, chunk: CellChunk, weights: Floats) -> None:
+        assert self._weight is not None
+        census = self._censuses[self._weight]
+        about = f"{WEIGHT} {self._weight!r} holds"
+        if census.count["not numeric"]:
+            text = census.example("not numeric")
+            raise InputError(f"{self.source}: {about} {text}, which is no number; correct it")
+        if (negative := weights < 0).any():
+            row = int(negative.argmax())
+            raise InputError(
+                f"{chunk.place(row)}: {about} {weights[row]:g}, but no weight may be negative"
+            )
+        largest = int(np.nan_to_num(weights).argmax())
+        check_weights(chunk.place(largest), weights[largest : largest + 1])
+
+    def _checked(self, columns: list[Column]) -> Table:
+        beside, separator = agreed_mark(self._censuses.values()), self._parts.separator
+        for name, census in self._censuses.items():
+            if name not in self._as_labels:
+                for doubt in census.doubts(*self._types[name], beside, separator):
+                    log.warning("%s: column %r %s", self.source, name, doubt)
+        self._settle_labels(columns)
+        tidy = (renamed(column, self._renames[column.name]) for column in columns)
+        typed = tuple(
             replace(column, kind="string")
-            if column.name != self.class_name and _differs_in_every_row(column)
+            if column.name in self._may_be_strings and _differs_in_every_row(column)
             else column
-            for column in columns
-        ]
-        table = Table(self.source, tuple(typed), self.class_name)
+            for column in tidy
+        )
+        table = self._roles.arrange(Table(self.source, typed))
         check_class(table)
         check_class_is_no_measure(table)
-        warn_of_doubts(table)
+        renames = self._renames[self._roles.class_name]
+        warn_of_classes(table, self.class_rows, self._first_places, renames)
+        warn_of_columns(table)
         return table
+
+    def _settle_labels(self, columns: list[Column]) -> None:
+        """Decide which labels are gaps, and which are other spellings of one label."""
+        target, censuses = self._roles.class_name, self._censuses
+        labels = {each.name: [*each.labels, *censuses[each.name].markers] for each in columns}
+        self._renames = {name: code_renames(labels[name]) for name in self.names}
+        self._renames[target] = renames = class_renames(self.class_rows)
+        merged: Counter[str] = Counter()
+        for label, rows in self.class_rows.items():
+            if rows and (name := renames.get(label, label)) is not None:
+                merged[name] += rows
+        self.class_rows = merged
+        # R and databases write every gap as NA or NULL, and leave no cell empty.
+        if any(census.count["empty"] for census in censuses.values()):
+            return
+        gaps = {
+            marker
+            for name, (kind, _) in self._types.items()
+            for marker in censuses[name].markers
+            if kind != "nominal" or marker in self._renames[name]
+        }
+        for column in columns:
+            name = column.name
+            found = sorted(gaps & censuses[name].markers - set(self._renames[name]))
+            others = set(column.labels) - censuses[name].markers
+            if found and column.has_labels and name != target and not _has_abbreviation(others):
+                self._renames[name] = {**self._renames[name], **dict.fromkeys(found)}
+                note = "%s: column %r has %s, which is read as a gap, as it is in other columns"
+                log.info(note, self.source, name, listed(found))
+
+
+def _text_cells(chunk: CellChunk) -> dict[str, TextCells]:
+    return {cells.name: TextCells(cells) for cells in chunk.cells}
+
+
+def _conversion(kind: Kind, spelling: Spelling) -> object:
+    """Alike for the types that give the same values."""
+    return kind, spelling.fraction_marks(), spelling.day_first is False, spelling.minutes_first
+
+
+def _has_abbreviation(labels: set[str]) -> bool:
+    """Beside EU or APAC, NA is a place."""
+    return any(
+        1 < len(label) <= _LONGEST_ABBREVIATION and label.isalpha() and label.isupper()
+        for label in labels
+    )
 
 
 def _differs_in_every_row(column: Column) -> bool:
-    known = int(np.count_nonzero(~column.gaps))
-    return len(column.labels) == known and 2 * known > len(column.values)
+    if 2 * len(column.labels) <= len(column.values):
+        return False
+    return len(column.labels) == np.count_nonzero(~column.gaps)

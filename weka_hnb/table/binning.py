@@ -39,8 +39,21 @@ def bin_codes(values: NDArray[Any], cuts: Sequence[float]) -> NDArray[Any]:
 
 def equal_width_cuts(low: float, high: float, bins: int) -> Floats:
     """The cut points of Weka's unsupervised Discretize."""
-    width = (float(high) - float(low)) / bins
-    return low + width * np.arange(1, bins) if 0 < width < np.inf else np.empty(0)
+    low, high, steps = float(low), float(high), np.arange(1, bins)
+    width = (high - low) / bins
+    if width == np.inf and np.isfinite([low, high]).all():  # the range itself overflows
+        return low * (1 - steps / bins) + high * (steps / bins)
+    return low + width * steps if 0 < width < np.inf else np.empty(0)
+
+
+def mean_of(values: Floats, weights: NDArray[Any] | None) -> float:
+    """Right even where the sum would overflow. ``values`` holds no gaps."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = float(np.average(values, weights=weights))
+    if not math.isfinite(mean):
+        scale = float(np.abs(values).max())
+        mean = scale * float(np.average(values / scale, weights=weights))
+    return mean
 
 
 def cut_points(
@@ -58,7 +71,9 @@ def cut_points(
         k = int(classes.max()) + 1
         tallies = np.bincount(places * k + classes, weights, len(distinct) * k)
         after = _mdl_splits(tallies.reshape(-1, k).astype(np.float64))
-    return distinct[after] / 2 + distinct[after + 1] / 2
+    below, above = distinct[after], distinct[after + 1]
+    midway = below / 2 + above / 2
+    return np.where(midway < above, midway, below)  # neighbouring floats have nothing between
 
 
 def _quantile_splits(weights: Floats, bins: int) -> Ints:

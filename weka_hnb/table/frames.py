@@ -1,36 +1,34 @@
-"""pandas and polars frames as tables. A library is touched only when one of its frames is met."""
+"""Frames, flat arrays and dicts as columns. A library is touched only when its frame is met."""
 
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.arrays import GAP
-from weka_hnb.errors import InputError, suggest
-from weka_hnb.table.table import Column, Kind, Table
-from weka_hnb.table.values import Coded, column_of_values
+from weka_hnb.errors import InputError
+from weka_hnb.table.matching import find_column
+from weka_hnb.table.schema import Attribute
+from weka_hnb.table.table import Column, Table
+from weka_hnb.table.values import Coded, column_as_trained, column_to_fit
 
 
-def table_of_frame(frame: Any, source: str, class_name: str | None = None) -> Table:
+def table_of_frame(
+    frame: Any, source: str, class_name: str | None = None, nominal: Collection[str] = ()
+) -> Table:
     """A table to learn from. The class is the last column unless named, and is always nominal."""
     if not is_frame(frame):
         raise InputError(f"{source}: give a pandas or polars DataFrame, not {type(frame).__name__}")
     named = series_by_name(frame, source)
     if len(named) < 2 or len(frame) == 0:
         raise InputError(f"{source}: a table needs rows, a class and at least one more column")
-    class_name = list(named)[-1] if class_name is None else str(class_name)
-    if class_name not in named:
-        raise InputError(
-            f"{source}: no column is named {class_name!r}; {suggest(class_name, named)}"
-        )
-    columns = tuple(
-        column_of_series(name, series, "nominal" if name == class_name else None)
-        for name, series in named.items()
-    )
-    return Table(source, columns, class_name)
+    names = list(named)
+    target = names[-1] if class_name is None else find_column(source, "--class", class_name, names)
+    as_labels = [name == target or name in nominal for name in names]
+    return Table(source, columns_to_fit(names, list(named.values()), as_labels), target)
 
 
 def is_frame(candidate: Any) -> bool:
@@ -40,49 +38,63 @@ def is_frame(candidate: Any) -> bool:
 def has_names(candidate: Any) -> bool:
     """Whether it is a frame, a dict that is one row, or a list of such dicts."""
     first = candidate[0] if isinstance(candidate, list | tuple) and candidate else candidate
-    return is_frame(candidate) or isinstance(first, Mapping)
+    return isinstance(first, Mapping) or is_frame(candidate)
+
+
+def series_by_name(named: Any, source: str) -> dict[str, Any]:
+    """The columns of anything that ``has_names``. A key that some dicts lack is a gap in those."""
+    if _is(named, "polars", "DataFrame"):
+        pairs = [(series.name, series) for series in named.get_columns()]
+    elif is_frame(named):
+        pairs = [(str(name), series) for name, series in named.items()]
+    else:
+        rows = [named] if isinstance(named, Mapping) else named
+        if not all(isinstance(row, Mapping) for row in rows):
+            raise InputError(f"{source}: some rows are dicts and some are not; make them all dicts")
+        pairs = [
+            (str(key), np.fromiter((row.get(key) for row in rows), object, len(rows)))
+            for key in dict.fromkeys(key for row in rows for key in row)
+        ]
+    if repeated := [
+        name for name, count in Counter(name for name, _ in pairs).items() if count > 1
+    ]:
+        raise InputError(f"{source}: two columns are named {repeated[0]!r}; rename one")
+    return dict(pairs)
 
 
 def columns_to_fit(
     names: Sequence[str], series: Sequence[Any], nominal: Sequence[bool]
 ) -> tuple[Column, ...]:
     """Series or flat arrays as columns of the types that their cells suggest."""
-    kinds: list[Kind | None] = ["nominal" if chosen else None for chosen in nominal]
-    return tuple(map(_column, names, series, kinds))
+    return tuple(
+        Column(name, "numeric", cells)
+        if _is_narrow(cells) and not as_labels
+        else column_to_fit(name, _cells(cells), as_labels)
+        for name, cells, as_labels in zip(names, series, nominal, strict=True)
+    )
 
 
-def columns_as_trained(attributes: Sequence[Any], series: Sequence[Any]) -> tuple[Column, ...]:
+def columns_as_trained(
+    attributes: Sequence[Attribute], series: Sequence[Any]
+) -> tuple[Column, ...]:
     """A series or flat array for each attribute, read with its type and spelling."""
-    return tuple(_column(a.name, s, a.kind) for a, s in zip(attributes, series, strict=True))
+    return tuple(
+        Column(trained.name, "numeric", cells)
+        if _is_narrow(cells) and trained.kind == "numeric" and not trained.spelling.percent
+        else column_as_trained(trained, _cells(cells))
+        for trained, cells in zip(attributes, series, strict=True)
+    )
 
 
-def _column(name: str, series: Any, kind: Kind | None) -> Column:
-    narrow = isinstance(series, np.ndarray) and series.dtype in (np.int8, np.int16)
-    if narrow and kind in (None, "numeric"):
-        return Column(name, "numeric", series)
-    return column_of_series(name, series, kind)
+def _is_narrow(cells: Any) -> bool:
+    """A schema takes these as they are, and floats would need up to eight times the memory."""
+    return isinstance(cells, np.ndarray) and cells.dtype in (np.int8, np.int16)
 
 
-def series_by_name(frame: Any, source: str) -> dict[str, Any]:
-    if not is_frame(frame):
-        rows = [frame] if isinstance(frame, Mapping) else frame
-        keys = dict.fromkeys(key for row in rows for key in row)
-        return {str(k): np.fromiter((r.get(k) for r in rows), object, len(rows)) for k in keys}
-    names = [str(name) for name in frame.columns]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"{source}: two columns are named {repeated[0]!r}; rename one")
-    if _is(frame, "polars", "DataFrame"):
-        return dict(zip(names, frame.get_columns(), strict=True))
-    return {str(name): series for name, series in frame.items()}
-
-
-def column_of_series(name: str, series: Any, kind: Kind | None = None) -> Column:
-    """From a pandas or polars series or a flat array. Without ``kind``, its type decides."""
+def _cells(series: Any) -> NDArray[Any] | Coded:
     if _is(series, "pandas", "Series"):
-        series = _pandas_cells(series)
-    elif _is(series, "polars", "Series"):
-        series = _polars_cells(series)
-    return column_of_values(name, series, kind)
+        return _pandas_cells(series)
+    return _polars_cells(series) if _is(series, "polars", "Series") else series
 
 
 def _is(candidate: Any, library: str, type_name: str) -> bool:
@@ -91,7 +103,8 @@ def _is(candidate: Any, library: str, type_name: str) -> bool:
 
 def _pandas_cells(series: Any) -> NDArray[Any] | Coded:
     if series.dtype.name == "category":
-        return Coded(series.cat.codes.to_numpy(), list(series.cat.categories), declared=True)
+        codes, categories = series.cat.codes.to_numpy(), list(series.cat.categories)
+        return Coded(codes, categories, declared=True, ordered=bool(series.cat.ordered))
     if series.dtype.name.startswith("datetime64"):
         return series.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
     if series.dtype.kind in "iufcm" and (values := series.to_numpy()).dtype.kind != "O":
@@ -111,7 +124,7 @@ def _polars_cells(series: Any) -> NDArray[Any] | Coded:
         return Coded(_enum_places(text.cast(polars.Enum(distinct))), distinct.to_list())
     if dtype == polars.Enum:
         return Coded(_enum_places(series), dtype.categories.to_list(), declared=True)
-    if dtype.is_nested() or dtype == polars.Null:
+    if dtype.is_nested() or dtype in (polars.Null, polars.Time):
         return np.fromiter(series.to_list(), object, len(series))
     if dtype.is_integer() and series.has_nulls():
         series = series.cast(polars.Int64, strict=False)  # or numpy gets 32-bit floats

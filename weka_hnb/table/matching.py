@@ -3,60 +3,151 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
+from weka_hnb.arrays import GAP
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.table.schema import match as match
 
+# Spaces of every width, and the invisible marks that exports and copying leave behind.
 PADDING = " \t\r\n\0\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+BLANKS = frozenset({"", "?"})
+# How programs write a gap, in lower case. Among words, any of them may be a label instead.
+GAP_MARKERS = frozenset({"na", "n/a", "#n/a", "<na>", "n.a.", "nan", "nat", "null", r"\n"})
 
+_HARD_SPACES = str.maketrans("\u00a0\u202f", "  ")
 # What autocorrection makes of quotes and dashes.
 _TYPOGRAPHIC = str.maketrans("‘’“”–—", "''\"\"--")
+_BOOLEANS = {"true": "1", "false": "0"}
+_TRUTHS = {**dict.fromkeys(["1", "yes", "y", "t"], 1), **dict.fromkeys(["0", "no", "n", "f"], 0)}
+_NO_FRACTION = re.compile(r"^([+-]?\d+)[.,]0+$")
+_PADDED_NUMBER = re.compile(r"(-?)\+?0*(\d+?)(?:(\.\d*[1-9])0*)?")
+_LONGEST_PADDED_NUMBER = 40
+_PANDAS_NO_NAME = re.compile(r"^unnamed: (\d{1,9})$")
+_MOST_NAMED = 8
 
 
-def _fold_case(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def clean(text: str) -> str:
+    """A cell with no padding, and one spelling of each accent and space."""
+    text = text.strip(PADDING)
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_HARD_SPACES)
+
+
+def without_fraction(label: str) -> str:
+    """1 for the 1.0 that pandas writes in a column of whole numbers with gaps."""
+    return _NO_FRACTION.sub(r"\1", label) if label.endswith("0") else label
 
 
 def fold_label(label: str) -> str:
-    """Alike for Yes and yes, and for 1 and the 1.0 that pandas writes in a column with gaps."""
-    return re.sub(r"(?<=\d)\.0+$", "", _fold_case(label).translate(_TYPOGRAPHIC))
+    """Alike for Yes and yes, and for the equal values 1, 1.0 and True."""
+    folded = _fold_case(label).translate(_TYPOGRAPHIC)
+    return _BOOLEANS.get(folded) or without_fraction(folded)
 
 
-def _fold_words(name: str) -> str:
-    return re.sub(r"[\s_]+", " ", _fold_case(name))
+def fold_loosely(label: str) -> str:
+    """Alike, besides, whatever the spacing and with or without a full stop."""
+    return fold_label(" ".join(label.split()).rstrip(".") or label)
 
 
-def _only_match(given: str, known: Iterable[str], fold: Callable[[str], str]) -> str | None:
-    wanted = fold(given)
-    matches = [name for name in known if fold(name) == wanted]
-    return matches[0] if len(matches) == 1 else None
+def truth(label: str) -> int | None:
+    """1 or 0 for the many ways to say yes and no."""
+    return _TRUTHS.get(fold_loosely(label))
+
+
+def is_marker(label: str) -> bool:
+    return label.lower() in GAP_MARKERS
+
+
+class LabelMatcher:
+    """Finds a label among those of training: as it is, or else the only one that comes near."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self.labels = labels
+        self._exact = {label: place for place, label in enumerate(labels)}
+
+    def place(self, label: str) -> int:
+        """Its position, or GAP."""
+        if label in self._exact:
+            return self._exact[label]
+        for fold, places in self._near:
+            if (folded := fold(label)) in places:
+                return places[folded]
+        return GAP
+
+    @cached_property
+    def _near(self) -> list[tuple[Callable[[str], object], dict[object, int]]]:
+        """From the nearest likeness to the furthest: how to fold a label, and where to look."""
+        labels = self.labels
+        near: list[tuple[Callable[[str], object], dict[object, int]]] = [
+            (fold_label, _only_places(map(fold_label, labels))),
+            (fold_loosely, _only_places(map(fold_loosely, labels))),
+            (fold_label, _only_places(map(_without_zeros, labels))),
+        ]
+        if all(truth(label) is not None or is_marker(label) for label in labels):
+            places = _only_places(map(truth, labels))
+            near.append((truth, {key: place for key, place in places.items() if key is not None}))
+        return near
+
+
+def match(wanted: Iterable[str], offered: Sequence[str]) -> list[int]:
+    """The place of each wanted label among those offered, or GAP."""
+    return list(map(LabelMatcher(offered).place, wanted))
+
+
+def match_names(trained: Sequence[str], offered: Sequence[str]) -> dict[str, str]:
+    """The offered name for each trained one that has any. No column answers to two names."""
+    present = set(offered)
+    matched = {name: name for name in trained if name in present}
+    if len(matched) == len(trained):
+        return matched
+    for fold in (_fold_case, _fold_words):
+        taken = set(matched.values())
+        spare = [name for name in offered if name not in taken]
+        among_spare = _only_places(map(fold, spare))
+        among_trained = _only_places(map(fold, trained))
+        for name in trained:
+            place = among_spare.get(fold(name), GAP)
+            if name not in matched and GAP not in (place, among_trained[fold(name)]):
+                matched[name] = spare[place]
+    return matched
 
 
 def find_name(given: str, names: Sequence[str]) -> str | None:
-    """The name itself, or the only one that differs in letter case or in spaces for underscores."""
-    if given in names:
-        return given
-    return _only_match(given, names, _fold_case) or _only_match(given, names, _fold_words)
+    """The name itself, or the only one that differs in letter case or in how words are joined."""
+    return match_names([given], names).get(given)
 
 
 def find_column(source: str, flag: str, given: str, names: Sequence[str]) -> str:
-    found = find_name(given, names)
+    """The column that a flag names."""
+    found = find_name(str(given), names)
     if found is None:
-        raise InputError(f"{source}: {flag} {given!r} is no column; {suggest(given, names)}")
+        raise InputError(f"{source}: {flag} {given!r} is no column; {suggest(str(given), names)}")
     return found
 
 
-def find_class(source: str, class_name: str | None, names: Sequence[str]) -> str:
-    if len(names) < 2:
-        raise InputError(
-            f"{source}: there is only one column; a table needs a class and at least one more, "
-            "separated by commas, semicolons or tabs"
-        )
-    if class_name is None:
-        return names[-1]
-    found = find_name(class_name, names)
-    if found is None:
-        raise InputError(
-            f"{source}: --class {class_name!r} is no column; {suggest(class_name, names)}"
-        )
-    return found
+def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
+
+
+def _only_places(keys: Iterable[object]) -> dict[object, int]:
+    """Each key's position, or GAP for one that is there twice."""
+    places: dict[object, int] = {}
+    for place, key in enumerate(keys):
+        places[key] = GAP if key in places else place
+    return places
+
+
+def _fold_case(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip(PADDING).casefold()
+
+
+def _fold_words(name: str) -> str:
+    """Spaces, underscores and R's dots alike, and pandas' name for a column that has none."""
+    name = _PANDAS_NO_NAME.sub(lambda found: f"column {int(found[1]) + 1}", _fold_case(name))
+    return re.sub(r"[\s_.]+", " ", name.translate(_TYPOGRAPHIC))
+
+
+def _without_zeros(label: str) -> str:
+    """What a spreadsheet leaves of a code such as 02139 or 1.50."""
+    found = _PADDED_NUMBER.fullmatch(label) if len(label) <= _LONGEST_PADDED_NUMBER else None
+    return "".join(found.groups("")) if found else label

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from weka_hnb.table.labels import label_counts
 from weka_hnb.table.table import Column, Table
 
 _IDENTIFIER_SHARE = 0.9
@@ -20,9 +21,9 @@ def _reason(column: Column, use_dates: bool) -> str | None:
         return "free text or an identifier"
     if column.kind == "date" and not use_dates:
         return "a date (--use-dates makes it a predictor)"
-    if column.kind == "nominal":
-        known = column.values[column.values >= 0]
-        distinct = np.count_nonzero(np.bincount(known))
-        if len(known) >= _IDENTIFIER_MIN_ROWS and distinct >= _IDENTIFIER_SHARE * len(known):
+    if column.kind == "nominal" and len(column.labels) >= _IDENTIFIER_SHARE * _IDENTIFIER_MIN_ROWS:
+        counts = label_counts(column)
+        known = counts.sum()
+        if known >= _IDENTIFIER_MIN_ROWS and np.count_nonzero(counts) >= _IDENTIFIER_SHARE * known:
             return "an identifier, with nearly one value a row"
     return None

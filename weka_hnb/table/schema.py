@@ -1,10 +1,11 @@
 """What a model knows of its training table, and how it turns rows into codes."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,22 @@ from numpy.typing import NDArray
 
 from weka_hnb.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.errors import InputError
-from weka_hnb.table.binning import Binning, bin_codes, check_binning, cut_points
+from weka_hnb.table.binning import (
+    Binning,
+    bin_codes,
+    check_binning,
+    cut_points,
+    equal_width_cuts,
+    mean_of,
+)
+from weka_hnb.table.limits import check_weights
+from weka_hnb.table.matching import BLANKS, LabelMatcher, is_marker, listed, match_names
+from weka_hnb.table.spelling import UNSPELLED, Spelling
 from weka_hnb.table.table import Column, Kind, Table
+from weka_hnb.table.values import column_as_trained, label_text
 
 # Told of a column's name and of those labels in it that the schema lacks.
 OnUnseen = Callable[[str, list[str]], None]
-
-_MOST_NAMED = 8
-_TRUTH_VALUES = {"true": "1", "false": "0"}
-_NO_FRACTION = re.compile(r"^([+-]?\d+)\.0+$")
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,8 @@ class Attribute:
     fill: int = 0  # the code of the training mode or mean
     ordered: bool = False  # as in Column
     gap_is_value: bool = False  # a gap has a code of its own, the last
+    whole: bool = False  # every training value was a whole number
+    spelling: Spelling = UNSPELLED
 
     @classmethod
     def nominal(cls, name: str, labels: Sequence[str], label_weights: Floats) -> "Attribute":
@@ -58,12 +68,22 @@ class Attribute:
     def gap_code(self) -> int:
         return self.size - 1 if self.gap_is_value else GAP
 
+    @cached_property
+    def matcher(self) -> LabelMatcher:
+        return LabelMatcher(self.labels)
+
     def encode(self, column: Column, on_unseen: OnUnseen | None = None) -> NDArray[Any]:
+        """A label that training never saw is GAP, even where a gap has a code of its own."""
         if self.kind == "nominal":
-            codes = encode_labels(column, self.labels, on_unseen)
-        else:
-            codes = bin_codes(column.values, self.cuts)
-        return np.where(column.gaps, np.int16(self.gap_code), codes) if self.gap_is_value else codes
+            return _label_codes(column, self.matcher, self.gap_code, on_unseen)
+        codes = bin_codes(column.values, self.cuts)
+        return (
+            np.where(codes == GAP, np.int16(self.gap_code), codes) if self.gap_is_value else codes
+        )
+
+    def encode_cells(self, cells: Sequence[Any]) -> list[int]:
+        """The codes of cells as a file or a frame would hold them."""
+        return self.encode(column_as_trained(self, np.fromiter(cells, object, len(cells)))).tolist()
 
 
 @dataclass(frozen=True)
@@ -84,6 +104,7 @@ class Schema:
     ) -> "Schema":
         """From a table in which every row has a class and a weight above zero."""
         check_binning(binning, bins)
+        check_weights(table.source, table.weights)
         target, left_out = table.target, left_out or {}
         attributes = tuple(
             _nominal(column, table.weights)
@@ -100,14 +121,13 @@ class Schema:
 
     @classmethod
     def from_plain(cls, stored: dict[str, Any]) -> "Schema":
-        attributes = tuple(
-            Attribute(
-                **{**each, "labels": tuple(each["labels"]), "cuts": tuple(map(float, each["cuts"]))}
-            )
-            for each in stored["attributes"]
-        )
-        labels = tuple(stored["class_labels"])
-        return cls(attributes, stored["class_name"], labels, dict(stored["left_out"]))
+        """From ``to_plain`` of any release. ValueError, TypeError or KeyError if it is unsound."""
+        attributes = tuple(map(_attribute_from_plain, _of_type(stored["attributes"], list, tuple)))
+        class_name, left_out = stored["class_name"], _of_type(stored["left_out"], dict)
+        _distinct_texts([*(attribute.name for attribute in attributes), class_name])
+        for text in (*left_out, *left_out.values()):
+            _of_type(text, str)
+        return cls(attributes, class_name, _distinct_texts(stored["class_labels"]), dict(left_out))
 
     @property
     def names(self) -> list[str]:
@@ -121,14 +141,22 @@ class Schema:
     def fill(self) -> Codes:
         return np.array([attribute.fill for attribute in self.attributes], np.int16)
 
+    def match_columns(self, offered: Sequence[str], source: str) -> dict[str, str]:
+        """The offered name of each attribute, and of the class if it is there."""
+        wanted = [*self.names, self.class_name]
+        found = match_names([*wanted, *self.left_out], offered)
+        if absent := [name for name in self.names if name not in found]:
+            taken = set(found.values())
+            spare = [name for name in offered if name not in taken]
+            remedy = f"add it, or rename one of {listed(spare)}" if spare else "add it"
+            raise InputError(f"{source}: lacks {listed(absent)}, which the model needs; {remedy}")
+        return {name: found[name] for name in wanted if name in found}
+
     def locate(self, offered: Sequence[str], source: str) -> list[int]:
         """The place of each attribute among the column names offered."""
-        places = self._places(offered)[:-1]
-        if absent := [name for name, place in zip(self.names, places, strict=True) if place == GAP]:
-            listed = ", ".join(map(repr, absent[:_MOST_NAMED]))
-            more = f" and {len(absent) - _MOST_NAMED} more" if len(absent) > _MOST_NAMED else ""
-            raise InputError(f"{source}: lacks {listed}{more}, which the model needs; add it")
-        return places
+        found = self.match_columns(offered, source)
+        places = {name: place for place, name in enumerate(offered)}
+        return [places[found[name]] for name in self.names]
 
     def encode(self, table: Table, on_unseen: OnUnseen | None = None) -> Codes:
         """Columns are matched by name and labels by text. An unseen label becomes a gap."""
@@ -148,64 +176,73 @@ class Schema:
         return codes
 
     def encode_record(self, record: Mapping[Any, Any]) -> list[int]:
-        """The codes of one row, given as a dict of cells by column name."""
-        from weka_hnb.table.frames import columns_as_trained, series_by_name
+        """The codes of one row, given as a dict of cells by column name.
 
-        named = series_by_name(record, "X")
-        series = [list(named.values())[place] for place in self.locate(list(named), "X")]
-        return self.encode(Table("X", columns_as_trained(self.attributes, series)))[0].tolist()
+        A clean number or a known label is looked up in plain Python, which is far quicker than
+        numpy for a single cell. Any other cell goes the way of a frame's.
+        """
+        try:
+            cells = [record[name] for name in self._record_names]
+        except KeyError:
+            given = list(record.values())
+            cells = [given[place] for place in self.locate(list(map(str, record)), "X")]
+        codes = []
+        for cell, (attribute, labels, cuts, most) in zip(cells, self._shortcuts, strict=True):
+            if type(cell) is str and cell in labels:
+                codes.append(labels[cell])
+            elif isinstance(cell, float | int) and -most <= cell <= most:
+                codes.append(bisect_left(cuts, float(cell)))
+            elif cell is None or (isinstance(cell, float) and math.isnan(cell)):
+                codes.append(attribute.gap_code)
+            elif isinstance(cell, float | int) and label_text(cell) in labels:
+                codes.append(labels[label_text(cell)])
+            else:
+                codes += attribute.encode_cells([cell])
+        return codes
 
     def encode_classes(self, table: Table, on_unseen: OnUnseen | None = None) -> Ints:
         """Each row's class, or a gap where it has none or the table has no such column."""
-        place = self._places(table.names)[-1]
-        if place == GAP or not table.columns[place].has_labels:
-            return np.full(len(table), GAP)
-        return encode_labels(table.columns[place], self.class_labels, on_unseen).astype(np.int64)
-
-    def _places(self, offered: Sequence[str]) -> list[int]:
-        """For the attributes, then the class. No column answers to two names."""
         trained = [*self.names, self.class_name, *self.left_out]
-        places = match(trained, offered, str.casefold)
-        claims = Counter(places)
+        name = match_names(trained, table.names).get(self.class_name)
+        if name is None or not (column := table.column(name)).has_labels:
+            return np.full(len(table), GAP)
+        return _label_codes(column, LabelMatcher(self.class_labels), GAP, on_unseen).astype(
+            np.int64
+        )
+
+    @cached_property
+    def _record_names(self) -> list[str]:
+        return self.names
+
+    @cached_property
+    def _shortcuts(self) -> list[tuple[Attribute, dict[str, int], tuple[float, ...], float]]:
+        """Each attribute with its labels, its cuts, and the largest number taken as it stands."""
         return [
-            place if place == GAP or claims[place] == 1 or offered[place] == name else GAP
-            for name, place in zip(trained, places, strict=True)
-        ][: len(self.attributes) + 1]
+            (
+                each,
+                {label: code for code, label in enumerate(each.labels) if label not in BLANKS},
+                each.cuts,
+                min(each.spelling.most_without_sign, 1e308) if each.kind == "numeric" else -1.0,
+            )
+            for each in self.attributes
+        ]
 
 
-def fold_label(label: str) -> str:
-    """Alike for Yes and yes, and for the equal values 1, 1.0 and True."""
-    folded = unicodedata.normalize("NFKC", label).strip().casefold()
-    return _TRUTH_VALUES.get(folded) or _NO_FRACTION.sub(r"\1", folded)
-
-
-def match(
-    wanted: Iterable[str], offered: Sequence[str], fold: Callable[[str], str] = fold_label
-) -> list[int]:
-    """The place of each wanted text among those offered, or GAP.
-
-    Text that is alike only when folded matches, if just one such text is offered.
-    """
-    wanted, exact = list(wanted), {text: place for place, text in enumerate(offered)}
-    near: dict[str, int] = {}
-    if not all(text in exact for text in wanted):
-        for place, folded in enumerate(map(fold, offered)):
-            near[folded] = GAP if folded in near else place
-    return [exact[text] if text in exact else near.get(fold(text), GAP) for text in wanted]
-
-
-def encode_labels(
-    column: Column, labels: Sequence[str], on_unseen: OnUnseen | None = None
+def _label_codes(
+    column: Column, matcher: LabelMatcher, gap_code: int, on_unseen: OnUnseen | None
 ) -> NDArray[Any]:
-    if tuple(column.labels) == tuple(labels):
+    if gap_code == GAP and tuple(column.labels) == tuple(matcher.labels):
         return column.values
-    places = np.array([*match(column.labels, labels), GAP], np.int32)
-    codes = places.take(column.values)
-    if on_unseen and (places[:-1] == GAP).any():
-        unseen = np.unique(column.values[(codes == GAP) & (column.values != GAP)])
-        if len(unseen):
-            on_unseen(column.name, [column.labels[place] for place in unseen])
-    return codes
+    places = [matcher.place(label) for label in column.labels]
+    # NA and the like are gaps wherever training did not have them as labels.
+    unseen = [at for at, place in enumerate(places) if place == GAP]
+    for at in unseen:
+        places[at] = gap_code if is_marker(column.labels[at]) else GAP
+    if on_unseen and unseen:
+        used = np.intersect1d(unseen, column.values).tolist()
+        if labels := [column.labels[at] for at in used if not is_marker(column.labels[at])]:
+            on_unseen(column.name, labels)
+    return np.array([*places, gap_code], np.int32).take(column.values)
 
 
 def _nominal(column: Column, weights: Floats | None) -> Attribute:
@@ -221,18 +258,52 @@ def _binned(column: Column, table: Table, binning: Binning, bins: int, impute: b
     rows: Any = slice(None) if known.all() else known
     values, classes = column.values, table.target.values
     weights = np.broadcast_to(1.0, len(table)) if table.weights is None else table.weights
-    if impute and binning != "equal-width" and not known.all():
-        # Weka fills the gaps before it bins. The mean then stands among the values, so not even
-        # its last bit may depend on the order of the rows.
-        distinct, places = np.unique(values[known], return_inverse=True)
-        mean = _mean(distinct, np.bincount(places, weights[known]))
-        values, rows = np.where(known, values, mean), slice(None)
+    if binning == "equal-width":
+        values = values[rows]
+        mean = mean_of(values, None if table.weights is None else weights[rows])
+        cuts = equal_width_cuts(values.min(), values.max(), bins)
     else:
-        mean = _mean(values[rows], None if table.weights is None else weights[rows])
-    cuts = cut_points(binning, bins, values[rows], classes[rows], weights[rows])
-    return Attribute.binned(column.name, column.kind, cuts, mean)
+        if impute and not known.all():
+            # Weka fills the gaps before it bins. The mean then stands among the values, so not
+            # even its last bit may depend on the order of the rows.
+            distinct, places = np.unique(values[known], return_inverse=True)
+            mean = mean_of(distinct, np.bincount(places, weights[known]))
+            values, rows = np.where(known, values, mean), slice(None)
+        else:
+            mean = mean_of(values[rows], None if table.weights is None else weights[rows])
+        cuts = cut_points(binning, bins, values[rows], classes[rows], weights[rows])
+    return replace(Attribute.binned(column.name, column.kind, cuts, mean), spelling=column.spelling)
 
 
-def _mean(values: Floats, weights: NDArray[Any] | None) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return float(np.nan_to_num(np.average(values, weights=weights)))
+def _attribute_from_plain(stored: dict[str, Any]) -> Attribute:
+    cuts = tuple(float(_of_type(cut, float, int)) for cut in _of_type(stored["cuts"], list, tuple))
+    spelling = Spelling(**stored["spelling"]) if "spelling" in stored else UNSPELLED
+    labels = _distinct_texts(stored["labels"])
+    read = Attribute(**{**stored, "labels": labels, "cuts": cuts, "spelling": spelling})
+    for flag in (read.ordered, read.gap_is_value, read.whole, spelling.minutes_first):
+        _of_type(flag, bool)
+    _of_type(spelling.day_first, bool, type(None))
+    if not (
+        read.kind in ("nominal", "numeric", "date")
+        and not (cuts if read.kind == "nominal" else labels)
+        and all(map(math.isfinite, cuts))
+        and all(low <= high for low, high in pairwise(cuts))
+        and 0 <= _of_type(read.fill, int) < read.size
+        and spelling.decimal_mark in (".", ",", None)
+        and 0 <= (_of_type(spelling.percent, float, int, type(None)) or 0) < math.inf
+    ):
+        raise ValueError(f"the column {read.name!r} is not as any release writes it")
+    return read
+
+
+def _distinct_texts(stored: Any) -> tuple[str, ...]:
+    texts = tuple(_of_type(text, str) for text in _of_type(stored, list, tuple))
+    if len(set(texts)) < len(texts):
+        raise ValueError("a name or a label is there twice")
+    return texts
+
+
+def _of_type(value: Any, *types: type) -> Any:
+    if not isinstance(value, types):
+        raise TypeError(f"{type(value).__name__} where {types[0].__name__} belongs")
+    return value

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.errors import InputError, suggest
+from weka_hnb.table.spelling import UNSPELLED, Spelling
 
 Kind = Literal["nominal", "numeric", "date", "string"]
 
@@ -25,6 +26,7 @@ class Column:
     values: NDArray[Any]
     labels: Sequence[str] = ()
     ordered: bool = False  # the labels are bins or levels, in their order
+    spelling: Spelling = UNSPELLED
 
     @property
     def has_labels(self) -> bool:

@@ -2,7 +2,7 @@
 
 import operator
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -12,17 +12,16 @@ from typing import Any
 
 import numpy as np
 
+from weka_hnb.arrays import MOST_VALUES, Floats
 from weka_hnb.counts.rows import Rows
 from weka_hnb.counts.tally import Tally
-from weka_hnb.data.extents import Extent
 from weka_hnb.data.read import TrainingRows
-from weka_hnb.data.sample import Sample
 from weka_hnb.errors import InputError
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.model.model import Model, model_of_tally, provenance, training_rows
-from weka_hnb.table.binning import equal_width_cuts
+from weka_hnb.table.binning import equal_width_cuts, mean_of
 from weka_hnb.table.schema import Attribute
-from weka_hnb.table.table import Table
+from weka_hnb.table.table import Column, Table
 
 PARTITION_ROWS = 50_000
 # Enough to keep each thread busy while the next partition travels, and no more.
@@ -30,7 +29,7 @@ _PARTITIONS_A_THREAD = 2
 
 
 def fit_by_counting(
-    sample: Sample | TrainingRows,
+    sample: TrainingRows,
     learner: CountLearner,
     left_out: dict[str, str],
     client: Any | None,
@@ -40,9 +39,14 @@ def fit_by_counting(
     if sample.remainder is None:
         chunks = _partitions(sample.table)
     else:
-        extents, chunks = sample.remainder.extents, sample.remainder.chunks("counting")
+        totals = {name: _Totals() for name in schema.names}
+        for chunk in sample.remainder("measuring"):
+            for column in chunk.columns:
+                if column.name in totals:
+                    totals[column.name].add(column, chunk.weights)
         widths = learner.bins if learner.binning == "equal-width" else None
-        attributes = tuple(_for_all_rows(a, extents[a.name], widths) for a in schema.attributes)
+        attributes = tuple(totals[each.name].attribute(each, widths) for each in schema.attributes)
+        chunks = filter(len, sample.remainder("counting"))
         schema = replace(schema, attributes=attributes)
     learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
     pieces = (training_rows(chunk, schema) for chunk in chunks)
@@ -52,16 +56,40 @@ def fit_by_counting(
     return model_of_tally(learner, schema, tally, history)
 
 
-def _for_all_rows(sampled: Attribute, extent: Extent, equal_bins: int | None) -> Attribute:
-    """Labels, ranges and means come from every row. Only other kinds of bin need the sample."""
-    if sampled.kind == "nominal":
-        labels = sorted(extent.labels)
-        counts = np.array([extent.labels[label] for label in labels], np.float64)
-        return Attribute.nominal(sampled.name, labels, counts)
-    cuts = np.array(sampled.cuts)
-    if equal_bins is not None:
-        cuts = equal_width_cuts(extent.low, extent.high, equal_bins)
-    return Attribute.binned(sampled.name, sampled.kind, cuts, extent.total / extent.known)
+class _Totals:
+    """What a schema needs to know of a column that is too long to hold."""
+
+    def __init__(self) -> None:
+        self._labels: Counter[str] = Counter()
+        self._low, self._high = np.inf, -np.inf
+        self._means: list[float] = []  # of each chunk, since a sum could overflow
+        self._weights: list[float] = []
+
+    def add(self, column: Column, weights: Floats | None) -> None:
+        known = ~column.gaps
+        values, weights = column.values[known], None if weights is None else weights[known]
+        if column.has_labels and len(self._labels) < MOST_VALUES:  # past that, none takes it
+            tally = np.bincount(values, weights, len(column.labels)).tolist()
+            self._labels.update(dict(zip(column.labels, tally, strict=True)))
+        elif len(values) and not column.has_labels:
+            self._low, self._high = values.min(initial=self._low), values.max(initial=self._high)
+            self._means.append(mean_of(values, weights))
+            self._weights.append(len(values) if weights is None else float(weights.sum()))
+
+    def attribute(self, sampled: Attribute, equal_bins: int | None) -> Attribute:
+        """Labels, ranges and means come from every row. Other kinds of bin are the sample's."""
+        if sampled.kind == "nominal":
+            labels = sorted(self._labels)
+            weights = np.array([self._labels[label] for label in labels], np.float64)
+            return Attribute.nominal(sampled.name, labels, weights)
+        if not self._means:
+            return sampled
+        cuts = np.array(sampled.cuts)
+        if equal_bins is not None:
+            cuts = equal_width_cuts(self._low, self._high, equal_bins)
+        mean = mean_of(np.array(self._means), np.array(self._weights))
+        binned = Attribute.binned(sampled.name, sampled.kind, cuts, mean)
+        return replace(sampled, cuts=binned.cuts, fill=binned.fill)
 
 
 def _partitions(table: Table) -> Iterator[Table]:

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.data.doubts import warn_of_doubts
+from weka_hnb.data.checks import warn_of_columns
 from weka_hnb.data.formats import is_arff
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.read import read_table
 from weka_hnb.table.predictors import left_out
 from weka_hnb.table.table import Column, Table
@@ -15,11 +16,11 @@ from weka_hnb.table.table import Column, Table
 _MOST_LABELS_SHOWN = 6
 
 
-def inspect(path: Path, class_name: str | None, encoding: str | None, as_json: bool) -> str:
-    table = read_table(path, class_name, encoding)
+def inspect(path: Path, reading: ReadOptions, as_json: bool) -> str:
+    table = read_table(path, reading)
     if is_arff(path):  # the reader takes declared types at their word
-        warn_of_doubts(table)
-    return _as_json(table) if as_json else _as_text(table)
+        warn_of_columns(table)
+    return _as_json(table) if as_json else _as_text(table, reading.use_dates)
 
 
 def _as_json(table: Table) -> str:
@@ -32,7 +33,7 @@ def _as_json(table: Table) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False)
 
 
-def _as_text(table: Table) -> str:
+def _as_text(table: Table, use_dates: bool) -> str:
     width = max(map(len, [*table.names, "column"]))
     lines = [
         f"{len(table):,} rows, {len(table.columns):,} columns; the class is {table.target.name!r}.",
@@ -40,7 +41,7 @@ def _as_text(table: Table) -> str:
         f"{'column':{width}}  type     missing  values",
         *(f"{c.name:{width}}  {c.kind:7}  {_missing(c):7,}  {_values(c)}" for c in table.columns),
     ]
-    if reasons := left_out(table):
+    if reasons := left_out(table, use_dates):
         lines += ["", "Not predictors:", *(f"  {name}: {why}" for name, why in reasons.items())]
     return "\n".join(lines)
 

@@ -10,14 +10,14 @@ import numpy as np
 from weka_hnb.arrays import Floats
 from weka_hnb.bridge.classic import ClassicJarMissing
 from weka_hnb.bridge.jvm import WekaError
-from weka_hnb.bridge.matrix import Matrix
 from weka_hnb.bridge.selection import RANKERS, merits
-from weka_hnb.data.sample import read_sample
+from weka_hnb.data.options import ReadOptions
+from weka_hnb.data.read import read_training
 from weka_hnb.errors import InputError
 from weka_hnb.report.document import Document
 from weka_hnb.report.formats.terminal import to_text
 from weka_hnb.report.model.merits import merits_section
-from weka_hnb.table.predictors import left_out
+from weka_hnb.table.table import Table
 
 log = logging.getLogger(__name__)
 
@@ -27,44 +27,39 @@ _MOST_RELIEF_COMPARISONS = 10**9
 _SEED = 1
 
 
-def select(path: Path, class_name: str | None, encoding: str | None, use_dates: bool) -> str:
-    sample = read_sample(path, class_name, encoding, _MOST_ROWS)
-    table = sample.table
-    if sample.unusable_rows:
-        lack = "no class" if table.weights is None else "no class or no weight"
-        log.info("%s: rows with %s are left out: %s", path, lack, f"{sample.unusable_rows:,}")
-    unused = left_out(table, use_dates)
-    unused |= {column.name: "it has no values" for column in table.attributes if column.gaps.all()}
+def select(path: Path, reading: ReadOptions) -> str:
+    sample = read_training(path, reading, _MOST_ROWS)
+    table, unused = sample.table, sample.left_out
     reasons = "; ".join(f"{name} ({why})" for name, why in unused.items())
     used = [column for column in table.attributes if column.name not in unused]
     if not used:
         raise InputError(f"{path}: no column is left to rank: {reasons}")
-    matrix = Matrix.of(replace(table, columns=(*used, table.target)))
-    for_relief = _at_most(matrix, math.isqrt(_MOST_RELIEF_COMPARISONS // len(used)))
+    table = replace(table, columns=(*used, table.target))
+    for_relief = _at_most(table, math.isqrt(_MOST_RELIEF_COMPARISONS // len(used)))
     rows = f"{len(table):,}"
     if len(table) < sample.rows:
         rows = f"a random sample of {rows} of {sample.rows:,}"
-    if len(for_relief) < len(matrix):
+    if len(for_relief) < len(table):
         rows += f"; for ReliefF, a random sample of {len(for_relief):,}"
     facts = [("Class", table.target.name), ("Rows", rows)]
     if unused:
         facts.append(("Left out", reasons))
-    section = merits_section([column.name for column in used], _merits(matrix, for_relief))
-    document = Document(f"The columns of {path}", facts, [], [section], protocol="", versions="")
+    section = merits_section([column.name for column in used], _merits(table, for_relief))
+    document = Document(f"The columns of {path}", facts, [], [section])
     return to_text(document)
 
 
-def _at_most(matrix: Matrix, rows: int) -> Matrix:
-    if len(matrix) <= rows:
-        return matrix
-    return matrix.take(np.sort(np.random.default_rng(_SEED).choice(len(matrix), rows, False)))
+def _at_most(table: Table, rows: int) -> Table:
+    if len(table) <= rows:
+        return table
+    return table.take(np.sort(np.random.default_rng(_SEED).choice(len(table), rows, False)))
 
 
-def _merits(matrix: Matrix, for_relief: Matrix) -> dict[str, Floats]:
+def _merits(table: Table, for_relief: Table) -> dict[str, Floats]:
     found = {}
     for ranker, evaluator in RANKERS.items():
         try:
-            found[evaluator] = merits(for_relief if ranker == "rf" else matrix, ranker)
+            found[evaluator] = merits(for_relief if ranker == "rf" else table, ranker)
         except (ClassicJarMissing, WekaError) as error:
             log.warning("%s is left out: %s", evaluator, error)
     if not found:

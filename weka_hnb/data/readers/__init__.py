@@ -1,1 +1,1 @@
-"""One reader for each file format."""
+"""One module for each file format, and what they share: finding the header and the rows of data."""

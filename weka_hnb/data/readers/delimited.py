@@ -1,7 +1,7 @@
 """Splitting CSV and TSV files into cells.
 
-Python's ``csv`` module defines the result. Arrow, which is many times faster, takes the large
-blocks in which every line is one full row.
+Python's ``csv`` module defines the result. polars, which is many times faster, takes the blocks in
+which every line is one full row with its quotes in order.
 """
 
 import csv
@@ -17,20 +17,28 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
 import polars as pl
 
-from weka_hnb.data.body import data_rows
-from weka_hnb.data.cell_file import CellFile
-from weka_hnb.data.layout import HEAD_ROWS, PADDING, Row, find_layout
+from weka_hnb.data.options import ReadOptions
+from weka_hnb.data.readers.base import CellChunk, CellFile
+from weka_hnb.data.readers.header import HEAD_ROWS, HeadRow, find_header
+from weka_hnb.data.readers.rows import data_rows
 from weka_hnb.errors import InputError
+from weka_hnb.table.limits import MOST_LINE_CHARACTERS
+from weka_hnb.table.matching import PADDING
 
 log = logging.getLogger(__name__)
 
-BLOCK_CHARACTERS = 4_000_000
-_WORTH_IMPORTING_ARROW = 200_000
+BLOCK_CHARACTERS = 8_000_000
+# Each column of a block has a fixed cost, so a wide table gets blocks up to this much larger.
+_COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE = 400, 4
+# Python's lists take twenty times the room of their text.
+_CELLS_IN_LISTS = 500_000
+_HEAD_CHARACTERS = 2 * MOST_LINE_CHARACTERS
 # Commas come last and so lose a tie: they are the likeliest to be part of a cell.
 _SEPARATORS = "\t;|,"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\n', re.IGNORECASE)
 
 
 class DelimitedFile(CellFile):
@@ -38,44 +46,56 @@ class DelimitedFile(CellFile):
 
     separator: str
 
-    def __init__(self, path: Path, encoding: str | None) -> None:
-        self.source = str(path)
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        super().__init__(path, options)
         self._path = path
-        self._encoding = encoding or "utf-8"
+        self._encoding = options.encoding or "utf-8"
         with self._text() as text:
-            lines = list(itertools.islice(text, 5 * HEAD_ROWS))
+            lines = list(itertools.islice(self._lines(text, 1, _HEAD_CHARACTERS), 5 * HEAD_ROWS))
         if lines and lines[0].count("\0") > len(lines[0]) / 4:
             raise self._undecodable(1)
         declared = _SEPARATOR_LINE.fullmatch(lines[0].lstrip("\ufeff")) if lines else None
-        self.separator = declared[1] if declared else _choose_separator(lines)
-        with self._text() as text:
-            first_line = 2 if declared and text.readline() else 1
-            records = list(itertools.islice(self._records(text, first_line), HEAD_ROWS))
-        head = [Row(f"line {first}", cells) for first, _, cells in records]
-        self._layout = find_layout(self.source, head)
-        self._lines_before_data = records[self._layout.skip - 1][1]
+        self.separator = declared[1] if declared else _choose_separator(lines, path)
+        first_line = 2 if declared else 1
+        records = self._head(first_line, len(lines))
+        head = [HeadRow(f"line {first}", cells) for first, _, cells in records]
+        if not options.no_header and _has_row_names(
+            head, lines[0] if lines else "", self.separator
+        ):
+            head[0] = HeadRow(head[0].place, ["", *head[0].cells])
+        self._header = find_header(self.source, head, options.no_header)
+        skip = self._header.skip
+        self._lines_before_data = records[skip - 1][1] if skip else first_line - 1
         self._width = max(
-            _usual_width(row.cells for row in head[self._layout.skip :])[0],
-            max(self._layout.names) + 1,
+            _usual_width(row.cells for row in head[skip:])[0], max(self._header.names) + 1
         )
-        self.names = list(self._layout.names.values())
+        self.names = list(self._header.names.values())
 
-    def chunks(self, notify: bool) -> Iterator[pl.DataFrame]:
-        return data_rows(self.source, self._layout, self._blocks(notify), notify)
+    def chunks(self, notify: bool) -> Iterator[CellChunk]:
+        return data_rows(self.source, self._header, self._blocks(notify), notify)
 
-    def _blocks(self, notify: bool) -> Iterator[pl.DataFrame]:
-        notes: list[Row] = []
+    def _head(self, first_line: int, last_line: int) -> list[tuple[int, int, list[str]]]:
+        with self._text() as text:
+            lines = itertools.islice(self._lines(text, 1), first_line - 1, None)
+            records = itertools.islice(self._records(lines, first_line), HEAD_ROWS)
+            return list(itertools.takewhile(lambda record: record[0] <= last_line, records))
+
+    def _blocks(self, notify: bool) -> Iterator[CellChunk]:
+        notes: list[HeadRow] = []
+        size = BLOCK_CHARACTERS * min(1 + self._width // _COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE)
         with self._text() as text:
             for _ in range(self._lines_before_data):
                 text.readline()
             line = self._lines_before_data + 1
-            while block := text.read(BLOCK_CHARACTERS) + text.readline():
+            while block := text.read(size) + text.readline(MOST_LINE_CHARACTERS + 1):
+                self._check_lengths(block, line)
                 cells = None if notes else self._split_regular(block)
                 if cells is None:
-                    cells, line = self._split(block, text, line, notes)
+                    chunk, line = self._split(block, text, line, notes)
                 else:
-                    line += cells.height
-                yield cells
+                    chunk = CellChunk(cells, line + np.arange(len(cells)), f"{self.source}, line")
+                    line += len(cells)
+                yield chunk
         if notes and notify:
             log.warning(
                 "%s, %s: %r and anything below it are no full rows, and are skipped",
@@ -86,54 +106,81 @@ class DelimitedFile(CellFile):
 
     def _split_regular(self, block: str) -> pl.DataFrame | None:
         """Split a block in which each line is one full row, or else return None."""
-        if len(block) < _WORTH_IMPORTING_ARROW or self._width > len(self._layout.header.cells):
+        separator, quoted = self.separator, '"' in block
+        if self._width > len(self._header.row.cells) or not separator.isascii():
             return None
-        if '"' in block and (' "' in block or block[block.rfind("\n", 0, -1) :].count('"') % 2):
+        if separator == " " and ("  " in block or "\n " in block or block.startswith(" ")):
             return None
-        import pyarrow
-        import pyarrow.csv
-
-        names = [str(position) for position in range(self._width)]
+        if quoted and not _has_plain_quotes(block, separator):
+            return None
+        types = {str(position): pl.String for position in range(self._width)}
         try:
-            cells = pyarrow.csv.read_csv(
-                pyarrow.py_buffer(block.encode()),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_CHARACTERS // 2),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pyarrow.string()), check_utf8=False
-                ),
-            )
-        except pyarrow.ArrowInvalid:
+            cells = pl.read_csv(
+                block.encode(), has_header=False, separator=separator, schema=types
+            ).rechunk()
+        except (pl.exceptions.PolarsError, UnicodeError):
             return None
-        lines = block.count("\n") + (not block.endswith("\n"))
-        return pl.DataFrame(cells) if len(cells) == lines else None
+        # polars fills a short row with nulls, and drops empty lines at the start.
+        if block.startswith("\n") or block.endswith(separator):
+            return None
+        if cells.to_series(-1).has_nulls():
+            inside = sum(_occurrences(each, separator) for each in cells) if quoted else 0
+            if block.count(separator) - inside != len(cells) * (self._width - 1):
+                return None
+        return cells
 
     def _split(
-        self, block: str, rest: TextIO, line: int, notes: list[Row]
-    ) -> tuple[pl.DataFrame, int]:
+        self, block: str, rest: TextIO, line: int, notes: list[HeadRow]
+    ) -> tuple[CellChunk, int]:
         """Split any block, reading on to the end of its last row. Also gives the next line."""
-        lines = io.StringIO(block).readlines()
-        end = line + len(lines) - 1
-        named, headed = max(self._layout.names) + 1, len(self._layout.header.cells)
-        rows = []
+        end = line + block.count("\n", 0, -1)
+        lines = itertools.chain(io.StringIO(block), self._lines(rest, end + 1))
+        named, headed = max(self._header.names) + 1, len(self._header.row.cells)
+        frames, starts = [], []
+        rows: list[list[str]] = []
         set_apart = bool(notes)
-        for first, last, cells in self._records(itertools.chain(lines, rest), line):
+        for first, last, cells in self._records(lines, line):
             if not "".join(cells).strip(PADDING):
                 set_apart = True
             elif named <= len(cells) <= self._width and not "".join(cells[headed:]).strip(PADDING):
                 if notes:
                     raise self._ragged(notes[0])
                 rows.append(cells + [""] * (self._width - len(cells)))
+                starts.append(first)
                 set_apart = False
             elif len(cells) < named and (len(cells) == 1 or set_apart):
-                notes.append(Row(f"line {first}", cells))  # harmless if no data follow
+                notes[1:] = []
+                notes.append(HeadRow(f"line {first}", cells))  # harmless if no data follow
             else:
-                raise self._ragged(Row(f"line {first}", cells))
+                raise self._ragged(HeadRow(f"line {first}", cells))
+            if last >= end or len(rows) * self._width > _CELLS_IN_LISTS:
+                columns = zip(*rows, strict=True) if rows else [()] * self._width
+                series = [pl.Series(str(at), cells, pl.String) for at, cells in enumerate(columns)]
+                frames.append(pl.DataFrame(series))
+                rows = []
             if last >= end:
                 break
-        columns = zip(*rows, strict=True) if rows else [()] * self._width
-        series = [pl.Series(str(at), cells, pl.String) for at, cells in enumerate(columns)]
-        return pl.DataFrame(series), last + 1
+        split = pl.concat(frames, rechunk=True)
+        return CellChunk(split, np.array(starts, np.int64), f"{self.source}, line"), last + 1
+
+    def _lines(self, text: TextIO, line: int, characters: float = np.inf) -> Iterator[str]:
+        """The lines from here on, until they have that many characters in all."""
+        while characters > 0 and (read := text.readline(MOST_LINE_CHARACTERS + 1)):
+            self._check_lengths(read, line)
+            yield read
+            line, characters = line + 1, characters - len(read)
+
+    def _check_lengths(self, block: str, line: int) -> None:
+        start = 0
+        while len(block) - start > MOST_LINE_CHARACTERS:
+            end = block.rfind("\n", start, start + MOST_LINE_CHARACTERS + 1)
+            if end < 0:
+                line += block.count("\n", 0, start)
+                raise InputError(
+                    f"{self.source}, line {line}: has more than {MOST_LINE_CHARACTERS:,} "
+                    "characters, which is the limit; check that this is a table, with a row a line"
+                )
+            start = end + 1
 
     def _records(self, lines: Iterable[str], line: int) -> Iterator[tuple[int, int, list[str]]]:
         """The cells of each row, with its first and last line."""
@@ -161,8 +208,8 @@ class DelimitedFile(CellFile):
             )
             raise InputError(f"{self.source}, line {line}: {fault}") from error
 
-    def _ragged(self, row: Row) -> InputError:
-        expected = len(self._layout.header.cells)
+    def _ragged(self, row: HeadRow) -> InputError:
+        expected = len(self._header.row.cells)
         remedy = (
             f"put quotes around any cell that contains {self.separator!r}"
             if len(row.cells) > expected
@@ -170,7 +217,7 @@ class DelimitedFile(CellFile):
         )
         return InputError(
             f"{self.source}, {row.place}: the number of cells is {len(row.cells)}, but "
-            f"{self._layout.header.place} has {expected}; {remedy}"
+            f"{self._header.row.place} has {expected}; {remedy}"
         )
 
     @contextmanager
@@ -180,7 +227,11 @@ class DelimitedFile(CellFile):
                 yield text
         except UnicodeDecodeError as error:
             with self._open("replace") as text:
-                bad = (number for number, line in enumerate(text, 1) if "\ufffd" in line)
+                bad = (
+                    number
+                    for number, line in enumerate(self._lines(text, 1), 1)
+                    if "\ufffd" in line
+                )
                 raise self._undecodable(next(bad, 1)) from error
         except UnicodeError as error:
             raise self._undecodable(1) from error
@@ -215,12 +266,50 @@ def _usual_width(rows: Iterable[Sequence[str]]) -> tuple[int, int]:
     return widths.most_common(1)[0] if widths else (1, 0)
 
 
-def _choose_separator(lines: Sequence[str]) -> str:
-    def rows_in_step(separator: str) -> int:
+def _choose_separator(lines: Sequence[str], path: Path) -> str:
+    def in_step(separator: str) -> tuple[int, int]:
         try:
-            return _usual_width(_reader(lines, separator))[1]
+            return _usual_width(_reader((line.rstrip(" \n") + "\n" for line in lines), separator))
         except csv.Error:
-            return 0
+            return 1, 0
 
-    best = max(_SEPARATORS, key=rows_in_step)
-    return best if rows_in_step(best) else ","
+    counts = {mark: in_step(mark)[1] for mark in _SEPARATORS if any(mark in each for each in lines)}
+    best = max(counts, key=counts.__getitem__, default=",")
+    filled = sum(map(bool, map(str.strip, lines)))
+    if 2 * counts.get(best, 0) < filled:
+        # Spaces are in many cells, so they must part nearly every line alike, the first included.
+        width, rows = in_step(" ")
+        least_width = 3 if {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) else 2
+        first = next(line for line in lines if line.strip())
+        if rows >= 0.9 * filled - 1 and min(width, len(first.split()) + 1) >= least_width:
+            return " " if len(first.split()) > 1 else best
+    return best if counts.get(best) else ","
+
+
+def _has_row_names(head: Sequence[HeadRow], first_line: str, separator: str) -> bool:
+    """R's write.table gives the row names no heading, so the first line is one cell short.
+
+    With commas and no quotes, the same shape more likely comes from a decimal comma in each row.
+    """
+    rows = [row for row in head[1:] if row.filled]
+    if not rows or len(head[0].filled) < len(head[0].cells):
+        return False
+    width = len(head[0].cells) + 1
+    return (
+        (separator != "," or first_line.lstrip("\ufeff").startswith('"'))
+        and width > 2
+        and all(len(row.cells) == width for row in rows)
+        and any(row.cell(width - 1) for row in rows)
+        and len({row.cell(0) for row in rows}) == len(rows)
+    )
+
+
+def _has_plain_quotes(block: str, separator: str) -> bool:
+    """Whether quotes only ever enclose a whole cell on one line, as all parsers read alike."""
+    mark = f"\\x{ord(separator):02x}"
+    cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{mark}]*)'
+    return pl.Series([block]).str.contains(rf"\A(?:{cell}[\n{mark}])*{cell}\z").item()
+
+
+def _occurrences(cells: pl.Series, text: str) -> int:
+    return int(cells.str.count_matches(text, literal=True).sum())
