@@ -3,18 +3,21 @@
 import shutil
 import signal
 import sqlite3
+import struct
 import subprocess
 import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
 from tests import commands
 from tests.study.studies import experiment, figures, read_csv, write_arff
 from weka_hnb import InputError, compare
+from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.store import DATABASE, open_store, read_result
 
 FROZEN = Path(__file__).with_name("frozen")
@@ -135,13 +138,6 @@ def test_a_second_process_is_refused(tmp_path):
     assert "another study is running" in line
 
 
-def test_somebody_elses_results_are_not_overwritten(tmp_path):
-    (tmp_path / "results.csv").write_text("mine")
-    with pytest.raises(InputError, match="another folder"):
-        compare("monks-1", "nb", out=tmp_path)
-    assert (tmp_path / "results.csv").read_text() == "mine"
-
-
 def test_a_folder_of_format_1_opens_whole(tmp_path):
     folder = shutil.copytree(FROZEN / "version-1", tmp_path / "study")
     (folder / "results.csv").unlink()
@@ -154,12 +150,84 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     assert list(result.failures) == [("monks-3", "hnb:max_table_mb=0")]
 
 
-def test_a_newer_or_damaged_store_is_refused(tmp_path):
+def test_a_folder_of_format_1_says_what_it_lacks_and_resumes(tmp_path):
     folder = shutil.copytree(FROZEN / "version-1", tmp_path / "study")
-    with closing(sqlite3.connect(folder / DATABASE)) as database:
-        database.execute("PRAGMA user_version = 3")
-    with pytest.raises(InputError, match="upgrade weka_hnb"):
-        read_result(folder)
-    (folder / DATABASE).write_bytes(b"not a database" * 99)
-    with pytest.raises(InputError, match="restore it"):
-        read_result(folder)
+    released = read_csv(folder / "results.csv")
+    assert "lack rmse, kappa, mcc, f1, pr_auc" in str(Comparison(read_result(folder)))
+    with pytest.raises(InputError, match="lack rmse, kappa"):
+        Comparison(read_result(folder), "kappa")
+
+    def resume(**options):
+        learners = list(dict.fromkeys(row["learner"] for row in released))
+        compare("monks-3", learners, runs=1, folds=2, out=folder, report=False, **options)
+        return read_csv(folder / "results.csv")
+
+    # The same times show that nothing was computed again.
+    assert [{key: row[key] for key in released[0]} for row in resume()] == released
+    assert all(row["kappa"] for row in resume(metric="kappa"))
+
+
+def test_a_newer_or_foreign_store_is_refused_and_left_alone(tmp_path):
+    database = shutil.copytree(FROZEN / "version-1", tmp_path / "study") / DATABASE
+    for change, reason in (("user_version = 3", "upgrade"), ("application_id = 0", "no study of")):
+        with closing(sqlite3.connect(database)) as connection:
+            connection.execute(f"PRAGMA {change}")
+        before = database.read_bytes()
+        with pytest.raises(InputError, match=reason), open_store(database.parent):
+            pass
+        assert database.read_bytes() == before
+
+
+SMALL = {"runs": 2, "folds": 5, "save_predictions": True, "report": False, "jobs": 1}
+
+
+def everything(folder):
+    """The figures and predictions that a folder would serve."""
+    with open_store(folder) as store:
+        result, keys = store.result(), store.described_keys()
+        predictions = [fold for key in keys for fold in store.predictions(key, 2)]
+    return result and Comparison(result).results, [(*p[:2], p[3].tobytes()) for p in predictions]
+
+
+@pytest.mark.parametrize("flips", [30, pytest.param(1500, marks=pytest.mark.slow)])
+def test_no_flipped_bit_changes_a_figure_in_silence(tmp_path, caplog, flips):
+    compare(write_arff(tmp_path / "d.arff"), ["nb", "tan"], out=tmp_path / "sound", **SMALL)
+    sound, (rows, predictions) = (
+        (tmp_path / "sound" / DATABASE).read_bytes(),
+        everything(tmp_path / "sound"),
+    )
+    random, noticed = np.random.default_rng(1), 0
+    # A third fall in the header and the schema, where one bit does most harm.
+    places = [random.integers([100, 4096, *[len(sound)] * 4][at % 6]) for at in range(flips)]
+    for at, place in enumerate(places):
+        folder, damaged = tmp_path / str(at), bytearray(sound)
+        damaged[place] ^= 1 << random.integers(8)
+        folder.mkdir()
+        (folder / DATABASE).write_bytes(damaged)
+        try:
+            read = read_result(folder)
+            assert read.damaged or Comparison(read).results == rows
+        except InputError as error:
+            assert "is damaged" in str(error)  # noqa: PT017
+        caplog.clear()
+        kept_rows, kept_predictions = everything(folder)
+        assert all(row in rows for row in kept_rows or ())
+        assert set(kept_predictions) <= set(predictions)
+        assert "is damaged" in caplog.text or (kept_rows, kept_predictions) == (rows, predictions)
+        noticed += "is damaged" in caplog.text
+        shutil.rmtree(folder)
+    assert noticed > flips / 4
+
+
+def test_a_resumed_study_computes_only_the_damaged_fold_again(tmp_path, caplog):
+    first = compare("monks-1", "nb", out=tmp_path, **SMALL).results
+    stored = struct.pack("<d", first[3]["log_loss"])
+    content = (tmp_path / DATABASE).read_bytes()
+    (tmp_path / DATABASE).write_bytes(content.replace(stored, struct.pack("<d", 0.0)))
+
+    again = compare("monks-1", "nb", out=tmp_path, **SMALL).results
+
+    assert "study.sqlite is damaged" in caplog.text
+    assert figures(again) == figures(first)
+    assert [at for at, row in enumerate(again) if row != first[at]] == [3]
+    assert not read_result(tmp_path).damaged

@@ -82,7 +82,7 @@ class Comparison:
                 dataset: scores.mean(dataset, learner) if scores.has(dataset, learner) else None
                 for dataset in self._analysis.datasets
             }
-            for learner in self._analysis.learners
+            for learner in self._analysis.summaries
         }
 
     @property

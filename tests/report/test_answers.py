@@ -1,0 +1,178 @@
+"""The summary, the tests that a split allows, and the tables of tuning, curves and sweeps."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.report.studies import dataset, folds, printed, study, table_lines, with_cells
+from weka_hnb.errors import InputError
+from weka_hnb.report.study.analysis import Analysis, ReportChoices
+from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.report.study.illustrations import illustrate
+from weka_hnb.study.protocol import Protocol
+from weka_hnb.study.result import LearnerSummary
+
+WOBBLE = np.tile([-0.01, 0.01], 10)
+SETS = [f"d{number}" for number in range(8)]
+
+
+@pytest.fixture(autouse=True)
+def wide_terminal(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+
+
+def scored(datasets, learners, score, **fields):
+    result = study(datasets, learners, **fields)
+    return with_cells(result, {cell: folds(result.protocol, score(*cell)) for cell in result.cells})
+
+
+def three_learners(datasets=SETS, learners=("weak", "near", "top"), **fields):
+    """top beats weak everywhere, and near by a little, but for d0, where near is far ahead."""
+
+    def score(name, learner):
+        if learner == "top":
+            return 0.8 + WOBBLE
+        return (0.6 if learner == "weak" else 0.9 if name == "d0" else 0.799) - WOBBLE
+
+    return scored(datasets, learners, score, **fields)
+
+
+def sentences(result, **choices):
+    return " ".join(str(Comparison(result).using(**choices)).split())
+
+
+def noted(result, cell, *notes):
+    marked = tuple(
+        replace(fold, notes=notes[at % len(notes)]) for at, fold in enumerate(result.folds(*cell))
+    )
+    return with_cells(result, {cell: marked})
+
+
+def test_the_summary_names_the_best_its_significant_rivals_and_its_losses():
+    assert sentences(three_learners()).startswith(
+        "3 learners on 8 data sets top is the best of 3 by mean rank (1.12), with mean AUC 80.00% "
+        "over 8 data sets; near has the best mean. Across them it is significantly better than "
+        "weak, and not significantly different from near (Wilcoxon's test with Holm's correction). "
+        "On single sets it wins 8 of 16 t-tests against its rivals, and loses on d0 (to near). "
+        "Folds:"
+    )
+
+
+def test_a_loss_turns_the_summary_round():
+    assert "weak is the best of 3" in sentences(three_learners(), metric="brier")
+
+
+def test_the_users_own_learner_is_in_focus_unless_another_is_named():
+    result = three_learners(learners=["top", LearnerSummary("weak", "weak", own=True), "near"])
+    assert "weak is number 3 of 3" in sentences(result)
+    assert "significantly worse than top and near" in sentences(result)
+    assert table_lines(printed(result), "weak against each")[1][:2] == ["top", "-20.00"]
+    assert "near is number 2 of 3" in sentences(result, focus="near")
+
+
+def test_too_few_data_sets_get_a_sentence_and_no_p_values():
+    text = " ".join(printed(three_learners(SETS[:5])).split())
+    assert "With only 5 data sets, no difference across them can be significant" in text
+    assert "Holm" not in text
+    assert "pairwise tests" in printed(three_learners())
+
+
+def test_a_difference_on_one_data_set_has_the_corrected_interval():
+    result = study(["d"], ["a", "b"])
+    first, second = (result.scores("d", name, "log_loss") for name in "ab")
+    differences, ratio = first - second, 105 / (10 * 105 - 105)
+    error = math.sqrt((1 / 20 + ratio) * differences.var(ddof=1))
+    posterior = stats.t(19, differences.mean(), error)
+    low, high = posterior.interval(0.95)
+    chances = np.diff([0, posterior.cdf(-0.05), posterior.cdf(0.05), 1])
+
+    row = table_lines(printed(result, metric="log_loss", focus="a", rope=0.05), "a against each")[1]
+
+    assert row[:4] == ["b", f"{differences.mean():+.4f}", f"[{low:+.4f},", f"{high:+.4f}]"]
+    assert row[-1] == "/".join(f"{100 * chance:.0f}" for chance in chances)
+
+
+@pytest.mark.parametrize("datasets", [SETS[:1], SETS])
+def test_a_split_that_allows_no_t_test_shows_none(datasets):
+    result = three_learners([dataset(name, resampled=False) for name in datasets])
+    text = " ".join(printed(result).split())
+    assert "No t-test is valid for this split, since its folds are not interchangeable" in text
+    assert not any(word in text for word in ("win/tie/loss", "Win/tie/loss", "correlated"))
+    assert "W" not in table_lines(printed(result), "AUC (%) by data set")[1]
+    assert Comparison(result).win_tie_loss["top"]["weak"] == (0, 0, 0)
+    assert ("significantly better than weak" in text) == (len(datasets) > 1)
+
+
+def test_data_sets_may_have_their_own_number_of_folds():
+    result = study([dataset("once", folds=1), "d"], ["a", "b"], Protocol(runs=1))
+    result = with_cells(result, {c: f[:1] for c, f in result.cells.items() if c[0] == "once"})
+    text = sentences(result)
+    assert "incomplete" not in text
+    assert "No t-test is valid for the split of once, since it has one test set" in text
+    assert sum(Comparison(result).win_tie_loss["a"]["b"]) == 1
+
+
+def test_learners_can_be_picked_ordered_and_renamed():
+    comparison = Comparison(three_learners()).using(
+        learners=["Ours", "weak"], rename={"top": "Ours"}
+    )
+    assert table_lines(str(comparison), "AUC (%) by")[0] == ["data", "set", "Ours", "weak"]
+    assert "Ours is the best of 2" in str(comparison)
+    assert {row["learner"] for row in comparison.results} == {"weak", "near", "top"}
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"learners": ["tpo"]}, "unknown learner 'tpo'"),
+        ({"rename": {"top": "near"}}, "'near' tells no learner apart"),
+        ({"learners": ["top"], "focus": "near"}, "unknown focus 'near'"),
+        ({"rope": math.nan}, "--rope must be"),
+    ],
+)
+def test_impossible_choices_are_refused(choices, message):
+    with pytest.raises(InputError, match=message):
+        Comparison(three_learners()).using(**choices)
+
+
+def test_tuning_and_absent_classes_are_reported():
+    result = noted(
+        study(["d"], ["a", "b"]), ("d", "a"), *({"chosen": {"k": k}} for k in (2, 2, 2, 0))
+    )
+    result = noted(result, ("d", "b"), {"absent_classes": ["rare"]}, *[{}] * 9)
+    text = printed(result)
+    assert " ".join(table_lines(text, "What tuning chose")[1]) == "d a k=2 (15); k=0 (5)"
+    assert table_lines(text, "Classes absent from training")[1] == ["d", "b", "2/20", "rare"]
+    assert "On d, a class was absent from some training folds" in sentences(result)
+    assert Comparison(result).results[0]["chosen"] == '{"k": 2}'
+
+
+def test_a_learners_own_filters_and_origin_are_stated():
+    boosted = LearnerSummary("B", "B", typed="x.Boost:as=B", filters="none", origin="x 4.6")
+    text = printed(study(["d"], ["a", boosted]))
+    assert "for B: none" in " ".join(text.split())
+    assert "x.Boost:as=B; filters: none; class: x 4.6" in text
+
+
+def test_learning_curves_and_sweeps_are_drawn_and_tables_keep_the_largest_size():
+    levels = {"k0 small": 0.6, "k0": 0.7, "k2 small": 0.5, "k2": 0.9}
+    learners = [
+        LearnerSummary(n, n, sweep=("kdb", "k", int(n[1])), curve=(n[:2], 0.1 if n[2:] else 1.0))
+        for n in levels
+    ]
+    result = scored(["d"], learners, lambda _, name: levels[name])
+    text = printed(result)
+    plots = {plot.name: plot.figure for plot in illustrate(Analysis(result, ReportChoices()))}
+
+    assert table_lines(text, "AUC (%) by data set")[0] == ["data", "set", "k0", "k2"]
+    assert table_lines(text, "AUC (%) by share") == [
+        ["learner", "10%", "100%"],
+        ["k0", "60.00", "70.00"],
+        ["k2", "50.00", "90.00"],
+    ]
+    np.testing.assert_allclose(plots["sweeps"].axes[0].lines[0].get_xydata(), [[0, 70], [2, 90]])
+    np.testing.assert_allclose(plots["learning-curves"].axes[0].lines[1].get_ydata(), [50, 90])
+    assert set(Comparison(result).means) == set(levels)
