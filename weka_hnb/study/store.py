@@ -170,12 +170,20 @@ class _Contents:
                         contents._take(table, values)
                         if copy is not None:
                             _insert(copy, table, values)
+        if contents.version == 1:  # it has no checksums, so its record may be anything
+            record, contents.study = contents.study, {}
+            with contents._noting_damage():
+                contents._result_of(record)
+                contents.study = record
         if contents.version is None or contents.version > VERSION:
             contents._refuse_if_foreign(database)
         return contents
 
     def result(self) -> StudyResult | None:
-        if not (record := self.study):
+        return self._result_of(self.study)
+
+    def _result_of(self, record: dict[str, Any]) -> StudyResult | None:
+        if not record:
             return None
         runs = record["protocol"]["runs"]
         built = {
@@ -196,7 +204,7 @@ class _Contents:
     def _noting_damage(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, ValueError, TypeError, KeyError, MemoryError) as error:
+        except (sqlite3.Error, struct.error, ValueError, TypeError, KeyError, MemoryError) as error:
             if (
                 getattr(error, "sqlite_errorname", "")
                 .removeprefix("SQLITE_")
