@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
+from tests.report.experimenter import weka_class
 from weka_hnb import InputError
 from weka_hnb.evaluation.metrics import METRICS, Predicted, metric_of, score, score_folds
+from weka_hnb.kernels.compiled import Kernel
 
 
 def tied_probabilities(seed, n, k):
@@ -71,6 +73,21 @@ def test_means_over_classes_leave_out_those_that_a_fold_never_meets():
     assert ours["pr_auc"] == pytest.approx(precision)
 
 
+def test_rmse_and_kappa_equal_wekas():
+    p, random = tied_probabilities(4, 50, 3)
+    classes = random.integers(2, size=50)
+    text = "@relation r\n@attribute c {a,b,c}\n@data\n" + "\n".join("abc"[c] for c in classes)
+    rows = weka_class("weka.core.Instances")(weka_class("java.io.StringReader")(text))
+    rows.setClassIndex(0)
+    weka = weka_class("weka.classifiers.Evaluation")(rows)
+    for at, probabilities in enumerate(p):
+        weka.evaluationForSingleInstance(probabilities, rows.instance(at), False)
+    ours = score(p, classes).metrics
+    assert (ours["rmse"], ours["kappa"]) == pytest.approx(
+        (weka.rootMeanSquaredError(), weka.kappa())
+    )
+
+
 def test_a_fold_of_one_class():
     ours = score(np.array([[0.9, 0.1]] * 3), np.zeros(3, int)).metrics
     assert (ours["kappa"], ours["mcc"], ours["f1"]) == (1, 0, 1)
@@ -83,6 +100,15 @@ def test_folds_scored_together_have_the_figures_that_they_have_alone():
     parts = (slice(0, 25), slice(25, 26), slice(26, 60))
     for together, at in zip(score_folds(p, classes, [25, 26, 60], own), parts, strict=True):
         np.testing.assert_equal(together, score(p[at], classes[at], own))
+
+
+def test_compiled_and_interpreted_figures_are_equal(monkeypatch):
+    p, random = tied_probabilities(3, 200, 5)
+    classes, figures = random.integers(4, size=200), []
+    for way in (lambda kernel, _: kernel, lambda kernel, _: kernel._function):
+        monkeypatch.setattr(Kernel, "for_steps", way)
+        figures.append(score_folds(p, classes, [120, 200]))
+    np.testing.assert_equal(*figures)
 
 
 def test_a_sure_mistake_has_a_finite_log_loss():

@@ -241,9 +241,10 @@ def _place_rows(
     ``levels`` holds each row's probability of its own class, in falling order within each fold
     and class. ``starts`` says where those groups begin.
     """
-    k = probabilities.shape[1]
-    above, arrived = np.zeros(len(levels) + 1), np.zeros(len(levels) + 1)
-    tie_end, mass, beaten = np.zeros(len(levels), np.int64), np.zeros(k), np.zeros(k)
+    k, most = probabilities.shape[1], np.diff(edges).max() + 1
+    above, arrived, values = np.zeros(most), np.zeros(most), np.zeros(most)
+    rows, places = np.zeros(most, np.uint64), np.zeros(most, np.uint64)
+    tie_end, mass, lost = np.zeros(most, np.int64), np.zeros(k), np.zeros(k)
     for fold in range(len(edges) - 1):
         start = starts[fold * k : fold * k + k + 1]
         for i in range(k):
@@ -252,31 +253,42 @@ def _place_rows(
         for i in range(k):
             level, n = levels[start[i] : start[i + 1]], start[i + 1] - start[i]
             if mass[i] > 0:
-                beaten[:], arrived[: n + 1] = 0.0, 0.0
+                lost[:], arrived[:n] = 0.0, 0.0
                 for t in range(n):
                     above[t + 1] = above[t] + level_weights[start[i] + t]
                 for t in range(n - 1, -1, -1):
                     tie_end[t] = tie_end[t + 1] if t + 1 < n and level[t + 1] == level[t] else t + 1
-                for r in range(edges[fold], edges[fold + 1]):
-                    value, first, last = probabilities[r, i], n, n
-                    if value >= level[n - 1]:  # most rows lie below all those of another class
-                        first, span = 0, n
-                        while span > 1:
-                            half = span >> 1
-                            first += half * (level[np.uint64(first + half - 1)] > value)
-                            span -= half
-                        last = tie_end[first] if level[first] == value else first
-                        arrived[first] += weights[r]
-                    beaten[classes[r]] += weights[r] * (above[first] + above[last]) / 2
-                passed = 0.0
+                # Most rows of other classes lie below all of this one's. The rest are bisected
+                # side by side, which takes no branch that depends on the data.
+                count, lowest, span = 0, level[n - 1], n
+                for r in range(np.uint64(edges[fold]), np.uint64(edges[fold + 1])):
+                    at, value = np.uint64(count), probabilities[r, i]
+                    rows[at], values[at] = r, value
+                    count += int((value >= lowest) & (classes[r] != i))
+                places[:count] = 0
+                while span > 1:
+                    half, probe = np.uint64(span >> 1), level[(span >> 1) - 1 :]
+                    for c in range(count):
+                        places[c] += half * np.uint64(probe[places[c]] > values[c])
+                    span -= span >> 1
+                for c in range(count):
+                    first, weight = places[c], weights[rows[c]]
+                    beats = above[n] - above[first]
+                    if level[first] == values[c]:
+                        beats -= (above[tie_end[first]] - above[first]) / 2
+                    lost[classes[rows[c]]] += weight * beats
+                    arrived[first] += weight
+                wrong = precision = 0.0
                 for t in range(n):
-                    passed += arrived[t]
-                    if passed > 0:
-                        pr_auc += level_weights[start[i] + t] / mass[i] * above[tie_end[t]] / passed
+                    wrong += arrived[t]
+                    found = above[tie_end[t]]
+                    if found > 0:
+                        precision += level_weights[start[i] + t] * found / (found + wrong)
+                pr_auc += precision / mass[i]
                 present += 1
             for j in range(k):
                 if j != i and mass[i] > 0 and mass[j] > 0:
-                    chance = beaten[j] / (mass[i] * mass[j])
+                    chance = (mass[i] * mass[j] - lost[j]) / (mass[i] * mass[j])
                     auc += chance
                     auc_paper += chance if i < j else 0.0
                 elif i < j:
