@@ -8,27 +8,67 @@ import pytest
 
 from tests.commands import command_line, refusal
 from tests.plugin.wekas import QUICK_JAVA, settings, weka, write_sample
+from weka_hnb.bridge import jars
+from weka_hnb.plugin import launch
+
+needs_xvfb = pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
-@pytest.mark.parametrize("installed", [False, True])
-def test_a_user_chooses_hnb_and_reads_the_result(installed, home, drivers, tmp_path):
-    data = write_sample(tmp_path / "mes données.arff", gaps=True)
-    agent = f"{QUICK_JAVA} -javaagent:{drivers}={tmp_path}"
-    variables = settings(home if installed else tmp_path / "home", WEKA_HNB_JAVA_OPTIONS=agent)
+def explore(home, drivers, data, *classifiers):
+    """What the Explorer showed for each classifier."""
+    agent = f"-javaagent:{drivers}={','.join([str(data.parent), *classifiers])}"
     subprocess.run(
         ["xvfb-run", "-a", "-s", "-screen 0 1280x1024x24", *command_line("explorer", data)],
-        env={**os.environ, **variables},
+        env={**os.environ, **settings(home, WEKA_HNB_JAVA_OPTIONS=f"{QUICK_JAVA} {agent}")},
         timeout=600,
         check=True,
     )
-    shown = (tmp_path / "output.txt").read_text(encoding="utf-8")
+    assert data.with_name("graph.png").exists()
+    outputs = (data.with_name(f"{name.partition('.')[2]}.txt") for name in classifiers)
+    return [output.read_text(encoding="utf-8") for output in outputs]
+
+
+def summary(output):
+    return re.search(r"Correctly Classified.*?Root mean squared error +[\d.]+", output, re.S)[0]
+
+
+@pytest.mark.slow
+@needs_xvfb
+def test_a_user_chooses_the_installed_classifiers_and_reads_the_results(home, drivers, tmp_path):
+    data = write_sample(tmp_path / "mes données.arff", gaps=True)
+    hnb, card = explore(home, drivers, data, "bayes.PyHNB", "bayes.PyScorecard")
     printed = weka(home, "weka.Run", "weka.classifiers.bayes.PyHNB", "-t", data, "-v").stdout
-    summary = re.search(r"Correctly Classified.*?Root mean squared error +[\d.]+", printed, re.S)
-    assert summary[0] in shown
-    assert "strongest hidden parents" in shown
-    assert (tmp_path / "graph.png").exists()
+    assert summary(hnb) == summary(printed)
+    assert "strongest hidden parents" in hnb
+    assert re.search(r"\n  missing +\d+ +[+-]", card)
+
+
+@pytest.mark.slow
+@needs_xvfb
+def test_with_nothing_installed_it_has_ours_and_the_papers_classifiers(drivers, tmp_path):
+    data = write_sample(tmp_path / "rows.arff")
+    classifiers = ("bayes.PyHNB", "bayes.HNB", "trees.NBTree")
+    for output in explore(tmp_path / "home", drivers, data, *classifiers):
+        assert float(summary(output).split()[4]) > 50  # of three classes
+
+
+@pytest.mark.slow
+def test_its_jars_hold_the_chi_squared_evaluator(tmp_path):
+    data = write_sample(tmp_path / "rows.arff")
+    evaluator = "weka.attributeSelection.ChiSquaredAttributeEval"
+    done = weka(tmp_path, evaluator, "-i", data, jars=launch.explorer_jars())
+    assert "Ranked attributes" in done.stdout
+
+
+def test_jars_that_cannot_be_had_cost_only_a_note(tmp_path, monkeypatch, caplog):
+    def unreachable(jar):
+        raise jars.JarMissing(f"{jar.name} could not be fetched")
+
+    monkeypatch.setenv("WEKA_HNB_CACHE", str(tmp_path))
+    monkeypatch.setattr(jars.PinnedJar, "find", unreachable)
+    with caplog.at_level("INFO", "weka_hnb"):
+        assert [jar.name for jar in launch.explorer_jars()] == ["weka_hnb.jar"]
+    assert "may lack NBTree" in caplog.text
 
 
 def test_a_missing_file_is_refused(tmp_path):

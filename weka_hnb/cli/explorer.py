@@ -15,7 +15,8 @@ def command(file: Path | None) -> None:
     """Open Weka's Explorer with the learners ready.
 
     They are in the Classify tab, under bayes. FILE is data to open, in any format that Weka reads.
-    Nothing is installed.
+    Nothing is installed in Weka. The first run fetches Weka's NBTree, HNB and chi-squared
+    evaluator, which the papers use; without a network it opens without them.
     """
     from weka_hnb.plugin.launch import open_explorer
 

@@ -21,9 +21,10 @@ def install_command() -> None:
 
     The classifiers will train with the Python that runs this command.
     """
+    from weka_hnb.bridge.libraries import weka_home
     from weka_hnb.plugin import install, package
 
-    home = install.weka_home()
+    home = weka_home()
     install.install(home)
     names = ", ".join(name.rpartition(".")[2] for name in package.classifiers())
     click.echo(f"Installed in {install.package_folder(home)}")
@@ -33,9 +34,10 @@ def install_command() -> None:
 @command.command("uninstall")
 def uninstall_command() -> None:
     """Remove what install wrote, and nothing else."""
+    from weka_hnb.bridge.libraries import weka_home
     from weka_hnb.plugin import install
 
-    home = install.weka_home()
+    home = weka_home()
     click.echo(f"Removed from {home}" if install.uninstall(home) else f"Not installed in {home}")
 
 

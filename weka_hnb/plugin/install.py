@@ -15,10 +15,6 @@ _log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 120
 
 
-def weka_home() -> Path:
-    return Path(os.environ.get("WEKA_HOME") or Path.home() / "wekafiles").absolute()
-
-
 def package_folder(home: Path) -> Path:
     return home / "packages" / package.NAME
 

@@ -1,12 +1,14 @@
 """Running the bundled Weka as a process of its own."""
 
+import logging
 import os
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from weka_hnb.bridge.jvm import java_command, weka_jars
+from weka_hnb.bridge.jars import JarMissing, add_ons, weka_jars
+from weka_hnb.bridge.jvm import java_command, java_options
 from weka_hnb.errors import InputError
 from weka_hnb.plugin import package
 
@@ -17,9 +19,7 @@ def weka_command(*arguments: str, jars: Sequence[Path] = ()) -> list[str]:
     """The command for a main class and its arguments, with ``jars`` added to the class path."""
     return [
         java_command(),
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",  # for Weka's package loader
-        "-Dweka.packageManager.offline=true",
-        *os.environ.get("WEKA_HNB_JAVA_OPTIONS", "").split(),
+        *java_options(),
         "-cp",
         os.pathsep.join(map(str, [*weka_jars(), *jars])),
         *arguments,
@@ -34,7 +34,7 @@ def open_explorer(file: Path | None) -> None:
         "-Djava.awt.headless=false",  # or a Java that cannot draw would end with status 0
         "weka.gui.explorer.Explorer",
         *([str(file.absolute())] if file else []),
-        jars=[package.jar()],
+        jars=explorer_jars(),
     )
     python = os.environ.get(PYTHON_VARIABLE) or sys.executable
     environment = {**os.environ, PYTHON_VARIABLE: python}
@@ -43,3 +43,14 @@ def open_explorer(file: Path | None) -> None:
             f"the Explorer ended with status {status}; "
             "it needs a working display and a full Java, not a headless one"
         )
+
+
+def explorer_jars() -> list[Path]:
+    """The plugin, and as much as can be had of what the papers compare with."""
+    try:
+        return [package.jar(), *add_ons()]
+    except JarMissing as error:
+        logging.getLogger(__name__).info(
+            "the Explorer may lack NBTree, HNB and ChiSquaredAttributeEval: %s", error
+        )
+        return [package.jar(), *add_ons(fetch=False)]

@@ -25,12 +25,13 @@ import javax.swing.JTree;
 import javax.swing.SwingUtilities;
 
 /**
- * For {@code tests/plugin}: an agent that works the Explorer with the mouse. It chooses PyHNB,
- * starts it and opens its graph, and leaves the output and two screenshots in a folder.
+ * For {@code tests/plugin}: an agent that works the Explorer with the mouse. It starts each
+ * classifier, opens the first one's graph, and leaves the outputs and screenshots in a folder.
  */
 public final class ExplorerUser {
   private static final long PATIENCE_MILLIS = 120_000;
   private static final int LEFT = InputEvent.BUTTON1_DOWN_MASK;
+  private static final String END = "Confusion Matrix.*";
 
   private final Robot robot;
 
@@ -39,13 +40,19 @@ public final class ExplorerUser {
     robot.setAutoDelay(50);
   }
 
-  public static void premain(String folder) {
-    new Thread(() -> System.exit(visit(Path.of(folder)))).start();
+  /** Takes the folder, then classifiers such as {@code bayes.PyHNB}, with commas between. */
+  public static void premain(String arguments) {
+    if (!System.getProperty("sun.java.command", "").contains("Explorer")) {
+      return; // Java's options are first tried on their own
+    }
+    String[] words = arguments.split(",");
+    String[] classifiers = Arrays.copyOfRange(words, 1, words.length);
+    new Thread(() -> System.exit(visit(Path.of(words[0]), classifiers))).start();
   }
 
-  private static int visit(Path folder) {
+  private static int visit(Path folder, String[] classifiers) {
     try {
-      new ExplorerUser().classify(folder);
+      new ExplorerUser().classify(folder, classifiers);
       return 0;
     } catch (Exception e) {
       e.printStackTrace();
@@ -53,31 +60,40 @@ public final class ExplorerUser {
     }
   }
 
-  private void classify(Path folder) throws Exception {
+  private void classify(Path folder, String[] classifiers) throws Exception {
     JTabbedPane tabs = find(JTabbedPane.class, pane -> pane.isEnabledAt(1));
     Window explorer = SwingUtilities.getWindowAncestor(tabs);
     SwingUtilities.invokeAndWait(() -> explorer.setBounds(0, 0, 1280, 960));
     click(tabs, () -> tabs.getBoundsAt(tabs.indexOfTab("Classify")), LEFT);
-    AbstractButton start = button("Start");
-    click(button("Choose"));
-    JTree tree = find(JTree.class, any -> true);
-    int bayes = await(() -> rowOf(tree, "bayes"));
-    SwingUtilities.invokeAndWait(() -> tree.expandRow(bayes));
-    int hnb = await(() -> rowOf(tree, "PyHNB"));
-    SwingUtilities.invokeAndWait(() -> tree.scrollRowToVisible(hnb));
-    click(tree, () -> tree.getRowBounds(hnb), LEFT);
-    await(() -> start.isEnabled() && !tree.isShowing() ? true : null);
-    click(start);
-    JTextArea output = find(JTextArea.class, area -> area.getText().contains("Confusion Matrix"));
-    button("Start");
-    Files.writeString(folder.resolve("output.txt"), output.getText());
-    photograph(explorer, folder.resolve("explorer.png"));
+    for (String classifier : classifiers) {
+      String name = classifier.substring(classifier.indexOf('.') + 1);
+      AbstractButton start = button("Start");
+      choose(classifier.substring(0, classifier.indexOf('.')), name);
+      await(() -> start.isEnabled() ? true : null);
+      click(start);
+      JTextArea output =
+          find(JTextArea.class, area -> area.getText().matches("(?s).*\\." + name + "\\b.*" + END));
+      button("Start");
+      Files.writeString(folder.resolve(name + ".txt"), output.getText());
+      photograph(explorer, folder.resolve(name + ".png"));
+    }
 
-    JList<?> results = find(JList.class, list -> list.getModel().getSize() == 1);
+    JList<?> results = find(JList.class, list -> list.getModel().getSize() == classifiers.length);
     click(results, () -> results.getCellBounds(0, 0), InputEvent.BUTTON3_DOWN_MASK);
     click(button("Visualize graph"));
     JPanel graph = find(JPanel.class, panel -> panel.getClass().getName().endsWith("GraphPanel"));
     photograph(SwingUtilities.getWindowAncestor(graph), folder.resolve("graph.png"));
+  }
+
+  private void choose(String group, String name) throws Exception {
+    click(button("Choose"));
+    JTree tree = find(JTree.class, any -> true);
+    int groupRow = await(() -> rowOf(tree, group));
+    SwingUtilities.invokeAndWait(() -> tree.expandRow(groupRow));
+    int row = await(() -> rowOf(tree, name));
+    SwingUtilities.invokeAndWait(() -> tree.scrollRowToVisible(row));
+    click(tree, () -> tree.getRowBounds(row), LEFT);
+    await(() -> tree.isShowing() ? null : true);
   }
 
   private static Integer rowOf(JTree tree, String name) {
