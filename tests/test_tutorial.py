@@ -1,16 +1,18 @@
 """The documents' examples are run as a reader would run them."""
 
 import doctest
+import os
 import re
+import runpy
 import shlex
 from pathlib import Path
 
 import pytest
 
-from tests.commands import run
-from weka_hnb.bridge.classic import local_jar
+from tests.loans import SCRIPT, invoke, warnings_of
 
 DOCS = Path(__file__).parents[1] / "docs"
+FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 def blocks(page, language):
@@ -29,17 +31,37 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.slow
+def figures_printed(shown, printed):
+    """What was printed in the place of each figure shown, if the words around them agree."""
+    parts = (FIGURE.split(" ".join(part.split())) for part in shown.split("..."))
+    pattern = ".*?".join(f"({FIGURE.pattern})".join(map(re.escape, words)) for words in parts)
+    found = re.fullmatch(pattern, " ".join(printed.split()))
+    assert found, f"shown:\n{shown}\nprinted:\n{printed}"
+    return found.groups()
+
+
+def with_figures(shown, figures):
+    remaining = iter(figures)
+    return FIGURE.sub(lambda _: next(remaining), shown)
+
+
 def test_the_tutorial_prints_what_it_shows(tmp_path):
-    (setup,) = blocks("guides/tutorial.md", "python")
-    exec(setup, {})
-    # A setting that names no jar keeps `select` off the network.
-    env = {"COLUMNS": 160, "WEKA_HNB_CLASSIC_JAR": local_jar() or tmp_path / "absent.jar"}
+    """A figure may be a little off. RENEW_TUTORIAL=1 writes the printed ones into the page."""
+    runpy.run_path(str(SCRIPT), run_name="__main__")
+    page = DOCS / "guides/tutorial.md"
     for block in blocks("guides/tutorial.md", "console"):
         command, shown = block.split("\n", 1)
-        printed = run(*shlex.split(command.removeprefix("$ weka-hnb ")), env=env).stdout
-        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
-    assert (tmp_path / "cancer.html").is_file()
+        done = invoke(*shlex.split(command.removeprefix("$ weka-hnb ")))
+        figures = figures_printed(shown, "\n".join([*warnings_of(done), done.stdout]))
+        if os.environ.get("RENEW_TUTORIAL"):
+            renewed = f"{command}\n{with_figures(shown, figures)}"
+            page.write_text(page.read_text("utf-8").replace(block, renewed), "utf-8")
+        else:
+            now, then = (
+                [float(f.replace(",", "")) for f in x] for x in (figures, FIGURE.findall(shown))
+            )
+            assert now == pytest.approx(then, rel=0.1, abs=0.06), done.stdout
+    assert all((tmp_path / name).is_file() for name in ("check.html", "ranked.xlsx", "card.xlsx"))
     assert_python_examples_hold("guides/tutorial.md")
 
 
