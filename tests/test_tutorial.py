@@ -45,6 +45,7 @@ def with_figures(shown, figures):
     return FIGURE.sub(lambda _: next(remaining), shown)
 
 
+@pytest.mark.slow
 def test_the_tutorial_prints_what_it_shows(tmp_path):
     """A figure may be a little off. RENEW_TUTORIAL=1 writes the printed ones into the page."""
     runpy.run_path(str(SCRIPT), run_name="__main__")

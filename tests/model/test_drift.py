@@ -160,13 +160,13 @@ def test_evaluate_takes_a_model_of_version_1(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["rank", "explain"])
-def test_the_commands_warn_of_a_dropped_percent_sign(command, tmp_path):
+def test_the_commands_warn_of_amounts_in_cents(command, tmp_path):
     invoke(
         "train", write_loans(tmp_path / "past.csv", loans(200)), "-l", "nb", "-o", tmp_path / "m"
     )
-    rows = [{**row, "debt_ratio": row["debt_ratio"].rstrip("%")} for row in loans(20, 2)]
+    rows = [{**row, "amount": row["amount"] * 100} for row in loans(20, 2)]
     done = invoke(command, tmp_path / "m", write_loans(tmp_path / "new.csv", rows))
-    assert "'debt_ratio' is outside its training range" in done.stderr
+    assert "'amount' is outside its training range" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,12 @@ def test_the_commands_warn_of_a_dropped_percent_sign(command, tmp_path):
     ],
 )
 def test_the_rarest_class_is_no_stray(rows, rarest):
-    assert rarest_class(rows, "abcd") == rarest
+    assert rarest_class(rows, "abcd"[: len(rows)]) == rarest
+
+
+def test_a_marker_of_gaps_is_ranked_by_only_where_it_is_one_of_two_classes():
+    assert rarest_class([50, 30, 20], ["high", "low", "NULL"]) == 1
+    assert rarest_class([50, 20], ["EU", "NA"]) == 1
 
 
 @pytest.mark.slow

@@ -114,7 +114,7 @@ def _by_column(parse: Callable[[str], Any], example: str) -> Callable[..., dict[
     "--sample-rows",
     type=click.IntRange(min=100),
     metavar="N",
-    help="The most rows to hold in memory.  [default: about a million, at 30 columns]",
+    help="The most rows to hold in memory.  [default: those of 33 million cells]",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Count on the workers of a Dask cluster.")
 def command(file: Path, output: Path, **options: Any) -> None:

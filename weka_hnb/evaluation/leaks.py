@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +27,7 @@ def leak_warnings(table: Table, left_out: Collection[str], positive: int) -> Ite
     """``table`` is in the order of its file, and every row has a class."""
     predictors = [column for column in table.attributes if column.name not in left_out]
     hits = table.target.values == positive
-    identifiers = [column.name for column in predictors if _looks_like_an_identifier(column)]
-    for name in identifiers:
-        yield (
-            f"column {name!r} looks like an identifier, but is a predictor; "
-            f"if it is one, leave it out with --drop {_typed(name)}"
-        )
+    yield from identifier_warnings(predictors)
     leaks = _leaks(predictors, table.target.values, positive)
     for name, area in leaks[:_MOST_NAMED]:
         yield (
@@ -52,6 +47,14 @@ def leak_warnings(table: Table, left_out: Collection[str], positive: int) -> Ite
         yield (
             f"the rows are in order of {time!r}; if the model is for later cases, test it on "
             f"later rows with --time {_typed(time)}"
+        )
+
+
+def identifier_warnings(predictors: Iterable[Column]) -> Iterator[str]:
+    for column in filter(_looks_like_an_identifier, predictors):
+        yield (
+            f"column {column.name!r} looks like an identifier, but is a predictor; "
+            f"if it is one, leave it out with --drop {_typed(column.name)}"
         )
 
 

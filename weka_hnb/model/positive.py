@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from weka_hnb.arrays import GAP
 from weka_hnb.errors import InputError, suggest
 from weka_hnb.model.model import Model
-from weka_hnb.table.matching import match
+from weka_hnb.table.matching import is_marker, match
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,9 @@ def stray_classes(class_rows: ArrayLike) -> NDArray[np.bool_]:
 def rarest_class(class_rows: ArrayLike, labels: Sequence[str]) -> int:
     """The rarest class that has rows and is no stray. A tie goes to the last label by its text."""
     rows = np.asarray(class_rows, np.float64)
-    rows = np.where((rows > 0) & ~stray_classes(rows), rows, np.inf)
+    real = (rows > 0) & ~stray_classes(rows)
+    named = real & ~np.array(list(map(is_marker, labels)))  # such as NA, which may mean no class
+    rows = np.where(named if named.sum() >= 2 else real, rows, np.inf)
     return max(np.flatnonzero(rows == rows.min()).tolist(), key=labels.__getitem__)
 
 
@@ -63,6 +65,6 @@ def positive_class(model: Model, given: str | None) -> int:
     if model.positive is None:
         weights = model.class_weights
         has_rarer = ((weights > 0) & (weights < weights[positive])).any()
-        why = "the rarest class" + (" with more than a handful of rows" if has_rarer else "")
+        why = "the rarest class" + " but for stray labels" * bool(has_rarer)
         log.info("ranking by %s = %r, %s; --positive picks another", name, labels[positive], why)
     return positive

@@ -16,6 +16,7 @@ from weka_hnb.report.pages import render
 
 _BLUE, _RED = COLOURS[:2]
 _MOST_BARS, _LONGEST_NAME = 20, 26
+_CLEARED = {"color": "white", "pad": 0}  # behind a label that a line may cross
 _Drawing = Callable[[Any, Findings], str]  # draws on the axes, and returns the caption
 
 
@@ -131,7 +132,7 @@ def _rates(axes: Any, findings: Findings) -> str:
     places = range(1, len(rates) + 1)
     bars = axes.bar(places, rates, color=_BLUE)
     texts = [f"{rate:.{int(max(rates) < 0.2)}%}" for rate in rates]
-    axes.bar_label(bars, texts, padding=3, bbox={"color": "white", "pad": 0})
+    axes.bar_label(bars, texts, padding=3, bbox=_CLEARED)
     mean = overall.positives / known if known else overall.mean_probability
     axes.axhline(mean, color=MUTED, ls="--", lw=1, label="all rows", zorder=0.5)
     which = f"share that is {label}" if known else f"share expected to be {label}"
@@ -221,7 +222,7 @@ def _indices(axes: Any, findings: Findings) -> str:
     right = min(1.0, max(*indices, 1.5 * STABLE_BELOW))
     colours = [_RED if each.warning else _BLUE for each in columns]
     bars = axes.barh(range(len(columns)), np.minimum(indices, right), height=0.6, color=colours)
-    axes.bar_label(bars, [f"{index:.2f}" for index in indices], padding=2, color=MUTED)
+    axes.bar_label(bars, [f"{index:.2f}" for index in indices], padding=3, bbox=_CLEARED)
     axes.axvline(STABLE_BELOW, color=MUTED, ls="--", lw=1, zorder=0.5)
     axes.set(xlim=(0, 1.12 * right), xlabel="stability index")
     _list_down(axes, [_short(each.name) for each in columns])
