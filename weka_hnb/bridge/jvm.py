@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import shlex
 import subprocess
 import threading
@@ -117,9 +118,10 @@ def _start() -> None:
             jpype.addClassPath(jar)
         return
     home, common = _home(), java_options()
-    collectors = [option for option in common if option.startswith("-XX:+Use") and "GC" in option]
+    given = " ".join([*common, *(os.environ.get(name, "") for name in _JAVAS_OWN_SETTINGS)])
     options = [
-        *([] if collectors else ["-XX:+UseSerialGC"]),  # studies run a JVM for each core
+        # One thread, since studies run a JVM for each core. Java refuses two collectors.
+        *([] if re.search(r"-XX:\+Use\w+GC\b", given) else ["-XX:+UseSerialGC"]),
         "-XX:-UsePerfData",
         "-Xss16m",
         "-Xrs",  # signals stay Python's; JPype's own handler crashes on SIGTERM
