@@ -93,6 +93,3 @@ class Document:
     summary: Sequence[str] = ()  # paragraphs that come first
     protocol: str = ""  # goes with each LaTeX table, since those are copied out one at a time
     versions: str = ""  # unused
-
-
-Table, Column, Cell = Grid, Heading, Entry  # until report/model has moved to the new names

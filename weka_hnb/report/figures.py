@@ -6,14 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-
-from weka_hnb.files import replacing, write_text
 
 INK = "#1f2933"
 MUTED = "#66727f"
@@ -45,10 +42,7 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text, and the browser supplies any missing glyph
     "svg.hashsalt": "weka_hnb",  # equal figures give equal files
 }
-_NO_METADATA: dict[str, dict[str, None]] = {
-    ".svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
-    ".pdf": {"CreationDate": None},
-}
+_NO_METADATA = dict.fromkeys(["Date", "Creator", "Format", "Type"])
 
 
 @contextmanager
@@ -71,15 +65,9 @@ def svg_text(figure: Figure) -> str:
     """The figure as an ``<svg>`` element for a page. Its labels are escaped."""
     buffer = io.StringIO()
     with _styled():
-        figure.savefig(buffer, format="svg", metadata=_NO_METADATA[".svg"])
+        figure.savefig(buffer, format="svg", metadata=_NO_METADATA)
     document = buffer.getvalue()
     return document[document.index("<svg") :]
-
-
-def save_figure(figure: Figure, path: Path) -> None:
-    """Write the figure in the format that the suffix of ``path`` names."""
-    with _styled(), replacing(path) as scratch:
-        figure.savefig(scratch, metadata=_NO_METADATA.get(path.suffix))
 
 
 @dataclass(frozen=True)
@@ -98,9 +86,5 @@ class Illustration:
     def pdf(self) -> bytes:
         buffer = io.BytesIO()
         with _styled():
-            self.figure.savefig(buffer, format="pdf", metadata=_NO_METADATA[".pdf"])
+            self.figure.savefig(buffer, format="pdf", metadata={"CreationDate": None})
         return buffer.getvalue()
-
-    def save(self, folder: Path) -> None:
-        write_text(folder / f"{self.name}.svg", self.svg)
-        save_figure(self.figure, folder / f"{self.name}.pdf")
