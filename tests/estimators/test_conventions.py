@@ -18,6 +18,8 @@ NAMED = [Scorecard, *ESTIMATORS]
 
 @parametrize_with_checks([*(kind() for kind in NAMED), LearnerClassifier(LEARNERS["nb"]())])
 def test_scikit_learn_checks(estimator, check):
+    if getattr(check, "func", check).__name__ == "check_sample_weight_equivalence_on_sparse_data":
+        pytest.skip("scikit-learn 1.6 runs this even where the tags refuse sparse input")
     check(estimator)
 
 
