@@ -112,6 +112,12 @@ def test_partial_fit_adds_to_fit_and_fit_starts_anew():
     assert_array_equal(twice.fit(X, y).decision_function(X), HNB().fit(X, y).decision_function(X))
 
 
+def test_the_mean_of_batches_of_huge_numbers_still_fills_a_gap():
+    X, y = np.array([[1.0], [1.2], [1.3], [1.7]]) * 1e308, [0, 0, 0, 1]
+    model = NaiveBayes(bins=2).fit(X, y).partial_fit(X, y)
+    assert_array_equal(model.predict_proba([[np.nan]]), model.predict_proba([[1.3e308]]))
+
+
 def test_partial_fit_refuses_what_it_cannot_add():
     X, y = cases(0)
     with pytest.raises(InputError, match="classes must be passed"):

@@ -154,12 +154,12 @@ def test_codes_outside_the_tables_never_reach_a_kernel(codes):
 
 @each_learner
 def test_the_heaviest_weights_allowed_rank_as_merely_heavy_ones_do(name):
-    heavy, heaviest = (sample(1, n=400, weights=np.full(400, w)) for w in (1e12, MOST_WEIGHT))
+    heavy, heaviest = (sample(1, n=400, weights=np.full(400, w)) for w in (1e9, MOST_WEIGHT))
     scores = [LEARNERS[name]().fit(rows).log_scores(rows.codes) for rows in (heavy, heaviest)]
     assert np.isfinite(scores).all()
     assert (scores[0].argmax(axis=1) == scores[1].argmax(axis=1)).mean() > 0.95
 
 
 def test_heavier_weights_are_refused():
-    with pytest.raises(InputError, match=r"at most 1e\+100, but one is 1e\+200; scale them"):
+    with pytest.raises(InputError, match=r"at most 1e\+15, but one is 1e\+200; scale them"):
         sample(1, weights=np.full(120, 1e200))

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from weka_hnb.arrays import GAP, MOST_VALUES, Codes, Floats, Ints
 from weka_hnb.errors import InputError
 
-MOST_WEIGHT = 1e100  # so that sums of weights, and products of two sums, stay finite
+MOST_WEIGHT = 1e15  # beside a larger one, an ordinary row is lost in the rounding of a sum
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 

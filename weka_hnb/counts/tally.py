@@ -59,6 +59,10 @@ class Tally:
         """The table of single values, without the gaps."""
         return np.delete(self.with_gaps.singles, self.with_gaps.layout.offsets[:-1], axis=0)
 
+    def known_weights(self) -> Floats:
+        """For each attribute, the weight of the rows that have no gap in it."""
+        return layout_of(self.with_gaps.layout.sizes - 1).totals(self.singles()).sum(axis=1)
+
     def value_weights(self, attribute: int) -> Floats:
         """The weight seen so far on each declared value of an attribute."""
         return self.with_gaps.single(attribute)[1:].sum(axis=1)
