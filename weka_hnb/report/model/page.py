@@ -55,7 +55,8 @@ def illustrations(
     ]
     most, label = len(columns or ()) or _MOST_PANELS, model.schema.class_labels[positive]
     counted = model.value_weights is not None
-    thin = f"fewer than {terms.solid_rows:.3g} rows" if counted and not terms.is_scorecard else ""
+    noisy = counted and not terms.is_scorecard
+    thin = f"fewer than {terms.solid_rows:.3g} rows" + ", and may run off the scale" * noisy
     drawn = []
     if numbers := [term for term in chosen if term.axes[0].is_scale][:most]:
         caption = (
@@ -64,7 +65,7 @@ def illustrations(
             + f" Under each curve are the training rows of each bin in grey, and in green the "
             f"share of them that were {label!r}, with small bins taken together."
             * counted
-            + f" A dotted step has {thin}, and may run off the scale." * bool(thin)
+            + f" What is {'dotted or ' * noisy}pale has {thin}." * counted
         )
         figure = numbers_figure(terms, numbers, positive)
         drawn.append(Illustration("numbers", EVIDENCE, "The strongest numbers", caption, figure))
@@ -73,9 +74,7 @@ def illustrations(
             f"A bar to the right speaks for {label!r}, and one to the left against. A column "
             f"shows at most {MOST_LABELS_SHOWN} labels."
             + f" They are its commonest, and in brackets are their training rows and the share "
-            f"of those that were {label!r}."
-            * counted
-            + f" A pale bar has {thin}, and may run off the scale." * bool(thin)
+            f"of those that were {label!r}." * counted + f" A pale bar has {thin}." * counted
         )
         figure = labels_figure(terms, labels, positive)
         drawn.append(Illustration("labels", EVIDENCE, "The strongest labels", caption, figure))
@@ -87,7 +86,7 @@ def illustrations(
     if pairs:
         caption = (
             f"Orange speaks for {label!r} and blue against, on top of each column's own effect. "
-            f"Grey cells had no training rows. At most {MOST_GROUPS_SHOWN} labels are shown."
+            f"A dot marks a cell with no training rows. At most {MOST_GROUPS_SHOWN} labels are shown."
         )
         figure = pairs_figure(pairs[:_MOST_MAPS], positive)
         drawn.append(Illustration("pairs", PAIRS, "The strongest pairs", caption, figure))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from weka_hnb.arrays import Ints
@@ -34,12 +34,12 @@ def numbers_figure(terms: Terms, shown: Sequence[Term], positive: int) -> Figure
     across, down = min(ACROSS, len(shown)), -(-len(shown) // ACROSS)
     reach = _reach(terms, shown, positive)
     heights = [2] if terms.model.value_weights is None else [2, 1]
-    with new_figure(0.4 + 3.8 * across, (0.75 + 0.65 * sum(heights)) * down) as figure:
+    with new_figure(0.4 + 3.8 * across, (0.9 + 0.65 * sum(heights)) * down) as figure:
         grid = figure.add_gridspec(down * len(heights), across, height_ratios=heights * down)
         for at, term in enumerate(shown):
             line, place = divmod(at, across)
             axes = figure.add_subplot(grid[line * len(heights), place])
-            _draw_steps(axes, term, positive, _solid(terms, term))
+            _draw_steps(axes, terms, term, positive)
             axes.set(ylim=(-reach, reach), ylabel="" if place else "effect")
             if term.rows is not None:
                 axes.tick_params(labelbottom=False)
@@ -94,16 +94,19 @@ def _seen(term: Term) -> Ints:
 
 
 def _solid(terms: Terms, term: Term) -> NDArray[np.bool_]:
-    """A scorecard shrinks its thin bands. Other learners' are noise, which must not stand out."""
-    if terms.is_scorecard or term.rows is None:
+    if term.rows is None:
         return np.ones(len(term.axes[0]), np.bool_)
     return term.rows >= terms.solid_rows
 
 
 def _reach(terms: Terms, shown: Sequence[Term], positive: int) -> float:
-    firm = shown if terms.is_scorecard else [term.pooled(terms.solid_rows) for term in shown]
-    sizes = (np.abs(term.effects(positive))[_solid(terms, term)].max(initial=0) for term in firm)
-    return 1.1 * max(sizes) or 1.0
+    """A scorecard shrinks its thin bands. Other learners' are noise, and do not set the scale."""
+    if terms.is_scorecard:
+        effects = [term.effects(positive) for term in shown]
+    else:
+        pooled = [term.pooled(terms.solid_rows) for term in shown]
+        effects = [term.effects(positive)[_solid(terms, term)] for term in pooled]
+    return 1.1 * np.abs(np.concatenate(effects)).max(initial=0) or 1.0
 
 
 def _colours(effects: NDArray[np.float64], solid: NDArray[np.bool_]) -> list[tuple[str, float]]:
@@ -122,11 +125,11 @@ def _gap_bar(term: Term) -> tuple[float, float] | None:
     return 1.14 * bins, 0.09 * bins
 
 
-def _draw_steps(axes: Axes, term: Term, positive: int, solid: NDArray[np.bool_]) -> None:
-    (bands,), effects = term.axes, term.effects(positive)
+def _draw_steps(axes: Axes, terms: Terms, term: Term, positive: int) -> None:
+    (bands,), effects, solid = term.axes, term.effects(positive), _solid(terms, term)
     bins = len(bands.runs)
     edges, curve = np.arange(bins + 1), effects[:bins]
-    firm = np.where(solid[:bins], curve, np.nan)
+    firm = np.where(solid[:bins] | terms.is_scorecard, curve, np.nan)
     axes.stairs(np.maximum(firm, 0), edges, fill=True, color=FOR, alpha=_PALE, linewidth=0)
     axes.stairs(np.minimum(firm, 0), edges, fill=True, color=AGAINST, alpha=_PALE, linewidth=0)
     axes.stairs(curve, edges, baseline=None, color=MUTED, linewidth=0.7, linestyle=":")
@@ -139,7 +142,7 @@ def _draw_steps(axes: Axes, term: Term, positive: int, solid: NDArray[np.bool_])
         places, names = [*places, gap[0]], [*names, MISSING]
     axes.set_xticks(places, names)
     axes.set_xlim(0, sum(gap) if gap else bins)
-    axes.set_title(axis_label(term.name), weight="bold")
+    axes.set_title("\n" + axis_label(term.name), weight="bold")  # apart from the panel above
     axes.tick_params(labelsize=8)
     axes.grid(axis="y")
 
@@ -155,13 +158,15 @@ def _draw_rows(axes: Axes, term: Term, positive: int, solid_rows: float) -> None
     rate_axes.stairs(rates[: len(runs)], edges, baseline=None, color=_RATE, linewidth=1.2)
     if gap := _gap_bar(term):
         axes.bar(gap[0], term.rows[bands.gap], gap[1], color=FAINT)
-        rate_axes.plot(gap[0], term.rates(positive)[bands.gap], "o", color=_RATE, markersize=3.5)
+        alpha = 1.0 if term.rows[bands.gap] >= solid_rows else _PALE
+        rate = term.rates(positive)[bands.gap]
+        rate_axes.plot(gap[0], rate, "o", color=_RATE, markersize=3.5, alpha=alpha)
     rate_axes.set_ylim(0, 1.15 * np.nanmax([*rates, 0.01]))
-    rate_axes.yaxis.set_major_formatter(PercentFormatter(1))
+    rate_axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
     rate_axes.tick_params(labelsize=8, labelcolor=_RATE, length=0)
     axes.tick_params(labelsize=8)
     for each in (axes, rate_axes):
-        each.yaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 4, 5, 10]))
+        each.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
 
 
 def _commonest(term: Term, positive: int) -> Ints:

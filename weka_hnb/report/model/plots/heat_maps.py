@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from weka_hnb.arrays import Ints
 from weka_hnb.model.bands import MISSING
 from weka_hnb.model.terms import Term
-from weka_hnb.report.figures import FAINT, INK, new_figure
+from weka_hnb.report.figures import FAINT, INK, MUTED, new_figure
 from weka_hnb.report.model.plots.columns import ACROSS, AGAINST, FOR, axis_label, cut_ticks
 
 MOST_GROUPS_SHOWN = 14
@@ -18,25 +18,23 @@ _MOST_NAMED = 60
 _MOST_NUMBERED = 14
 _LETTER_INCHES = 0.07
 _TICK_CHARACTERS = 70
-_EFFECTS = LinearSegmentedColormap.from_list("effects", [AGAINST, "white", FOR]).with_extremes(
-    bad=FAINT
-)
+_EFFECTS = LinearSegmentedColormap.from_list("effects", [AGAINST, "white", FOR])
 
 
 def pairs_figure(pairs: Sequence[Term], positive: int) -> Figure:
-    """A map for each pair, all on one scale. A cell with no training rows is grey."""
+    """A map for each pair, all on one scale. A dot marks a cell with no training rows."""
     sides = [[_side(pair, axis) for axis in (0, 1)] for pair in pairs]
-    maps = []
-    for pair, (first, second) in zip(pairs, sides, strict=True):
-        cells = np.ix_(first[0], second[0])
-        empty = False if pair.rows is None else pair.rows[cells] == 0
-        maps.append(np.ma.masked_array(pair.effects(positive)[cells], empty).T)
-    reach = max(np.abs(each.filled(0)).max() for each in maps) or 1.0
+    cells = [np.ix_(x[0], y[0]) for x, y in sides]
+    maps = [pair.effects(positive)[drawn].T for pair, drawn in zip(pairs, cells, strict=True)]
+    reach = max(np.abs(each).max() for each in maps) or 1.0
     across, down = min(ACROSS, len(pairs)), -(-len(pairs) // ACROSS)
     with new_figure(0.9 + 3.7 * across, 3.5 * down) as figure:
         for at, (pair, effects, (x, y)) in enumerate(zip(pairs, maps, sides, strict=True)):
             axes = figure.add_subplot(down, across, at + 1)
             mesh = axes.pcolormesh(effects, cmap=_EFFECTS, vmin=-reach, vmax=reach)
+            if pair.rows is not None:
+                empty = np.argwhere(pair.rows[cells[at]] == 0).T + 0.5
+                axes.plot(*empty, ".", color=MUTED, markersize=2)
             axes.set_xticks(x[1], x[2], rotation=45, ha="right", rotation_mode="anchor")
             axes.set_yticks(y[1], y[2])
             axes.set_xlabel(axis_label(pair.axes[0].attribute.name), weight="bold")
