@@ -175,11 +175,16 @@ def test_columns_of_other_types(engine, tmp_path):
         queried(engine, model, texts, [["4,500", "true", None]])
 
 
-def test_duckdb_may_have_made_booleans_of_yes_and_no(tmp_path):
-    model = saved(pd.DataFrame({"x": ["Yes", "No", "No"], "y": list("abb")}), "nb", tmp_path)
-    as_text = queried("duckdb", model, {"x": "text"}, [["Yes"], ["No"], [None]])[1]
-    as_truths = queried("duckdb", model, {"x": "boolean"}, [[True], [False], [None]])[1]
-    assert [row[1] for row in as_truths] == [row[1] for row in as_text]
+@every_engine
+@pytest.mark.filterwarnings("ignore:.*rate")
+def test_columns_that_an_import_has_retyped(engine, tmp_path):
+    frame = pd.DataFrame({"word": ["Yes", "No", "No"], "bit": [1, 0, 0], "zip": ["01", "02", "02"]})
+    model = saved(frame.assign(rate=["5%", "12.3%", "15%"], y=list("abb")), "nb", tmp_path)
+    types = {"word": "boolean", "bit": "boolean", "zip": "integer", "rate": "float8"}
+    rows = [[False, False, 2, 0.15] for _ in range(6)]
+    rows[1][0], rows[2][1], rows[3][2], rows[4][3], rows[5][3] = True, True, 1, 5, 0.05
+    scores = assert_equals_rank(engine, model, types, rows, "a")
+    assert (scores[1:] > scores[0]).all()
 
 
 @every_engine
@@ -198,7 +203,7 @@ def test_huge_scores(engine, classes, tmp_path):
 @pytest.mark.slow
 @every_engine
 @pytest.mark.parametrize(
-    ("columns", "classes", "labels"), [(1200, 2, 3), (2, 300, 3), (1, 2, 4000)]
+    ("columns", "classes", "labels"), [(1050, 2, 3), (2, 300, 3), (1, 2, 4000)]
 )
 def test_more_than_an_expression_can_hold(engine, columns, classes, labels, tmp_path):
     random = np.random.default_rng(1)

@@ -57,7 +57,7 @@ class Bands:
     @cached_property
     def names(self) -> list[str]:
         """One for each place."""
-        return self.named(getattr(self.attribute, "whole", False))
+        return self.named(self.attribute.whole)
 
     def named(self, whole: bool) -> list[str]:
         """With ``whole``, the names need only be true of whole numbers: 1 to 2, for (0, 2]."""

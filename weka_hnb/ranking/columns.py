@@ -7,6 +7,7 @@ from weka_hnb.arrays import first_best, probabilities
 from weka_hnb.model.reasons import strongest_rivals
 from weka_hnb.ranking.scored import FileScorer, ScoredRows
 from weka_hnb.ranking.wording import Wording
+from weka_hnb.table.schema import Attribute
 
 
 class RankingColumns:
@@ -20,13 +21,15 @@ class RankingColumns:
         self.reasons = [f"reason_{number + 1}" for number in range(scorer.reasons)]
         self.names = ["rank", "row", "score", "predicted", *self.probabilities, *self.reasons]
         ours, taken = set(self.names), {*self.names, *scorer.file.names}
-        self.own = []
+        trained = {scorer.file.in_file[each.name]: each for each in scorer.model.schema.attributes}
+        self.own: dict[str, Attribute | None] = {}  # with what the model knows of each
         for name in scorer.file.names:
+            attribute = trained.get(name)
             if name in ours:
                 while name in taken:
                     name = f"input_{name}"
                 taken.add(name)
-            self.own.append(name)
+            self.own[name] = attribute
         self.names += self.own
 
     def of(self, scored: ScoredRows) -> list[pl.Series]:

@@ -14,8 +14,6 @@ from weka_hnb.model.reasons import Addends, log_odds
 from weka_hnb.model.terms import Terms
 from weka_hnb.table.table import Table
 
-_SCORES_AT_ONCE = 1 << 20
-
 
 @dataclass(frozen=True, eq=False)
 class ScoredRows:
@@ -58,16 +56,14 @@ class FileScorer:
     ) -> Iterator[ScoredRows]:
         """``wanted`` picks the rows to score, by their numbers and their cells."""
         watch = DriftWatch(self.model)
-        step = 1 + _SCORES_AT_ONCE // len(self.model.schema.class_labels)
         for table, cells in self.file.chunks("scoring"):
             numbers = np.arange(len(table)) + self.rows + 1
             self.rows += len(table)
             if wanted:
                 kept = np.flatnonzero(wanted(numbers, cells))
                 table, cells, numbers = table.take(kept), cells[kept], numbers[kept]
-            for first in range(0, len(numbers), step):
-                some = slice(first, first + step)
-                yield self._scored(table.take(some), cells[some], numbers[some], watch)
+            if len(numbers):
+                yield self._scored(table, cells, numbers, watch)
         watch.warn(self.file.source)
 
     def _scored(
@@ -85,7 +81,7 @@ class FileScorer:
         watch.see(table, codes, scores)
         fractions = np.zeros(codes.shape, np.bool_, order="F")
         for at, place in enumerate(schema.locate(table.names, table.source)):
-            if getattr(schema.attributes[at], "whole", False):
+            if schema.attributes[at].whole:
                 values = table.columns[place].values
                 fractions[:, at] = values > np.floor(values)
         odds, classes = log_odds(scores, self.positive), schema.encode_classes(table)

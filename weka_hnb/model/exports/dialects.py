@@ -60,7 +60,7 @@ class Dialect(ABC):
     def number(self, value: float) -> str:
         return repr(value)
 
-    def as_label(self, cell: str, labels: Sequence[str]) -> str:
+    def as_label(self, cell: str) -> str:
         padding = " || ".join(["' '", *(f"{self.character}({at})" for at in (9, 10, 13, 160))])
         return f"trim(coalesce(CAST({cell} AS text), ''), {padding})"
 
@@ -149,16 +149,6 @@ class DuckDB(_WithArrays):
     def number(self, value: float) -> str:
         """Without an exponent it would be a DECIMAL, which may become a neighbouring double."""
         return repr(value) if "e" in repr(value) else f"{value!r}e0"
-
-    def as_label(self, cell: str, labels: Sequence[str]) -> str:
-        text = super().as_label(cell, labels)
-        for true, false in (("yes", "no"), ("t", "f")):  # its CSV reader makes booleans of these
-            if {true, false} & {label.lower() for label in labels}:
-                truth = (
-                    f"CASE {text} WHEN 'true' THEN '{true}' WHEN 'false' THEN '{false}' ELSE '' END"
-                )
-                return f"CASE WHEN typeof({cell}) = 'BOOLEAN' THEN {truth} ELSE {text} END"
-        return text
 
     def as_number(self, cell: str) -> str:
         return f"CAST({self._with_digits(cell)} AS double)"

@@ -89,7 +89,7 @@ def _has_groups(bands: Bands) -> bool:
 def _names(bands: Bands) -> list[str]:
     """They leave no doubt about a value on a cut, and fit any number of labels in a group."""
     names = list(bands.names)
-    if bands.is_scale and not getattr(bands.attribute, "whole", False):
+    if bands.is_scale and not bands.attribute.whole:
         above = "after" if bands.attribute.kind == "date" else "above"
         for band, _, _ in bands.runs[1:-1]:
             names[band] = f"{above} {names[band].replace(' to ', ', up to ')}"

@@ -6,9 +6,8 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
-
-import polars as pl
 
 from weka_hnb.arrays import GAP
 from weka_hnb.errors import InputError
@@ -17,8 +16,7 @@ from weka_hnb.model.bands import Bands
 from weka_hnb.model.exports import lookup_tables
 from weka_hnb.model.exports.dialects import DIALECTS, ROW, Dialect, Stage, joined, quoted, wrapped
 from weka_hnb.model.terms import Term, Terms
-from weka_hnb.table.frames import columns_as_trained
-from weka_hnb.table.matching import PADDING
+from weka_hnb.table.matching import BLANKS, GAP_MARKERS, PADDING, truth
 from weka_hnb.table.schema import Attribute
 
 log = logging.getLogger(__name__)
@@ -26,8 +24,8 @@ log = logging.getLogger(__name__)
 MOST_NUMBERS = 1_000_000
 _LEAST_EXPONENT = -700  # PostgreSQL takes an underflow for an error
 _NAME = r'\w+|"(?:[^"]|"")+"'
-_SPELLINGS = ("", "?", "true", "false", "1", "0", "1.0", "0.0")
-_GAP_MARKERS = ("na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", r"\n")
+_TRUTHS = ("true", "false", "yes", "no", "y", "n", "t", "f")
+_NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]{1,9})?")
 
 
 def write(
@@ -93,10 +91,24 @@ def _table_name(given: str) -> str:
 
 
 def _value(dialect: Dialect, attribute: Attribute) -> str:
-    cell = f"{ROW}.{quoted(attribute.name)}"
+    cell, spelling = f"{ROW}.{quoted(attribute.name)}", attribute.spelling
     if attribute.kind == "nominal":
-        return dialect.as_label(cell, attribute.labels)
-    return dialect.as_milliseconds(cell) if attribute.kind == "date" else dialect.as_number(cell)
+        return dialect.as_label(cell)
+    if spelling.decimal_mark == "," or spelling.day_first is not None:
+        kind = "dates, or text such as 2024-12-31" if attribute.kind == "date" else "numbers"
+        log.warning(
+            "column %r must hold %s, and not the training file's text", attribute.name, kind
+        )
+    if attribute.kind == "date":
+        return dialect.as_milliseconds(cell)
+    number = dialect.as_number(cell)
+    if spelling.percent:  # as ``Spelling.with_signs_restored``
+        bare = f"abs({number}) > {dialect.number(spelling.most_without_sign)}"
+        return f"CASE WHEN {bare} THEN round({number} * 1e10) / 1e12 ELSE {number} END"
+    if all(0 <= cut <= 1 for cut in attribute.cuts):  # the database may hold these as booleans
+        cases = " ".join(f"WHEN '{word}' THEN {truth(word)}" for word in _TRUTHS)
+        return f"coalesce({number}, CASE {dialect.lower(dialect.as_label(cell))} {cases} END)"
+    return number
 
 
 def _band(dialect: Dialect, bands: Bands) -> str:
@@ -127,20 +139,20 @@ def _label_codes(attribute: Attribute) -> tuple[dict[str, int], dict[str, int]]:
     labels = [label.strip(PADDING) for label in attribute.labels]
     uses = Counter(label.lower() for label in labels)
     exact = [label for label in labels if uses[label.lower()] > 1 or not label.isascii()]
-    lowered = [*_SPELLINGS, *_GAP_MARKERS]
+    lowered = [*sorted(BLANKS | GAP_MARKERS), *_TRUTHS, "1", "0", "1.0", "0.0"]
     for label in labels:
         for text in (label, label.lower(), label.upper(), unicodedata.normalize("NFD", label)):
             lowered += [
                 text.lower(),
                 text.encode().lower().decode(),
             ]  # some engines know only ASCII
-        if whole := re.fullmatch(r"([+-]?\d+)(\.0+)?", label):
-            lowered += [whole[1] + zeros for zeros in ("", ".0", ".00")]
+        if _NUMBER.fullmatch(label):  # a column of numbers drops or adds zeros
+            number = Decimal(label)
+            lowered += [f"{number.normalize():f}", *(f"{number:.{places}f}" for places in (1, 2))]
 
     def coded(texts: list[str]) -> dict[str, int]:
         texts = [text for text in dict.fromkeys(texts) if "\0" not in text]
-        (column,) = columns_as_trained([attribute], [pl.Series(texts, dtype=pl.String)])
-        codes = zip(texts, attribute.encode(column).tolist(), strict=True)
+        codes = zip(texts, attribute.encode_cells(texts), strict=True)
         return {text: code for text, code in codes if code != GAP}
 
     return coded(exact), coded([text for text in lowered if uses[text.lower()] < 2])

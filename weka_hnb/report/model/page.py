@@ -86,7 +86,8 @@ def illustrations(
     if pairs:
         caption = (
             f"Orange speaks for {label!r} and blue against, on top of each column's own effect. "
-            f"A dot marks a cell with no training rows. At most {MOST_GROUPS_SHOWN} labels are shown."
+            "A dot marks a cell with no training rows. A column shows at most "
+            f"{MOST_GROUPS_SHOWN} labels."
         )
         figure = pairs_figure(pairs[:_MOST_MAPS], positive)
         drawn.append(Illustration("pairs", PAIRS, "The strongest pairs", caption, figure))

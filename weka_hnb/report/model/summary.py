@@ -27,7 +27,7 @@ def model_document(terms: Terms, positive: int) -> Document:
     found = _pairs(terms, positive) + ([] if terms.is_scorecard else _structure(model))
     title = f"How {model.learner.name} predicts {printable(model.schema.class_name)}"
     sections = [_columns(terms, positive), *found]
-    return Document(title, facts(terms), warnings=[], sections=sections, protocol="", versions="")
+    return Document(title, facts(terms), warnings=[], sections=sections)
 
 
 def class_shares(model: Model) -> str:
