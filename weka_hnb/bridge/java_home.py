@@ -13,8 +13,14 @@ from pathlib import Path
 
 OLDEST = 11
 _REMEDY = f"install a JDK, version {OLDEST} or later, and put it on the PATH or in JAVA_HOME"
-_LIBRARIES = ("lib/**/libjli.dylib",) if sys.platform == "darwin" else ()
-_LIBRARIES += ("lib/server/libjvm.so", "bin/server/jvm.dll", "lib/*/libjvm.so", "bin/*/jvm.dll")
+_LIBRARIES = (
+    "lib/libjli.dylib",  # macOS
+    "lib/jli/libjli.dylib",
+    "lib/server/libjvm.so",
+    "lib/*/libjvm.so",
+    "bin/server/jvm.dll",
+    "bin/*/jvm.dll",
+)
 
 
 class NoJava(Exception):

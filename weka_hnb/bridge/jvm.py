@@ -22,6 +22,7 @@ Returned = TypeVar("Returned")
 
 _SETTING = "WEKA_HNB_JAVA_OPTIONS"
 _JAVAS_OWN_SETTINGS = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")
+_WRAPPERS = ("InvocationTargetException", "ExceptionInInitializerError")
 _starting = threading.Lock()
 _started = threading.Event()
 _tuning: list[str] = []
@@ -179,11 +180,8 @@ def translated() -> Iterator[None]:
     try:
         yield
     except jpype.JException as thrown:
-        cause = thrown
-        wrappers = ("reflect.InvocationTargetException", "ExceptionInInitializerError")
-        while isinstance(cause, tuple(java_class(f"java.lang.{name}") for name in wrappers)):
-            if cause.getCause() is None:
-                break
+        cause: Any = thrown
+        while cause.getClass().getSimpleName() in _WRAPPERS and cause.getCause() is not None:
             cause = cause.getCause()
         if isinstance(cause, java_class("java.lang.OutOfMemoryError")):
             raise MemoryError(f"give Java more, as in {_SETTING}=-Xmx8g") from None

@@ -55,10 +55,9 @@ class ClassPath(tuple[Library, ...]):
         if isinstance(given, ClassPath):
             return given
         found: dict[Path, Library] = {}
-        for text in map(
-            os.fspath, [given] if isinstance(given, str | os.PathLike) else given or ()
-        ):
-            for entry in [text] if Path(text).exists() else filter(None, text.split(os.pathsep)):
+        places = [given] if isinstance(given, str | os.PathLike) else given or ()
+        for text in (os.fspath(place) for place in places):
+            for entry in [text] if os.path.lexists(text) else filter(None, text.split(os.pathsep)):
                 _add_entry(Path(entry.removesuffix("*")).expanduser(), found)
         return cls(found.values())
 
