@@ -16,9 +16,15 @@ TIE = 1e-10
 
 def first_best(log_scores: Floats) -> Ints:
     """The best class of each row. A tie goes to the first."""
-    return np.argmax(log_scores >= log_scores.max(axis=1, keepdims=True) - TIE, axis=1)
+    return (log_scores >= _row_maxima(log_scores) - TIE).argmax(axis=1)
 
 
 def probabilities(log_scores: Floats) -> Floats:
-    scaled = np.exp(log_scores - np.maximum.reduce(log_scores, 1, keepdims=True))
-    return scaled / np.add.reduce(scaled, 1, keepdims=True)
+    scaled = np.exp(log_scores - _row_maxima(log_scores))
+    return scaled / (sum(scaled.tolist()[0]) if scaled.shape == (1, 2) else scaled.sum(1)[:, None])
+
+
+def _row_maxima(log_scores: Floats) -> Floats | float:
+    if len(log_scores) == 1:  # where numpy's reductions take longer than scoring a record does
+        return max(log_scores.tolist()[0])
+    return log_scores.max(axis=1, keepdims=True)

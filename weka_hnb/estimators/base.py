@@ -80,7 +80,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         scores = self._log_scores(X)
         if len(self.classes_) == 2:
-            return log_odds(scores, 1)
+            return scores[:, 1] - scores[:, 0]
         return np.column_stack([log_odds(scores, place) for place in range(len(self.classes_))])
 
     @property
@@ -105,7 +105,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         super().__setstate__(pickles.live_state(state))
 
     def _fitted_model(self) -> Model:
-        if "_model" not in vars(self):  # far quicker than the check itself
+        if not hasattr(self, "_model"):  # far quicker than the check itself
             check_is_fitted(self, "_model")
         return self._model
 
@@ -172,7 +172,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if type(record) is dict:
             model = self._fitted_model()
             scores = model.fitted.log_scores_of_row(model.schema.encode_record(record))
-            return scores.take(self._class_order, axis=1)
+            return scores.take(self._class_order, 1)
         return self._scores_of(self._codes(X))
 
     def _scores_of(self, codes: Codes) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from weka_hnb.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.counts.rows import Rows, checked_codes, fill_gaps
 from weka_hnb.forms import Form, Product
+from weka_hnb.forms.one_row import OneRow
 from weka_hnb.kernels import threads
 
 # What a learner found, for people to read. Scoring never uses it. The keys in use:
@@ -53,18 +55,18 @@ class Fitted:
         return self.form.log_scores(rows.codes)
 
     def log_scores_of_row(self, codes: list[int]) -> Floats:
-        """The same bits for one row from the schema, with few of numpy's calls."""
-        if GAP in codes:
-            codes = [f if c == GAP else c for c, f in zip(codes, self.fill.tolist(), strict=True)]
-        if isinstance(self.form, Product):
-            return self.form.row_scores(np.array(codes, np.int64))[None]
-        return self.form.log_scores(np.array([codes], np.int16))
+        """The same for one row, whose codes come from the schema."""
+        return self._one_row.log_scores(codes) if self._one_row else self.log_scores([codes])
 
     def terms(self, codes: ArrayLike) -> Floats:
         """Shape (rows, attributes, classes). With ``log_prior`` they add up to the log scores."""
         product = self._product()
         shape = (len(self.sizes), product.n_classes)
         return self._by_blocks(codes, lambda block: product.terms(block).swapaxes(0, 1), shape)
+
+    @cached_property
+    def _one_row(self) -> OneRow | None:
+        return OneRow.of(self.form, self.fill)
 
     def _product(self) -> Product:
         if not isinstance(self.form, Product):

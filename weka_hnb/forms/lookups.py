@@ -62,11 +62,6 @@ class Lookups:
     def total(self, codes: Codes) -> Floats:
         return self.terms(codes).sum(axis=0)
 
-    def row_total(self, row: Ints) -> Floats:
-        if self.parents.size:
-            return self.total(row[None].astype(np.int16))[0]
-        return np.add.reduce(self.log_values.take(row % self.extents + self._starts, 0))
-
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         parents = self.parents
         if not (np.array_equal(self.sizes, sizes) and parents.ndim == 2):

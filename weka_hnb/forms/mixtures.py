@@ -40,9 +40,6 @@ class Mixtures:
                 return np.log(products, out=products).sum(axis=0)
         return self.terms(codes).sum(axis=0)
 
-    def row_total(self, row: Ints) -> Floats:
-        return self.total(row[None].astype(np.int16))[0]
-
     def _products(self, codes: Codes, factors: int) -> Floats:
         """The mixtures, multiplied together in groups of this many attributes."""
         layout, k = layout_of(self.sizes), self.alone.shape[1]

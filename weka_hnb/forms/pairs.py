@@ -67,23 +67,11 @@ class Pairs:
             terms[second] += half
         return terms
 
-    def total(self, codes: Codes) -> Floats:
-        return self.pair_terms(codes).sum(axis=0)
-
-    def row_total(self, row: Ints) -> Floats:
-        offsets, groups, first, second, widths, starts = self._for_one_row
-        chosen = groups.take(row + offsets)
-        cells = chosen.take(first) * widths + chosen.take(second) + starts
-        return np.add.reduce(self._with_zero.take(cells, 0, mode="clip"))
-
-    @cached_property
-    def _for_one_row(self) -> tuple[Ints, ...]:
-        """A gap gets a place before its attribute's values, and a group past every table."""
-        offsets = layout_of(self.sizes).offsets[:-1]
-        groups = np.insert(self.groups, offsets, len(self.log_values))
-        first, second = np.ascontiguousarray(self.members.T)
-        places = offsets + np.arange(len(offsets)) + 1
-        return places, groups, first, second, self.group_counts[second], self._starts[:-1]
+    def added_to(self, scores: Floats, codes: Codes) -> Floats:
+        """``scores`` plus each pair's term in turn."""
+        terms = self.pair_terms(codes)
+        terms[:1] += scores
+        return terms.sum(axis=0) if len(terms) else scores + np.zeros(terms.shape[1:])
 
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         return (

@@ -29,12 +29,12 @@ class Product:
         return terms
 
     def log_scores(self, codes: Codes) -> Floats:
-        return sum((part.total(codes) for part in self.parts), self.log_prior)
-
-    def row_scores(self, row: Ints) -> Floats:
         scores = self.log_prior
         for part in self.parts:
-            scores = scores + part.row_total(row)
+            if isinstance(part, Pairs):
+                scores = part.added_to(scores, codes)
+            else:
+                scores = scores + part.total(codes)
         return scores
 
     def fits(self, sizes: Ints, n_classes: int) -> bool:

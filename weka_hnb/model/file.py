@@ -18,7 +18,7 @@ from weka_hnb.files import replacing
 from weka_hnb.forms.packing import pack, unpack
 from weka_hnb.model.model import Model
 from weka_hnb.options import LearnerSpec, join_options
-from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.schema import Schema
 
 FORMAT = "weka_hnb model"
 VERSION = 2
@@ -151,7 +151,6 @@ def _tables_fit(model: Model) -> bool:
     seen = np.zeros((sizes.sum(), k)) if model.value_weights is None else model.value_weights
     return (
         len(sizes) > 0
-        and all(map(_is_sound, schema.attributes))
         and np.array_equal(schema.sizes, sizes)
         and model.class_weights.shape == (len(schema.class_labels),) == (k,)
         and seen.shape == (sizes.sum(), k)
@@ -160,24 +159,11 @@ def _tables_fit(model: Model) -> bool:
     )
 
 
-def _is_sound(attribute: Attribute) -> bool:
-    cuts = np.array(attribute.cuts)
-    return (
-        attribute.kind in ("nominal", "numeric", "date")
-        and _are_texts(attribute.name, *attribute.labels)
-        and not (attribute.cuts if attribute.kind == "nominal" else attribute.labels)
-        and bool(np.isfinite(cuts).all() and (cuts[1:] >= cuts[:-1]).all())
-        and isinstance(attribute.gap_is_value, bool)
-        and attribute.fill in range(-1, attribute.size)
-    )
-
-
 def _is_described(model: Model) -> bool:
     schema, learner, history = model.schema, model.learner, model.provenance
+    texts = learner.name, learner.text, history["source"], history["trained"]
     return (
-        _are_texts(learner.name, learner.text, history["source"], history["trained"])
-        and _are_texts(schema.class_name, *schema.class_labels, *schema.left_out.values())
-        and len(set(schema.names)) == len(schema.names)
+        all(isinstance(text, str) for text in texts)
         and isinstance(learner.options, dict)
         and isinstance(history["rows"], int)
         and all(isinstance(each, dict | None) for each in (model.training_profile, model.estimate))
@@ -197,10 +183,6 @@ def _notes_fit(model: Model) -> bool:
         and isinstance(notes["by_name"], bool)
         and all(type(each) is int and 0 <= each < len(model.fitted.sizes) for each in places)
     )
-
-
-def _are_texts(*values: Any) -> bool:
-    return all(isinstance(value, str) for value in values)
 
 
 def _version_2_of(document: dict[str, Any]) -> dict[str, Any]:
