@@ -79,6 +79,7 @@ public final class ExplorerUser {
     }
 
     JList<?> results = find(JList.class, list -> list.getModel().getSize() == classifiers.length);
+    click(results, () -> results.getCellBounds(0, 0), LEFT);
     click(results, () -> results.getCellBounds(0, 0), InputEvent.BUTTON3_DOWN_MASK);
     click(button("Visualize graph"));
     JPanel graph = find(JPanel.class, panel -> panel.getClass().getName().endsWith("GraphPanel"));
