@@ -75,7 +75,7 @@ def test_the_users_own_learner_is_in_focus_unless_another_is_named():
 
 def test_too_few_data_sets_get_a_sentence_and_no_p_values():
     text = " ".join(printed(three_learners(SETS[:5])).split())
-    assert "With only 5 data sets, no difference across them can be significant" in text
+    assert "The 5 data sets are too few for any difference across them to be significant" in text
     assert "Holm" not in text
     assert "pairwise tests" in printed(three_learners())
 

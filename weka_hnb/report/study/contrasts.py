@@ -66,8 +66,9 @@ def _chances_note(analysis: Analysis, focus: str, test: str) -> str:
 
 def too_few(datasets: int, pairs: int) -> str:
     return (
-        f"With only {datasets} data sets, no difference across them can be significant: Wilcoxon's "
-        f"test needs {significance.datasets_needed(pairs)} for {counted(pairs, 'comparison')}."
+        f"The {datasets} data sets are too few for any difference across them to be significant "
+        f"by Wilcoxon's test, which needs {significance.datasets_needed(pairs)} for "
+        f"{counted(pairs, 'comparison')}."
     )
 
 
@@ -84,7 +85,7 @@ def focus_table(analysis: Analysis, focus: str) -> Grid:
         leads = [scores.lead(dataset, focus, name) for name in rivals]
         chances = [_correlated_t_test(analysis, dataset, focus, name) for name in rivals]
         test, bayesian = analysis.test_title, "correlated t-test"
-        notes += [f"It rests on {dataset}.", validity_note(analysis)]
+        notes.append(f"It is the mean over the folds of {dataset}.")
     else:
         leads = [Lead.of(shared.of(focus), shared.of(name)) for name in rivals]
         if len(shared.datasets) >= FEWEST_DATASETS:
@@ -106,13 +107,15 @@ def focus_table(analysis: Analysis, focus: str) -> Grid:
             f"p is from the {test}, with Holm's correction over these pairs only; "
             f"{WIN_MARK} and {LOSS_MARK} mark where {label} wins or loses."
         )
-        if focus != analysis.named_focus and len(rivals) > 1:
-            notes.append(f"{label} was picked for coming first, which flatters it; see --focus.")
     elif len(shared.datasets) > 1:
         notes.append(too_few(len(shared.datasets), len(rivals)))
+    if len(shared.datasets) == 1:
+        notes.append(validity_note(analysis))
     if any(chances):
         columns[_CHANCES] = [_chances_entry(each) for each in chances]
         notes.append(_chances_note(analysis, focus, bayesian))
+    if verdicts and focus != analysis.named_focus and len(rivals) > 1:
+        notes.append(f"{label} was picked for coming first, which flatters it; see --focus.")
     return Grid(
         title=f"{label} against each rival, on {scores.title}",
         columns=[Heading("rival", "name"), *map(Heading, columns)],
@@ -216,10 +219,10 @@ def rank_table(analysis: Analysis) -> Grid | None:
         f"over all pairs; {WIN_MARK} and {LOSS_MARK} mark where the row wins or loses at "
         f"{1 - LEVEL:.0%}."
         if tested
-        else too_few(count, pairs).replace("no difference", "no pair's difference"),
+        else too_few(count, pairs),
     ]
     if count < _ENOUGH_DATASETS:
-        notes.append(f"With fewer than {_ENOUGH_DATASETS}, Friedman's p-value is rough.")
+        notes.append(f"Below {_ENOUGH_DATASETS} data sets, Friedman's p-value is rough.")
     return Grid(
         title=f"Mean ranks on {analysis.scores().title}" + (", and pairwise tests" * bool(tested)),
         columns=[LEARNER, Heading("mean rank"), *(Heading(analysis.labels[n]) for n in tested)],

@@ -66,13 +66,13 @@ def testable(analysis: Analysis) -> list[str]:
 
 
 def validity_note(analysis: Analysis) -> str:
-    """Which test holds for the study's split."""
+    """Which test holds for the study's split. It follows a note that names the test."""
     valid = testable(analysis)
     others = [name for name in analysis.datasets if name not in valid]
     notes = []
     if valid:
         notes.append(
-            "The corrected resampled t-test is valid for this split."
+            "That test is valid for this split."
             if analysis.test == "corrected"
             else "The plain test finds too many differences here, since training folds overlap; "
             "the valid one is the corrected test."
