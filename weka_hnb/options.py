@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
@@ -33,7 +33,7 @@ class LearnerSpec:
 
     name: str
     options: dict[str, Any]  # all of them, as JSON values
-    text: str = field(compare=False)  # the name with the options that differ from their defaults
+    text: str  # the name with the options that differ from their defaults
 
     def __str__(self) -> str:
         return self.text

@@ -40,6 +40,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """A subclass names its learner, and has a field for each of that learner's options."""
 
     _learner_name: ClassVar[str]
+    # A training profile takes longer than most of the fits do. Without one, drift is judged by the
+    # counts of the values.
+    _keeps_profile: ClassVar[bool] = False
 
     categorical_features: Any = None
 
@@ -102,7 +105,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return pickles.plain_state(super().__getstate__())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(pickles.live_state(state))
+        state, fitted = pickles.live_state(state)
+        if fitted is not None:
+            self._adopt(*fitted)
+        super().__setstate__(state)
 
     def _fitted_model(self) -> Model:
         if not hasattr(self, "_model"):  # far quicker than the check itself
@@ -135,7 +141,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         else:
             model = fit_model(table, learner)
         if features.header is None:  # a study's folds are not kept, and would each warn
-            model = _inspected(model, table, is_counted=batches is not None)
+            if crowded := crowded_bins(model, table):
+                warnings.warn(f'{crowded}; use Scorecard, or binning="quantile"', stacklevel=3)
+            if self._keeps_profile:
+                model = replace(model, training_profile=profile_of(model, table))
         notes = {
             "classes": classes.tolist(),
             "class_dtype": classes.dtype.str,
@@ -282,20 +291,12 @@ class Incremental(Classifier):
         if self._batches is None:
             raise InputError("a model file keeps no counts to add to; pickle the estimator instead")
         learner = self._learner()
-        if not isinstance(learner, CountLearner) or learner.spec() != self._model.learner:
+        if not isinstance(learner, CountLearner) or str(learner) != str(self._model.learner):
             raise InputError("the parameters have changed since the first batch; call fit anew")
         given = self.classes_ if classes is None else distinct_classes(classes, "classes")[0]
         if given.tolist() != self.classes_.tolist():
             raise InputError(f"classes must stay {self.classes_.tolist()}, as in the first call")
         return learner, self._batches
-
-
-def _inspected(model: Model, table: Table, is_counted: bool) -> Model:
-    if crowded := crowded_bins(model, table):
-        warnings.warn(f'{crowded}; use Scorecard, or binning="quantile"', stacklevel=4)
-    # A profile takes longer than counting does, and later batches would outdate it. The counts of
-    # the values stand in for it.
-    return model if is_counted else replace(model, training_profile=profile_of(model, table))
 
 
 def _as_declared(

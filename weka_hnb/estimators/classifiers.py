@@ -89,6 +89,7 @@ class TunedHNB(_Bayes, WithParentWeights):
     """
 
     _learner_name = "tuned-hnb"
+    _keeps_profile = True
 
 
 @public_estimator

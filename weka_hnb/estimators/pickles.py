@@ -14,6 +14,7 @@ from weka_hnb.model.incremental import Batches
 from weka_hnb.model.model import Model
 
 _KEY = "_weka_hnb"
+_DERIVED = ("_by_name", "_class_order")
 
 _NAMES_IN_1_0 = {
     "learners.aode": "AODE",
@@ -41,7 +42,7 @@ _NAMES_IN_1_0 = {
 
 def plain_state(state: dict[str, Any]) -> dict[str, Any]:
     """An estimator's attributes, with our own objects among them as versioned plain data."""
-    state = dict(state)
+    state = {key: value for key, value in state.items() if key not in _DERIVED}
     if (model := state.pop("_model", None)) is not None:
         document, arrays = to_plain(model)
         batches = state.pop("_batches", None)
@@ -53,16 +54,15 @@ def plain_state(state: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
-def live_state(state: dict[str, Any]) -> dict[str, Any]:
-    """The reverse of ``plain_state``."""
-    state = dict(state)
+def live_state(state: dict[str, Any]) -> tuple[dict[str, Any], tuple[Model, Batches | None] | None]:
+    """The attributes that are the user's, and what was fitted, if anything."""
+    state = {key: value for key, value in state.items() if key not in _DERIVED}
     stored = _from_1_0(state) if "_model" in state else state.pop(_KEY, None)
-    if stored is not None:
-        check_version(stored["model"], "the pickle")
-        model: Model = from_plain(stored["model"], stored["arrays"])
-        state["_model"] = model
-        state["_batches"] = stored["batches"] and Batches.from_plain(stored["batches"], model)
-    return state
+    if stored is None:
+        return state, None
+    check_version(stored["model"], "the pickle")
+    model = from_plain(stored["model"], stored["arrays"])
+    return state, (model, stored["batches"] and Batches.from_plain(stored["batches"], model))
 
 
 def _from_1_0(state: dict[str, Any]) -> dict[str, Any]:

@@ -64,6 +64,7 @@ class Scorecard(WithParentWeights):
     """
 
     _learner_name = "scorecard"
+    _keeps_profile = True
 
     pairs: int | None = None
     monotone: Mapping[Any, int] | None = None

@@ -22,7 +22,7 @@ from weka_hnb.table.binning import bin_codes
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
 
-_ROWS_INSPECTED = 10_000
+_ROWS_INSPECTED = 4_000
 _LEAST_MERGED_ROWS = 10
 _LEAST_MERGED_SHARE = 0.02
 _MOST_NAMED = 5
