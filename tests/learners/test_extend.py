@@ -181,6 +181,7 @@ def test_a_faulty_learner_gets_one_line(make, complaint):
         ("", "lab.Tables", "derive it from FromCounts or FromRows"),
         ("import absent", "lab.WeightedNB", r"No module named 'absent' \(lab.py, line \d+\)"),
         ("def", "lab.WeightedNB", r"SyntaxError: .*lab.py, line \d+"),
+        ("class A(WeightedNB):\n def __init__(self): pass", "lab.A", "has no __init__"),
         ("class A(FromCounts): pass", "lab.A", "lacks its method tables"),
         ("class A(WeightedNB): p: int = 1", "lab.A:p=2", "put @dataclass"),
         ("@dataclass(frozen=True)\nclass A(WeightedNB): p: set = None", "lab.A", "type set"),

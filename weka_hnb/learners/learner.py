@@ -45,6 +45,9 @@ class Learner(ABC):
         cls.is_built_in = cls.__module__.startswith("weka_hnb.learners.")
         if not cls.is_built_in:
             cls.name = f"{cls.__module__}.{cls.__name__}"  # by which it is found again
+        # Its arguments would be no options, so they would reach neither its name nor its model.
+        if "__init__" in vars(cls) and "__dataclass_fields__" not in vars(cls):
+            raise TypeError("a learner has no __init__; make its options fields of a dataclass")
 
     def __post_init__(self) -> None:
         for name, (declared, least) in _option_types(type(self)).items():
