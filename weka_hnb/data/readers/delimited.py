@@ -117,7 +117,7 @@ class DelimitedFile(CellFile):
         try:
             cells = pl.read_csv(
                 block.encode(), has_header=False, separator=separator, schema=types
-            ).rechunk()
+            )
         except (pl.exceptions.PolarsError, UnicodeError):
             return None
         # polars fills a short row with nulls, and drops empty lines at the start.

@@ -86,6 +86,11 @@ class _Sieve:
         """A spreadsheet writes the title in the column that it groups by, and sums or nothing."""
         totals = np.zeros(len(rows), np.bool_)
         open_rows = np.arange(len(rows))  # those with no word so far
+        if len(words := np.flatnonzero(self._words).tolist()) > 1:
+            one, other = (_is_blank(rows.cells.to_series(at)) for at in words[:2])
+            open_rows = open_rows[one | other]
+        if not len(open_rows):
+            return rows
         for position in np.flatnonzero(self._words | (np.arange(len(self._words)) == 0)).tolist():
             column = rows.cells.to_series(position)
             cells = column if len(open_rows) == len(rows) else column.gather(open_rows)
@@ -186,7 +191,16 @@ def _is_blank(cells: pl.Series) -> NDArray[np.bool_]:
 
 
 def _equals(cells: pl.Series, text: str) -> NDArray[np.bool_]:
-    return (cells.str.strip_chars(PADDING) == text).fill_null(not text).to_numpy()
+    """But for padding, which is stripped only from the few cells that pass a quicker test."""
+    if text:
+        maybe = cells.str.contains(text, literal=True).fill_null(False)
+    else:
+        maybe = ((cells < "!") | (cells > "\x7f")).fill_null(True)
+    found = np.zeros(len(cells), np.bool_)
+    if maybe.any():
+        stripped = cells.filter(maybe).str.strip_chars(PADDING)
+        found[maybe.to_numpy()] = (stripped == text).fill_null(True).to_numpy()
+    return found
 
 
 def _rows_of(rows: CellChunk, texts: Sequence[str]) -> NDArray[np.bool_]:
@@ -196,4 +210,4 @@ def _rows_of(rows: CellChunk, texts: Sequence[str]) -> NDArray[np.bool_]:
         found = found[_equals(cells if len(found) == len(rows) else cells.gather(found), text)]
         if not len(found):
             break
-    return np.isin(np.arange(len(rows)), found)
+    return np.bincount(found, minlength=len(rows)) > 0

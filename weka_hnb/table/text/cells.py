@@ -22,6 +22,7 @@ from weka_hnb.table.text.numbers import (
 )
 
 _HAS_DIGIT = "^[^#]*[0-9０-９]"  # but for a spreadsheet's #DIV/0!
+_GLANCE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +56,20 @@ class TextCells:
 
     @cached_property
     def plain(self) -> Floats:
+        if self._starts_with_words:
+            places, texts = self._distinct
+            return np.append(plain_numbers(texts), np.nan).take(places)
         return plain_numbers(self.cells)
 
     @cached_property
+    def is_plain(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.plain)
+
+    @cached_property
     def plain_count(self) -> int:
-        return len(self.plain) - int(np.count_nonzero(np.isnan(self.plain)))
+        if self._starts_with_words and np.isnan(plain_numbers(self._distinct[1])).all():
+            return 0
+        return int(np.count_nonzero(self.is_plain))
 
     @cached_property
     def plain_two_way(self) -> NDArray[np.bool_]:
@@ -71,7 +81,7 @@ class TextCells:
     def unplain(self) -> Unplain | None:
         if self.plain_count + self.cells.null_count() == len(self.cells):
             return None
-        rows = np.flatnonzero(np.isnan(self.plain)) if self.plain_count else slice(None)
+        rows = np.flatnonzero(~self.is_plain) if self.plain_count else slice(None)
         places, texts = _distinct(self.cells[rows]) if self.plain_count else self._distinct
         has_digit = texts.str.contains(_HAS_DIGIT).to_numpy()
         if not has_digit.any():
@@ -113,6 +123,11 @@ class TextCells:
         return Column(name, "nominal", narrow, labels)
 
     @cached_property
+    def _starts_with_words(self) -> bool:
+        """Then the distinct texts are needed anyway, and each is parsed only once."""
+        return self.is_text and any((cell or "")[:1].isalpha() for cell in self.cells.head(3))
+
+    @cached_property
     def _distinct(self) -> tuple[NDArray[np.integer], pl.Series]:
         return _distinct(self.cells)
 
@@ -152,6 +167,12 @@ def _distinct(cells: pl.Series) -> tuple[NDArray[np.integer], pl.Series]:
     if cells.dtype.is_float():
         cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     cells = cells.cast(pl.String)
-    texts = cells.unique(maintain_order=True).drop_nulls()
-    places = cells.cast(pl.Enum(texts)).to_physical().cast(pl.Int32)
-    return (places.fill_null(GAP) if places.has_nulls() else places).to_numpy(), texts
+    # The first cells mostly show every text, and looking up is far quicker than finding uniques.
+    texts = cells.head(_GLANCE).unique(maintain_order=True).drop_nulls()
+    if 2 * len(texts) < _GLANCE:
+        places = cells.cast(pl.Enum(texts), strict=False)
+    if 2 * len(texts) >= _GLANCE or places.null_count() > cells.null_count():
+        texts = cells.unique(maintain_order=True).drop_nulls()
+        places = cells.cast(pl.Enum(texts))
+    codes = places.to_physical().cast(pl.Int8 if len(texts) < 2**7 - 1 else pl.Int32)
+    return (codes.fill_null(GAP) if codes.has_nulls() else codes).to_numpy(), texts

@@ -39,7 +39,7 @@ class Census:
         self.count: Counter[str] = Counter()
         self.examples: dict[str, list[str]] = {}
         self.markers: set[str] = set()
-        self._truths = truths
+        self._truths, self._is_training = truths, truths is None
         self._numbers: set[float] = set()  # a few of them
         self._largest_percent = self._largest_bare = 0.0
 
@@ -167,15 +167,15 @@ class Census:
         count["known"] += cells.plain_count
         self._add_values(values, bare=values)
         for sort in ("numeric", "not date"):
-            self._note_rows(sort, text, ~np.isnan(values))
+            self._note_rows(sort, text, cells.is_plain)
         if not cells.is_text:
             return
-        if not count["code"] and (zeros := text.str.starts_with("0")).any():
+        if self._is_training and not count["code"] and (zeros := text.str.starts_with("0")).any():
             codes = text.filter(zeros).str.contains("^0[0-9][0-9.]*$")
             count["code"] += int(codes.sum())
         if count["."] < _POINTS_THAT_SETTLE or count[","]:
             pointed = text.str.contains(".", literal=True).fill_null(False).to_numpy()
-            if (pointed := pointed & ~np.isnan(values)).any():
+            if (pointed := pointed & cells.is_plain).any():
                 self._note_rows("two-way .", text, cells.plain_two_way)
                 self._note_rows(".", text, pointed & ~cells.plain_two_way)
 
@@ -298,4 +298,4 @@ def agreed_mark(censuses: Iterable[Census]) -> Mark | None:
 
 
 def _largest(values: NDArray[np.float64]) -> float:
-    return float(np.fmax.reduce(np.abs(values), initial=0.0))
+    return float(max(np.fmax.reduce(values, initial=0.0), -np.fmin.reduce(values, initial=0.0)))
