@@ -2,6 +2,7 @@
 
 import csv
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,48 @@ def cases(key):
 def write_rows(path, rows, **dialect):
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, **dialect).writerows(rows)
+    return path
+
+
+def save_workbook(path, merge=None, **sheets):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if merge:
+        sheet.merge_cells(merge)
+    book.save(path)
+    return path
+
+
+def save_open_document(path, rows, empty_rows=1, below=()):
+    """Rows of plain text, then a run of empty rows as LibreOffice writes one, then ``below``."""
+
+    def cell(text):
+        filled = f' office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+        return "<table:table-cell" + (filled if text else "/>")
+
+    def xml(some):
+        return "".join(f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in some)
+
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="data">{xml(rows)}'
+            f'<table:table-row table:number-rows-repeated="{empty_rows}"><table:table-cell/>'
+            f"</table:table-row>{xml(below)}</table:table>"
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
     return path
 
 

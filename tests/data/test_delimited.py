@@ -8,7 +8,7 @@ from tests.tables import contents, orders, read_text, write_rows
 from weka_hnb import InputError
 from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.parts import Parts
-from weka_hnb.data.read import read_table
+from weka_hnb.data.read import read_table, read_training
 from weka_hnb.data.readers import delimited
 
 HEADER = "wrap,kg,late\n"
@@ -39,6 +39,9 @@ SPELLINGS = {
     "details as wide as the table": "From,North,Depot\nTo,South,Shop\n\n" + TEXT,
     "group names above": "Parcel,,Result\n" + TEXT,
     "empty first column": "".join(f",{line}\n" for line in TEXT.splitlines()),
+    "aligned with spaces": TEXT.replace(",", "   ").replace("\n", " \n"),
+    "R's row names": '"wrap" "kg" "late"\n'
+    + "".join(f'"{at}" {line}\n' for at, line in enumerate(BODY.replace(",", " ").splitlines())),
     "row numbers saved twice": "Unnamed: 0,"
     + HEADER
     + "".join(f"{number},{line}\n" for number, line in enumerate(BODY.splitlines())),
@@ -57,6 +60,9 @@ def test_the_same_table_with_no_warning(name, tmp_path, caplog):
         (HEADER + ",(kg),\n" + BODY, "line 2 holds units"),
         (TEXT + "Total,15.75,\n", "'Total' at the end"),
         (TEXT + "\nSource: the depot,,\n", "'Source: the depot' at the end"),
+        (TEXT + ",,\nSigned,by,Anna\n,on,Monday\n", "rows from 'Signed' at the end are notes"),
+        (TEXT.replace("air,3", "air Total,1.5,\nair,3"), "'air Total' is a total"),
+        (TEXT.replace("air,3", "Subtotal,3.5,\nair,3") + "Grand total,9,\n", "2 rows such as"),
         (TEXT + "\nSource: the depot, 2024\n", "line 8: 'Source: the depot' and anything below"),
         ("```csv\n" + TEXT + "```\n", "line 8: '```'"),
         (TEXT.replace("air,3", HEADER + "air,3"), "column names are repeated"),
@@ -73,6 +79,7 @@ def test_what_is_no_data_is_skipped_with_one_warning(text, warning, tmp_path, ca
     ("text", "complaint"),
     [
         (BODY, "line 1 holds data where the column names belong"),
+        ("air,,no\n" + BODY, "line 1 holds data .*--no-header"),
         (TEXT + "air,6", "line 7: the number of cells is 2, but line 1 has 3"),
         (TEXT + "air\nair,6,no\n", "line 7: the number of cells is 1"),
         (HEADER + '"a\nb",1,no\n' + BODY + "air,6,5,no\n", "line 9: the number of cells is 4"),
@@ -93,6 +100,10 @@ def test_rows_that_only_resemble_totals_stay(tmp_path):
     table = read_text(tmp_path, "film,stars,hit\nUp,4,1\nJaws,3,0\nMean Girls,2,1\n")
     assert len(table) == 3
     assert len(read_text(tmp_path, "fuel,litres,hit\nTotal,4,1\nEsso,3,0\nTotal,2,1\n")) == 3
+
+
+def test_data_after_an_empty_row_stay(tmp_path):
+    assert len(read_text(tmp_path, TEXT + "\nwool,7,no\n\nair,,yes\n")) == 7
 
 
 def test_names_may_be_numbers_or_values_of_their_columns(tmp_path):
@@ -132,6 +143,35 @@ def test_blocks_give_what_one_block_gives(tmp_path, request):
     request.getfixturevalue("small_blocks")
     assert contents(read_table(path)) == whole
     assert len(whole["id"]) == 150
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "expected"),
+    [
+        ("7", "007", "7"),
+        ("7", "seven", "7"),
+        ("1.250", "0,5", 1250),
+        ("2/1/1970", "1/13/1970", 31 * 86_400_000),
+        ("45", "50%", 0.45),
+        ("NA", "3", None),
+    ],
+)
+def test_late_cells_overturn_an_early_type(early, late, expected, tmp_path, small_blocks):
+    rows = [[cell, "pq"[at % 2]] for at, cell in enumerate([early] * 150 + [late] * 160)]
+    table = read_table(write_rows(tmp_path / "t.csv", [["v", "y"], *rows]))
+    assert contents(table)["v"][:150] == [expected] * 150
+
+
+def test_a_sample_has_every_class_and_is_the_same_for_any_blocks(tmp_path, request):
+    rows = orders(400)
+    rows[333][-1] = "lost"
+    path = write_rows(tmp_path / "orders.csv", rows)
+    sample = read_training(path, ReadOptions(), 50)
+    request.getfixturevalue("small_blocks")
+    ids = contents(read_training(path, ReadOptions(), 50).table)["id"]
+    assert contents(sample.table)["id"] == ids == sorted(ids)
+    assert (45 <= len(ids) <= 50, ids[-1] > "A000350", "A000332" in ids) == (True, True, True)
+    assert sample.rows == sum(bool(row[-1]) for row in rows[1:])
 
 
 def test_a_late_fault_is_placed_on_its_line(tmp_path, small_blocks):

@@ -3,28 +3,19 @@
 import datetime
 import subprocess
 import sys
+from decimal import Decimal
 
-import openpyxl
 import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from tests.tables import INPUTS, contents, orders, write_rows
+from tests.tables import INPUTS, contents, orders, save_open_document, save_workbook, write_rows
 from weka_hnb import InputError
 from weka_hnb.data.read import read_table
 
 NEW_YEAR = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC).timestamp() * 1000
-
-
-def save_workbook(path, merge=None, **sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    if merge:
-        sheet.merge_cells(merge)
-    book.save(path)
-    return path
 
 
 def test_workbook_cells(tmp_path):
@@ -72,6 +63,57 @@ def test_parquet_types(tmp_path, caplog):
         "late": ["0", "1", None],
     }
     assert "'tags'" in caplog.text
+
+
+def test_parquet_index_categories_zones_and_decimals(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "^grade$": pd.Categorical([3, 1, 3]),
+            "sent": pd.to_datetime(["2024-01-01 05:30+05:30"] * 3),
+            "wait": pd.to_timedelta([1, 2, 90], "s"),
+            "late": [0, 1, 0],
+        },
+        index=pd.Index(["a", "b", "c"], name="order"),
+    )
+    frame.to_parquet(tmp_path / "t[1].parquet")
+    table = read_table(tmp_path / "t[1].parquet")
+    assert (table.names[0], table.class_name) == ("order", "late")
+    assert contents(table) == {
+        "order": ["a", "b", "c"],
+        "^grade$": ["3", "1", "3"],
+        "sent": [NEW_YEAR] * 3,
+        "wait": [1, 2, 90],
+        "late": ["0", "1", "0"],
+    }
+
+
+@pytest.mark.skipif(pl.__version__.startswith("1."), reason="older polars refuses the file")
+def test_parquet_decimals_of_256_bits(tmp_path, caplog):
+    amounts = [Decimal("1.125"), None]
+    columns = {f"{digits}": pa.array(amounts, pa.decimal256(digits, 3)) for digits in (20, 50)}
+    pq.write_table(pa.table({**columns, "late": [0, 1]}), tmp_path / "t.parquet")
+    assert contents(read_table(tmp_path / "t.parquet")) == {"20": [1.125, None], "late": ["0", "1"]}
+    assert "'50' holds decimals of more than 38 digits" in caplog.text
+
+
+def test_an_open_document(tmp_path):
+    expected = contents(read_table(write_rows(tmp_path / "t.csv", orders(20))))
+    assert contents(read_table(save_open_document(tmp_path / "t.ods", orders(20)))) == expected
+
+
+def test_a_stored_number_is_never_thousands(tmp_path):
+    rows = [["mixed", "stored", "late"], [4.125, 4.125, 0], ["2,5", 2, 1], ["3,5", 3, 1]]
+    read = contents(read_table(save_workbook(tmp_path / "t.xlsx", data=rows)))
+    assert (read["mixed"], read["stored"]) == ([4.125, 2.5, 3.5], [4.125, 2, 3])
+
+
+def test_folders_within_a_folder_give_columns(tmp_path):
+    for folder in ("year=2023/zone=a%20b", "year=2024/zone=__HIVE_DEFAULT_PARTITION__"):
+        (tmp_path / folder).mkdir(parents=True)
+        write_rows(tmp_path / folder / "0.csv", [["kg", "late"], [1, "no"], [2, "yes"]])
+    read = contents(read_table(tmp_path))
+    assert list(read) == ["year", "zone", "kg", "late"]
+    assert (read["year"], read["zone"]) == ([2023, 2023, 2024, 2024], ["a b", "a b", None, None])
 
 
 def test_a_folder_is_its_files_in_order_of_name(tmp_path):

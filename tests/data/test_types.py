@@ -35,6 +35,10 @@ def read_column(tmp_path):
         (["2/1/1970", "13/1/1970", "NA"], "date", [DAY, 12 * DAY, None]),
         (["1/2/1970", "1/13/1970"], "date", [DAY, 12 * DAY]),
         (["u", "v", "w", ""], "string", ["u", "v", "w", None]),
+        (["1", "1.0", "02", "NULL"], "nominal", ["1", "1", "02", None]),
+        (["$1,250", "£3,500"], "numeric", [1250, 3500]),
+        (["08:30", "17:00:30"], "numeric", [30_600, 61_230]),
+        (["<30", ">30", "<30", "30"], "nominal", ["<30", ">30", "<30", "30"]),
         (["", "?"], "nominal", [None, None]),
     ],
 )
@@ -54,6 +58,9 @@ def test_clear_columns(texts, kind, values, read_column, caplog):
         (["it's", "it’s", "no", "no"], "nominal", ["it's", "it’s"]),
         ([f"{number} km" for number in NUMBERS], "string", ["unit"]),
         ([str(45_000 + int(number)) for number in NUMBERS], "numeric", ["dates as numbers"]),
+        ([*NUMBERS, "<1"], "numeric", ["'<1'", "limit itself"]),
+        (["1.5", "2,5"], "numeric", ["'1.5' and '2,5'"]),
+        (["13/1/2024", "1/13/2024"], "date", ["'13/1/2024' and '1/13/2024'"]),
         (["1,250", "3,500"], "numeric", ["'1,250'", "thousands"]),
         (["1/2/2024", "3/4/2024"], "date", ["'1/2/2024'", "day first"]),
     ],
@@ -73,6 +80,39 @@ def test_other_columns_settle_the_decimal_mark(read_column, caplog):
 def test_na_is_a_gap_in_a_class_of_numbers(tmp_path):
     assert cells(read_text(tmp_path, "x,y\na,1\nb,NA\na,0\n").target) == ["1", None, "0"]
     assert cells(read_text(tmp_path, "x,y\na,EU\nb,NA\na,EU\n").target) == ["EU", "NA", "EU"]
+
+
+def classes(folder, labels):
+    return cells(read_text(folder, "x,y\n" + "".join(f"1,{label}\n" for label in labels)).target)
+
+
+@pytest.mark.parametrize("pair", [("yes", "no"), ("TRUE", "FALSE"), ("Y", "N"), ("1", "2.5")])
+def test_a_marker_beside_yes_and_no_or_numbers_is_no_class(pair, tmp_path, caplog):
+    assert classes(tmp_path, [*pair, "NA", "NULL"]) == [*pair, None, None]
+    assert not caplog.messages
+
+
+def test_spellings_of_one_class_are_merged(tmp_path, caplog):
+    assert classes(tmp_path, ["Yes", "yes", "yes", "no.", "no", "no"]) == ["yes"] * 3 + ["no"] * 3
+    assert "'Yes' as 'yes'" in caplog.text
+    assert classes(tmp_path, ["a", "A", "b"]) == ["a", "A", "b"]
+
+
+@pytest.mark.parametrize(("stray", "rows"), [("yse", 1), ("NULL", 15)])
+def test_a_doubtful_class_is_warned_of_with_its_line(stray, rows, tmp_path, caplog):
+    assert stray in classes(tmp_path, ["won", "lost"] * 20 + [stray] * rows)
+    (message,) = caplog.messages
+    assert f"line 42: the class 'y' is {stray!r} in" in message
+
+
+def test_na_among_words_is_a_gap_only_where_the_file_writes_its_gaps_so(tmp_path):
+    def zones(others, gap):
+        text = f"zone,kg,y\n{others},1,p\nNA,{gap},q\n{others},NA,p\n"
+        return cells(read_text(tmp_path, text).column("zone"))
+
+    assert zones("north", "2") == ["north", None, "north"]
+    assert zones("north", "") == ["north", "NA", "north"]
+    assert zones("EU", "2") == ["EU", "NA", "EU"]
 
 
 def test_a_measurement_is_no_class(tmp_path):

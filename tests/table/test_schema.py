@@ -1,3 +1,6 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +9,7 @@ from weka_hnb import InputError
 from weka_hnb.table.frames import table_of_frame
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Schema
+from weka_hnb.table.spelling import Spelling
 
 
 def table(**columns):
@@ -49,3 +53,53 @@ def test_near_labels_match_only_when_that_is_unambiguous():
     offered = ["Yes", "yes", "No", "7", "caf\u00e9 "]
     wanted = ["yes", "YES", "no", "7.0", "007", "cafe\u0301"]
     assert match(wanted, offered) == [1, -1, 2, 3, -1, 4]
+
+
+@pytest.mark.parametrize("binning", ["equal-width", "mdl", "quantile"])
+def test_the_largest_floats_are_binned_and_averaged(binning):
+    values = [-1e308] * 10 + [1e308] * 30 + [None]
+    rows = table(size=values, y=["p"] * 10 + ["q"] * 31)
+    schema = Schema.fit(rows, binning=binning)
+    low, high = schema.encode(rows)[[0, 10], 0]
+    assert low < high
+    assert schema.fill.tolist() == schema.encode(table(size=[5e307], y=["p"]))[0].tolist()
+
+
+def test_an_unseen_label_is_not_the_gap_that_has_a_code():
+    tone = replace(SCHEMA.attributes[1], gap_is_value=True)
+    assert tone.encode_cells(["b", None, "NULL", "c"]) == [1, 2, 2, -1]
+
+
+def test_ordered_categories_are_known_as_such():
+    levels = pd.Categorical(["low", "high"], ["low", "high"], ordered=True)
+    schema = Schema.fit(table(a=levels, b=levels.as_unordered(), y=["p", "q"]))
+    assert [attribute.ordered for attribute in schema.attributes] == [True, False]
+
+
+def test_a_schema_survives_json_with_its_spelling():
+    with pytest.warns(UserWarning, match="read as numbers"):
+        schema = Schema.fit(table(share=["1,5 %", "20 %"], y=["p", "q"]))
+    assert schema.attributes[0].spelling == Spelling(decimal_mark=",", percent=0.2)
+    assert Schema.from_plain(json.loads(json.dumps(schema.to_plain()))) == schema
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        *({"cuts": cuts} for cuts in ([2, 1], [float("nan")], ["1"], 5)),
+        *({"fill": fill} for fill in (-1, 2, 0.5)),
+        *({"name": name} for name in (1, "tone")),
+        {"kind": "string"},
+        {"labels": ["a"]},
+        {"gap_is_value": 3},
+        {"spelling": {"decimal_mark": ";"}},
+        {"spelling": {"percent": -1}},
+        {"colour": "red"},
+    ],
+    ids=str,
+)
+def test_an_unsound_schema_is_refused(fault):
+    stored = SCHEMA.to_plain()
+    stored["attributes"][0].update(fault)
+    with pytest.raises((TypeError, ValueError)):
+        Schema.from_plain(stored)

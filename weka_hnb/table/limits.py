@@ -4,6 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from weka_hnb.counts.rows import MOST_WEIGHT
 from weka_hnb.errors import InputError
 
 MOST_COLUMNS = 10_000
@@ -13,8 +14,6 @@ MOST_LINE_CHARACTERS = 4_000_000
 MOST_EXPANDED_BYTES = 1_000_000_000
 # Between a sheet's first and last filled cells. Each takes memory, as if it were filled.
 MOST_EMPTY_CELLS = 10_000_000
-# Beside a larger weight, an ordinary row is lost in the rounding of a sum.
-MOST_WEIGHT = 1e15
 
 
 def check_columns(source: str, columns: int) -> None:

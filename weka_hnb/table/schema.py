@@ -21,7 +21,6 @@ from weka_hnb.table.binning import (
     equal_width_cuts,
     mean_of,
 )
-from weka_hnb.table.limits import check_weights
 from weka_hnb.table.matching import BLANKS, LabelMatcher, is_marker, listed, match_names
 from weka_hnb.table.spelling import UNSPELLED, Spelling
 from weka_hnb.table.table import Column, Kind, Table
@@ -29,6 +28,8 @@ from weka_hnb.table.values import column_as_trained, label_text
 
 # Told of a column's name and of those labels in it that the schema lacks.
 OnUnseen = Callable[[str, list[str]], None]
+
+_PLAIN = frozenset({float, int})
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,16 @@ class Attribute:
     def matcher(self) -> LabelMatcher:
         return LabelMatcher(self.labels)
 
+    @cached_property
+    def plain_labels(self) -> dict[str, int]:
+        """The codes of the texts that are taken as they stand."""
+        return {label: code for code, label in enumerate(self.labels) if label not in BLANKS}
+
+    @cached_property
+    def plain_size(self) -> float:
+        """The largest number that is taken as it stands, or a negative one if none is."""
+        return min(self.spelling.most_without_sign, 2.0**53) if self.kind == "numeric" else -1.0
+
     def encode(self, column: Column, on_unseen: OnUnseen | None = None) -> NDArray[Any]:
         """A label that training never saw is GAP, even where a gap has a code of its own."""
         if self.kind == "nominal":
@@ -80,6 +91,17 @@ class Attribute:
         return (
             np.where(codes == GAP, np.int16(self.gap_code), codes) if self.gap_is_value else codes
         )
+
+    def encode_cell(self, cell: Any) -> int:
+        """As ``encode_cells``, but quick for a gap, a truth value and numpy's own numbers."""
+        if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+            return self.gap_code
+        if isinstance(cell, float | int | np.integer):
+            if -self.plain_size <= cell <= self.plain_size:
+                return bisect_left(self.cuts, float(cell))
+            if (code := self.plain_labels.get(label_text(cell))) is not None:
+                return code
+        return self.encode_cells([cell])[0]
 
     def encode_cells(self, cells: Sequence[Any]) -> list[int]:
         """The codes of cells as a file or a frame would hold them."""
@@ -104,7 +126,6 @@ class Schema:
     ) -> "Schema":
         """From a table in which every row has a class and a weight above zero."""
         check_binning(binning, bins)
-        check_weights(table.source, table.weights)
         target, left_out = table.target, left_out or {}
         attributes = tuple(
             _nominal(column, table.weights)
@@ -182,23 +203,19 @@ class Schema:
         numpy for a single cell. Any other cell goes the way of a frame's.
         """
         try:
-            cells = [record[name] for name in self._record_names]
+            return [
+                bisect_left(cuts, cell)
+                if type(cell := record[name]) in _PLAIN and least <= cell <= most
+                else labels[cell]
+                if type(cell) is str and cell in labels
+                else attribute.encode_cell(cell)
+                for name, cuts, least, most, labels, attribute in self._shortcuts
+            ]
         except KeyError:
-            given = list(record.values())
-            cells = [given[place] for place in self.locate(list(map(str, record)), "X")]
-        codes = []
-        for cell, (attribute, labels, cuts, most) in zip(cells, self._shortcuts, strict=True):
-            if type(cell) is str and cell in labels:
-                codes.append(labels[cell])
-            elif isinstance(cell, float | int) and -most <= cell <= most:
-                codes.append(bisect_left(cuts, float(cell)))
-            elif cell is None or (isinstance(cell, float) and math.isnan(cell)):
-                codes.append(attribute.gap_code)
-            elif isinstance(cell, float | int) and label_text(cell) in labels:
-                codes.append(labels[label_text(cell)])
-            else:
-                codes += attribute.encode_cells([cell])
-        return codes
+            cells, places = list(record.values()), self.locate(list(map(str, record)), "X")
+            return self.encode_record(
+                {name: cells[place] for name, place in zip(self.names, places, strict=True)}
+            )
 
     def encode_classes(self, table: Table, on_unseen: OnUnseen | None = None) -> Ints:
         """Each row's class, or a gap where it has none or the table has no such column."""
@@ -211,20 +228,10 @@ class Schema:
         )
 
     @cached_property
-    def _record_names(self) -> list[str]:
-        return self.names
-
-    @cached_property
-    def _shortcuts(self) -> list[tuple[Attribute, dict[str, int], tuple[float, ...], float]]:
-        """Each attribute with its labels, its cuts, and the largest number taken as it stands."""
+    def _shortcuts(self) -> list[tuple[Any, ...]]:
         return [
-            (
-                each,
-                {label: code for code, label in enumerate(each.labels) if label not in BLANKS},
-                each.cuts,
-                min(each.spelling.most_without_sign, 1e308) if each.kind == "numeric" else -1.0,
-            )
-            for each in self.attributes
+            (a.name, a.cuts, -a.plain_size, a.plain_size, a.plain_labels, a)
+            for a in self.attributes
         ]
 
 

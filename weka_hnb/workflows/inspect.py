@@ -1,6 +1,7 @@
 """Showing how a file is read."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,11 @@ from weka_hnb.data.checks import warn_of_columns
 from weka_hnb.data.formats import is_arff
 from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.read import read_table
+from weka_hnb.evaluation.leaks import identifier_warnings
 from weka_hnb.table.predictors import left_out
 from weka_hnb.table.table import Column, Table
+
+log = logging.getLogger(__name__)
 
 _MOST_LABELS_SHOWN = 6
 
@@ -20,7 +24,10 @@ def inspect(path: Path, reading: ReadOptions, as_json: bool) -> str:
     table = read_table(path, reading)
     if is_arff(path):  # the reader takes declared types at their word
         warn_of_columns(table)
-    return _as_json(table) if as_json else _as_text(table, reading.use_dates)
+    unused = left_out(table, reading.use_dates)
+    for warning in identifier_warnings([c for c in table.attributes if c.name not in unused]):
+        log.warning("%s: %s", path, warning)
+    return _as_json(table) if as_json else _as_text(table, unused)
 
 
 def _as_json(table: Table) -> str:
@@ -33,7 +40,7 @@ def _as_json(table: Table) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False)
 
 
-def _as_text(table: Table, use_dates: bool) -> str:
+def _as_text(table: Table, unused: dict[str, str]) -> str:
     width = max(map(len, [*table.names, "column"]))
     lines = [
         f"{len(table):,} rows, {len(table.columns):,} columns; the class is {table.target.name!r}.",
@@ -41,8 +48,8 @@ def _as_text(table: Table, use_dates: bool) -> str:
         f"{'column':{width}}  type     missing  values",
         *(f"{c.name:{width}}  {c.kind:7}  {_missing(c):7,}  {_values(c)}" for c in table.columns),
     ]
-    if reasons := left_out(table, use_dates):
-        lines += ["", "Not predictors:", *(f"  {name}: {why}" for name, why in reasons.items())]
+    if unused:
+        lines += ["", "Not predictors:", *(f"  {name}: {why}" for name, why in unused.items())]
     return "\n".join(lines)
 
 

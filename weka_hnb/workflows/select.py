@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from weka_hnb.arrays import Floats
-from weka_hnb.bridge.classic import ClassicJarMissing
+from weka_hnb.bridge.jars import JarMissing
 from weka_hnb.bridge.jvm import WekaError
 from weka_hnb.bridge.selection import RANKERS, merits
 from weka_hnb.data.options import ReadOptions
@@ -60,7 +60,7 @@ def _merits(table: Table, for_relief: Table) -> dict[str, Floats]:
     for ranker, evaluator in RANKERS.items():
         try:
             found[evaluator] = merits(for_relief if ranker == "rf" else table, ranker)
-        except (ClassicJarMissing, WekaError) as error:
+        except (JarMissing, WekaError) as error:
             log.warning("%s is left out: %s", evaluator, error)
     if not found:
         raise InputError("none of Weka's evaluators could judge this table; see the warnings")

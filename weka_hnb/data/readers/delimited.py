@@ -30,9 +30,9 @@ from weka_hnb.table.matching import PADDING
 
 log = logging.getLogger(__name__)
 
-BLOCK_CHARACTERS = 8_000_000
+BLOCK_CHARACTERS = 16_000_000
 # Each column of a block has a fixed cost, so a wide table gets blocks up to this much larger.
-_COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE = 400, 4
+_COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE = 1000, 3
 # Python's lists take twenty times the room of their text.
 _CELLS_IN_LISTS = 500_000
 _HEAD_CHARACTERS = 2 * MOST_LINE_CHARACTERS
@@ -115,9 +115,7 @@ class DelimitedFile(CellFile):
             return None
         types = {str(position): pl.String for position in range(self._width)}
         try:
-            cells = pl.read_csv(
-                block.encode(), has_header=False, separator=separator, schema=types
-            )
+            cells = pl.read_csv(block.encode(), has_header=False, separator=separator, schema=types)
         except (pl.exceptions.PolarsError, UnicodeError):
             return None
         # polars fills a short row with nulls, and drops empty lines at the start.

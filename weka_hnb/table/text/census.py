@@ -170,9 +170,9 @@ class Census:
             self._note_rows(sort, text, cells.is_plain)
         if not cells.is_text:
             return
-        if self._is_training and not count["code"] and (zeros := text.str.starts_with("0")).any():
-            codes = text.filter(zeros).str.contains("^0[0-9][0-9.]*$")
-            count["code"] += int(codes.sum())
+        if self._is_training and not count["code"]:
+            zeros = text.is_between(pl.lit("00"), pl.lit("0:"), "left")  # 0 and then a digit
+            count["code"] += int(zeros.any() and cells.is_plain[zeros.arg_true().to_numpy()].any())
         if count["."] < _POINTS_THAT_SETTLE or count[","]:
             pointed = text.str.contains(".", literal=True).fill_null(False).to_numpy()
             if (pointed := pointed & cells.is_plain).any():
