@@ -1,120 +1,68 @@
-"""Our learners beside Weka's on the 36 sets: inside the learner, and as a whole process.
+"""Our learners beside Weka's on the 36 sets, each in a real study that starts with no folds.
 
-Weka's learners use one thread. Ours are shown on one thread and on all cores.
+A learner's time is the sum of the times in results.csv, with --jobs 1. The whole process of hnb
+runs on all cores, and is set against the same sum for Weka's HNB.
 """
 
-import sys
+import csv
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
 
-from benchmarks.measure import Measured, best_of, measure, python
-from weka_hnb import compare
-from weka_hnb.bridge import filters
-from weka_hnb.bridge.folds import Folds
-from weka_hnb.bridge.matrix import Matrix
-from weka_hnb.kernels import threads
-from weka_hnb.kernels.process import SWITCH_SECONDS
-from weka_hnb.learners.registry import parse_learner
-from weka_hnb.study.adapters.method import Fold
-from weka_hnb.study.adapters.native import Native
-from weka_hnb.study.datasets import Reading, load_datasets
-from weka_hnb.study.papers import RANKING
+from benchmarks.measure import Measured, measure, python
 
 BAYES = "weka.classifiers.bayes"
-# Ours, then Weka's, the runs of 10 folds, and the target. The last two peers take minutes a run.
+# Ours, then Weka's, and the runs of 10 folds. The last two peers take minutes a run.
 PAIRS = {
-    "hnb": ("weka-hnb", 10, 20),
-    "aode": ("weka-aode", 10, 10),
-    "boosted-nb": (f"weka.classifiers.meta.AdaBoostM1 -W {BAYES}.NaiveBayes", 1, 10),
-    "tan": (f"{BAYES}.BayesNet -D -Q {BAYES}.net.search.local.TAN", 1, 10),
+    "hnb": ("weka-hnb", 10),
+    "aode": ("weka-aode", 10),
+    "boosted-nb": (f"weka.classifiers.meta.AdaBoostM1 -W {BAYES}.NaiveBayes", 1),
+    "tan": (f"{BAYES}.BayesNet -D -Q {BAYES}.net.search.local.TAN", 1),
 }
-PROCESS_TARGETS = {"--no-report": 8, "": 3}
+PROCESSES = {"without a report": ("--no-report",), "with a report": ()}
 # Taking turns spreads any other load on the machine over both sides. Each keeps its best time.
-TURNS, REPEATS = 3, 3
-
-Job = tuple[Matrix, tuple[str, ...], list[Fold]]
+REPEATS = 3
 
 
 @click.command(help=__doc__)
 @click.option("--data-dir", type=Path, help="The folder of the 36 sets.  [default: download them]")
-def main(data_dir: Path | None) -> None:
-    sys.setswitchinterval(SWITCH_SECONDS)  # as in the command
-    jobs = _jobs(data_dir)
-    print(f"{'':12}{'folds':>6}{'Weka s':>8}{'1 thread':>10}{'ratio':>7}", end="")
-    print(f"{'all cores':>11}{'ratio':>7}{'target':>8}")
-    weka_seconds = {}
-    processes: dict[str, list[Measured]] = {flags: [] for flags in PROCESS_TARGETS}
-    for ours, (peer, runs, target) in PAIRS.items():
-        turns = []
-        for _ in range(TURNS):
-            inside = [_inside(ours, jobs, runs, cores) for cores in (1, threads.cores())]
-            turns.append((_inside_weka(peer, data_dir, runs), *inside))
-            if ours == "hnb":
-                for flags, measured in processes.items():
-                    measured += [_whole_process(flags, data_dir) for _ in range(REPEATS)]
-        weka, alone, together = map(min, zip(*turns, strict=True))
-        weka_seconds[ours] = weka
-        print(f"{ours:12}{len(jobs) * 10 * runs:6}{weka:8.2f}", end="")
-        print(f"{alone:10.2f}{weka / alone:7.1f}", end="")
-        print(f"{together:11.2f}{weka / together:7.1f}{target:8}", flush=True)
+@click.option("--only", type=click.Choice(list(PAIRS)), help="Time one learner.  [default: all]")
+@click.option("--turns", default=3, show_default=True, help="How often each side runs.")
+def main(data_dir: Path | None, only: str | None, turns: int) -> None:
+    def inside(learner: str, runs: int) -> float:
+        return _study(data_dir, "-l", learner, "--runs", str(runs), "--jobs", "1", "--no-report")[1]
 
-    for flags, target in PROCESS_TARGETS.items():
-        run = min(processes[flags])
-        print(
-            f"whole process of hnb {'without' if flags else 'with'} a report: "
-            f"{run.seconds:.2f} s, ratio {weka_seconds['hnb'] / run.seconds:.1f}, "
-            f"target {target}, peak {run.peak_mib:.0f} MiB"
-        )
-
-
-def _inside_weka(peer: str, data_dir: Path | None, runs: int) -> float:
-    results = compare(None, peer, paper="ranking", data_dir=data_dir, runs=runs, jobs=1).results
-    return sum(fold["fit_seconds"] + fold["predict_seconds"] for fold in results)
-
-
-def _whole_process(flags: str, data_dir: Path | None) -> Measured:
-    study = python("-m", "weka_hnb.experiment", "--paper", "ranking", "-l", "hnb", *flags.split())
-    study += ["--data-dir", str(data_dir)] if data_dir else []
-    with tempfile.TemporaryDirectory() as empty:
-        return measure([*study, "--out", empty])
-
-
-def _jobs(data_dir: Path | None) -> list[Job]:
-    """Each set, filtered, with its 100 folds. Small and large sets take turns, as in a study."""
-    jobs = []
-    for dataset in load_datasets([(None, n) for n in RANKING.datasets], Reading(data_dir), 10):
-        (matrix,) = filters.discretize(10, dataset.matrix)
-        dealer = Folds(matrix.classes, matrix.n_classes, 10)
-        folds = [
-            Fold(run, number, run, test, train)
-            for run in range(1, 11)
-            for number, (test, train) in enumerate(
-                zip(dealer.test(run), dealer.train(run), strict=True), 1
+    print(f"{'':12}{'folds':>6}{'Weka s':>8}{'ours s':>8}{'ratio':>7}")
+    for ours in [only] if only else PAIRS:
+        peer, runs = PAIRS[ours]
+        weka_times, our_times = [], []
+        processes: dict[str, list[Measured]] = {name: [] for name in PROCESSES if ours == "hnb"}
+        for _ in range(turns):
+            weka_times.append(inside(peer, runs))
+            for _ in range(REPEATS):
+                our_times.append(inside(ours, runs))
+                for name, measured in processes.items():
+                    measured.append(_study(data_dir, "-l", ours, *PROCESSES[name])[0])
+        weka, own = min(weka_times), min(our_times)
+        print(f"{ours:12}{360 * runs:6}{weka:8.2f}{own:8.2f}{weka / own:7.1f}", flush=True)
+        for name, measured in processes.items():
+            run = min(measured)
+            print(
+                f"  its whole process {name}: {run.seconds:.2f} s, "
+                f"ratio {weka / run.seconds:.1f}, peak {run.peak_mib:.0f} MiB"
             )
-        ]
-        jobs.append((matrix, dataset.names, folds))
-    jobs.sort(key=lambda job: job[0].values.size)
-    return [jobs.pop(-(turn % 2)) for turn in range(len(jobs))]
 
 
-def _inside(learner: str, jobs: list[Job], runs: int, cores: int) -> float:
-    """Counting, fitting and predicting, by the calls that a study times."""
-    method = Native(parse_learner(learner))
-    method.warm_up()
-
-    def cross_validate(job: Job) -> None:
-        matrix, names, folds = job
-        with threads.at_most(1):
-            shared = method.sharing_work(matrix, names)
-            for trial in map(shared, folds[: 10 * runs]):
-                trial.fit()
-                trial.predict()
-
-    with ThreadPoolExecutor(cores) as pool:
-        return best_of(REPEATS, lambda: list(pool.map(cross_validate, jobs)))
+def _study(data_dir: Path | None, *flags: str) -> tuple[Measured, float]:
+    """The process, and the seconds that its learner spent fitting and predicting."""
+    command = python("-m", "weka_hnb.experiment", "--paper", "ranking", *flags)
+    command += ["--data-dir", str(data_dir)] if data_dir else []
+    with tempfile.TemporaryDirectory() as empty:
+        process = measure([*command, "--out", empty])
+        with Path(empty, "results.csv").open(encoding="utf-8", newline="") as lines:
+            folds = list(csv.DictReader(lines))
+    return process, sum(float(f["fit_seconds"]) + float(f["predict_seconds"]) for f in folds)
 
 
 if __name__ == "__main__":

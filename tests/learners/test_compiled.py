@@ -9,6 +9,9 @@ import numpy as np
 import pytest
 
 from tests.learners.samples import sample
+from weka_hnb.arrays import probabilities
+from weka_hnb.counts.rows import Rows
+from weka_hnb.learners.cross_validation import HNBFolds, fold_fitter
 from weka_hnb.learners.registry import parse_learner
 
 SCORE = """
@@ -44,3 +47,23 @@ def test_compiling_is_announced_and_happens_once(tmp_path):
     )
     assert b"compiling kernels" in first.stderr
     assert second.stderr == b""
+
+
+@pytest.mark.parametrize(
+    ("sizes", "k"),
+    [((2, 3, 5, 1, 4, 3), 3), ((3,), 2), ((1, 1), 1), ((2,) * 35, 9), ((30, 40, 50, 2), 26)],
+)
+def test_many_folds_of_hnb_at_once_give_the_same_bits(sizes, k):
+    rows, learner = sample(2, n=61, sizes=sizes, k=k), parse_learner("hnb")
+    tests = np.split(np.random.default_rng(1).permutation(61), [1, 3, 6, 10, 15])
+    fitter = fold_fitter(learner, rows)
+    assert isinstance(fitter, HNBFolds)
+    fitter.fit(tests, [None] * len(tests))
+    models = (learner.fit(rows.take(np.delete(np.arange(61), test))) for test in tests)
+    scores = [model.log_scores(rows.codes[test]) for model, test in zip(models, tests, strict=True)]
+    np.testing.assert_array_equal(fitter.predict(), probabilities(np.concatenate(scores)))
+
+
+def test_counts_past_16_bits_take_the_general_way():
+    rows = Rows.of(np.zeros((2**16, 2)), np.zeros(2**16), [2, 2], 2)
+    assert not isinstance(fold_fitter(parse_learner("hnb"), rows), HNBFolds)

@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
-from weka_hnb.cli.base import Command, class_option, dates_option, encoding_option
+from weka_hnb.cli.base import Command
+from weka_hnb.cli.reading import training_options
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.kernels.process import tune_for_study
 
 _FULL_PAPER = """
@@ -21,22 +23,42 @@ which it downloads. NBTree takes an hour on two cores; name the learners with -l
     "learners",
     metavar="LEARNER",
     multiple=True,
-    help="hnb, tuned-hnb, nb, tan, sbc, boosted-nb, aode, kdb, weka-nb, weka-aode, weka-nbtree, "
-    "weka-hnb, a Weka command line or package.module.Class. Options follow as NAME:key=value.",
+    help="hnb, tuned-hnb, scorecard, nb, tan, sbc, boosted-nb, aode, kdb, weka-nb, weka-aode, "
+    "weka-nbtree, weka-hnb, a Weka command line or package.module.Class. Options follow as "
+    "NAME:key=value; k=0..3 is a sweep, and k=0|1|2 is tuned. Any learner takes filters=, "
+    "input=frame, as=NAME and select=. May be repeated.",
 )
 @click.option("--paper", metavar="NAME", help="Reproduce a paper: ranking or feature-selection.")
 @click.option("--data-dir", metavar="DIR", help="Where catalogue sets are looked for first.")
-@class_option
-@encoding_option
-@dates_option
+@training_options
+@click.option(
+    "--classpath",
+    metavar="PATH",
+    multiple=True,
+    help="A jar or folder with more Weka classes. May be repeated.",
+)
 @click.option("--runs", type=int, help="Repeats of the cross-validation.  [default: 10]")
 @click.option("--folds", type=int, help="Folds in a run.  [default: 10]")
 @click.option("--seed", type=int, help="The seed of the first run.  [default: 1]")
+@click.option(
+    "--split-by", metavar="COLUMN", help="A column that says train or test, or numbers the folds."
+)
+@click.option("--test-data", metavar="FILE", help="Train on DATA and test on this file.")
+@click.option("--group", metavar="COLUMN", help="Keep rows with the same value in the same fold.")
+@click.option("--time", metavar="COLUMN", help="Train on the past and test on what follows.")
+@click.option(
+    "--train-sizes",
+    metavar="SHARES",
+    help="Draw learning curves on these shares of the training rows, such as 0.1,0.3,1.",
+)
 @click.option("--filters", metavar="NAME", help="equal-width (the default), mdl or none.")
 @click.option("--bins", type=int, help="The number of equal-width bins.  [default: 10]")
 @click.option("--filter-in-fold", is_flag=True, help="Fit the filters on each training fold.")
 @click.option(
-    "--metric", metavar="NAME", help="auc (the default), auc_paper, accuracy, log_loss or brier."
+    "--metric",
+    metavar="NAME",
+    help="What to show and to tune on: auc (the default), auc_paper, accuracy, log_loss, brier, "
+    "rmse, kappa, mcc, f1 or pr_auc.",
 )
 @click.option(
     "--test",
@@ -46,6 +68,18 @@ which it downloads. NBTree takes an hour on two cores; name the learners with -l
 )
 @click.option("--baseline", metavar="LEARNER", help="Mark wins against it.  [default: the first]")
 @click.option(
+    "--focus",
+    metavar="LEARNER",
+    help="Read wins and losses from its side.  "
+    "[default: your own, else the baseline if given, else the best]",
+)
+@click.option(
+    "--rope",
+    metavar="WIDTH",
+    type=float,
+    help="Differences up to this size count as none, in the Bayesian tests.  [default: 0.01]",
+)
+@click.option(
     "--out",
     metavar="DIR",
     type=Path,
@@ -54,6 +88,7 @@ which it downloads. NBTree takes an hour on two cores; name the learners with -l
     help="The study folder. The same command resumes there.",
 )
 @click.option("--save-predictions", is_flag=True, help="Write each test row's probabilities.")
+@click.option("--full", is_flag=True, help="Print every table, not just the summary.")
 @click.option("--no-report", is_flag=True, help="Print the tables and write results.csv only.")
 @click.option(
     "--time-limit", metavar="SECONDS", type=float, help="Fail a cell if a fold takes longer."
@@ -61,7 +96,12 @@ which it downloads. NBTree takes an hour on two cores; name the learners with -l
 @click.option("--jobs", type=int, help="Folds to run at once.  [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def command(
-    data: tuple[str, ...], learners: tuple[str, ...], out: Path, no_report: bool, **options: Any
+    data: tuple[str, ...],
+    learners: tuple[str, ...],
+    reading: ReadOptions,
+    out: Path,
+    no_report: bool,
+    **options: Any,
 ) -> None:
     """Compare learners on identical folds that Weka filtered.
 
@@ -75,6 +115,7 @@ def command(
     from weka_hnb.workflows.compare import compare
 
     jvm.expect_brief_work()
+    options |= {name: value for name, value in vars(reading).items() if name != "aside"}
     comparison = compare(data or None, learners or None, out=out, report=not no_report, **options)
     click.echo(comparison)
     click.echo(f"\nSaved in {out}: results.csv" + ("" if no_report else ", report.html and more"))

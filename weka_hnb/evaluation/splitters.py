@@ -7,6 +7,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ class Splitter(ABC):
             )
         return column
 
-    def _require_rows(self, table: Table) -> None:
+    def require_rows(self, table: Table) -> None:
         if len(table) < self.folds:
             raise InputError(
                 f"{table.source}: {len(table)} rows are too few for {self.folds} folds; "
@@ -97,7 +98,7 @@ class WekaFolds(Splitter):
     def _dealer(self, table: Table) -> Any:
         from weka_hnb.bridge.instances import Folds
 
-        self._require_rows(table)
+        self.require_rows(table)
         return Folds(table.target.values, len(table.target.labels), self.folds)
 
 
@@ -108,7 +109,7 @@ class Stratified(Splitter):
     description = "{folds}-fold stratified cross-validation"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
-        self._require_rows(table)
+        self.require_rows(table)
         return _leave_each_out(_deal(table.target.values, self.folds, seed))
 
 
@@ -283,8 +284,7 @@ class Listed(Splitter):
     def valid_test(self, splits: Sequence[Split]) -> str | None:
         """As for resampling, unless the folds move forward through the rows or grow."""
         moves_forward = all(train.max() < test.min() for train, test in splits)
-        sizes = np.array([len(train) + len(test) for train, test in splits])
-        grows = (np.diff(sizes) > 0).all()
+        grows = all(np.isin(one.train, later.train).all() for one, later in pairwise(splits))
         return None if moves_forward or grows else "corrected"
 
 

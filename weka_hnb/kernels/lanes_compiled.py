@@ -12,9 +12,10 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from weka_hnb.kernels import lanes
 
 _VECTOR = ir.VectorType(ir.DoubleType(), lanes.WIDTH)
+_COUNTS = ir.VectorType(ir.IntType(16), lanes.WIDTH)
 _MASK = ir.VectorType(ir.IntType(1), lanes.WIDTH)
 _INT32 = ir.IntType(32)
-_ALIGNMENT = ir.Constant(_INT32, 8)
+_ALIGNMENT = ir.Constant(_INT32, 2)
 
 
 class Lanes(types.Type):
@@ -41,18 +42,24 @@ def _place(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, 
     )
     numbers = ir.Constant(ir.VectorType(available.type, lanes.WIDTH), list(range(lanes.WIDTH)))
     mask = builder.icmp_signed("<", numbers, _splat(builder, available))
-    return builder.bitcast(builder.gep(array.data, [first]), _VECTOR.as_pointer()), mask
+    return builder.bitcast(builder.gep(array.data, [first]), _stored(signature).as_pointer()), mask
+
+
+def _stored(signature: Any) -> Any:
+    return _COUNTS if signature.args[0].dtype == types.uint16 else _VECTOR
 
 
 def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
     declared = ir.FunctionType(returns, [arg.type for arg in args])
-    name = f"llvm.masked.{name}.v{lanes.WIDTH}f64.p0"
+    name = f"llvm.masked.{name}.v{lanes.WIDTH}{'i16' if returns == _COUNTS else 'f64'}.p0"
     return builder.call(cgutils.get_or_insert_function(builder.module, declared, name), args)
 
 
 def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     address, mask = _place(context, builder, signature, args)
-    return _call(builder, "load", _VECTOR, address, _ALIGNMENT, mask, ir.Constant(_VECTOR, None))
+    stored = _stored(signature)
+    loaded = _call(builder, "load", stored, address, _ALIGNMENT, mask, ir.Constant(stored, None))
+    return loaded if stored == _VECTOR else builder.uitofp(loaded, _VECTOR)
 
 
 def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:

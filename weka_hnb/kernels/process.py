@@ -7,6 +7,17 @@ import sys
 
 # A thread that comes back from a kernel or from Java should not wait the usual 5 ms for the GIL.
 SWITCH_SECONDS = 1e-4
+# For a process that runs one of many folds at once. LightGBM and joblib heed the last.
+ONE_THREAD = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "LOKY_MAX_CPU_COUNT",
+    ),
+    "1",
+)
 
 
 def tune_for_study() -> None:

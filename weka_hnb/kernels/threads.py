@@ -5,13 +5,16 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 Piece = TypeVar("Piece")
 
 # Below this many steps, starting threads costs more than it saves.
 _THREADED_STEPS = 4_000_000
 _caller = threading.local()
+_blas_lock = threading.Lock()
+_blas_users: list[Any] = []  # the first one's limiter restores the setting
 
 
 def cores() -> int:
@@ -30,6 +33,26 @@ def at_most(threads: int) -> Iterator[None]:
         yield
     finally:
         _caller.threads = before
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For small matrices, on which more threads gain nothing and could change the last bits."""
+    with _blas_lock:
+        _blas_users.append(None if _blas_users else _blas().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            if limiter := _blas_users.pop():
+                limiter.restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def spread(work: Callable[[Piece], object], pieces: Sequence[Piece], steps: int) -> None:

@@ -11,58 +11,69 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.arrays import Ints
-from weka_hnb.bridge import filters
-from weka_hnb.bridge.matrix import Matrix
+from weka_hnb.arrays import GAP, Ints
 from weka_hnb.data import catalogue
 from weka_hnb.data.builtin import BUILTIN
-from weka_hnb.data.doubts import check_class
-from weka_hnb.data.names import find_class
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.read import SUFFIXES, read_table
 from weka_hnb.errors import InputError, suggest
+from weka_hnb.evaluation.splitters import HeldOut, Listed, Split, Splitter, WekaFolds
+from weka_hnb.study.adapters.method import numbers, sizes
 from weka_hnb.study.result import DatasetSummary
-from weka_hnb.table.frames import is_frame, table_of_frame
+from weka_hnb.table.frames import columns_as_trained, is_frame, series_by_name
+from weka_hnb.table.matching import match
 from weka_hnb.table.predictors import left_out
-from weka_hnb.table.table import Table
+from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.table import Column, Table
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How to find and read the data."""
+class Splitting:
+    """How every data set is split. ``listed`` and ``test_data`` are as the user passed them."""
 
-    data_dir: Path | None = None
-    class_name: str | None = None
-    encoding: str | None = None
-    use_dates: bool = False
+    splitter: Splitter
+    seed: int = 1
+    listed: Any = None
+    test_data: Any = None
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     summary: DatasetSummary
-    names: tuple[str, ...]  # of the predictors
-    matrix: Matrix  # the predictors, not yet filled or binned
-    row_numbers: Ints  # each row's place in the file, from 1
+    table: Table  # the predictors, not yet filled or binned, and the class, which has no gaps
+    splitter: Splitter
+    row_numbers: Ints  # each row's place in its file, from 1
+    files: tuple[Path, ...]  # those that were read
 
     @property
     def classes(self) -> Ints:
-        return self.matrix.classes
+        return self.table.target.values
 
     @cached_property
-    def fingerprint(self) -> str:
-        return _content_hash(self.matrix)
+    def content_hash(self) -> str:
+        return _content_hash(self.table)
+
+    @cached_property
+    def header_hash(self) -> str:
+        columns = (*self.table.attributes, self.table.target)
+        header = [(c.name, c.kind, tuple(c.labels), c.ordered) for c in columns]
+        return hashlib.sha256(repr(header).encode()).hexdigest()
 
 
 def load_datasets(
-    named: Iterable[tuple[str | None, Any]], reading: Reading, folds: int
+    named: Iterable[tuple[str | None, Any]],
+    reading: ReadOptions,
+    splitting: Splitting,
+    data_dir: Path | None = None,
 ) -> list[Dataset]:
     """Each entry is a path, a catalogue name or a frame, with the name to show if one was given."""
-    if reading.data_dir is not None and not reading.data_dir.is_dir():
-        raise InputError(f"{reading.data_dir}: no such folder; check --data-dir")
+    if data_dir is not None and not data_dir.is_dir():
+        raise InputError(f"{data_dir}: no such folder; check --data-dir")
     found: dict[str, tuple[str, Any]] = {}
     for given_name, entry in named:
-        for stem, source in _sources(entry, reading, f"frame-{len(found) + 1}"):
+        for stem, source in _sources(entry, data_dir, f"frame-{len(found) + 1}"):
             name = given_name or stem
             # Folded, because the names become file names.
             earlier = found.setdefault(name.casefold(), (name, source))[1]
@@ -70,10 +81,13 @@ def load_datasets(
             if earlier is not source and not (same_file and source.samefile(earlier)):
                 both = f"{earlier} and {source}" if same_file else "two data sets"
                 raise InputError(f"{both} would both be called {name!r}; rename one")
-    return [_dataset(name, source, reading, folds) for name, source in found.values()]
+    if splitting.test_data is not None and len(found) > 1:
+        raise InputError(f"--test-data goes with one data set, not {len(found)}; name only one")
+    reading = replace(reading, aside=splitting.splitter.aside)
+    return [_dataset(name, source, reading, splitting) for name, source in found.values()]
 
 
-def _sources(entry: Any, reading: Reading, frame_name: str) -> Iterator[tuple[str, Any]]:
+def _sources(entry: Any, data_dir: Path | None, frame_name: str) -> Iterator[tuple[str, Any]]:
     if isinstance(entry, Table):
         yield entry.source, entry
     elif is_frame(entry):
@@ -85,7 +99,7 @@ def _sources(entry: Any, reading: Reading, frame_name: str) -> Iterator[tuple[st
     elif entry in BUILTIN:
         yield str(entry), BUILTIN[str(entry)]
     elif entry in catalogue.sources():
-        yield str(entry), catalogue.sources()[str(entry)].locate(reading.data_dir)
+        yield str(entry), catalogue.sources()[str(entry)].locate(data_dir)
     elif Path(entry).is_dir():
         yield from ((_stem(path), path) for path in _files_in(Path(entry)))
     elif Path(entry).suffix or len(Path(entry).parts) > 1:
@@ -114,57 +128,140 @@ def _stem(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
 
 
-def _dataset(name: str, source: Any, reading: Reading, folds: int) -> Dataset:
-    sha256 = catalogue_name = None
-    if isinstance(source, Path):
-        table = read_table(source, reading.class_name, reading.encoding)
-        sha256 = catalogue.file_hash(source)
-        catalogue_name = catalogue.name_by_hash(sha256)
-    else:
-        if is_frame(source):
-            table = table_of_frame(source, name, reading.class_name)
-        else:
-            table, catalogue_name = (
-                (source, None) if isinstance(source, Table) else (source(), name)
-            )
-            table = replace(table, class_name=find_class(name, reading.class_name, table.names))
-        check_class(table)
+def _dataset(name: str, source: Any, reading: ReadOptions, splitting: Splitting) -> Dataset:
+    is_builtin = callable(source)
+    whole = read_table(source() if is_builtin else source, reading, name)
+    splitter, rows = splitting.splitter, _with_class(whole, name)
+    if splitting.listed is not None:
+        splitter = Listed.of(splitting.listed, whole, splitting.seed, splitter.column).among(rows)
+    if len(rows) < len(whole):
+        whole = whole.take(rows)
+    table, removed = _predictors(whole, name, reading.use_dates)
+    if splitting.test_data is not None:
+        test = _test_table(splitting.test_data, table, removed, reading)
+        test_rows = _with_class(test, test.source)
+        sides = np.split(np.arange(len(rows) + len(test_rows)), [len(rows)])
+        splitter = HeldOut(1, splitter.column, (Split(*sides),))
+        table, rows = _joined(table, test.take(test_rows)), np.r_[rows, test_rows]
 
-    with_class = np.flatnonzero(~table.target.gaps)
-    if classless := len(table) - len(with_class):
-        _log.info("%s: left out the rows that have no class (%d)", name, classless)
-        table = table.take(with_class)
-    if len(table) < folds:
-        raise InputError(
-            f"{table.source}: {len(table)} rows are too few for {folds} folds; lower --folds"
-        )
-    removed = left_out(table, reading.use_dates)
-    if len(removed) == len(table.attributes):
-        raise InputError(f"{table.source}: no column besides the class can be a predictor; add one")
-    for column, reason in removed.items():
-        _log.info("%s: removed %r: %s", name, column, reason)
-
-    whole, names = Matrix.of(table), [column.name for column in table.attributes]
+    sha256 = catalogue.file_hash(source) if isinstance(source, Path) else _content_hash(whole)
+    is_as_published = whole.target is whole.columns[-1] and not (
+        reading.aside or reading.nominal or reading.weight or splitting.test_data is not None
+    )
+    known_as = name if is_builtin else catalogue.name_by_hash(sha256)
     summary = DatasetSummary(
         name=name,
-        sha256=sha256 or _content_hash(whole),
+        sha256=sha256,
         class_name=table.target.name,
         class_labels=tuple(table.target.labels),
         rows=len(table),
-        attributes=len(names),
-        missing_share=float(np.isnan(whole.values).mean()),
-        majority_share=float(np.bincount(whole.classes).max() / len(table)),
+        attributes=len(whole.attributes),
+        missing_share=float(np.mean([column.gaps for column in whole.attributes])),
+        majority_share=float(np.bincount(table.target.values).max() / len(table)),
         removed=tuple(removed),
-        catalogue_name=catalogue_name if table.target is table.columns[-1] else None,
+        catalogue_name=known_as if is_as_published else None,
     )
-    matrix = (
-        filters.remove(whole, [names.index(column) for column in removed]) if removed else whole
-    )
-    return Dataset(summary, tuple(n for n in names if n not in removed), matrix, with_class + 1)
+    files = (Path(f) for f in (source, splitting.test_data) if isinstance(f, str | os.PathLike))
+    summary = _with_folds(summary, table, splitter, splitting.seed)
+    return Dataset(summary, table, splitter, rows + 1, tuple(files))
 
 
-def _content_hash(matrix: Matrix) -> str:
-    digest = hashlib.sha256(repr((matrix.values.shape, matrix.n_classes)).encode())
-    for array in (matrix.values, matrix.sizes, matrix.classes, matrix.weights):
+def _with_class(table: Table, name: str) -> Ints:
+    rows = np.flatnonzero(~table.target.gaps)
+    if classless := len(table) - len(rows):
+        _log.info("%s: left out the rows that have no class (%d)", name, classless)
+    return rows
+
+
+def _predictors(table: Table, name: str, use_dates: bool) -> tuple[Table, dict[str, str]]:
+    """The table with its class last and no other column than predictors, and those it lost."""
+    reasons = left_out(table, use_dates)
+    removed = {c.name: reasons[c.name] for c in table.attributes if c.name in reasons}
+    kept = [column for column in table.attributes if column.name not in removed]
+    if not kept:
+        raise InputError(f"{table.source}: no column besides the class can be a predictor; add one")
+    for column, reason in removed.items():
+        _log.info("%s: removed %r: %s", name, column, reason)
+    return replace(table, columns=(*kept, table.target), class_name=table.target.name), removed
+
+
+def _with_folds(
+    summary: DatasetSummary, table: Table, splitter: Splitter, seed: int
+) -> DatasetSummary:
+    if isinstance(splitter, WekaFolds):  # the protocol says all there is to say
+        splitter.require_rows(table)
+        return summary
+    splits, digest = splitter.splits(table, seed), hashlib.sha256()
+    used = np.zeros(len(table), bool)
+    for side in (side for split in splits for side in split):
+        digest.update(np.r_[len(side), side].astype("<i8").tobytes())
+        used[side] = True
+    if isinstance(splitter, HeldOut):  # the summary's own hash is of the training file
+        digest.update(_content_hash(table).encode())
+    if not (isinstance(splitter, Listed) or used.all()):
+        _log.warning(
+            "%s: left out the rows with no %r (%d)", summary.name, splitter.column, (~used).sum()
+        )
+    is_resampled = splitter.valid_test(splits) is not None
+    return replace(
+        summary, folds=len(splits), folds_hash=digest.hexdigest(), resampled=is_resampled
+    )
+
+
+def _test_table(source: Any, train: Table, removed: dict[str, str], reading: ReadOptions) -> Table:
+    """The columns of ``train`` in a test file or frame, read as they were there."""
+    schema = Schema.fit(train, removed)
+    if is_frame(source):
+        named = series_by_name(source, "test_data")
+        target = Attribute(schema.class_name, "nominal", schema.class_labels)
+        schema = replace(schema, attributes=(*schema.attributes, target), class_name="\0")
+        series = [list(named.values())[place] for place in schema.locate(list(named), "test_data")]
+        return Table("test_data", columns_as_trained(schema.attributes, series), target.name)
+    if not (isinstance(source, str | os.PathLike) and Path(source).exists()):
+        raise InputError(f"{source}: no such file; check --test-data")
+
+    from weka_hnb.data.new_rows import NewRows
+
+    test = NewRows(Path(source), schema, reading).table()
+    if test.class_name is None:
+        raise InputError(f"{source}: lacks the class, {schema.class_name!r}; a test needs it")
+    return test
+
+
+def _joined(train: Table, test: Table) -> Table:
+    """One table, in which labels that only the test rows have come last."""
+
+    def joined(first: Column) -> Column:
+        second = test.column(first.name)
+        if first.has_labels != second.has_labels and not second.gaps.all():
+            raise InputError(
+                f"{test.source}: column {first.name!r} is {second.kind}, but is {first.kind} in "
+                f"{train.source}; give it the same type"
+            )
+        if not first.has_labels:
+            return replace(
+                first, values=np.r_[first.values, np.where(second.gaps, np.nan, second.values)]
+            )
+        places = np.array([*match(second.labels, first.labels), GAP], np.int32)
+        codes = np.where(second.gaps, GAP, second.values).astype(np.int32)
+        new = np.intersect1d(np.flatnonzero(places[:-1] == GAP), codes)
+        places[new] = len(first.labels) + np.arange(len(new))
+        labels = (*first.labels, *(second.labels[place] for place in new))
+        if len(new):
+            shown = ", ".join(map(repr, labels[len(first.labels) :][:3]))
+            _log.warning(
+                "%s: %r has labels new to training, such as %s", test.source, first.name, shown
+            )
+        return replace(first, values=np.r_[first.values, places[codes]], labels=labels)
+
+    weights = None if train.weights is None else np.r_[train.weights, np.ones(len(test))]
+    return replace(train, columns=tuple(map(joined, train.columns)), weights=weights)
+
+
+def _content_hash(table: Table) -> str:
+    values, classes = numbers(table), table.target.values.astype(np.int64)
+    weights = np.ones(len(table)) if table.weights is None else table.weights
+    digest = hashlib.sha256(repr((values.shape, len(table.target.labels))).encode())
+    for array in (values, sizes(table), classes, weights):
         digest.update(array.tobytes())
     return digest.hexdigest()

@@ -32,9 +32,10 @@ class Protocol:
         if self.filters not in get_args(Filters):
             hint = suggest(self.filters, get_args(Filters))
             raise InputError(f"unknown --filters {self.filters!r}; {hint}")
-        if self.filters != "equal-width":
-            # MDL reads the class, so fitting it on test rows would leak the answers.
-            object.__setattr__(self, "filter_in_fold", self.filters == "mdl")
+        # Only the papers' protocol may show test rows to a filter, and never to MDL, which reads
+        # the class.
+        if self.filters != "equal-width" or self.split != "weka":
+            object.__setattr__(self, "filter_in_fold", self.filters != "none")
 
     def seed_of(self, run: int) -> int:
         return self.seed + run - 1

@@ -3,30 +3,34 @@
 import logging
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from weka_hnb.bridge.classic import ClassicJarMissing
+from weka_hnb.bridge.jars import JarMissing
+from weka_hnb.bridge.libraries import ClassPath
 from weka_hnb.data.builtin import BUILTIN, balance_scale
+from weka_hnb.data.options import ReadOptions
 from weka_hnb.errors import InputError, suggest
+from weka_hnb.evaluation.metrics import metric_of
+from weka_hnb.evaluation.splitters import HeldOut, Listed, chosen_splitter
 from weka_hnb.kernels.threads import cores
 from weka_hnb.report.study.comparison import Comparison
-from weka_hnb.report.study.predictions import prediction_file, write_predictions
+from weka_hnb.report.study.recording import record_study
+from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.adapters.stock import Stock
 from weka_hnb.study.contenders import Contender, contenders_of
-from weka_hnb.study.datasets import Reading, load_datasets
+from weka_hnb.study.datasets import Splitting, load_datasets
 from weka_hnb.study.execution.cluster import ClusterPool, connect
 from weka_hnb.study.execution.pool import LocalPool, Pool
 from weka_hnb.study.execution.runner import Plan, Runner
 from weka_hnb.study.papers import PAPERS
 from weka_hnb.study.protocol import Filters, Protocol
 from weka_hnb.study.result import StudyResult
-from weka_hnb.study.store import open_store
 from weka_hnb.study.versions import versions
-from weka_hnb.workflows.study_progress import progress
 
 _log = logging.getLogger(__name__)
 _DEFAULT_LEARNERS = ("weka-nb", "hnb", "sbc", "boosted-nb", "tan", "weka-aode")
@@ -42,24 +46,37 @@ def compare(
     data_dir: Folder | None = None,
     class_name: str | None = None,
     encoding: str | None = None,
+    no_header: bool = False,
+    sheet: str | None = None,
+    nominal: str | Sequence[str] = (),
+    weight: str | None = None,
     use_dates: bool = False,
+    classpath: Folder | Sequence[Folder] = (),
     runs: int | None = None,
-    folds: int | None = None,
+    folds: Any = None,
     seed: int | None = None,
+    split_by: str | None = None,
+    test_data: Any = None,
+    group: str | None = None,
+    time: str | None = None,
+    train_sizes: str | Sequence[float] | None = None,
     filters: Filters | None = None,
     bins: int | None = None,
     filter_in_fold: bool = False,
-    metric: str | None = None,
+    metric: str | Callable[..., float] | None = None,
     test: str = "corrected",
     baseline: str | None = None,
+    focus: str | None = None,
+    rope: float | None = None,
     out: Folder | None = None,
     save_predictions: bool = False,
     report: bool = True,
+    full: bool = False,
     time_limit: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Comparison:
-    """Cross-validate learners on the folds that Weka's Experimenter makes.
+    """Compare learners on the same folds, by default those that Weka's Experimenter makes.
 
     Parameters
     ----------
@@ -67,8 +84,22 @@ def compare(
         A file, a folder, a catalogue name such as ``"vote"`` or a pandas or polars frame; a list
         of those; or a dict of them by the name to show.
     learners
-        A name such as ``"hnb"`` or a scikit-learn classifier; a list of those; or a dict of them
-        by the name to show.
+        A name such as ``"hnb"``, a scikit-learn classifier, a learner written on
+        ``weka_hnb.extend``, or an ``Entrant``, which gives any of them options; a list of those;
+        or a dict of them by the name to show.
+    folds
+        The number of folds, a scikit-learn splitter, or pairs of training and test row numbers,
+        counted from 0. A splitter is given the column that ``group`` names.
+    test_data
+        A file or a frame to test on, after training on all of ``data``.
+    train_sizes
+        Shares of each fold's training rows, such as ``[0.1, 0.3, 1]``, for learning curves.
+    metric
+        A name, or a ``function(classes, probabilities)`` of a fold's class codes and its array of
+        shape (rows, declared classes). Its attribute ``lower_is_better`` gives its direction;
+        without one, that is found by trying it.
+    full
+        Whether the result prints with all its tables.
     out
         The study folder, which makes the study resumable. Without it nothing is written.
 
@@ -90,24 +121,44 @@ def compare(
     if save_predictions and out is None:
         raise InputError("save_predictions needs a folder; name one with out")
     preset = PAPERS[paper] if paper else None
-    chosen: dict[str, Any] = {
-        "runs": runs,
-        "folds": folds,
-        "seed": seed,
-        "filters": filters,
-        "bins": bins,
-    }
+    base = preset.protocol if preset else Protocol()
+    splitting = _splitting(base, folds, seed, split_by, test_data, group, time)
+    chosen: dict[str, Any] = {"runs": runs, "filters": filters, "bins": bins}
     protocol = replace(
-        preset.protocol if preset else Protocol(),
+        base,
+        folds=splitting.splitter.folds,
+        seed=splitting.seed,
+        split=splitting.splitter.name,
+        split_column=splitting.splitter.column,
         filter_in_fold=filter_in_fold,
         **{name: value for name, value in chosen.items() if value is not None},
     )
-    contenders = _contenders(list(preset.learners) if preset and learners is None else learners)
+    named = list(preset.learners) if preset and learners is None else learners
+    contenders = _contenders(named, protocol, filter_in_fold, ClassPath.of(classpath))
+    if train_sizes is not None:
+        contenders = [each.on_curve(share) for each in contenders for share in _shares(train_sizes)]
     _warm_up_meanwhile(contenders)
+
     if data is None:
         data = preset.datasets if preset else [*BUILTIN, balance_scale()]
-    reading = Reading(None if data_dir is None else Path(data_dir), class_name, encoding, use_dates)
-    datasets = load_datasets(_named(data, "data set"), reading, protocol.folds)
+    reading = ReadOptions(
+        encoding=encoding,
+        no_header=no_header,
+        sheet=sheet,
+        class_name=class_name,
+        nominal=(nominal,) if isinstance(nominal, str) else tuple(nominal),
+        weight=weight,
+        use_dates=use_dates,
+    )
+    folder = None if data_dir is None else Path(data_dir)
+    datasets = load_datasets(_named(data, "data set"), reading, splitting, folder)
+    if not all(dataset.splitter.repeats(dataset.table) for dataset in datasets):
+        if runs not in (None, 1):
+            _log.warning("making 1 run, not %d: with this split, all would be alike", runs)
+        protocol = replace(protocol, runs=1)
+
+    n_classes = len(datasets[0].summary.class_labels)
+    measure = metric_of(metric or (preset.metric if preset else "auc"), n_classes)
     study = StudyResult(
         protocol,
         tuple(dataset.summary for dataset in datasets),
@@ -116,30 +167,64 @@ def compare(
         skipped=preset.skipped if preset and learners is None else (),
         versions=versions(contenders),
         paper=paper,
-        metric=metric or (preset.metric if preset else "auc"),
+        metric=measure.name,
         test=test,
         baseline=baseline,
+        focus=focus,
+        rope=rope,
+        full=full,
+        own_metrics={measure.name: measure.lower_is_better} if callable(metric) else {},
     )
-    Comparison(study)  # refuses an unknown metric, test or baseline before any work
-    plan = Plan(study, datasets, contenders, save_predictions, time_limit)
-    return _carry_out(plan, None if out is None else Path(out), report, jobs, scheduler)
+    Comparison(study)  # refuses an unknown test, baseline or focus before any work
+    own = Shipped.of(measure, f"metric {measure.name}") if callable(metric) else None
+    own = own.portable() if own and scheduler else own
+    plan = Plan(study, datasets, contenders, save_predictions, time_limit, own)
+    with _pool(plan, jobs, scheduler) as pool:
+        return record_study(
+            None if out is None else Path(out),
+            plan,
+            lambda store: Runner(plan, store, pool).run(),
+            [file for dataset in datasets for file in dataset.files],
+            report,
+        )
 
 
-def _carry_out(
-    plan: Plan, folder: Path | None, report: bool, jobs: int | None, scheduler: str | None
-) -> Comparison:
-    with _pool(plan, jobs, scheduler) as pool, open_store(folder) as store:
-        if folder is not None:
-            for dataset in store.outdated_by(plan.keys(), plan.study.protocol.runs):
-                prediction_file(folder, dataset).unlink(missing_ok=True)
-        with progress() as on_progress:
-            Runner(plan, store, pool).run(on_progress)
-        comparison = Comparison(store.result() or plan.study)
-        if folder is not None:
-            comparison.save(folder, report)
-            if plan.keep_predictions:
-                write_predictions(folder, plan, store)
-    return comparison
+def _splitting(
+    base: Protocol,
+    folds: Any,
+    seed: int | None,
+    split_by: str | None,
+    test_data: Any,
+    group: str | None,
+    time: str | None,
+) -> Splitting:
+    listed = None if folds is None or isinstance(folds, Integral) else folds
+    ways = {
+        "--split-by": split_by,
+        "--test-data": test_data,
+        "--time": time,
+        "--group" if listed is None else "folds": group if listed is None else listed,
+    }
+    if len(named := [way for way, value in ways.items() if value is not None]) > 1:
+        raise InputError(f"{named[0]} and {named[1]} each say how to split the rows; keep one")
+    count = base.folds if folds is None or listed is not None else int(folds)
+    if test_data is not None:
+        name = Path(test_data).name if isinstance(test_data, str | os.PathLike) else "test_data"
+        splitter: Any = HeldOut(count, name)
+    elif listed is not None:
+        splitter = Listed(count, group)
+        listed = list(listed) if isinstance(listed, Iterator) else listed  # each set reads it
+    else:
+        splitter = chosen_splitter("weka", count, given=split_by, group=group, time=time)
+    return Splitting(splitter, base.seed if seed is None else seed, listed, test_data)
+
+
+def _shares(sizes: str | Iterable[float]) -> list[float]:
+    with suppress(TypeError, ValueError):
+        shares = sorted(set(map(float, sizes.split(",") if isinstance(sizes, str) else sizes)))
+        if shares and all(0 < share <= 1 for share in shares):
+            return shares
+    raise InputError("--train-sizes must be shares above 0 and up to 1, such as 0.1,0.3,1")
 
 
 @contextmanager
@@ -148,10 +233,7 @@ def _pool(plan: Plan, jobs: int | None, scheduler: str | None) -> Iterator[Pool]
         if scheduler is None:
             yield stack.enter_context(LocalPool(jobs or cores()))
             return
-        needs_java = plan.study.protocol.filter_in_fold or any(
-            isinstance(contender.method, Stock) or contender.selection
-            for contender in plan.contenders
-        )
+        needs_java = any(c.uses_java or isinstance(c.method, Stock) for c in plan.contenders)
         client = stack.enter_context(connect(scheduler))
         yield stack.enter_context(ClusterPool(client, plan.contenders, needs_java))
 
@@ -166,19 +248,23 @@ def _named(given: Any, what: str) -> list[tuple[str | None, Any]]:
     return named
 
 
-def _contenders(learners: Any) -> list[Contender]:
+def _contenders(
+    learners: Any, protocol: Protocol, filter_in_fold: bool, classpath: ClassPath
+) -> list[Contender]:
     by_name: dict[str, Contender] = {}
     for name, learner in _named(_DEFAULT_LEARNERS if learners is None else learners, "learner"):
         try:
-            found = list(contenders_of(learner, name))
-        except ClassicJarMissing as error:
+            found = list(contenders_of(learner, name, protocol, filter_in_fold, classpath))
+        except JarMissing as error:
             if learners is not None:
                 raise
             _log.warning("going on without %s: %s", learner, error)
             continue
         for contender in found:
             if by_name.setdefault(contender.name, contender).fingerprint != contender.fingerprint:
-                raise InputError(f"two learners are called {contender.name!r}; name them in a dict")
+                raise InputError(
+                    f"two learners are called {contender.name!r}; name them with as= or in a dict"
+                )
     return list(by_name.values())
 
 

@@ -2,14 +2,14 @@
 
 import typing
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from weka_hnb.arrays import Floats, Ints
-from weka_hnb.bridge.matrix import Matrix
+from weka_hnb.table.table import Column, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,18 +18,16 @@ class Fold:
     number: int
     seed: int
     test: Ints
-    train: Ints | None  # in Weka's order; None for a learner that no order can affect
+    train: Ints | None  # None stands for all other rows, where their order cannot matter
 
-    def split(self, matrix: Matrix) -> tuple[Matrix, Matrix]:
-        train = np.delete(np.arange(len(matrix)), self.test) if self.train is None else self.train
-        return matrix.take(train), matrix.take(self.test)
+    def training_rows(self, n_rows: int) -> Ints:
+        return np.delete(np.arange(n_rows), self.test) if self.train is None else self.train
 
 
 @dataclass(frozen=True)
 class Setting:
     """What a learner may know besides its rows."""
 
-    names: tuple[str, ...]  # of the attributes
     bins: int
     seed: int
 
@@ -42,13 +40,15 @@ class Trial(typing.Protocol):
     def predict(self) -> Floats: ...
 
 
+# Each trial stands for some folds, whose test rows it scores one after another.
+SharedTrials = Iterator[tuple[Sequence[Fold], Trial]]
+
+
 class Method(ABC):
     # Foreign code runs in a process of its own, where it can crash or be stopped alone.
     is_foreign: ClassVar[bool] = True
-
-    @property
-    def depends_on_order(self) -> bool:
-        return True
+    # Weka lets a classifier leave a row unclassified, by giving every class 0.
+    may_abstain: ClassVar[bool] = False
 
     @property
     @abstractmethod
@@ -56,7 +56,7 @@ class Method(ABC):
         """Text that changes whenever the learner's results could."""
 
     @abstractmethod
-    def guess_seconds(self, matrix: Matrix) -> float:
+    def guess_seconds(self, cells: int) -> float:
         """The time of one fold, roughly. It orders the work until real times are known."""
 
     @abstractmethod
@@ -64,10 +64,62 @@ class Method(ABC):
         """Load whatever should not count as the learner's time."""
 
     @abstractmethod
-    def trial(self, train: Matrix, test: Matrix, setting: Setting) -> Trial: ...
+    def trial(self, train: Table, test: Table, setting: Setting) -> Trial: ...
 
-    def sharing_work(
-        self, matrix: Matrix, names: tuple[str, ...]
-    ) -> Callable[[Fold], Trial] | None:
-        """A quicker way to many folds of the same matrix, if the learner has one."""
+    def sharing_work(self, table: Table, folds: Sequence[Fold]) -> SharedTrials | None:
+        """A quicker way to folds that each train on all the other rows, if there is one.
+
+        The work that they share is done, and timed, as the trials are drawn.
+        """
         return None
+
+    def notes(self, trial: Any) -> dict[str, Any]:
+        """What one of its finished trials has to say, as in ``FoldResult.notes``."""
+        return {}
+
+    def portable(self) -> "Method":
+        """The same learner for a worker that cannot see the user's files."""
+        return self
+
+    @property
+    def depends_on_order(self) -> bool:
+        return True
+
+    @property
+    def sets_binning(self) -> bool:
+        """Whether it was told how to bin numbers, which filters would do before it."""
+        return False
+
+    @property
+    def origin(self) -> str | None:
+        """Where its class came from, unless from this package or the bundled Weka."""
+        return None
+
+    @property
+    def is_users(self) -> bool:
+        """Whether the user wrote it."""
+        return False
+
+
+def numbered(table: Table) -> Table:
+    """With labels whose text sorts as declared, so that a tied mode is the first, as in Weka."""
+
+    def renamed(column: Column) -> Column:
+        if not column.has_labels:
+            return column
+        return replace(column, labels=tuple(f"{code:06}" for code in range(len(column.labels))))
+
+    return replace(table, columns=tuple(map(renamed, table.columns)))
+
+
+def numbers(table: Table) -> Floats:
+    """The attributes as one array: a label is its position, and a gap is NaN."""
+    values = np.empty((len(table), len(table.attributes)))
+    for i, column in enumerate(table.attributes):
+        values[:, i] = np.where(column.gaps, np.nan, column.values)
+    return values
+
+
+def sizes(table: Table) -> Ints:
+    """The number of each attribute's labels, or 0 where it holds numbers."""
+    return np.array([max(1, len(c.labels)) * c.has_labels for c in table.attributes], np.int64)

@@ -1,19 +1,38 @@
-"""Our own learners in a study."""
+"""Learners that make tables, ours and the user's own, in a study."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
-from weka_hnb.arrays import GAP, Floats, probabilities
-from weka_hnb.bridge.matrix import Matrix
+from weka_hnb.arrays import Floats, probabilities
 from weka_hnb.counts.rows import Rows
-from weka_hnb.learners.cross_validation import FoldFitter
+from weka_hnb.errors import InputError
+from weka_hnb.learners.cross_validation import FoldFitter, HNBFolds, fold_fitter
 from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner
+from weka_hnb.learners.tan import TAN
 from weka_hnb.model.model import fit_model
-from weka_hnb.study.adapters.method import Fold, Method, Setting, Trial
+from weka_hnb.study.adapters.method import (
+    Fold,
+    Method,
+    Setting,
+    SharedTrials,
+    Trial,
+    numbered,
+    sizes,
+)
+from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.table.table import Column, Table
+
+
+def native_method(learner: Learner) -> Method:
+    if learner.is_built_in:
+        return Native(learner)
+    ours = Native(learner)
+    shipped = Shipped.of(learner, f"learner {learner.name!r}")
+    return UsersNative(shipped, ours.depends_on_order, ours.sets_binning)
 
 
 @dataclass(frozen=True)
@@ -23,89 +42,149 @@ class Native(Method):
     learner: Learner
 
     @property
+    def fingerprint(self) -> str:
+        return repr((self.learner.name, sorted(self.learner.options().items())))
+
+    @property
     def depends_on_order(self) -> bool:
         # Only through rounding, but the Weka plugin is to give the very same figures.
         return not isinstance(self.learner, CountLearner)
 
     @property
-    def fingerprint(self) -> str:
-        return repr(self.learner)
+    def sets_binning(self) -> bool:
+        learner, usual = self.learner, (BayesLearner.binning, BayesLearner.bins)
+        return isinstance(learner, BayesLearner) and (learner.binning, learner.bins) != usual
 
-    def guess_seconds(self, matrix: Matrix) -> float:
-        return 2e-4 + matrix.values.size * (2e-7 if self.depends_on_order else 1e-8)
+    def guess_seconds(self, cells: int) -> float:
+        if not isinstance(self.learner, BayesLearner):
+            return 2e-2 + cells * 1e-5
+        return 2e-4 + cells * (2e-7 if self.depends_on_order else 1e-8)
 
     def warm_up(self) -> None:
-        _load_kernels(type(self.learner))
+        _load_kernels(self.learner, for_plain_folds=True)
 
-    def trial(self, train: Matrix, test: Matrix, setting: Setting) -> Trial:
-        return _OwnBins(self.learner, train, test, setting)
+    def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
+        learner = self.learner
+        _load_kernels(learner, for_plain_folds=False)
+        if isinstance(learner, BayesLearner):
+            train, test = numbered(train), numbered(test)
+            if learner.bins == BayesLearner.bins:
+                learner = replace(learner, bins=setting.bins)
+        return _OwnEncoding(learner, train, test)
 
-    def sharing_work(
-        self, matrix: Matrix, names: tuple[str, ...]
-    ) -> Callable[[Fold], Trial] | None:
-        if not (matrix.sizes.all() and isinstance(self.learner, BayesLearner)):
+    def sharing_work(self, table: Table, folds: Sequence[Fold]) -> SharedTrials | None:
+        if not (sizes(table).all() and isinstance(self.learner, BayesLearner)):
             return None
-        self.learner.check_size(matrix.sizes, matrix.n_classes, names)
-        codes = np.fmax(matrix.values, GAP).astype(np.int16, order="F")  # fmax passes over NaN
-        rows = Rows.of(codes, matrix.classes, matrix.sizes, matrix.n_classes, matrix.weights)
-        fitter = FoldFitter(self.learner, rows)
-        return lambda fold: _SharedCounts(fitter, rows, fold)
+        if table.weights is not None or any(column.gaps.any() for column in table.attributes):
+            _load_kernels(self.learner, for_plain_folds=False)
+        return _shared_trials(self.learner, table, folds)
+
+
+@dataclass(frozen=True)
+class UsersNative(Method):
+    """A learner written on ``weka_hnb.extend``. It is opened only in the process that runs it."""
+
+    shipped: Shipped
+    reads_rows: bool
+    has_binning: bool
+
+    @property
+    def fingerprint(self) -> str:
+        return self.shipped.fingerprint
+
+    @property
+    def depends_on_order(self) -> bool:
+        return self.reads_rows
+
+    @property
+    def sets_binning(self) -> bool:
+        return self.has_binning
+
+    @property
+    def origin(self) -> str | None:
+        return self.shipped.origin
+
+    @property
+    def is_users(self) -> bool:
+        return self.shipped.is_users
+
+    def portable(self) -> Method:
+        return replace(self, shipped=self.shipped.portable())
+
+    def guess_seconds(self, cells: int) -> float:
+        return 2e-3 + cells * 2e-7
+
+    def warm_up(self) -> None:
+        self.shipped.open()
+
+    def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
+        return Native(self.shipped.open()).trial(train, test, setting)
+
+    def sharing_work(self, table: Table, folds: Sequence[Fold]) -> SharedTrials | None:
+        return Native(self.shipped.open()).sharing_work(table, folds)
+
+
+def _shared_trials(learner: BayesLearner, table: Table, folds: Sequence[Fold]) -> SharedTrials:
+    labels, target = sizes(table), table.target
+    learner.check_size(labels, len(target.labels), [column.name for column in table.attributes])
+    codes = np.array([column.values for column in table.attributes], np.int16).T
+    rows = Rows.of(codes, target.values, labels, len(target.labels), table.weights)
+    fitter = fold_fitter(learner, rows)
+    for first in range(0, len(folds), fitter.batch):
+        batch = folds[first : first + fitter.batch]
+        yield batch, _SharedCounts(fitter, batch)
 
 
 @dataclass
 class _SharedCounts:
-    fitter: FoldFitter
-    rows: Rows
-    fold: Fold
+    fitter: FoldFitter | HNBFolds
+    folds: Sequence[Fold]
 
     def fit(self) -> None:
-        self._fitted = self.fitter.fit_without(self.fold.test, self.fold.train)
+        self.fitter.fit([fold.test for fold in self.folds], [fold.train for fold in self.folds])
 
     def predict(self) -> Floats:
-        return probabilities(self._fitted.log_scores_of(self.rows.take(self.fold.test)))
+        return self.fitter.predict()
 
 
 @dataclass
-class _OwnBins:
+class _OwnEncoding:
     """Fits as ``train`` does, so that numbers are binned on the training rows."""
 
     learner: Learner
-    train: Matrix
-    test: Matrix
-    setting: Setting
+    train: Table
+    test: Table
 
     def fit(self) -> None:
-        learner = self.learner
-        if isinstance(learner, BayesLearner) and learner.bins == BayesLearner.bins:
-            learner = replace(learner, bins=self.setting.bins)
-        self._model = fit_model(self._table(self.train), learner)
+        self._model = fit_model(self.train, self.learner)
 
     def predict(self) -> Floats:
-        codes = self._model.schema.encode(self._table(self.test))
+        codes = self._model.schema.encode(self.test)
         return probabilities(self._model.fitted.log_scores(codes))
-
-    def _table(self, matrix: Matrix) -> Table:
-        def nominal(name: str, values: np.ndarray, size: int) -> Column:
-            labels = tuple(f"{code:06}" for code in range(size))  # text order is declared order
-            return Column(name, "nominal", np.fmax(values, GAP).astype(np.int32), labels)
-
-        columns = (
-            nominal(name, values, size) if size else Column(name, "numeric", values)
-            for name, values, size in zip(
-                self.setting.names, matrix.values.T, matrix.sizes, strict=True
-            )
-        )
-        target = nominal("\0class", matrix.classes, matrix.n_classes)
-        return Table("the training fold", (*columns, target), weights=matrix.weights)
 
 
 @cache
-def _load_kernels(kind: type[Learner]) -> None:
+def _load_kernels(learner: Learner, for_plain_folds: bool) -> None:
+    """By a fit on a few rows. Folds with no gaps or weights may have kernels of their own."""
     import numba  # noqa: F401  Once it is loaded, small jobs are compiled too, not interpreted.
 
-    if not issubclass(kind, BayesLearner):
-        return
-    numbers = np.arange(24)
-    codes = np.column_stack((numbers % 2, numbers % 3, numbers // 12))
-    rows = Rows.of(codes, (numbers % 2 + (numbers > 19)) % 2, [2, 3, 2], 2)
-    FoldFitter(kind(), rows).fit_without(numbers[:3]).log_scores(codes)
+    if not learner.is_built_in:
+        learner = TAN()  # the user's code runs only under the time limit
+    rows = np.arange(240, dtype=np.int32)
+    a, b, c = rows % 2, rows % 3, rows // 120
+    cells = {"a": a, "b": b, "c": c, "class": (a + c + (rows % 7 == 0)) % 2}
+    columns = (Column(name, "nominal", v, tuple("xyz")[: v.max() + 1]) for name, v in cells.items())
+    table, trials = Table("a sample", tuple(columns)), []
+    with suppress(InputError):  # such as a max_table_mb that not even this sample fits in
+        if isinstance(learner, BayesLearner):
+            table = table if for_plain_folds else replace(table, weights=np.full(len(rows), 2.0))
+            folds = [Fold(1, 1, 1, np.arange(3), None)]
+            trials += [trial for _, trial in _shared_trials(learner, table, folds)]
+        else:
+            learner = type(learner)()  # its options may name columns
+        if not for_plain_folds:
+            table = replace(table, columns=(Column("x", "numeric", rows / 7), *table.columns))
+            trials.append(_OwnEncoding(learner, table, table))
+        for trial in trials:
+            trial.fit()
+            trial.predict()

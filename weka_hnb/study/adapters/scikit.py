@@ -1,46 +1,39 @@
 """Any scikit-learn classifier in a study, the user's own included."""
 
-import hashlib
 import importlib
-import io
-import pickle
 import random
-import re
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from types import FunctionType
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from weka_hnb.arrays import Floats, probabilities
-from weka_hnb.bridge.matrix import Matrix
 from weka_hnb.errors import InputError
-from weka_hnb.study.adapters import sources
-from weka_hnb.study.adapters.method import Method, Setting, Trial
-
-# cloudpickle gives a class from a script or a notebook a new random tag in each process.
-_CLASS_TAG = re.compile(rb"\x8c [0-9a-f]{32}")
+from weka_hnb.estimators.base import Classifier
+from weka_hnb.estimators.declared import DeclaredArray
+from weka_hnb.estimators.stored import takes_declared_classes
+from weka_hnb.learners.learner import BayesLearner
+from weka_hnb.study.adapters import libraries
+from weka_hnb.study.adapters.method import Method, Setting, Trial, numbered, numbers, sizes
+from weka_hnb.study.adapters.shipping import Shipped
+from weka_hnb.table.table import Table
 
 
 @dataclass(frozen=True)
 class Scikit(Method):
-    pickled: bytes
-    parameters: str
-    modules: tuple[str, ...]  # those that the pickle names
-    source_hash: str
-    by_value: bool = False  # the pickle carries the user's own modules
+    shipped: Shipped
+    texts: str  # its parameters that are text, some of which may look like cloudpickle's tags
+    takes_frame: bool
+    has_binning: bool
+    needs_only_codes: bool  # no part of it is told anything more of the table
 
     @classmethod
-    def of(cls, estimator: Any, name: str) -> "Scikit":
+    def of(cls, estimator: Any, name: str, takes_frame: bool = False) -> "Scikit":
         from sklearn.base import clone, is_regressor
 
         try:
-            if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+            if not (callable(getattr(estimator, "fit", None)) and hasattr(estimator, "predict")):
                 raise TypeError("it lacks fit or predict")
             if hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator):
                 raise TypeError("it is a regressor")
@@ -48,95 +41,106 @@ class Scikit(Method):
             # scikit-learn's own estimators can check their values without any data.
             if hasattr(estimator, "_parameter_constraints") and _is_sklearn(estimator):
                 estimator._validate_params()
-            pickled, modules = _pickle(estimator)
         except Exception as error:
             raise InputError(f"learner {name!r} cannot run as a classifier: {error}") from error
-        texts = [value for value in _parameters(estimator).values() if isinstance(value, str)]
-        with _own_folder():
-            return cls(pickled, repr(texts), modules, sources.source_hash(modules))
+        shipped = Shipped.of(estimator, f"learner {name!r}")
+        if takes_frame:
+            libraries.require_pandas(name)
+        parameters = _parameters(estimator)
+        needs_more = (
+            takes_frame
+            or _fit_argument(estimator, "classes")
+            or any(module.startswith("weka_hnb") for module in shipped.modules)
+            or any(key.endswith(("__min_categories", "refit")) for key in parameters)
+        )
+        texts = [value for value in parameters.values() if isinstance(value, str)]
+        return cls(shipped, repr(texts), takes_frame, _sets_binning(estimator), not needs_more)
 
     @property
     def fingerprint(self) -> str:
-        content = hashlib.sha256(_CLASS_TAG.sub(b"", self.pickled)).hexdigest()
-        return repr((content, self.parameters, self.source_hash))
+        parts = (self.shipped.content_hash, self.texts, self.shipped.source_hash)
+        return repr(parts) + " on frames" * self.takes_frame
 
-    def portable(self) -> "Scikit":
-        """The same learner for a worker that cannot see the user's folder."""
-        with _own_folder():
-            own = [
-                sys.modules[name]
-                for name in sources.own_modules(self.modules)
-                if name in sys.modules
-            ]
-            for module in own:
-                cloudpickle.register_pickle_by_value(module)
-            try:
-                pickled = cloudpickle.dumps(pickle.loads(self.pickled))
-            finally:
-                for module in own:
-                    cloudpickle.unregister_pickle_by_value(module)
-        return replace(self, pickled=pickled, by_value=True)
+    @property
+    def sets_binning(self) -> bool:
+        return self.has_binning
 
-    def guess_seconds(self, matrix: Matrix) -> float:
-        return 2e-2 + matrix.values.size * 3e-6
+    @property
+    def origin(self) -> str | None:
+        return self.shipped.origin
+
+    @property
+    def is_users(self) -> bool:
+        return self.shipped.is_users
+
+    def portable(self) -> Method:
+        return replace(self, shipped=self.shipped.portable())
+
+    def guess_seconds(self, cells: int) -> float:
+        return 2e-2 + cells * 3e-6
 
     def warm_up(self) -> None:
-        is_first_use = not self.by_value and self.source_hash not in _checked_sources
-        if is_first_use and sources.source_hash(self.modules) != self.source_hash:
-            raise InputError("its source changed while the study ran; run the command again")
-        _checked_sources.add(self.source_hash)
-        importlib.import_module("sklearn.utils.validation")
-        pickle.loads(self.pickled)
+        importlib.import_module("pandas" if self.takes_frame else "sklearn.utils.validation")
+        self.shipped.open()
 
-    def trial(self, train: Matrix, test: Matrix, setting: Setting) -> Trial:
-        return _Trial(pickle.loads(self.pickled), train, test, setting.seed % 2**32)
+    def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
+        return _Trial(self.shipped.open(), train, test, setting, self.takes_frame)
 
-
-_checked_sources: set[str] = set()
-
-
-def imported(path: str, options: dict[str, Any]) -> Any:
-    """An object of the class ``package.module.Class``, which may lie in the current folder."""
-    module, _, name = path.rpartition(".")
-    try:
-        with _own_folder():
-            return getattr(importlib.import_module(module), name)(**options)
-    except Exception as error:
-        raise InputError(
-            f"learner {path!r} cannot be made ({type(error).__name__}: {error}); "
-            "check its module, class and options"
-        ) from error
+    def notes(self, trial: "_Trial") -> dict[str, Any]:
+        notes = {"chosen": _chosen(trial.estimator), "absent_classes": trial.absent_classes}
+        return {key: note for key, note in notes.items() if note}
 
 
 class _Trial:
-    def __init__(self, estimator: Any, train: Matrix, test: Matrix, seed: int) -> None:
-        self._estimator, self._train = estimator, train
-        self._rows, self._test_rows = train.values, test.values
-        is_coded = train.sizes.all() and not (
-            np.isnan(self._rows).any() or np.isnan(test.values).any()
-        )
-        if is_coded:
-            self._rows, self._test_rows = self._rows.astype(np.int64), test.values.astype(np.int64)
-        # Some classifiers want classes with no numbers skipped.
-        self._present, self._classes = np.unique(train.classes, return_inverse=True)
-        # Left unset, these would make results differ between runs, or trip on a rare value.
-        unset = {"random_state": seed, "min_categories": train.sizes if is_coded else None}
+    def __init__(
+        self, estimator: Any, train: Table, test: Table, setting: Setting, takes_frame: bool
+    ) -> None:
+        self.estimator, self._target = estimator, test.target
+        self.absent_classes: list[str] = []
+        self._arguments: dict[str, Any] = {}
+        declared, classes = np.arange(len(test.target.labels)), train.target.values.astype(np.int64)
+        # Most classifiers want classes with no numbers skipped.
+        self._present, self._classes = np.unique(classes, return_inverse=True)
+        if key := _fit_argument(estimator, "classes"):
+            self._present, self._classes, self._arguments[key] = declared, classes, declared.copy()
+        self._order = np.r_[self._present, np.setdiff1d(declared, self._present)]
+        is_weighted = train.weights is not None and (train.weights != 1).any()
+        if is_weighted and (key := _fit_argument(estimator, "sample_weight")):
+            self._arguments[key] = train.weights
+
+        receivers = list(_receivers(estimator))
+        if takes_frame:
+            self._rows, self._test_rows = libraries.frames(receivers, train, test)
+        else:
+            self._rows, self._test_rows = self._arrays(receivers, train, test)
+        for receiver in receivers:
+            if isinstance(receiver, Classifier) and _bins(receiver) == BayesLearner.bins:
+                receiver.set_params(bins=setting.bins)
+        seed = setting.seed % 2**32
         for key, value in _parameters(estimator).items():
-            if value is None and key.rpartition("__")[2] in unset and "__min_" not in key:
-                estimator.set_params(**{key: unset[key.rpartition("__")[2]]})
+            if value is None and key.rpartition("__")[2] == "random_state":
+                estimator.set_params(**{key: seed})
+        for part in (estimator, *_parameters(estimator).values()):
+            libraries.quieten(part)
         np.random.seed(seed)
         random.seed(seed)
 
-    def fit(self) -> None:
-        from sklearn.utils.validation import has_fit_parameter
+    def _arrays(self, receivers: list[Any], train: Table, test: Table) -> list[Any]:
+        arrays: list[Any] = [numbers(train), numbers(test)]
+        if sizes(train).all() and not any(np.isnan(array).any() for array in arrays):
+            arrays = [array.astype(np.int64) for array in arrays]
+            for receiver in receivers:  # or it trips on a value that its training rows lack
+                if _parameters(receiver).get("min_categories", 0) is None:
+                    receiver.set_params(min_categories=sizes(train))
+        header = numbered(train)
+        classes = self._present if takes_declared_classes(self.estimator) else None
+        return [DeclaredArray.of(array, header, classes) for array in arrays]
 
-        weights = self._train.weights
-        weighted = (weights != 1).any() and has_fit_parameter(self._estimator, "sample_weight")
-        options = {"sample_weight": weights} if weighted else {}
-        self._estimator.fit(self._rows, self._classes, **options)
+    def fit(self) -> None:
+        self.estimator.fit(self._rows, self._classes, **self._arguments)
 
     def predict(self) -> Floats:
-        estimator, rows = self._estimator, self._test_rows
+        estimator, rows = self.estimator, self._test_rows
         classes = np.asarray(getattr(estimator, "classes_", range(len(self._present))), np.int64)
         if hasattr(estimator, "predict_proba"):
             predicted = np.asarray(estimator.predict_proba(rows))
@@ -147,8 +151,10 @@ class _Trial:
             predicted = np.asarray(estimator.predict(rows))[:, None] == classes
         if predicted.shape != (len(rows), len(classes)):
             raise ValueError(f"it gave scores of shape {predicted.shape}, not a row's per class")
-        everyone = np.zeros((len(rows), self._train.n_classes))
-        everyone[:, self._present[classes]] = predicted
+        everyone = np.zeros((len(rows), len(self._order)))
+        everyone[:, self._order[classes]] = predicted
+        absent = np.setdiff1d(self._target.values, self._order[classes])
+        self.absent_classes = [self._target.labels[code] for code in absent]
         return everyone
 
 
@@ -160,28 +166,70 @@ def _parameters(estimator: Any) -> dict[str, Any]:
     return estimator.get_params() if hasattr(estimator, "get_params") else {}
 
 
-def _pickle(estimator: Any) -> tuple[bytes, tuple[str, ...]]:
-    modules: set[str] = set()
+def _steps(estimator: Any) -> list[tuple[str, Any]]:
+    """Those of a pipeline that do something."""
+    from sklearn.pipeline import Pipeline
 
-    class Recorder(cloudpickle.Pickler):
-        def reducer_override(self, item: Any) -> Any:
-            if isinstance(item, type | FunctionType):
-                modules.add(item.__module__ or "builtins")
-            elif isinstance(item, type(sys)):
-                modules.add(item.__name__)
-            return super().reducer_override(item)
-
-    stream = io.BytesIO()
-    Recorder(stream).dump(estimator)
-    return stream.getvalue(), tuple(sorted(modules))
+    steps = estimator.steps if isinstance(estimator, Pipeline) else []
+    return [(name, step) for name, step in steps if step not in (None, "passthrough")]
 
 
-@contextmanager
-def _own_folder() -> Iterator[None]:
-    """Make the current folder importable, as ``python -m`` does and a console script does not."""
-    folder = str(Path.cwd())
-    sys.path.append(folder)
-    try:
-        yield
-    finally:
-        del sys.path[len(sys.path) - 1 - sys.path[::-1].index(folder)]
+def _is_search(estimator: Any) -> bool:
+    return hasattr(estimator, "refit") and hasattr(estimator, "estimator")
+
+
+def _receivers(estimator: Any) -> Iterator[Any]:
+    """The estimator, and those inside it that get its columns as they are."""
+    yield estimator
+    inner = [step for _, step in _steps(estimator)[:1]]
+    if _is_sklearn(estimator) and not hasattr(estimator, "max_features"):
+        inner += [member for _, member in getattr(estimator, "estimators", ())]
+        inner += [estimator.estimator] if getattr(estimator, "estimator", None) is not None else []
+    for each in inner:
+        yield from _receivers(each)
+
+
+def _fit_argument(estimator: Any, name: str) -> str | None:
+    """The keyword by which ``fit`` hands this on to the classifier, if that takes it."""
+    from sklearn.utils.validation import has_fit_parameter
+
+    if _is_search(estimator):
+        return _fit_argument(estimator.estimator, name)
+    if steps := _steps(estimator):
+        inner = _fit_argument(steps[-1][1], name)
+        return inner and f"{steps[-1][0]}__{inner}"
+    return name if has_fit_parameter(estimator, name) else None
+
+
+def _bins(estimator: Any) -> Any:
+    return getattr(estimator, "bins", None)
+
+
+def _sets_binning(estimator: Any) -> bool:
+    parts = [estimator, *_parameters(estimator).values()]
+    ours = [part.get_params() for part in parts if isinstance(part, Classifier)]
+    grids = [getattr(p, key, {}) for p in parts for key in ("param_grid", "param_distributions")]
+    searched = {
+        key.rpartition("__")[2]
+        for grid in grids
+        for each in (grid if isinstance(grid, list) else [grid])
+        for key in each
+    }
+    return any(
+        key in searched or options[key] != getattr(BayesLearner, key)
+        for options in ours
+        for key in ("bins", "binning")
+        if key in options
+    )
+
+
+def _chosen(estimator: Any) -> dict[str, Any]:
+    """What a search found, as JSON values."""
+    if steps := _steps(estimator):
+        return _chosen(steps[-1][1])
+    found = getattr(estimator, "best_params_", {})
+    plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in found.items()}
+    return {
+        key: value if isinstance(value, str | int | float | None) else repr(value)
+        for key, value in plain.items()
+    }

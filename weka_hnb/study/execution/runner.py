@@ -1,25 +1,27 @@
 """Running a study: hand out what the store lacks, and store each outcome as it comes."""
 
-import hashlib
 import logging
 import queue
+import sys
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from datetime import timedelta
+from functools import cached_property, lru_cache
 from itertools import product
 
-from weka_hnb._version import __version__
-from weka_hnb.arrays import Ints
 from weka_hnb.bridge import filters
-from weka_hnb.bridge.folds import Folds
 from weka_hnb.study.adapters.method import Fold
+from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.contenders import Contender
 from weka_hnb.study.datasets import Dataset
 from weka_hnb.study.execution.pool import Pool
-from weka_hnb.study.execution.schedule import Cell, Schedule
-from weka_hnb.study.execution.task import CellFailure, Outcome, Prepared, Task
+from weka_hnb.study.execution.schedule import Backlog, Schedule
+from weka_hnb.study.execution.task import INNER_FOLDS, CellFailure, FoldOutcome, Prepared, Task
+from weka_hnb.study.keys import cell_key, data_key
+from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import StudyResult
 from weka_hnb.study.store import CellKeys, Store
 
@@ -28,6 +30,7 @@ _log = logging.getLogger(__name__)
 # Told the folds done, the folds to do in all, and the seconds left.
 OnProgress = Callable[[int, int, float], None]
 _TICK_SECONDS = 0.25
+_SECONDS_BETWEEN_LINES = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +40,17 @@ class Plan:
     contenders: list[Contender]
     keep_predictions: bool = False
     time_limit: float | None = None
-
-    def data_key(self, dataset: Dataset) -> str:
-        # More runs only add folds, so their number is no part of a key.
-        protocol = replace(self.study.protocol, runs=1)
-        return _hash(dataset.fingerprint, protocol, __version__, self.study.versions["Weka"])
+    own_metric: Shipped | None = None  # the study's Metric, if it is the user's
 
     def keys(self) -> CellKeys:
+        return dict(self._keys)
+
+    @cached_property
+    def _keys(self) -> CellKeys:
+        own = None if self.own_metric is None else self.own_metric.fingerprint
+        weka, metric = self.study.versions["Weka"], self.study.metric
         return {
-            (dataset.summary.name, contender.name): _hash(
-                self.data_key(dataset), contender.fingerprint
-            )
+            (dataset.summary.name, contender.name): cell_key(dataset, contender, weka, metric, own)
             for dataset, contender in product(self.datasets, self.contenders)
         }
 
@@ -57,15 +60,18 @@ class Runner:
         self._plan, self._store, self._pool = plan, store, pool
         self._protocol, self._keys = plan.study.protocol, plan.keys()
         self._failures: dict[str, str] = {}
-        self._ended: queue.SimpleQueue[tuple[Cell, int, Callable[[], list[Outcome]]]]
+        self._ended: queue.SimpleQueue[tuple[Backlog, int, Callable[[], list[FoldOutcome]]]]
         self._ended = queue.SimpleQueue()
-        self._prepared: dict[Dataset, Prepared] = {}
-        self._dealers: dict[Dataset, Folds] = {}
-        self._rows = lru_cache(maxsize=32)(self._deal)
+        self._prepared: dict[tuple[Dataset, Protocol], Prepared] = {}
+        self._folds = lru_cache(maxsize=32)(self._deal)
+        self._describe()  # before the store is asked what it has for this study
         self._schedule = Schedule(self._cells())
 
-    def run(self, on_progress: OnProgress) -> None:
-        self._describe()
+    def run(self) -> None:
+        with _progress() as on_progress:
+            self._run(on_progress)
+
+    def _run(self, on_progress: OnProgress) -> None:
         in_flight, last_tick = 0, time.monotonic()
         try:
             while True:
@@ -85,59 +91,48 @@ class Runner:
             self._store.commit()
         self._tell(on_progress)
 
-    def _cells(self) -> list[Cell]:
-        everything = list(
-            product(range(1, self._protocol.runs + 1), range(1, self._protocol.folds + 1))
-        )
-        cells: dict[str, Cell] = {}  # by key: two names for the same work share it
+    def _cells(self) -> list[Backlog]:
+        cells: dict[str, Backlog] = {}  # by key: two names for the same work share it
+        total = 0
         for dataset, contender in product(self._plan.datasets, self._plan.contenders):
-            if (dataset.summary.name, contender.name) in self._plan.study.skipped:
+            names = dataset.summary.name, contender.name
+            if names in self._plan.study.skipped or (key := self._keys[names]) in cells:
                 continue
-            key = self._keys[dataset.summary.name, contender.name]
+            runs, folds = self._protocol.runs, dataset.summary.folds or self._protocol.folds
+            everything = product(range(1, runs + 1), range(1, folds + 1))
             done = self._store.finished(key, self._plan.keep_predictions)
-            cells[key] = Cell(
-                key, dataset, contender, deque(f for f in everything if f not in done)
-            )
-        total = len(cells) * len(everything)
+            waiting = deque(fold for fold in everything if fold not in done)
+            cells[key], total = Backlog(key, dataset, contender, waiting), total + runs * folds
         if stored := total - sum(len(cell.waiting) for cell in cells.values()):
             _log.info("%s of %s folds are already in the folder", f"{stored:,}", f"{total:,}")
         return list(cells.values())
 
-    def _submit(self, cell: Cell, numbers: list[tuple[int, int]]) -> None:
-        contender, dataset = cell.contender, cell.dataset
-        ordered = contender.method.depends_on_order or contender.selection is not None
-        ordered = ordered or self._protocol.filter_in_fold
-        folds = tuple(
-            Fold(
-                run,
-                number,
-                self._protocol.seed_of(run),
-                test=self._rows(dataset, run, False)[number - 1],
-                train=self._rows(dataset, run, True)[number - 1] if ordered else None,
-            )
-            for run, number in numbers
-        )
-        task = Task(
-            contender, self._protocol, folds, self._plan.keep_predictions, self._plan.time_limit
-        )
+    def _submit(self, cell: Backlog, numbers: list[tuple[int, int]]) -> None:
+        plan, contender, dataset = self._plan, cell.contender, cell.dataset
+        ordered = contender.method.depends_on_order or not contender.can_share_work
+        folds = tuple(self._folds(dataset, run, ordered)[number - 1] for run, number in numbers)
+        metric = plan.own_metric or plan.study.metric
         self._pool.submit(
-            task, self._prepare(dataset), lambda fetch: self._ended.put((cell, len(folds), fetch))
+            Task(contender, folds, metric, plan.keep_predictions, plan.time_limit),
+            self._prepare(dataset, contender.protocol),
+            lambda fetch: self._ended.put((cell, len(folds), fetch)),
         )
 
-    def _prepare(self, dataset: Dataset) -> Prepared:
-        if dataset not in self._prepared:
-            matrix = dataset.matrix
-            if self._protocol.filters != "none" and not self._protocol.filter_in_fold:
-                (matrix,) = filters.discretize(self._protocol.bins, matrix)
-            self._prepared[dataset] = Prepared(self._plan.data_key(dataset), dataset.names, matrix)
-        return self._prepared[dataset]
+    def _prepare(self, dataset: Dataset, protocol: Protocol) -> Prepared:
+        if (dataset, protocol) not in self._prepared:
+            table = dataset.table
+            if protocol.filters != "none" and not protocol.filter_in_fold:
+                (table,) = filters.discretize(protocol.bins, table)
+            inner = dataset.splitter.inner(INNER_FOLDS)
+            self._prepared[dataset, protocol] = Prepared(data_key(dataset, protocol), table, inner)
+        return self._prepared[dataset, protocol]
 
-    def _deal(self, dataset: Dataset, run: int, training: bool) -> list[Ints]:
-        if dataset not in self._dealers:
-            matrix = dataset.matrix
-            self._dealers[dataset] = Folds(matrix.classes, matrix.n_classes, self._protocol.folds)
-        dealer, seed = self._dealers[dataset], self._protocol.seed_of(run)
-        return dealer.train(seed) if training else dealer.test(seed)
+    def _deal(self, dataset: Dataset, run: int, ordered: bool) -> list[Fold]:
+        splitter, table, seed = dataset.splitter, dataset.table, self._protocol.seed_of(run)
+        if not ordered and (tests := splitter.test_rows(table, seed)):
+            return [Fold(run, number, seed, test, None) for number, test in enumerate(tests, 1)]
+        splits = enumerate(splitter.splits(table, seed), 1)
+        return [Fold(run, number, seed, test, train) for number, (train, test) in splits]
 
     def _receive(self) -> int:
         """Store what one task brought, if any ends soon. Returns how many did."""
@@ -176,5 +171,29 @@ class Runner:
         on_progress(total - left, total, self._schedule.seconds_left() / self._pool.width())
 
 
-def _hash(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+@contextmanager
+def _progress() -> Iterator[OnProgress]:
+    """On standard error: a bar on a terminal, and elsewhere an occasional line."""
+    due = 0.0
+
+    def status(done: int, total: int, seconds_left: float) -> str:
+        return f"{done:,} of {total:,} folds, about {timedelta(seconds=round(seconds_left))} left"
+
+    def line(done: int, total: int, seconds_left: float) -> None:
+        nonlocal due
+        if 0 < done < total and time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            _log.info(status(done, total, seconds_left))
+
+    if not sys.stderr.isatty():
+        yield line
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TimeElapsedColumn(), BarColumn(), TextColumn("{task.description}"))
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("starting", total=None)
+        yield lambda done, total, left: bar.update(
+            task, completed=done, total=total, description=status(done, total, left)
+        )

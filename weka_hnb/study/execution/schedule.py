@@ -7,6 +7,7 @@ from statistics import median
 
 from weka_hnb.study.contenders import Contender
 from weka_hnb.study.datasets import Dataset
+from weka_hnb.study.execution.task import INNER_FOLDS
 
 # Long enough to hide the cost of handing a task over, short enough to lose little in a crash.
 _TASK_SECONDS = 0.5
@@ -17,8 +18,8 @@ _LEAST_TIMINGS = 7
 
 
 @dataclass(eq=False)
-class Cell:
-    """One learner on one data set."""
+class Backlog:
+    """The folds still to do in a cell, which is one learner on one data set."""
 
     key: str
     dataset: Dataset
@@ -28,14 +29,17 @@ class Cell:
     fold_seconds: float | None = None  # in its latest task
 
     def __post_init__(self) -> None:
-        matrix, selection = self.dataset.matrix, self.contender.selection
-        self.guess = self.contender.method.guess_seconds(matrix)
-        self.guess += selection.guess_seconds(matrix) if selection else 0.0
-        self.is_native = not (self.contender.method.is_foreign or selection)
+        contender, table = self.contender, self.dataset.table
+        cells, selection = len(table) * len(table.attributes), contender.selection
+        self.guess = contender.method.guess_seconds(cells)
+        self.guess += selection.guess_seconds(cells, len(table)) if selection else 0.0
+        if len(contender.variants) > 1:
+            self.guess *= INNER_FOLDS * len(contender.variants)
+        self.is_native = contender.can_share_work and not contender.method.is_foreign
 
 
 class Schedule:
-    def __init__(self, cells: list[Cell]) -> None:
+    def __init__(self, cells: list[Backlog]) -> None:
         self._cells = [cell for cell in cells if cell.waiting]
         self.total = sum(len(cell.waiting) for cell in cells)
         # For each learner, real times over guessed ones. Their median corrects its other guesses.
@@ -43,7 +47,7 @@ class Schedule:
         self._correction: dict[str, float] = {}
         self._ends = cycle((min, max))
 
-    def next_batch(self, width: int) -> tuple[Cell, list[tuple[int, int]]] | None:
+    def next_batch(self, width: int) -> tuple[Backlog, list[tuple[int, int]]] | None:
         cell = self._next_cell()
         if cell is None:
             return None
@@ -55,7 +59,7 @@ class Schedule:
         cell.running += len(folds)
         return cell, folds
 
-    def finish(self, cell: Cell, folds: int, seconds: float) -> None:
+    def finish(self, cell: Backlog, folds: int, seconds: float) -> None:
         cell.running -= folds
         cell.fold_seconds = max(seconds / folds, 1e-6)
         ratios = self._ratios[cell.contender.name]
@@ -63,7 +67,7 @@ class Schedule:
         if len(ratios) >= _LEAST_TIMINGS:
             self._correction[cell.contender.name] = median(ratios)
 
-    def abandon(self, cell: Cell, folds: int) -> None:
+    def abandon(self, cell: Backlog, folds: int) -> None:
         cell.running -= folds
         cell.waiting.clear()
 
@@ -74,7 +78,7 @@ class Schedule:
         """On one core."""
         return sum((len(c.waiting) + c.running) * self._fold_seconds(c) for c in self._cells)
 
-    def _next_cell(self) -> Cell | None:
+    def _next_cell(self) -> Backlog | None:
         waiting = [cell for cell in self._cells if cell.waiting]
         # Our learners hold the GIL for most of a small set's fold and little of a large one's, so
         # the two kinds take turns, as long as a cell is too brief to delay the others.
@@ -82,8 +86,8 @@ class Schedule:
             return next(self._ends)(brief, key=self._fold_seconds)
         return min(waiting, key=self._fold_seconds, default=None)
 
-    def _is_brief(self, cell: Cell) -> bool:
+    def _is_brief(self, cell: Backlog) -> bool:
         return cell.is_native and len(cell.waiting) * self._fold_seconds(cell) <= _BRIEF_SECONDS
 
-    def _fold_seconds(self, cell: Cell) -> float:
+    def _fold_seconds(self, cell: Backlog) -> float:
         return cell.fold_seconds or cell.guess * self._correction.get(cell.contender.name, 1.0)

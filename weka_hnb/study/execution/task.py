@@ -1,9 +1,10 @@
 """The unit of work: some folds of one learner on one data set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +12,24 @@ from weka_hnb.arrays import Floats, Ints
 from weka_hnb.bridge import filters, jvm
 from weka_hnb.bridge import selection as rankers
 from weka_hnb.bridge.jvm import WekaError
-from weka_hnb.bridge.matrix import Matrix
 from weka_hnb.errors import InputError
-from weka_hnb.evaluation import metrics
-from weka_hnb.study.adapters.method import Fold, Setting, Trial
-from weka_hnb.study.contenders import Contender
+from weka_hnb.evaluation.metrics import METRICS, Metric, Predicted, score_folds
+from weka_hnb.evaluation.splitters import Splitter
+from weka_hnb.study.adapters.method import Fold, Method, Setting, SharedTrials, Trial
+from weka_hnb.study.adapters.shipping import Shipped
+from weka_hnb.study.contenders import Contender, Variant
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import FoldResult
-from weka_hnb.study.selection import Prior, Selection
+from weka_hnb.study.selection import Prior
+from weka_hnb.table.table import Table
 
+INNER_FOLDS = 5
 _ROUNDING = 1e-6
+_SUM_ROUNDING = 1e-4  # room for many classes in 32-bit floats
+
+Limited = Callable[[], AbstractContextManager[object]]
+# By ranker: the attributes, best first, their merits, and the seconds that it took.
+_Rankings = dict[str, tuple[Ints, Floats, float]]
 
 
 class CellFailure(Exception):
@@ -32,34 +41,47 @@ class Prepared:
     """A data set after the filters that are fitted on all its rows."""
 
     key: str
-    names: tuple[str, ...]
-    matrix: Matrix
+    table: Table
+    inner: Splitter  # splits a fold's training rows for tuning
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     contender: Contender
-    protocol: Protocol
     folds: tuple[Fold, ...]
+    metric: str | Shipped  # the study's: a listed one, or a user's Metric
     keep_predictions: bool
     time_limit: float | None
 
     @property
     def needs_own_process(self) -> bool:
-        uses_java = self.protocol.filter_in_fold or self.contender.selection is not None
-        return uses_java or self.contender.method.is_foreign or self.time_limit is not None
+        is_foreign = self.contender.method.is_foreign or isinstance(self.metric, Shipped)
+        return is_foreign or self.contender.uses_java or self.time_limit is not None
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class FoldOutcome:
     result: FoldResult
     rows: Ints | None  # the test rows and their probabilities, if they are to be kept
     probabilities: Floats | None
 
 
-def perform(
-    task: Task, data: Prepared, limited: Callable[[], AbstractContextManager[object]] = nullcontext
-) -> list[Outcome]:
+Outcome = FoldOutcome
+
+
+@dataclass
+class _Answer:
+    """What a learner made of one fold."""
+
+    probabilities: Floats
+    fit_seconds: float
+    predict_seconds: float
+    n_train: int = 0
+    attributes_kept: int = 0
+    notes: dict[str, Any] = field(default_factory=dict)
+
+
+def perform(task: Task, data: Prepared, limited: Limited = nullcontext) -> list[FoldOutcome]:
     """Raises only CellFailure. Each fold's learning happens inside ``limited()``."""
     try:
         return _perform(task, data, limited)
@@ -71,74 +93,162 @@ def perform(
         raise CellFailure(" ".join(f"{type(error).__name__}: {error}".split())) from None
 
 
-def _perform(
-    task: Task, data: Prepared, limited: Callable[[], AbstractContextManager[object]]
-) -> list[Outcome]:
-    method, selection = task.contender.method, task.contender.selection
-    method.warm_up()
-    same_for_all_folds = selection is None and not task.protocol.filter_in_fold
-    if not same_for_all_folds:
+def _perform(task: Task, data: Prepared, limited: Limited) -> list[FoldOutcome]:
+    contender, table = task.contender, data.table
+    metric = METRICS[task.metric] if isinstance(task.metric, str) else task.metric.open()
+    contender.method.warm_up()
+    if contender.uses_java:
         jvm.start()
-    began = perf_counter()
-    shared = method.sharing_work(data.matrix, data.names) if same_for_all_folds else None
-    shared_seconds = (perf_counter() - began) / len(task.folds)
+    shared = contender.method.sharing_work(table, task.folds) if contender.can_share_work else None
+    if shared is not None:
+        answers = list(_shared_answers(shared, table, limited))
+    else:
+        answers = []
+        for fold in task.folds:
+            with limited():
+                answers.append(_learn(contender, data, fold, metric))
 
-    outcomes = []
-    for fold in task.folds:
-        with limited():
-            if shared:
-                trial, kept, fit_seconds = shared(fold), len(data.names), shared_seconds
-            else:
-                trial, kept, fit_seconds = _trial(task, data, fold)
-            began = perf_counter()
-            trial.fit()
-            fitted = perf_counter()
-            probabilities = trial.predict()
-            predicted = perf_counter()
-        if not (probabilities.min() >= -_ROUNDING and probabilities.max() <= 1 + _ROUNDING):
-            raise ValueError("its probabilities are not all numbers from 0 to 1")
-        result = FoldResult(
-            run=fold.run,
-            fold=fold.number,
-            n_train=len(data.matrix) - len(fold.test),
-            n_test=len(fold.test),
-            fit_seconds=fit_seconds + fitted - began,
-            predict_seconds=predicted - fitted,
-            attributes_kept=kept,
-            **metrics.score(probabilities, data.matrix.classes[fold.test])._asdict(),
+    probabilities = _checked(np.concatenate([a.probabilities for a in answers]), contender.method)
+    tests = [fold.test for fold in task.folds]
+    classes, ends = table.target.values[np.concatenate(tests)], np.cumsum([len(t) for t in tests])
+    measured = score_folds(probabilities, classes, ends, [] if metric.name in METRICS else [metric])
+    return [
+        FoldOutcome(
+            FoldResult(
+                run=fold.run,
+                fold=fold.number,
+                n_train=answer.n_train,
+                n_test=len(fold.test),
+                metrics=figures.metrics,
+                fit_seconds=answer.fit_seconds,
+                predict_seconds=answer.predict_seconds,
+                attributes_kept=answer.attributes_kept,
+                calibration=figures.calibration,
+                notes=answer.notes,
+            ),
+            *((fold.test, answer.probabilities) if task.keep_predictions else (None, None)),
         )
-        predictions = (fold.test, probabilities) if task.keep_predictions else (None, None)
-        outcomes.append(Outcome(result, *predictions))
-    return outcomes
+        for fold, answer, figures in zip(task.folds, answers, measured, strict=True)
+    ]
 
 
-def _trial(task: Task, data: Prepared, fold: Fold) -> tuple[Trial, int, float]:
-    """The fold's trial, the number of attributes in it, and the time spent on choosing them."""
-    protocol, selection = task.protocol, task.contender.selection
-    train, test = fold.split(data.matrix)
-    if protocol.filter_in_fold:
-        bins = None if protocol.filters == "mdl" else protocol.bins
-        train, test = filters.discretize(bins, train, test)
-    kept, seconds = np.arange(len(data.names)), 0.0
-    if selection is not None:
-        attributes, merits, seconds = _ranking(data.key, fold, selection, train)
-        kept = selection.kept(attributes, merits)
-        train, test = train.keep(kept), test.keep(kept)
-    if len(kept) == 0:
-        return Prior(train, test), 0, seconds
-    setting = Setting(tuple(data.names[i] for i in kept), protocol.bins, fold.seed)
-    return task.contender.method.trial(train, test, setting), len(kept), seconds
+def _shared_answers(shared: SharedTrials, table: Table, limited: Limited) -> Iterator[_Answer]:
+    """Time that folds spend together is divided evenly among them."""
+    began = perf_counter()
+    trials = list(shared)
+    counting = (perf_counter() - began) / sum(len(folds) for folds, _ in trials)
+    n_rows, n_attributes = len(table), len(table.attributes)
+    for folds, trial in trials:
+        with limited():
+            whole = _timed(trial)
+        seconds = counting + whole.fit_seconds / len(folds), whole.predict_seconds / len(folds)
+        end = 0
+        for fold in folds:
+            first, end = end, end + len(fold.test)
+            yield _Answer(
+                whole.probabilities[first:end], *seconds, n_rows - end + first, n_attributes
+            )
 
 
 # A sweep asks for the same ranking once for each of its steps. A process serves one study.
-_rankings: dict[tuple[str, int, int, str], tuple[Ints, Floats, float]] = {}
+_rankings: dict[tuple[str, int, int, float], _Rankings] = {}
 
 
-def _ranking(
-    key: str, fold: Fold, selection: Selection, train: Matrix
-) -> tuple[Ints, Floats, float]:
-    place = (key, fold.seed, fold.number, selection.ranker)
-    if place not in _rankings:
-        began = perf_counter()
-        _rankings[place] = (*rankers.ranking(train, selection.ranker), perf_counter() - began)
-    return _rankings[place]
+def _learn(contender: Contender, data: Prepared, fold: Fold, metric: Metric) -> _Answer:
+    """All that happens inside a fold: sampling, tuning, filtering, selecting and the trial."""
+    table, setting = data.table, Setting(contender.protocol.bins, fold.seed)
+    rows = fold.training_rows(len(table))
+    if contender.share < 1:
+        rows = _sample(rows, table.target.values[rows], contender.share, fold)
+    train, began = table.take(rows), perf_counter()
+    variant = _tuned(contender, train, data.inner, metric, setting)
+    tuning_seconds = perf_counter() - began
+
+    train, test = _filtered(contender.protocol, train, table.take(fold.test))
+    place = (data.key, fold.seed, fold.number, contender.share)
+    rankings = _rankings.setdefault(place, {}) if variant.selection else {}
+    answer = _answer(variant, train, test, setting, rankings)
+    answer.fit_seconds += tuning_seconds
+    if variant.chosen:
+        answer.notes["chosen"] = answer.notes.get("chosen", {}) | variant.chosen
+    return answer
+
+
+def _sample(rows: Ints, classes: Ints, share: float, fold: Fold) -> Ints:
+    """That share of each class. A larger share holds the smaller, and every learner's is alike."""
+    generator = np.random.default_rng([fold.seed % 2**64, fold.number])
+    order = np.lexsort((generator.random(len(rows)), classes))
+    counts, in_order = np.bincount(classes), classes[order]
+    place_in_class = np.arange(len(rows)) - (np.cumsum(counts) - counts)[in_order]
+    taken = order[np.argsort(place_in_class / counts[in_order], kind="stable")]
+    return rows[np.sort(taken[: max(2, round(share * len(rows)))])]
+
+
+def _tuned(
+    contender: Contender, train: Table, inner: Splitter, metric: Metric, setting: Setting
+) -> Variant:
+    """The variant that scores best on inner folds of the training rows; the first, in a tie."""
+    if len(contender.variants) == 1:
+        return contender.variants[0]
+    scores = []
+    for split in replace(inner, folds=min(inner.folds, len(train))).splits(train, setting.seed):
+        fitted_on, held = _filtered(contender.protocol, *map(train.take, split))
+        rankings: _Rankings = {}
+        answers = (_answer(v, fitted_on, held, setting, rankings) for v in contender.variants)
+        checked = (_checked(answer.probabilities, contender.method) for answer in answers)
+        scores.append([float(metric.value(Predicted(p, held.target.values))) for p in checked])
+    table = np.array(scores)
+    totals = table[~np.isnan(table).any(axis=1)].sum(axis=0)
+    return contender.variants[totals.argmin() if metric.lower_is_better else totals.argmax()]
+
+
+def _filtered(protocol: Protocol, train: Table, test: Table) -> list[Table]:
+    if not protocol.filter_in_fold:
+        return [train, test]
+    return filters.discretize(None if protocol.filters == "mdl" else protocol.bins, train, test)
+
+
+def _answer(
+    variant: Variant, train: Table, test: Table, setting: Setting, rankings: _Rankings
+) -> _Answer:
+    ranking_seconds = 0.0
+    if selection := variant.selection:
+        if selection.ranker not in rankings:
+            began = perf_counter()
+            ranked = rankers.ranking(train, selection.evaluator)
+            rankings[selection.ranker] = (*ranked, perf_counter() - began)
+        attributes, merits, ranking_seconds = rankings[selection.ranker]
+        kept = selection.kept(attributes, merits)
+        train, test = _keeping(train, kept), _keeping(test, kept)
+    if train.attributes:
+        trial = variant.method.trial(train, test, setting)
+        answer = _timed(trial)
+        answer.notes = variant.method.notes(trial)
+    else:
+        answer = _timed(Prior(train, test))
+    answer.fit_seconds += ranking_seconds
+    answer.n_train, answer.attributes_kept = len(train), len(train.attributes)
+    return answer
+
+
+def _keeping(table: Table, places: Ints) -> Table:
+    attributes = table.attributes
+    return replace(table, columns=(*(attributes[place] for place in places), table.target))
+
+
+def _timed(trial: Trial) -> _Answer:
+    began = perf_counter()
+    trial.fit()
+    fitted = perf_counter()
+    probabilities = trial.predict()
+    return _Answer(probabilities, fitted - began, perf_counter() - fitted)
+
+
+def _checked(probabilities: Floats, method: Method) -> Floats:
+    if not (probabilities.min() >= -_ROUNDING and probabilities.max() <= 1 + _ROUNDING):
+        raise InputError("its probabilities are not all numbers from 0 to 1")
+    sums = probabilities @ np.ones(probabilities.shape[1])
+    is_wrong = (np.abs(sums - 1) > _SUM_ROUNDING) & ~(method.may_abstain & (sums == 0))
+    if is_wrong.any():
+        raise InputError(f"its probabilities for a row sum to {sums[is_wrong][0]:.6g}, not to 1")
+    return probabilities

@@ -1,0 +1,70 @@
+"""Which stored folds are served again.
+
+release_1/ holds what release 1.0.0 stored for the learners below, with each of the three filters.
+"""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from sklearn.pipeline import make_pipeline
+
+from weka_hnb import HNB, compare
+
+RELEASED = Path(__file__).with_name("release_1")
+OURS = [
+    *("tuned-hnb", "hnb", "hnb:smoothing=weka", "nb:missing=skip", "tan", "sbc"),
+    *("boosted-nb:rounds=3", "aode", "kdb:k=1"),
+]
+UNCHANGED = [*OURS, "weka-nb", "weka-j48", "nb:select=ig,select_top=2"]
+CHANGED = {"tree": "weka.classifiers.trees.RandomTree", "pipeline": make_pipeline(HNB())}
+
+
+def study(folder, learners, **options):
+    protocol = {"runs": 1, "folds": 2, "report": False, "jobs": 1}
+    return compare(RELEASED / "plants.arff", learners, out=folder, **protocol, **options)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copy(RELEASED / "study.sqlite", tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("filters", ["equal-width", "none", "mdl"])
+def test_folds_of_release_1_are_reused(folder, caplog, filters):
+    with caplog.at_level("INFO", "weka_hnb"):
+        study(folder, UNCHANGED, filters=filters)
+    assert "24 of 24 folds are already" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("filters", "learners"),
+    [
+        ("none", OURS),
+        *(
+            pytest.param(f, UNCHANGED, marks=pytest.mark.slow)
+            for f in ("equal-width", "none", "mdl")
+        ),
+    ],
+)
+def test_their_figures_are_those_of_today(folder, filters, learners):
+    def losses(out):
+        return [row["log_loss"] for row in study(out, learners, filters=filters).results]
+
+    assert losses(folder) == pytest.approx(losses(None), rel=1e-9)
+
+
+@pytest.mark.slow
+def test_figures_that_were_wrong_are_never_served(folder, caplog):
+    with caplog.at_level("INFO", "weka_hnb"):
+        study(folder, CHANGED | {"bins": HNB(bins=3)}, filters="none")
+        means = study(folder, CHANGED | {"hnb": "hnb"}, metric="log_loss").means
+    assert [r.getMessage() for r in caplog.records if "already" in r.msg] == [
+        "2 of 6 folds are already in the folder"
+    ]
+    assert means["pipeline"] == pytest.approx(means["hnb"])
+
+
+def test_a_metric_that_release_1_lacked_is_computed(folder):
+    assert study(folder, "hnb", metric="f1").means == study(None, "hnb", metric="f1").means
