@@ -6,6 +6,7 @@ The store keeps these records by the names of their fields, so a new field needs
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -95,8 +96,13 @@ class StudyResult:
         return self.cells.get((dataset, learner), ())
 
     def folds_wanted(self, dataset: str) -> int:
-        in_a_run = next(summary.folds for summary in self.datasets if summary.name == dataset)
-        return self.protocol.runs * (in_a_run or self.protocol.folds)
+        return self._folds_wanted[dataset]
+
+    @cached_property
+    def _folds_wanted(self) -> dict[str, int]:
+        return {
+            d.name: self.protocol.runs * (d.folds or self.protocol.folds) for d in self.datasets
+        }
 
     def is_complete(self, dataset: str, learner: str) -> bool:
         return len(self.folds(dataset, learner)) == self.folds_wanted(dataset)

@@ -173,7 +173,9 @@ class _Contents:
         if contents.version == 1:  # it has no checksums, so its record may be anything
             record, contents.study = contents.study, {}
             with contents._noting_damage():
-                contents._result_of(record)
+                if result := contents._result_of(record):
+                    for dataset, _ in result.cells:
+                        result.folds_wanted(dataset)
                 contents.study = record
         if contents.version is None or contents.version > VERSION:
             contents._refuse_if_foreign(database)
