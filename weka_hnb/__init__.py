@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         TunedHNB,
     )
     from weka_hnb.estimators.stored import load_model, save_model
+    from weka_hnb.study.contenders import Entrant
     from weka_hnb.workflows.compare import compare
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "SBC",
     "TAN",
     "BoostedNB",
+    "Entrant",
     "InputError",
     "LearnerClassifier",
     "NaiveBayes",
@@ -45,6 +47,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Entrant": "study.contenders",
     "compare": "workflows.compare",
     "load_model": "estimators.stored",
     "save_model": "estimators.stored",
