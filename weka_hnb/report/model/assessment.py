@@ -98,7 +98,7 @@ def findings_document(findings: Findings) -> Document:
     ]
     title = printable(f"How well the model finds {model.schema.class_name} = {label}")
     warnings = [warning[0].upper() + warning[1:] + "." for warning in findings.warnings]
-    return Document(title, facts, warnings, sections, protocol="", versions="")
+    return Document(title, facts, warnings, sections)
 
 
 def _share(part: float, whole: float) -> float | None:
