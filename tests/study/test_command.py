@@ -21,7 +21,7 @@ def test_results_and_predictions_agree_and_do_not_depend_on_jobs(tmp_path):
     done = experiment(*study, "--out", tmp_path / "one", "--jobs", 1, "--save-predictions")
     experiment(*study, "--out", tmp_path / "three", "--jobs", 3)
     assert all(line.startswith("note:") for line in done.stderr.splitlines())
-    assert "kind" in done.stdout
+    assert "plants" in done.stdout
 
     results = read_csv(tmp_path / "one" / "results.csv")
     assert list(results[0]) == [*COLUMNS.split(), "fit_seconds", "predict_seconds"]

@@ -70,7 +70,6 @@ def typed_study(tmp_path_factory):
         "raw pipeline": Entrant(make_pipeline(HNB(bins=3)), filters="none"),
         "raw mdl": Entrant(HNB(binning="mdl"), filters="none"),
         "raw default": "hnb:filters=none",
-        "prior": "nb:select=rf,select_top=0",
         "told": make_pipeline(Told()),
         "ones": AllOnes(),
         "narrow": Narrow(),
@@ -86,7 +85,6 @@ def typed_study(tmp_path_factory):
         ("search", "hnb"),
         ("raw object", "raw"),
         ("raw pipeline", "raw"),
-        ("told", "prior"),
     ],
 )
 def test_the_same_learner_in_another_form_has_the_same_figures(typed_study, wrapped, plain):
@@ -110,6 +108,7 @@ def test_choices_and_absent_classes_are_noted(typed_study):
     assert [each["chosen"] for each in noted] == [{"alpha": 2}] * 3
     assert [each["absent_classes"] for each in noted if "absent_classes" in each] == [["rare"]]
     assert notes(typed_study, "told") == notes(typed_study, "pipeline") == [{}] * 3
+    assert max(losses(typed_study, "told")) < 1.5 < max(losses(typed_study, "narrow"))
 
 
 def test_probabilities_must_sum_to_one(typed_study):

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any
@@ -43,6 +44,17 @@ class Kernel:
         except RuntimeError:
             _note("no folder is writable for compiled kernels; set NUMBA_CACHE_DIR to keep them")
         return compiled
+
+
+@cache
+def load_ahead() -> None:
+    """Start loading numba in a thread, while the caller waits for polars or Java."""
+    threading.Thread(target=_nothing, daemon=True).start()
+
+
+@Kernel
+def _nothing() -> int:
+    return 0
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Settings for a process that runs one study and ends. A library caller's is left alone."""
+"""Settings for a process that runs one command and ends. A library caller's is left alone."""
 
 import atexit
 import gc
@@ -6,7 +6,7 @@ import os
 import sys
 
 # A thread that comes back from a kernel or from Java should not wait the usual 5 ms for the GIL.
-SWITCH_SECONDS = 1e-4
+_SWITCH_SECONDS = 1e-4
 # For a process that runs one of many folds at once. LightGBM and joblib heed the last.
 ONE_THREAD = dict.fromkeys(
     (
@@ -20,11 +20,11 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
-def tune_for_study() -> None:
+def tune_for_command() -> None:
     """Call it before numpy is imported."""
-    # The study runs a fold on each core, so more threads under numpy would only compete.
+    # Our own threads keep the cores busy, so more threads under numpy would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.setswitchinterval(SWITCH_SECONDS)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     # Importing numba makes very many lasting objects, which each collection would walk again.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

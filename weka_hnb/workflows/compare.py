@@ -274,7 +274,7 @@ def _warm_up_meanwhile(contenders: list[Contender]) -> None:
     def warm_up() -> None:
         with suppress(Exception):  # the learner's first task meets the same fault, and reports it
             for contender in contenders:
-                if not contender.method.is_foreign:
-                    contender.method.warm_up()
+                if not (contender.method.is_foreign or contender.uses_java):
+                    contender.method.warm_up_to_share()
 
     threading.Thread(target=warm_up, daemon=True).start()

@@ -66,6 +66,10 @@ class Method(ABC):
     @abstractmethod
     def trial(self, train: Table, test: Table, setting: Setting) -> Trial: ...
 
+    def warm_up_to_share(self) -> None:
+        """The same, for ``sharing_work``."""
+        self.warm_up()
+
     def sharing_work(self, table: Table, folds: Sequence[Fold]) -> SharedTrials | None:
         """A quicker way to folds that each train on all the other rows, if there is one.
 

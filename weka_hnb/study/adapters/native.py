@@ -61,11 +61,13 @@ class Native(Method):
         return 2e-4 + cells * (2e-7 if self.depends_on_order else 1e-8)
 
     def warm_up(self) -> None:
+        _load_kernels(self.learner, for_plain_folds=False)
+
+    def warm_up_to_share(self) -> None:
         _load_kernels(self.learner, for_plain_folds=True)
 
     def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
         learner = self.learner
-        _load_kernels(learner, for_plain_folds=False)
         if isinstance(learner, BayesLearner):
             train, test = numbered(train), numbered(test)
             if learner.bins == BayesLearner.bins:
@@ -76,7 +78,7 @@ class Native(Method):
         if not (sizes(table).all() and isinstance(self.learner, BayesLearner)):
             return None
         if table.weights is not None or any(column.gaps.any() for column in table.attributes):
-            _load_kernels(self.learner, for_plain_folds=False)
+            self.warm_up()
         return _shared_trials(self.learner, table, folds)
 
 
@@ -115,7 +117,7 @@ class UsersNative(Method):
         return 2e-3 + cells * 2e-7
 
     def warm_up(self) -> None:
-        self.shipped.open()
+        Native(self.shipped.open()).warm_up()
 
     def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
         return Native(self.shipped.open()).trial(train, test, setting)

@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone, is_regressor
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from weka_hnb.arrays import Floats, probabilities
 from weka_hnb.errors import InputError
@@ -30,8 +33,6 @@ class Scikit(Method):
 
     @classmethod
     def of(cls, estimator: Any, name: str, takes_frame: bool = False) -> "Scikit":
-        from sklearn.base import clone, is_regressor
-
         try:
             if not (callable(getattr(estimator, "fit", None)) and hasattr(estimator, "predict")):
                 raise TypeError("it lacks fit or predict")
@@ -80,7 +81,7 @@ class Scikit(Method):
         return 2e-2 + cells * 3e-6
 
     def warm_up(self) -> None:
-        importlib.import_module("pandas" if self.takes_frame else "sklearn.utils.validation")
+        importlib.import_module("pandas" if self.takes_frame else "sklearn.model_selection")
         self.shipped.open()
 
     def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
@@ -168,8 +169,6 @@ def _parameters(estimator: Any) -> dict[str, Any]:
 
 def _steps(estimator: Any) -> list[tuple[str, Any]]:
     """Those of a pipeline that do something."""
-    from sklearn.pipeline import Pipeline
-
     steps = estimator.steps if isinstance(estimator, Pipeline) else []
     return [(name, step) for name, step in steps if step not in (None, "passthrough")]
 
@@ -191,8 +190,6 @@ def _receivers(estimator: Any) -> Iterator[Any]:
 
 def _fit_argument(estimator: Any, name: str) -> str | None:
     """The keyword by which ``fit`` hands this on to the classifier, if that takes it."""
-    from sklearn.utils.validation import has_fit_parameter
-
     if _is_search(estimator):
         return _fit_argument(estimator.estimator, name)
     if steps := _steps(estimator):

@@ -96,13 +96,17 @@ def perform(task: Task, data: Prepared, limited: Limited = nullcontext) -> list[
 def _perform(task: Task, data: Prepared, limited: Limited) -> list[FoldOutcome]:
     contender, table = task.contender, data.table
     metric = METRICS[task.metric] if isinstance(task.metric, str) else task.metric.open()
-    contender.method.warm_up()
     if contender.uses_java:
         jvm.start()
-    shared = contender.method.sharing_work(table, task.folds) if contender.can_share_work else None
+    shared = None
+    if contender.can_share_work:
+        contender.method.warm_up_to_share()
+        shared = contender.method.sharing_work(table, task.folds)
     if shared is not None:
         answers = list(_shared_answers(shared, table, limited))
     else:
+        for variant in contender.variants:
+            variant.method.warm_up()
         answers = []
         for fold in task.folds:
             with limited():
