@@ -105,6 +105,17 @@ def test_offline_the_message_gives_the_cause_and_another_way(server, fetch):
         fetch()
 
 
+def test_the_users_maven_repository_serves_offline_if_its_jar_is_right(server, tmp_path):
+    own = tmp_path / "m2/nz/ac/waikato/cms/weka/tiny/1.0/tiny-1.0.jar"
+    own.parent.mkdir(parents=True)
+    own.write_bytes(b"forged")
+    with pytest.raises(jars.JarMissing, match=r"m2.*has the wrong checksum"):
+        jars.PinnedJar("tiny", "1.0", SHA256).find()
+    own.write_bytes(CONTENT)
+    assert jars.PinnedJar("tiny", "1.0", SHA256).find() == tmp_path / "cache/tiny-1.0.jar"
+    assert server.asked == []
+
+
 def test_the_data_folder_comes_first(server, tmp_path):
     (tmp_path / "tiny.arff").write_bytes(b"mine")
     assert Source("tiny", SHA256, server.url).locate(tmp_path) == tmp_path / "tiny.arff"

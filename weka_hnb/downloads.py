@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import re
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -42,12 +43,13 @@ def keep(name: str, content: bytes) -> Path:
 def download(name: str, sha256: str, fetch: Callable[[], bytes]) -> Path:
     """Put what ``fetch`` brings in the cache. It raises OSError where another try may help."""
     logging.getLogger(__name__).info("downloading %s, once", Path(name).name)
+    unrelated = sys.exception()
     for pause in (0, *_PAUSES_SECONDS):
         time.sleep(pause)
         try:
             content = fetch()
         except OSError as error:
-            cause = _cause(error)
+            cause = _cause(error, unrelated)
             continue
         if hashlib.sha256(content).hexdigest() == sha256:
             return keep(name, content)
@@ -66,9 +68,9 @@ def get(url: str) -> bytes:
     return response.content
 
 
-def _cause(error: BaseException) -> str:
+def _cause(error: BaseException, unrelated: BaseException | None) -> str:
     """The first of a chain of errors, such as "Connection refused"; the others only wrap it."""
-    while inner := error.__cause__ or error.__context__:
+    while (inner := error.__cause__ or error.__context__) and inner is not unrelated:
         error = inner
     return re.sub(r"^\[\w+ -?\d+\] ", "", str(error)) or type(error).__name__
 

@@ -151,6 +151,10 @@ def remove_unfinished() -> None:
             scratch.unlink()
 
 
+class _Signalled(BaseException):
+    """Not a SystemExit, which is caught where it may be a learner's."""
+
+
 @contextmanager
 def unwinding_on_signals() -> Iterator[None]:
     """SIGTERM and SIGHUP still end the process, but only after the block has cleaned up.
@@ -166,7 +170,7 @@ def unwinding_on_signals() -> Iterator[None]:
     def unwind(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # a second one does not wait
         received.append(number)
-        raise SystemExit(128 + number)
+        raise _Signalled
 
     try:
         for number in taken:
@@ -178,6 +182,7 @@ def unwinding_on_signals() -> Iterator[None]:
         if received:
             remove_unfinished()
             signal.raise_signal(received[0])
+            sys.exit(128 + received[0])  # a container's first process outlives its own signal
 
 
 def spreadsheet_text(text: str) -> str:

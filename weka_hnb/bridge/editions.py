@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from weka_hnb.bridge import jars
-from weka_hnb.bridge.jvm import java_class
+from weka_hnb.bridge.jvm import java_class, own_weka_home
 from weka_hnb.bridge.libraries import copy_of, weka_home
 
 
@@ -45,8 +45,8 @@ def _load(edition: Edition) -> Any:
     groups = [[*map(copy_of, edition.before), *weka, *map(copy_of, edition.after)]]
     groups += [list(map(copy_of, own)) for own in edition.packages]
     loaded = helper.apart(JArray(JString, 2)([list(map(str, group)) for group in groups]))
-    if not edition.is_classic and weka_home().is_dir():
-        loaded.settleIn(str(weka_home()))
+    if not edition.is_classic:
+        loaded.settleIn(str(weka_home() if weka_home().is_dir() else own_weka_home()))
     return loaded
 
 

@@ -81,13 +81,14 @@ class PinnedJar:
         from jgo.maven import MavenContext
 
         logging.getLogger("jgo").setLevel(logging.ERROR)
+        own = MavenContext().project(_GROUP, self.artifact).at_version(self.version).artifact()
+        if own.cached_path and own.cached_path.is_file():
+            if downloads.file_hash(own.cached_path) != self.sha256:
+                raise downloads.DownloadFailed(f"{own.cached_path} has the wrong checksum")
+            return own.cached_path.read_bytes()
         # jgo writes in place, so it gets a scratch folder; the user's own repository is only read.
         with tempfile.TemporaryDirectory() as scratch:
-            maven = MavenContext(
-                repo_cache=Path(scratch),
-                local_repos=[MavenContext().repo_cache],
-                remote_repos=_REPOSITORIES,
-            )
+            maven = MavenContext(repo_cache=Path(scratch), remote_repos=_REPOSITORIES)
             artifact = maven.project(_GROUP, self.artifact).at_version(self.version).artifact()
             try:
                 return artifact.resolve().read_bytes()

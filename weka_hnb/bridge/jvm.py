@@ -85,6 +85,11 @@ def _users_options() -> list[str]:
     return options
 
 
+def own_weka_home() -> Path:
+    """Not the user's, whose settings could change a figure or send Weka online."""
+    return cache_folder() / "weka-home"
+
+
 def expect_brief_work() -> None:
     """For a process whose JVM will only load, filter and split: it compiles less, and sooner."""
     _tuning.append("-XX:TieredStopAtLevel=1")
@@ -129,8 +134,7 @@ def _start() -> None:
         "-Djava.awt.headless=true",
         "-Duser.timezone=UTC",
         "-Dweka.packageManager.loadPackages=false",
-        # Not the user's home, whose settings could change a figure or send Weka online.
-        f"-DWEKA_HOME={cache_folder() / 'weka-home'}",
+        f"-DWEKA_HOME={own_weka_home()}",
         "--enable-native-access=ALL-UNNAMED",
         *_tuning,
         *common,
