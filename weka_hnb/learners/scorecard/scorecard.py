@@ -1,31 +1,36 @@
-# ruff: noqa
-# mypy: ignore-errors
 """The learner: its options, its encoding, and how a fit becomes tables that read as reasons."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weka_hnb.arrays import GAP, Floats, Ints
-from weka_hnb.counts.counts import Counts
 from weka_hnb.counts.layout import layout_of
 from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError, suggest
 from weka_hnb.forms import Lookups, Pairs, Product
 from weka_hnb.forms.fitted import Fitted
+from weka_hnb.kernels import threads
 from weka_hnb.learners.learner import Learner
-from weka_hnb.learners.scorecard.axes import Scale
-from weka_hnb.learners.scorecard.bins import fine_cuts
-from weka_hnb.learners.scorecard.knobs import K
+from weka_hnb.learners.scorecard.axes import NO_AXIS, Scale
+from weka_hnb.learners.scorecard.bins import binned, labelled
 from weka_hnb.learners.scorecard.search import search
 from weka_hnb.learners.scorecard.tables import centre, for_classes, pair_weights, purify
-from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Column, Table
 
-_DAY = 86_400_000
+_BINS = (32, 128)
+_FEWEST_BINS = 16
 _MOST_CUTS = 255
+_PAIRS_A_COLUMN = 3
+_MOST_PAIRS = 60
+# These keep a fit quick where there are very many columns or classes.
+_MOST_BIN_CELLS = 100_000  # bins times columns times classes
+_MOST_PAIR_TABLES = 1600  # pairs times classes
+
 _COPIES = 40  # of the tables, which the optimiser keeps
 _UNSEEN_CLASS = 0.5  # in rows
 _CASES_TO_JUDGE_COPIES = 100
@@ -52,67 +57,65 @@ class Scorecard(Learner):
         left_out, fixed = left_out or {}, self.cuts or {}
         columns = {each.name: each for each in table.attributes if each.name not in left_out}
         self._check_names(columns, len(table.target.labels))
+        weight = len(table) if table.weights is None else table.weights.sum()
+        affordable = _MOST_BIN_CELLS // max(1, len(columns) * len(table.target.labels))
+        bins = max(_FEWEST_BINS, min(affordable, int(np.clip(1.5 * weight**0.5 + 1e-6, *_BINS))))
         attributes = tuple(
-            _labelled(column)
+            labelled(column)
             if column.has_labels
-            else _binned(column, table.weights, fixed.get(name))
+            else binned(column, table.weights, bins, fixed.get(name))
             for name, column in columns.items()
         )
         return Schema(attributes, table.target.name, tuple(table.target.labels), left_out)
 
     def fit_encoded(self, rows: Rows, schema: Schema) -> Fitted:
-        layout, k = layout_of(rows.sizes), rows.n_classes
-        by_value = [
+        k = rows.n_classes
+        by_class = np.bincount(rows.classes, rows.weights, k).astype(np.float64)
+        by_value: list[NDArray[Any]] = [
             np.bincount(codes * np.intp(k) + rows.classes, rows.weights, size * k).reshape(size, k)
             for codes, size in zip(rows.codes.T, rows.sizes, strict=True)
         ]
-        by_class = np.bincount(rows.classes, rows.weights, k)
-        columns, classes = _canonical_order(by_value, by_class, schema)
-        weights = [table.sum(axis=1) for table in by_value]
-        constant = np.log(
-            np.where(by_class > 0, by_class, _UNSEEN_CLASS * min(1, by_class.sum() / len(rows)))
-        )
+        constant = np.log(np.where(by_class, by_class, _UNSEEN_CLASS * min(1, rows.weights.max())))
         singles = [np.zeros((size, k)) for size in rows.sizes]
         groups = [np.zeros(size, np.int64) for size in rows.sizes]
-        members, cells = [], [np.empty((0, k))]
-        if len(classes) > 1 and columns:
-            rising = 1 if classes[0] < classes[1] else -1
-            scales = [
-                Scale(
-                    place,
-                    schema.attributes[i],
-                    weights[i],
-                    rising * (self.monotone or {}).get(schema.attributes[i].name, 0),
-                )
-                for place, i in enumerate(columns)
-            ]
-            for axes, table in search(_cases(rows, columns, classes), scales, self.pairs):
-                own, wide = (
-                    [columns[axis.attribute] for axis in axes],
-                    for_classes(table, classes, k),
-                )
-                if len(own) == 2:
-                    groups[own[0]], groups[own[1]] = (axis.places for axis in axes)
-                    members.append(own)
-                    cells.append(wide.reshape(-1, k))
-                elif own:
-                    singles[own[0]] = wide[:, 0]
+        members, cells = np.empty((0, 2), np.int64), np.empty((0, k))
+        with threads.one_blas_thread():
+            for places, table in self._tables(rows, schema, by_value, by_class):
+                if len(places) == 2:
+                    for i, own in places.items():
+                        groups[i] = own
+                    members = np.vstack((members, list(places)))
+                    cells = np.vstack((cells, table.reshape(-1, k)))
+                elif places:
+                    singles[next(iter(places))] = table[:, 0]
                 else:
-                    constant += wide[0, 0]
-        flat_groups = np.concatenate([np.empty(0, np.int64), *groups])
-        pairs = Pairs(
-            rows.sizes,
-            flat_groups,
-            np.array(members, np.int64).reshape(-1, 2),
-            np.concatenate(cells),
-        )
-        seen_in_pairs = pair_weights(pairs, rows)
-        purify(pairs, seen_in_pairs, singles)
-        centre(singles, weights, constant)
-        lookups = Lookups.without_parents(layout, np.concatenate([np.empty((0, k)), *singles]))
+                    constant += table[0, 0]
+            pairs = Pairs(rows.sizes, np.concatenate([members[:0, 0], *groups]), members, cells)
+            seen_in_pairs = pair_weights(pairs, rows)
+            purify(pairs, seen_in_pairs, singles)
+        centre(singles, [table.sum(axis=1) for table in by_value], constant)
+        lookups = Lookups.without_parents(layout_of(rows.sizes), np.vstack([cells[:0], *singles]))
         form = Product(constant - np.logaddexp.reduce(constant), (lookups, pairs))
-        no_fill = np.full(len(layout), GAP, np.int16)
+        no_fill = np.full(len(singles), GAP, np.int16)
         return Fitted(rows.sizes, no_fill, form, {"pair_weights": seen_in_pairs})
+
+    def _tables(
+        self, rows: Rows, schema: Schema, by_value: list[Floats], by_class: Floats
+    ) -> Iterator[tuple[dict[int, Ints], Floats]]:
+        """Each table, after the attributes that it reads with their values' places on its axes."""
+        columns, classes = _canonical_order(by_value, by_class, schema)
+        if len(classes) < 2 or not columns:
+            return
+        scales, sign = [], 1 if classes[0] < classes[1] else -1
+        for place, i in enumerate(columns):
+            attribute = schema.attributes[i]
+            direction = sign * (self.monotone or {}).get(attribute.name, 0)
+            scales.append(Scale(place, attribute, by_value[i].sum(axis=1), direction))
+        usual = min(_MOST_PAIRS, _PAIRS_A_COLUMN * len(columns), _MOST_PAIR_TABLES // len(classes))
+        pairs = usual if self.pairs is None else self.pairs
+        for axes, table in search(_cases(rows, columns, classes), scales, pairs):
+            places = {columns[axis.attribute]: axis.places for axis in axes if axis is not NO_AXIS}
+            yield places, for_classes(table, classes, rows.n_classes)
 
     def table_mb(self, sizes: Ints, n_classes: int) -> float:
         return _COPIES * super().table_mb(sizes, n_classes)
@@ -170,35 +173,3 @@ def _cases(rows: Rows, columns: list[int], classes: Ints) -> Rows:
     patterns = replace(cases, classes=np.zeros_like(cases.classes)).distinct()
     are_copies = typical < 1 or len(patterns) >= _SHARE_OF_ONE_CLASS * len(cases)
     return replace(cases, weights=cases.weights / typical) if are_copies else cases
-
-
-def _labelled(column: Column) -> Attribute:
-    """Only labels that training saw have a place, so that the others have no effect."""
-    gaps, *seen = np.bincount(
-        np.add(column.values, 1, dtype=np.intp), minlength=len(column.labels) + 1
-    )
-    labels = [label for label, rows in zip(column.labels, seen, strict=True) if rows]
-    labels = labels if column.ordered else sorted(labels)
-    return Attribute(
-        column.name, "nominal", tuple(labels), ordered=column.ordered, gap_is_value=bool(gaps)
-    )
-
-
-def _binned(column: Column, weights: Floats | None, fixed: Sequence[float] | None) -> Attribute:
-    known = np.isfinite(column.values)
-    if not known.any():
-        return Attribute(column.name, column.kind, gap_is_value=True)
-    if fixed is None:
-        if weights is None:
-            values, totals = np.unique(column.values[known], return_counts=True)
-        else:
-            values, places = np.unique(column.values[known], return_inverse=True)
-            totals = np.bincount(places, weights[known])
-        unit = _DAY if column.kind == "date" and not (values % _DAY).any() else 1
-        fixed = (fine_cuts(values / unit, totals.astype(np.float64)) * unit).tolist()
-    return Attribute(
-        column.name,
-        column.kind,
-        cuts=tuple(sorted(set(map(float, fixed)))),
-        gap_is_value=not known.all(),
-    )

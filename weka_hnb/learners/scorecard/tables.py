@@ -1,5 +1,3 @@
-# ruff: noqa
-# mypy: ignore-errors
 """From a fit to tables that read as reasons: each says what it adds to a typical case."""
 
 import numpy as np
@@ -44,7 +42,6 @@ def centre(singles: list[Floats], weights: list[Floats], constant: Floats) -> No
     for table, seen in zip(singles, weights, strict=True):
         mean = np.average(table, axis=0, weights=seen)
         table -= mean
-        table[seen == 0] *= len(np.flatnonzero(seen)) > 1  # a constant column says nothing
         constant += mean
 
 
