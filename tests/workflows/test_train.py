@@ -300,7 +300,7 @@ def test_a_flag_for_bins_still_means_the_learner_that_it_did(flags, tmp_path):
 
 @pytest.mark.parametrize("positive", ["yes", "no"])
 def test_the_default_is_a_scorecard_that_obeys_its_flags(positive, tmp_path):
-    flags = ("--pairs", 0, "--monotone", "Age=down", "--cuts", "amount=9000, 4000")
+    flags = ("--pairs", 0, "--monotone", "Age=down", "--cuts", "amount=4000, 9000")
     assert (
         "Trained scorecard"
         in run_train(tmp_path, loans(200), "--positive", positive, *flags).stdout
@@ -311,6 +311,14 @@ def test_the_default_is_a_scorecard_that_obeys_its_flags(positive, tmp_path):
     (row,) = loans(1)
     ages = write_loans(tmp_path / "ages.csv", [{**row, "age": age} for age in range(18, 80)])
     assert (np.diff(odds(model, ages)) <= 1e-12).all()
+
+
+def test_the_reason_for_no_estimate_is_the_true_one(tmp_path):
+    rows = [{"ward": row["defaulted"], **row} for row in loans(100)]
+    assert (
+        "no fold by 'ward' has" in run_train(tmp_path, rows, "-l", "nb", "--group", "ward").stdout
+    )
+    assert "it takes 5 rows that are 'yes'" in run_train(tmp_path, loans(9), "-l", "nb").stdout
 
 
 def test_a_users_learner_is_found_in_the_current_folder(tmp_path, monkeypatch):
@@ -335,6 +343,8 @@ def test_a_crowded_bin_is_named_with_its_remedy(tmp_path):
         (("-l", "nb", "--cuts", "age=30"), "give -l scorecard"),
         (("--cuts", "age=young"), "like age=25,65"),
         (("--cuts", "age=nan"), "like age=25,65"),
+        (("--cuts", "amount=5,000"), "no thousands separators"),
+        (("--cuts", "amount=2,500,7,500"), "no thousands separators"),
         (("--monotone", "up"), "like age=up"),
         (("--monotone", "aeg=up"), "names no predictor"),
         (("--time", "age", "--group", "region"), "keep one"),

@@ -1,6 +1,7 @@
 """``weka-hnb train``."""
 
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ _DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1}
 
 
 def _cut_points(text: str) -> tuple[float, ...]:
-    cuts = sorted({float(part) for part in text.split(",")})
-    if not all(map(math.isfinite, cuts)):
+    cuts = [float(part) for part in text.split(",")]
+    # Anything else is most likely a number with its thousands set apart, such as 25,000.
+    if re.search(r",0\d", text) or cuts != sorted(set(cuts)) or not all(map(math.isfinite, cuts)):
         raise ValueError(text)
     return tuple(cuts)
 
@@ -90,7 +92,7 @@ def _by_column(parse: Callable[[str], Any], example: str) -> Callable[..., dict[
 @click.option(
     "--cuts",
     multiple=True,
-    callback=_by_column(_cut_points, "age=25,65"),
+    callback=_by_column(_cut_points, "age=25,65, rising and with no thousands separators"),
     metavar="NAME=X,Y,...",
     help="Fix a number's bands in a scorecard. A cut belongs to the band below. May be repeated.",
 )

@@ -41,7 +41,7 @@ class CutoffGoal:
 
 
 def choose_threshold(goal: CutoffGoal, chances: Floats, outcomes: Floats) -> float | None:
-    """The cheapest cut-off within the capacity, or with no costs the lowest within it.
+    """The cheapest cut-off within the capacity, or with no costs the widest within it.
 
     ``outcomes`` is 1 for a positive row, 0 for another and NaN where the class is unknown. If
     none is known, the chances stand in for them. Rows that tie are flagged together or not

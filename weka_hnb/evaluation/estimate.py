@@ -23,24 +23,27 @@ _SEED = 1
 class Estimate(NamedTuple):
     figures: dict[str, Any] | None = None  # as a model stores them
     held_out: Floats | None = None  # each row's log-odds, if every row was tested
+    lack: str = ""  # why there are no figures
 
 
 def estimate_quality(
     table: Table, all_rows: int, splitter: Splitter, fit: Callable[[Table], Model], positive: int
 ) -> Estimate:
-    """Empty if too few rows are on either side. ``table`` may be a sample of ``all_rows``."""
+    """``table`` may be a sample of ``all_rows``."""
     if len(table) > _MOST_ROWS:
         drawn = np.random.default_rng(_SEED).choice(len(table), _MOST_ROWS, replace=False)
         table = table.take(np.sort(drawn))
     classes = table.target.values
     hits = classes == positive
+    label = table.target.labels[positive]
     rarer = min(hits.sum(), (~hits).sum())
     if rarer < FOLDS:
-        return Estimate()
+        return Estimate(lack=f"it takes {FOLDS} rows that are {label!r}, and {FOLDS} that are not")
     made = splitter.splits(table, _SEED)
     splits = [split for split in made if all(0 < hits[side].mean() < 1 for side in split)]
     if not splits:
-        return Estimate()
+        sides = f"both {label!r} and another class, in its training and its test rows"
+        return Estimate(lack=f"no fold by {splitter.column!r} has {sides}")
     is_latest_tested = isinstance(splitter, ByTime) and splits[-1] is made[-1]
     if len(table) > _MANY_ROWS and rarer >= _MANY_POSITIVES:
         splits = splits[-1:]
@@ -63,7 +66,7 @@ def estimate_quality(
     figures = {
         "method": _method(splitter, splits) + sample,
         "rows": len(rows),
-        "positive": table.target.labels[positive],
+        "positive": label,
         "auc": area,
         "auc_interval": list(auc_interval(area, variance, hits)),
         "latest_auc": areas[-1] if is_latest_tested and len(areas) > 1 else None,

@@ -86,7 +86,7 @@ def train(path: Path, output: Path, options: TrainOptions) -> str:
     model = replace(model, positive=options.positive and label)
     profile = profile_of(replace(model, positive=label), table, estimate.held_out)
     model = replace(model, training_profile=profile, estimate=estimate.figures)
-    lines = [*_account(model, rows.rows, label), f"Saved {output}."]
+    lines = [*_account(model, rows.rows, label, estimate.lack), f"Saved {output}."]
     write_model(model, output)
     return "\n".join(map(printable, lines))
 
@@ -184,7 +184,7 @@ def _fit(rows: TrainingRows, learner: Learner, left_out: dict[str, str], client:
     return fit_model(rows.table, learner, left_out)
 
 
-def _account(model: Model, all_rows: int, label: str) -> Iterator[str]:
+def _account(model: Model, all_rows: int, label: str, lack: str) -> Iterator[str]:
     schema, rows = model.schema, model.provenance["rows"]
     trained_on = f"{rows:,}" if rows == all_rows else f"a sample of {rows:,} of {all_rows:,}"
     predictors = f"{len(schema.attributes):,}"
@@ -194,7 +194,7 @@ def _account(model: Model, all_rows: int, label: str) -> Iterator[str]:
         yield "Left out:"
         yield from (f"  {name}: {why}" for name, why in schema.left_out.items())
     if model.estimate is None:
-        yield f"No estimate of quality: too few rows are {label!r}, or are not, for {FOLDS} folds."
+        yield f"No estimate of quality: {lack}."
     else:
         yield from estimate_lines(model.estimate)
     strongest = Terms(model).strongest_columns(schema.class_labels.index(label))[:_STRONGEST_SHOWN]

@@ -254,7 +254,7 @@ def _cutoff_remarks(findings: Findings, cutoff: Cutoff, label: str) -> list[str]
     most = goal.most_rows(overall.rows)
     aim = "as given" if cutoff.cost is None or goal.threshold is not None else "the cheapest"
     if most is not None:
-        aim = f"{'the lowest' if cutoff.cost is None else aim} that flags at most {most:,} rows"
+        aim = f"{'the widest' if cutoff.cost is None else aim} within a capacity of {most:,} rows"
     opening = "The model expects that among them" if cutoff.expected else "Among them"
     if 0 < overall.rows_with_class < overall.rows:
         opening = "Among those with a class"
