@@ -92,6 +92,8 @@ def _findings(
             "evaluate it on others"
         )
         log.warning("%s: %s", file.source, warnings[-1])
+    if not np.isclose(model.class_weights.sum(), model.provenance["rows"]):
+        log.info("the model was trained on weighted rows, but here each row counts once")
     threshold = choose_threshold(goal, rows.chances, rows.hits)
     return Findings(
         model=model,

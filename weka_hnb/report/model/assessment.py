@@ -153,7 +153,7 @@ def _ranking(findings: Findings, label: str) -> Section:
         ],
         (
             [
-                *(str(at), f"{each.rows:,}", f"{each.least_probability:.3f}"),
+                *(str(at), f"{each.rows:,}", f"{each.least_probability:.4f}"),
                 *(f"{each.mean_probability:.1%}", _text(each.rate, ".1%")),
                 _text(each.positives, ",.1f").removesuffix(".0"),
                 *(_text(each.lift, ".2f"), _text(each.cumulative_gain, ".1%")),
@@ -201,6 +201,7 @@ def calibration_verdict(overall: Assessment) -> str | None:
 
 def _probabilities(findings: Findings, label: str) -> Section:
     overall, verdict = findings.overall, calibration_verdict(findings.overall)
+    over = ", over all classes" * (len(findings.model.schema.class_labels) > 2)
     remarks = [
         f"The model expects {overall.mean_probability:.1%} of the rows to be {label}, and "
         f"{overall.positives / overall.rows_with_class:.1%} are. "
@@ -209,7 +210,7 @@ def _probabilities(findings: Findings, label: str) -> Section:
             if verdict
             else "Tenth by tenth, these rows show no clear fault in its probabilities."
         ),
-        f"Log loss {overall.log_loss:.4f}, Brier score {overall.brier:.4f}; lower is better.",
+        f"Log loss {overall.log_loss:.4f}, Brier score {overall.brier:.4f}{over}; lower is better.",
     ]
     return Section(PROBABILITIES, [], remarks)
 

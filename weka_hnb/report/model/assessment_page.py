@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.ticker import PercentFormatter
 
 from weka_hnb.model.drift import STABLE_BELOW
 from weka_hnb.model.training_profile import BANDS
@@ -93,7 +92,7 @@ def _short(name: str) -> str:
 
 def _as_percent(*sides: Any) -> None:
     for side in sides:
-        side.set_major_formatter(PercentFormatter(1))
+        side.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
 
 
 def _down_the_ranking(findings: Findings) -> tuple[Any, Any, int | None]:
