@@ -1,6 +1,5 @@
 """The bands of a column: which of its values a table treats alike, and what they are called."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +10,7 @@ from weka_hnb.table.schema import Attribute
 
 MISSING, UNKNOWN = "missing", "unknown"
 _MOST_LABELS_NAMED = 3
+_DECIMAL_COMMA = str.maketrans(".,", ",.")
 _EXACT_DIGITS, _ROUNDED_DIGITS = 12, 6
 
 
@@ -32,6 +32,13 @@ class Bands:
     @property
     def is_scale(self) -> bool:
         return self.attribute.kind != "nominal"
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether the bands are named as runs of whole numbers: 1 to 2, for above 0 and up to 2."""
+        cuts = self.attribute.cuts
+        is_count = self.attribute.whole and self.attribute.kind == "numeric"
+        return is_count and all(cut % 1 == 0 and abs(cut) < 10**_EXACT_DIGITS for cut in cuts)
 
     @cached_property
     def places(self) -> Ints:
@@ -57,10 +64,10 @@ class Bands:
     @cached_property
     def names(self) -> list[str]:
         """One for each place."""
-        return self.named(self.attribute.whole)
+        return self.named(self.is_whole)
 
     def named(self, whole: bool) -> list[str]:
-        """With ``whole``, the names need only be true of whole numbers: 1 to 2, for (0, 2]."""
+        """With ``whole``, the names need only be true of whole numbers."""
         attribute = self.attribute
         members: list[list[str]] = [[] for _ in range(len(self) - 1)]
         if attribute.gap_is_value:
@@ -87,9 +94,9 @@ def _range_name(attribute: Attribute, edges: list[str], first: int, last: int, w
     low, high = first - 1, last
     if low < 0 and high == len(cuts):
         return "any value"
-    if whole and not is_date:
-        least = None if low < 0 else f"{math.floor(cuts[low]) + 1:,}"
-        most = None if high == len(cuts) else f"{math.floor(cuts[high]):,}"
+    if whole:
+        least = None if low < 0 else _spelled(attribute, cuts[low] + 1, _EXACT_DIGITS)
+        most = None if high == len(cuts) else edges[high]
         if least and most:
             return least if least == most else f"{least} to {most}"
         return f"{least} or more" if least else f"up to {most}"
@@ -108,13 +115,18 @@ def cut_names(attribute: Attribute) -> list[str]:
             if len(set(names)) == len(set(cuts)):
                 break
         return names
-    short = all(_rounded(cut, _EXACT_DIGITS) == _rounded(cut, 15) for cut in cuts)
+    short = all(f"{cut:.{_EXACT_DIGITS}g}" == f"{cut:.15g}" for cut in cuts)
     for digits in range(_EXACT_DIGITS if short else _ROUNDED_DIGITS, 18):
-        names = [_rounded(cut, digits) for cut in cuts]
+        names = [_spelled(attribute, cut, digits) for cut in cuts]
         if len(set(names)) == len(set(cuts)):
             break
     return names
 
 
-def _rounded(number: float, digits: int) -> str:
-    return f"{float(f'{number:.{digits}g}'):z,}".removesuffix(".0")
+def _spelled(attribute: Attribute, number: float, digits: int) -> str:
+    """As the column's own cells were, since a reason sets the two side by side."""
+    sign = "%" if attribute.spelling.percent else ""
+    rounded = float(f"{number * (100 if sign else 1):.{digits}g}")
+    may_be_years = attribute.whole and attribute.cuts[0] > 1000 and attribute.cuts[-1] < 3000
+    text = (f"{rounded:z}" if may_be_years else f"{rounded:z,}").removesuffix(".0") + sign
+    return text.translate(_DECIMAL_COMMA) if attribute.spelling.decimal_mark == "," else text

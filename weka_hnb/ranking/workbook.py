@@ -15,6 +15,7 @@ from weka_hnb.model.exports.sheets import (
     HEADING,
     MOST_SHEET_COLUMNS,
     MOST_SHEET_ROWS,
+    Look,
     Sheet,
     new_workbook,
 )
@@ -64,9 +65,10 @@ class WorkbookRanking:
         with new_workbook(path) as book:
             sheet = Sheet(book, "Ranking")
             # A filter's button takes room beside each name.
-            sheet.set_widths([max(len(name) + 2, each.width) for name, each in shown.items()])
-            sheet.add_heading(list(shown), sheet.formats(HEADING) * len(shown))
-            formats = sheet.formats(*({"num_format": each.shape} for each in shown.values()))
+            sheet.set_widths([max(len(name), each.width) + 2 for name, each in shown.items()])
+            looks = [each.look for each in shown.values()]
+            sheet.add_heading(list(shown), sheet.formats(*(HEADING | look for look in looks)))
+            formats = sheet.formats(*looks)
             progress = Progress("filling the sheet", rows.height)
             for first in range(0, rows.height, _ROWS_AT_ONCE):
                 for row in zip(*(each.cells(first) for each in shown.values()), strict=True):
@@ -91,6 +93,12 @@ class _SheetColumn:
             return values
         both = zip(values, self.texts.slice(first, _ROWS_AT_ONCE).to_list(), strict=True)
         return [text or None if value is None else value for value, text in both]
+
+    @property
+    def look(self) -> Look:
+        is_text = self.values.dtype == pl.String or self.values.null_count() == len(self.values)
+        side = {"align": "left", "indent": 1} if is_text else {"align": "right", "indent": 2}
+        return {"num_format": "General" if is_text else self.shape, **side}
 
     @property
     def width(self) -> int:

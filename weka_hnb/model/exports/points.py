@@ -89,7 +89,7 @@ def _has_groups(bands: Bands) -> bool:
 def _names(bands: Bands) -> list[str]:
     """They leave no doubt about a value on a cut, and fit any number of labels in a group."""
     names = list(bands.names)
-    if bands.is_scale and not bands.attribute.whole:
+    if bands.is_scale and not bands.is_whole:
         above = "after" if bands.attribute.kind == "date" else "above"
         for band, _, _ in bands.runs[1:-1]:
             names[band] = f"{above} {names[band].replace(' to ', ', up to ')}"
@@ -110,7 +110,9 @@ def _add_points(
     looks: list[Look] = [{}, {}, *[_POINTS] * len(card.totals)]
     looks += [{"num_format": "#,##0"}, {"num_format": "0.0%"}, {"indent": 1}]
     formats = sheet.formats(*looks)
-    ruled = sheet.formats(*({**look, "top": 4} for look in [{"bold": True}, *looks[1:]]))
+    ruled = sheet.formats(
+        *({**look, "top": 1, "top_color": "#aab2bb"} for look in [{"bold": True}, *looks[1:]])
+    )
     blocks = [_lines(card, term, grouped.get(term.columns[0])) for term in singles]
     widths = [max(14, len(text)) for text in heading]
     for at in (0, 1):
@@ -118,9 +120,11 @@ def _add_points(
     sheet.set_widths(widths)
 
     sheet.add([f"Points for {model.schema.class_name} = {label}"], sheet.formats(_TITLE))
-    grids = ", and one number from each table of the sheet Combinations" if has_grids else ""
+    grids = ", and one from each table under Combinations" if has_grids else ""
     sheet.add_notes([f"Take the starting points. Add those of one band of each column{grids}."])
-    sheet.add_notes(["The sheet Scale says what a total means."])
+    whole = any(term.axes[0].is_whole for term in singles)
+    fractions = "Between two bands of whole numbers, take the higher. " * whole
+    sheet.add_notes([f"{fractions}The sheet Scale says what a total means."])
     sheet.add()
     aligned = [HEADING | (_RIGHT if "num_format" in look else look) for look in looks]
     sheet.add_heading(heading, sheet.formats(*aligned))

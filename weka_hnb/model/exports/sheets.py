@@ -1,5 +1,6 @@
 """Writing workbooks in which text stays text."""
 
+import math
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from weka_hnb.files import replacing
 
 MOST_SHEET_ROWS, MOST_SHEET_COLUMNS = 1_048_576, 16_384
 _MOST_CHARACTERS = 32_767
-_WIDEST = 60
+_WIDEST, _ACROSS_A_PAGE = 60, 220  # characters
 HEADING = {"bold": True, "bg_color": "#dde2e7", "bottom": 1}
 
 Look = dict[str, Any]  # the properties of an xlsxwriter format
@@ -43,16 +44,19 @@ class Sheet:
 
     def __init__(self, book: Any, name: str) -> None:
         self._book, self.page = book, book.add_worksheet(name)
-        self.page.set_landscape()
-        self.page.fit_to_pages(1, 0)
         self.rows = 0
 
     def formats(self, *looks: Look) -> list[Any]:
         return [self._book.add_format(look) for look in looks]
 
     def set_widths(self, characters: Sequence[float]) -> None:
-        for at, width in enumerate(characters):
-            self.page.set_column(at, at, min(_WIDEST, 1.1 * width + 2))
+        """They also settle how the sheet is printed."""
+        widths = [min(_WIDEST, 1.1 * width + 2) for width in characters]
+        for at, width in enumerate(widths):
+            self.page.set_column(at, at, width)
+        if sum(widths) > _ACROSS_A_PAGE / 1.5:
+            self.page.set_landscape()
+        self.page.fit_to_pages(math.ceil(sum(widths) / _ACROSS_A_PAGE), 0)
 
     def add_heading(self, cells: Sequence[str], formats: Sequence[Any]) -> None:
         """One that stays in view, and is printed on every page."""

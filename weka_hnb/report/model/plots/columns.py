@@ -83,7 +83,7 @@ def cut_ticks(bands: Bands, characters: int) -> tuple[list[float], list[str]]:
     if len(runs) > 1 and (max(map(len, names)) + 1) * len(runs) > characters:
         edges = cut_names(bands.attribute)
         names, places = [edges[last] for _, _, last in runs[:-1]], list(range(1, len(runs)))
-        if bands.attribute.whole:  # the cut is then the last value of its band
+        if bands.is_whole:  # the cut is then the last value of its band
             places = [place - 0.5 for place in places]
     step = -(-len(names) * (max(map(len, names)) + 2) // characters)
     return places[step // 2 :: step], names[step // 2 :: step]
