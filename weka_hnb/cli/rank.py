@@ -7,6 +7,7 @@ import click
 
 from weka_hnb.cli.base import Command
 from weka_hnb.cli.reading import reading_options
+from weka_hnb.kernels.process import tune_for_command
 
 
 @click.command("rank", cls=Command)
@@ -45,6 +46,7 @@ def command(model: Path, file: Path, output: Path | None, **options: Any) -> Non
 
     FILE is an ARFF, CSV, TSV, xlsx or Parquet file, or a folder of the parts of one table.
     """
+    tune_for_command()
     from weka_hnb.workflows.rank import rank
 
     rank(model, file, output, **options)

@@ -12,6 +12,10 @@ from weka_hnb.files import FORMULA_START, HARMLESS, replacing, spreadsheet_text
 from weka_hnb.ranking.columns import RankingColumns
 from weka_hnb.ranking.scored import ScoredRows
 
+# A cell that is empty in quotes, or starts like a formula and is no plain negative number.
+_SUSPECT = r',"?[=@\t\r]|,"[+\-"]|,[+-](?:[^0-9]|[0-9]+(?:[^0-9.,]|\.[0-9]*[^0-9,]))'
+_NO_SEPARATOR = "\x01"
+
 
 class CsvRanking:
     def __init__(self, columns: RankingColumns) -> None:
@@ -31,35 +35,46 @@ class CsvRanking:
                 self._write(out, ranked)
 
     def _write(self, out: BinaryIO, ranked: Iterable[pl.DataFrame]) -> None:
-        (header,) = _lines([pl.Series([spreadsheet_text(name)]) for name in self._columns.names])
+        names = {str(at): [spreadsheet_text(name)] for at, name in enumerate(self._columns.names)}
+        header = pl.DataFrame(names).write_csv(include_header=False).encode()
         for rows in ranked:
             if rows["rank"][0] == 1:
-                out.write(f"{header}\n".encode())
+                out.write(header)
             text = io.BytesIO()
             rows.select("rank", "line").write_csv(text, include_header=False, quote_style="never")
             out.write(text.getbuffer())
 
 
 def _lines(columns: Sequence[pl.Series]) -> pl.Series:
-    frame = pl.DataFrame([_inert(column.alias(str(at))) for at, column in enumerate(columns)])
-    pieces = pl.Series([frame.write_csv(include_header=False)]).str.split("\n")[0][:-1]
-    if len(pieces) == frame.height:
-        return pieces
-    # Some cell holds a line break. A row ends where the quotes so far pair up.
-    ends = pieces.str.count_matches('"', literal=True).cum_sum() % 2 == 0
+    """The first column is a number. Few rows need a closer look, and their text shows which."""
+    frame = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(columns)])
+    lines = _written(frame)
+    if len(suspects := lines.str.contains(_SUSPECT).arg_true()):
+        lines = lines.scatter(suspects, _written(_inert(frame[suspects])))
+    return lines
+
+
+def _inert(frame: pl.DataFrame) -> pl.DataFrame:
+    """With text that no spreadsheet runs as a formula, and null for an empty cell."""
+    text = pl.col(pl.String)
+    runs = text.str.contains(FORMULA_START) & ~text.str.contains(HARMLESS)
+    return frame.with_columns(
+        pl.when(runs).then("'" + text).when(text != "").then(text).name.keep()
+    )
+
+
+def _written(frame: pl.DataFrame) -> pl.Series:
+    buffer = io.BytesIO()
+    frame.write_csv(buffer, include_header=False)
+    text = buffer.getvalue()
+    if _NO_SEPARATOR.encode() not in text:
+        lines = pl.read_csv(
+            text, has_header=False, separator=_NO_SEPARATOR, quote_char=None, schema={"": pl.String}
+        )
+        if lines.height == frame.height:
+            return lines.to_series()
+    # A cell may hold a line break, so a row ends where the quotes so far pair up.
+    pieces = pl.Series([text.decode()]).str.split("\n")[0][:-1]
+    ends = (pieces.str.count_matches('"', literal=True).cum_sum() % 2 == 0).cast(pl.Int64)
     rows = pl.DataFrame({"row": ends.cum_sum() - ends, "piece": pieces})
     return rows.group_by("row", maintain_order=True).agg(pl.col("piece").str.join("\n"))["piece"]
-
-
-def _inert(cells: pl.Series) -> pl.Series:
-    """Text that no spreadsheet runs as a formula, with null for an empty cell."""
-    if cells.dtype != pl.String:
-        return cells
-    if (empty := cells == "").any():
-        cells = cells.set(empty.fill_null(False), None)
-    suspects = cells.filter(cells.str.contains(FORMULA_START))
-    if len(suspects) and len(
-        formulas := suspects.filter(~suspects.str.contains(HARMLESS)).unique()
-    ):
-        cells = cells.replace(formulas, "'" + formulas)
-    return cells

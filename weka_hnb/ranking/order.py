@@ -11,7 +11,7 @@ import polars as pl
 from weka_hnb.errors import InputError
 
 # Past this, what is held is sorted and put on disk as pages.
-MOST_BYTES_HELD = 384 << 20
+MOST_BYTES_HELD = 448 << 20
 _PAGES_A_RUN = 256
 _PAGES_AT_ONCE = 12
 _VIEW_BYTES = 16  # what polars holds for each cell, beyond the size that it reports
@@ -57,7 +57,7 @@ def _spilled(held: list[pl.DataFrame], disk: IO[bytes]) -> list[_Page]:
     pages = []
     for rows in _in_order(held, _PAGES_A_RUN, MOST_BYTES_HELD):
         page = io.BytesIO()
-        rows.write_ipc(page, compression="lz4", compat_level=pl.CompatLevel.oldest())
+        rows.write_ipc(page, compat_level=pl.CompatLevel.oldest())
         try:
             start, size = disk.tell(), disk.write(page.getbuffer())
             disk.flush()

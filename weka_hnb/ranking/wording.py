@@ -3,10 +3,12 @@
 import numpy as np
 import polars as pl
 
-from weka_hnb.arrays import GAP, Floats, Ints
+from weka_hnb.arrays import GAP, Ints
 from weka_hnb.model.bands import MISSING, UNKNOWN, Bands
 from weka_hnb.ranking.scored import FileScorer, ScoredRows
 from weka_hnb.table.matching import PADDING
+
+_FEW_AMOUNTS = 3000
 
 
 class Wording:
@@ -32,38 +34,42 @@ class Wording:
         self._starts = np.array([(starts[each[0]], starts[each[-1]]) for each in axes])
         self._is_pair = np.array([len(each) == 2 for each in axes])
 
-    def of(self, scored: ScoredRows, rows: Ints, addends: Ints) -> pl.Series:
-        """For each of these rows, the words for the addend beside it."""
+    def of(self, scored: ScoredRows, rows: Ints, addends: Ints, *after: pl.Series) -> pl.Series:
+        """For each of these rows, the words for the addend beside it, and then ``after``."""
         cells = pl.concat(
             [scored.cells.get_column(name).cast(pl.String).alias("") for name in self._names]
         )
-        text = self._part(scored, cells, rows, addends, 0)
+        pieces = self._part(scored, cells, rows, addends, 0)
         if len(pairs := np.flatnonzero(self._is_pair[addends])):
-            second = " & " + self._part(scored, cells, rows[pairs], addends[pairs], 1)
-            text = text.scatter(pairs, text.gather(pairs) + second)
-        return text
+            second = _joined(self._part(scored, cells, rows[pairs], addends[pairs], 1))
+            pieces.append(second.clear(len(rows)).scatter(pairs, " & " + second))
+        return _joined([*pieces, *after])
 
     def with_evidence(self, scored: ScoredRows) -> list[pl.Series]:
         """A column for each reason, with null where its evidence rounds to nothing."""
         rows, count = scored.reasons.shape
-        words = self.of(scored, np.tile(np.arange(rows), count), scored.reasons.T.ravel())
-        text = words + _in_brackets(scored.evidence.T.ravel())
+        hundredths = np.rint(100 * scored.evidence.T.ravel()).astype(np.int64)
+        text = self.of(
+            scored, np.tile(np.arange(rows), count), scored.reasons.T.ravel(), _amounts(hundredths)
+        )
+        if not hundredths.all():
+            text = text.set(pl.Series(hundredths == 0), None)
         return [text.slice(at * rows, rows) for at in range(count)]
 
     def _part(
         self, scored: ScoredRows, cells: pl.Series, rows: Ints, addends: Ints, side: int
-    ) -> pl.Series:
-        columns = self._columns[addends, side]
-        codes = scored.codes[rows, columns].astype(np.int64) - GAP
-        at = self._starts[addends, side] + 2 * codes + scored.fractions[rows, columns]
-        parts = {
-            "head": self._heads.gather(at),
-            "cell": cells.gather(columns * len(scored) + rows).str.strip_chars(PADDING),
-            "known": self._quotes_cell[at],
-            "tail": self._tails.gather(at),
-        }
-        text = pl.concat_str("head", pl.when("known").then("cell"), "tail", ignore_nulls=True)
-        return pl.DataFrame(parts).select(text).to_series()
+    ) -> list[pl.Series]:
+        places = self._columns[:, side].take(addends) * len(scored) + rows
+        codes = scored.codes.ravel("F").take(places).astype(np.int64) - GAP
+        at = self._starts[:, side].take(addends) + 2 * codes + scored.fractions.ravel("F")[places]
+        quoted = pl.Series(places).set(pl.Series(~self._quotes_cell[at]), None)
+        cell = cells.gather(quoted).str.strip_chars(PADDING)
+        return [self._heads.gather(at), cell, self._tails.gather(at)]
+
+
+def _joined(pieces: list[pl.Series]) -> pl.Series:
+    frame = pl.DataFrame([piece.alias(str(at)) for at, piece in enumerate(pieces)])
+    return frame.select(pl.concat_str(pl.all(), ignore_nulls=True)).to_series()
 
 
 def _tails(bands: Bands) -> list[str]:
@@ -76,8 +82,12 @@ def _tails(bands: Bands) -> list[str]:
     return tails
 
 
-def _in_brackets(evidence: Floats) -> pl.Series:
-    hundredths = pl.Series(np.rint(100 * evidence).astype(np.int64))
-    distinct = hundredths.unique().sort().to_numpy()
-    texts = [f" ({each / 100:+.2f})" if each else None for each in distinct.tolist()]
-    return hundredths.replace_strict(distinct, texts, return_dtype=pl.String)
+def _amounts(hundredths: Ints) -> pl.Series:
+    """Each is spelt once, however many rows have it."""
+    amounts = np.arange(
+        hundredths.min(), min(hundredths.max(), hundredths.min() + _FEW_AMOUNTS) + 1
+    )
+    places = hundredths - amounts[0]
+    if places.max() >= len(amounts):
+        amounts, places = np.unique(hundredths, return_inverse=True)
+    return pl.Series([f" ({each / 100:+.2f})" for each in amounts.tolist()]).gather(places)
