@@ -53,7 +53,7 @@ def fit_lightgbm(rows: pd.DataFrame, classes: Any, threads: int) -> Any:
         learning_rate=0.05, n_estimators=5000, n_jobs=threads, verbose=-1
     )
     stop = lightgbm.early_stopping(50, verbose=False)
-    return trees.fit(train, y, eval_set=[(held, y_held)], callbacks=[stop])
+    return trees.fit(train, y, eval_X=held, eval_y=y_held, callbacks=[stop])
 
 
 def peers() -> dict[str, Any]:
