@@ -42,7 +42,7 @@ def test_frozen_pickles_score_as_before_and_can_be_stored_anew(folder, name, sco
         assert_allclose(same.predict_log_proba(in_form_of(name, NEW)), scores, atol=1e-10)
 
 
-@pytest.mark.parametrize("folder", sorted(FROZEN.glob("version_*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("folder", sorted(FROZEN.glob("version_?")), ids=lambda path: path.name)
 @pytest.mark.parametrize("name", ["HNB frame", "NaiveBayes frame", "TAN frame", "AODE array"])
 def test_partial_fit_continues_from_a_frozen_pickle(folder, name):
     X, y = cases(7, rows=90, gaps=0.1, labels="abc")

@@ -1,6 +1,7 @@
 import io
 import json
 import pickle
+import shutil
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -14,12 +15,12 @@ from tests.estimators.cases import cases
 from weka_hnb import InputError, load_model
 from weka_hnb import forms as form
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.model.file import read_model, write_model
+from weka_hnb.model.file import VERSION, read_model, write_model
 from weka_hnb.model.model import fit_model
+from weka_hnb.model.training_profile import TrainingProfile
 from weka_hnb.table.frames import table_of_frame
 
-FROZEN = Path(__file__).with_name("version_1")
-EXPECTED = json.loads((FROZEN / "expected.json").read_text())
+FROZEN = Path(__file__).parent
 TABLE = table_of_frame(pd.concat(cases(0), axis=1), "/home/someone/cases.csv")
 
 
@@ -64,17 +65,30 @@ def npy(array, **header):
     return stream.getvalue() + array.tobytes("A")
 
 
-@pytest.mark.parametrize("name", EXPECTED["log_probabilities"])
-def test_files_of_version_1_still_give_their_scores(name):
-    scores = load_model(FROZEN / f"{name}.model").predict_log_proba(pd.DataFrame(EXPECTED["rows"]))
-    assert_allclose(scores, EXPECTED["log_probabilities"][name], atol=1e-10)
+@pytest.mark.parametrize(
+    "frozen", sorted(FROZEN.glob("version_*/*.model")), ids=lambda p: f"{p.parent.name}-{p.stem}"
+)
+def test_frozen_files_still_give_their_scores(frozen):
+    expected = json.loads(frozen.with_name("expected.json").read_text())
+    scores = load_model(frozen).predict_log_proba(pd.DataFrame(expected["rows"]))
+    assert_allclose(scores, expected["log_probabilities"][frozen.stem], atol=1e-10)
 
 
-def test_the_frozen_files_cover_every_shape():
-    documents = json.dumps([document_of(path) for path in FROZEN.glob("*.model")])
-    assert all(
-        f'"shape": "{shape}"' in documents for shape in set(form.__all__) - {"Form", "Pairs"}
-    )
+@pytest.mark.parametrize(("version", "later_shapes"), [(1, {"Pairs"}), (VERSION, set())])
+def test_the_frozen_files_cover_every_shape(version, later_shapes):
+    documents = [document_of(path) for path in FROZEN.glob(f"version_{version}/*.model")]
+    assert {document["version"] for document in documents} == {version}
+    for shape in set(form.__all__) - {"Form"} - later_shapes:
+        assert f'"shape": "{shape}"' in json.dumps(documents)
+
+
+def test_frozen_files_keep_their_learners_options_and_what_train_found():
+    assert load_model(FROZEN / "version_1/hnb.model").bins == 3
+    assert load_model(FROZEN / "version_2/scorecard.model").cuts == {"age": [35, 45]}
+    trained = read_model(FROZEN / "version_2/command.model")
+    assert trained.positive == "leaves"
+    assert TrainingProfile.of(trained).held_out
+    assert trained.estimate
 
 
 def test_a_file_holds_the_whole_model_and_no_folder_name(model, path):
@@ -163,9 +177,9 @@ def test_a_file_zipped_again_opens_unless_it_would_swell(model, path):
         read_model(path)
 
 
-@pytest.mark.parametrize("name", ["aode", "boosted-nb", "kdb", "tuned-hnb"])
+@pytest.mark.parametrize("name", ["aode", "boosted-nb", "kdb", "scorecard", "tuned-hnb"])
 def test_any_one_array_of_another_shape_or_type_is_refused(name, tmp_path):
-    members = members_of(FROZEN / f"{name}.model")
+    members = members_of(FROZEN / f"version_2/{name}.model")
     for key in sorted(set(members) - {"model.json"}):
         array = np.load(io.BytesIO(members[key]))
         for changed in (array[None], array + np.nan)[: 1 + bool(array.size)]:
@@ -180,10 +194,22 @@ def test_parents_whose_table_size_wraps_round_are_refused():
     assert not form.Lookups(sizes, parents, np.zeros((8 * 256, 2))).fits(sizes, 2)
 
 
-def test_what_train_found_is_stored(model, path):
-    found = {"training_profile": {"a": [1.5]}, "estimate": {"auc": 0.5}, "positive": "leaves"}
-    write_model(replace(model, **found), path)
-    assert {key: getattr(read_model(path), key) for key in found} == found
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda d: d["training_profile"]["columns"].reverse(),
+        lambda d: d["training_profile"]["columns"][0]["common"].append(99),
+        lambda d: d["training_profile"]["score"]["counts"].pop(),
+        lambda d: d["training_profile"].update(scored_class=2),
+        lambda d: d["estimate"].update(auc="high"),
+        lambda d: d.update(positive="absent"),
+    ],
+)
+def test_what_train_found_is_checked_too(tmp_path, change):
+    path = Path(shutil.copy(FROZEN / "version_2/command.model", tmp_path))
+    rewrite(path, change)
+    with pytest.raises(InputError, match="damaged"):
+        read_model(path)
 
 
 def test_a_save_that_fails_midway_leaves_the_old_model_whole(model, path):

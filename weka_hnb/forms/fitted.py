@@ -107,6 +107,7 @@ def structure_fits(structure: Structure, m: int) -> bool:
         all(structure[key].shape == shape for key, shape in shapes.items() if key in structure)
         and structure.get("round_votes", np.empty(0)).shape == rounds
         and all(are_attributes(structure[k], 1) for k in ("subset", "ordered") if k in structure)
+        and structure.get("pair_weights", parents).ndim == 2
         and are_attributes(parents, 2, least=-1)
         and len(parents) == m
     )

@@ -17,6 +17,7 @@ from weka_hnb.errors import InputError
 from weka_hnb.files import replacing
 from weka_hnb.forms.packing import pack, unpack
 from weka_hnb.model.model import Model
+from weka_hnb.model.soundness import is_sound
 from weka_hnb.options import LearnerSpec, join_options
 from weka_hnb.table.schema import Schema
 
@@ -141,48 +142,9 @@ def from_plain(document: dict[str, Any], arrays: Arrays) -> Model:
         document["estimate"],
         document["positive"],
     )
-    if not (_tables_fit(model) and _is_described(model) and _notes_fit(model)):
+    if not is_sound(model):
         raise ValueError("the model's parts do not fit together")
     return model
-
-
-def _tables_fit(model: Model) -> bool:
-    schema, sizes, k = model.schema, model.fitted.sizes, model.fitted.form.n_classes
-    seen = np.zeros((sizes.sum(), k)) if model.value_weights is None else model.value_weights
-    return (
-        len(sizes) > 0
-        and np.array_equal(schema.sizes, sizes)
-        and model.class_weights.shape == (len(schema.class_labels),) == (k,)
-        and seen.shape == (sizes.sum(), k)
-        and all(np.isfinite(w).all() and (w >= 0).all() for w in (seen, model.class_weights))
-        and bool(model.class_weights.any())
-    )
-
-
-def _is_described(model: Model) -> bool:
-    schema, learner, history = model.schema, model.learner, model.provenance
-    texts = learner.name, learner.text, history["source"], history["trained"]
-    return (
-        all(isinstance(text, str) for text in texts)
-        and isinstance(learner.options, dict)
-        and isinstance(history["rows"], int)
-        and all(isinstance(each, dict | None) for each in (model.training_profile, model.estimate))
-        and model.positive in (None, *schema.class_labels)
-    )
-
-
-def _notes_fit(model: Model) -> bool:
-    if not (notes := model.estimator):
-        return True
-    dtype, places = np.dtype(notes["class_dtype"]), notes["categorical_features"] or ()
-    if dtype.kind not in "biufUO" or dtype.itemsize * len(notes["classes"]) > _MOST_EXPANSION:
-        return False
-    classes = np.sort(np.array(notes["classes"], dtype))
-    return (
-        classes.shape == model.class_weights.shape
-        and isinstance(notes["by_name"], bool)
-        and all(type(each) is int and 0 <= each < len(model.fitted.sizes) for each in places)
-    )
 
 
 def _version_2_of(document: dict[str, Any]) -> dict[str, Any]:
