@@ -25,6 +25,8 @@ def main() -> None:
         for work, arguments in (
             ("train -l hnb", ("train", table, "-l", "hnb", "-o", model)),
             ("rank", ("rank", model, table, "-o", ranking)),
+            ("train", ("train", table, "-o", model)),
+            ("rank", ("rank", model, table, "-o", ranking)),
         ):
             run = measure(python("-m", "weka_hnb", *arguments), cap_mib=CAP_MIB)
             print(

@@ -97,3 +97,12 @@ def test_quantiles_never_split_equal_values_or_leave_a_bin_empty():
     assert quantiles([0] * 96 + [1, 2, 3, 4], 4).tolist() == [0.5]
     assert quantiles([0] * 98 + [1, 2], 4).tolist() == [0.5, 1.5]
     assert quantiles([5, 5], 4).tolist() == []
+
+
+@pytest.mark.parametrize("scale", [1e-310, 1, 1e307])
+def test_many_cuts_give_the_bins_of_a_plain_search(scale):
+    cuts = np.sort(np.random.default_rng(0).normal(size=200) * scale)
+    values = np.random.default_rng(1).normal(size=9000) * 2 * scale
+    values = np.r_[values, cuts, np.nextafter(cuts, np.inf), -1e308, 1e308]
+    expected = [*np.searchsorted(cuts, values).tolist(), -1, -1]
+    assert bin_codes(np.r_[values, np.nan, np.inf], cuts.tolist()).tolist() == expected

@@ -13,6 +13,7 @@ from weka_hnb.data.formats import FORMATS, is_arff
 from weka_hnb.data.options import ReadOptions
 from weka_hnb.data.roles import find_roles
 from weka_hnb.errors import InputError
+from weka_hnb.kernels.compiled import load_ahead
 from weka_hnb.model.model import usable_rows
 from weka_hnb.table.frames import is_frame, series_by_name, table_of_frame
 from weka_hnb.table.labels import class_renames, label_counts, renamed, without_unused_labels
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 SUFFIXES = tuple(FORMATS)
 CELLS_IN_MEMORY = 33_000_000
+_BYTES_THAT_NEED_KERNELS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,7 @@ def read_table(
 
     ``name`` stands for a frame or a table in messages.
     """
-    if not isinstance(options, ReadOptions):
-        options = ReadOptions(
-            class_name=options, encoding=name if isinstance(source, Path) else None
-        )
+    options = options or ReadOptions()
     if isinstance(source, Path) and not is_arff(source):
         from weka_hnb.data.training import TrainingFile
 
@@ -77,6 +76,8 @@ def read_training(path: Path, options: ReadOptions, most_rows: int | None = None
         from weka_hnb.data.training import TrainingFile
 
         file = TrainingFile(path, options)
+        if path.stat().st_size > _BYTES_THAT_NEED_KERNELS:
+            load_ahead()
         whole = file.read(most_rows or max(1, CELLS_IN_MEMORY // len(file.names)))
         in_file, usable, is_sample = file.rows, file.class_rows.total(), len(whole) < file.rows
         table = _usable(whole)

@@ -15,6 +15,7 @@ Binning = Literal["equal-width", "mdl", "quantile"]
 
 # Up to here, comparing with every cut point is quicker than a binary search.
 _FEW_CUTS = 32
+_GRID_CELLS = 4096
 
 
 def check_binning(binning: Any, bins: Any) -> None:
@@ -28,12 +29,30 @@ def bin_codes(values: NDArray[Any], cuts: Sequence[float]) -> NDArray[Any]:
     """Each value's bin, or a gap for NaN and for infinities."""
     values = values.astype(np.float64, copy=False)
     if len(cuts) > _FEW_CUTS:
-        codes: NDArray[Any] = np.searchsorted(cuts, values)
+        codes: NDArray[Any] = _searched(values, np.array(cuts))
     else:
         codes = np.zeros(len(values), np.int8)
         for cut in cuts:
             codes += (values > cut).view(np.int8)
     codes[~np.isfinite(values)] = GAP
+    return codes
+
+
+def _searched(values: Floats, cuts: Floats) -> NDArray[Any]:
+    """An even grid gives the bin at once, but for the values that share a cell with a cut point."""
+    low, span = cuts[0], float(cuts[-1]) - float(cuts[0])
+    if len(values) < _GRID_CELLS or not 1e-300 < span < np.inf:
+        return np.searchsorted(cuts, values)
+
+    def cells(numbers: Floats) -> Ints:
+        with np.errstate(over="ignore"):
+            scaled = (numbers - low) * (_GRID_CELLS / span) + 1.5
+        return np.fmax(np.fmin(scaled, _GRID_CELLS + 2), 0).astype(np.intp)
+
+    cuts_in = np.bincount(cells(cuts), minlength=_GRID_CELLS + 3)
+    codes = np.where(cuts_in, GAP, cuts_in.cumsum()).astype(np.int32).take(cells(values))
+    near = np.flatnonzero(codes == GAP)
+    codes[near] = np.searchsorted(cuts, values[near])
     return codes
 
 

@@ -103,7 +103,7 @@ def _on_workers(client: Any, learner: CountLearner, pieces: Iterable[Rows]) -> I
     with _cluster_faults(client):
         most_pending = _PARTITIONS_A_THREAD * max(1, sum(client.nthreads().values()))
         for rows in pieces:
-            pending.append(client.submit(learner.tally, rows, pure=False))
+            pending.append(client.submit(Tally.of, rows, learner.uses_pairs, pure=False))
             if len(pending) >= most_pending:
                 yield pending.popleft().result()
         while pending:

@@ -171,7 +171,7 @@ class Census:
         if not cells.is_text:
             return
         if self._is_training and not count["code"]:
-            zeros = text.is_between(pl.lit("00"), pl.lit("0:"), "left")  # 0 and then a digit
+            zeros = (text >= "00") & (text < "0:")  # 0 and then a digit
             count["code"] += int(zeros.any() and cells.is_plain[zeros.arg_true().to_numpy()].any())
         if count["."] < _POINTS_THAT_SETTLE or count[","]:
             pointed = text.str.contains(".", literal=True).fill_null(False).to_numpy()
