@@ -46,6 +46,20 @@ def test_it_gives_the_learner_its_declared_labels_and_classes(estimator):
     assert_allclose(estimator.predict_proba(X), expected[:, [0, 2, 3, 1]], rtol=1e-12)
 
 
+def test_batches_keep_to_the_declared_classes():
+    whole = HNB().fit(X, SEEN.classes, np.full(len(X), 2))
+    twice = HNB().fit(X, SEEN.classes).partial_fit(X, SEEN.classes)
+    assert_allclose(twice.predict_proba(X), whole.predict_proba(X))
+
+
+def test_categorical_features_overrule_a_declared_number():
+    values = SEEN.codes[:, :1].astype(float)
+    table = Table("rows", (Column("a", "numeric", values[:, 0]), TABLE.target))
+    declared, model = DeclaredArray.of(values, table), HNB(categorical_features=[0])
+    expected = model.fit(values, SEEN.classes).predict_proba(values)
+    assert_allclose(model.fit(declared, SEEN.classes).predict_proba(declared), expected)
+
+
 def test_other_wrappers_get_no_absent_classes():
     assert not takes_declared_classes(VotingClassifier([("hnb", HNB())]))
 

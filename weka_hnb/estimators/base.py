@@ -282,7 +282,9 @@ class Incremental(Classifier):
         learner, batches = self._continuing(classes)
         features = Features(X)
         _, target, weights = _supervision(features, y, sample_weight, self.classes_)
-        target = replace(target, name=self._model.schema.class_name)
+        schema = self._model.schema
+        labels = tuple(schema.class_labels[place] for place in self._class_order)
+        target = replace(target, name=schema.class_name, labels=labels)
         table = Table(SOURCE, (*self._columns(features), target), weights=weights)
         model, batches = batches.plus(table, learner, self._model)
         return self._adopt(replace(model, estimator=self._model.estimator), batches)

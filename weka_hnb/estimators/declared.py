@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.arrays import GAP, Ints
+from weka_hnb.table.frames import columns_to_fit
 from weka_hnb.table.table import Column, Table
 
 
@@ -51,7 +52,9 @@ class DeclaredArray(np.ndarray):
         return DeclaredArray.of, (plain, self.header, self.present)
 
 
-def declared_column(header: Column, values: NDArray[Any]) -> Column:
+def declared_column(header: Column, values: NDArray[Any], categorical: bool) -> Column:
     if header.has_labels:
         return replace(header, values=np.fmax(values, GAP).astype(np.int32))  # fmax passes over NaN
+    if categorical:
+        return columns_to_fit([header.name], [values], [True])[0]
     return replace(header, values=values.astype(np.float64))

@@ -77,13 +77,13 @@ class Features:
     def typed(self, categorical: list[bool]) -> tuple[Column, ...]:
         """For a first fit, in which each column's own type decides."""
         if self.header is not None:
-            return tuple(map(declared_column, self.header.attributes, self._series))
+            return tuple(map(declared_column, self.header.attributes, self._series, categorical))
         return columns_to_fit(self.names, self._series, categorical)
 
     def as_trained(self, schema: Schema, by_name: bool, estimator: str) -> tuple[Column, ...]:
         """The schema's attributes, in its order and with its types."""
         if self.header is not None and self.names == schema.names:
-            return self.typed([])
+            return self.typed([each.kind == "nominal" for each in schema.attributes])
         if self._are_records or (by_name and self.has_names):  # a dict's order means nothing
             series = [self._series[place] for place in schema.locate(self.names, SOURCE)]
         elif len(series := self._series) != len(schema.attributes):
