@@ -5,12 +5,13 @@ import numpy as np
 from benchmarks.coded_rows import coded_rows
 from benchmarks.measure import best_calls, best_of, peak_mib
 from weka_hnb.arrays import Floats, probabilities
-from weka_hnb.bridge import stock
-from weka_hnb.bridge.matrix import Matrix
+from weka_hnb.bridge.stock import StockTrial
+from weka_hnb.counts.rows import Rows
 from weka_hnb.kernels import threads
 from weka_hnb.kernels.compiled import Kernel
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.study.adapters.stock import SHORT_NAMES
+from weka_hnb.study.adapters.stock import Stock
+from weka_hnb.table.table import Column, Table
 
 ROWS = 1_000_000
 
@@ -21,23 +22,30 @@ def main() -> None:
     fitted.log_scores(rows.codes)
     our_peak, limit = peak_mib(), _increments_a_second()
 
-    matrix = Matrix(rows.codes.astype(float), rows.sizes, rows.classes, 4, rows.weights)
-    trial = stock.Trial(stock.StockClassifier.parse(SHORT_NAMES["weka-hnb"]), matrix, matrix)
+    table = _as_table(rows)
+    trial = StockTrial(Stock.of("weka-hnb").scheme, table, table)
     weka_fit, our_fit = best_calls(5, trial.fit, lambda: learner.fit(rows))
     wekas = {"fit": weka_fit, "predict": best_of(1, trial.predict)}
     ours = {
         "fit": our_fit,
         "predict": best_of(1, lambda: probabilities(fitted.log_scores(rows.codes))),
     }
-    print(f"{'':10}{'Weka s':>8}{'ours s':>8}{'ratio':>7}{'target':>8}")
-    for work, target in (("fit", 20), ("predict", 8)):
-        print(
-            f"{work:10}{wekas[work]:8.2f}{ours[work]:8.2f}{wekas[work] / ours[work]:7.1f}{target:8}"
-        )
+    print(f"{'':10}{'Weka s':>8}{'ours s':>8}{'ratio':>7}")
+    for work in ours:
+        print(f"{work:10}{wekas[work]:8.2f}{ours[work]:8.2f}{wekas[work] / ours[work]:7.1f}")
     print(f"peak MiB: {our_peak:.0f} for ours, {peak_mib():.0f} once Weka has run")
     pairs = ROWS * 50 * 49 / 2 / ours["fit"]
     print(f"the fit counts {pairs / 1e9:.1f} billion pairs a second;", end=" ")
     print(f"a bare loop on all cores makes {limit / 1e9:.1f} billion increments a second")
+
+
+def _as_table(rows: Rows) -> Table:
+    sized = zip([*rows.codes.T, rows.classes], [*rows.sizes, rows.n_classes], strict=True)
+    columns = (
+        Column(f"a{i}", "nominal", values, tuple(map(str, range(size))))
+        for i, (values, size) in enumerate(sized)
+    )
+    return Table("rows", tuple(columns))
 
 
 def _increments_a_second() -> float:

@@ -17,7 +17,7 @@ from benchmarks.coded_rows import coded_rows
 from benchmarks.measure import best_of, peak_mib
 from weka_hnb import AODE, TAN
 
-ROWS, PGMPY_ROWS, TARGET = 100_000, 200, 10
+ROWS, PGMPY_ROWS = 100_000, 200
 
 
 class PgmpyTAN:
@@ -51,12 +51,10 @@ def main() -> None:
         "AODE, scikit-bayes": seconds(AnDE(categorical_features=columns, n_jobs=-1), repeats=1),
         "TAN, pgmpy": seconds(PgmpyTAN(), repeats=1, predicted=PGMPY_ROWS),
     }
-    print(f"{'':28}{'peer s':>9}{'ours s':>8}{'ratio':>8}{'target':>8}")
+    print(f"{'':28}{'peer s':>9}{'ours s':>8}{'ratio':>8}")
     for mine, (name, peer) in zip(ours, peers.items(), strict=True):
         for work, taken in mine.items():
-            print(
-                f"{name:20}{work:8}{peer[work]:9.2f}{taken:8.3f}{peer[work] / taken:8.0f}{TARGET:8}"
-            )
+            print(f"{name:20}{work:8}{peer[work]:9.2f}{taken:8.3f}{peer[work] / taken:8.0f}")
     print(f"peak MiB: {our_peak:.0f} for ours, {peak_mib():.0f} once the peers have run")
 
 
