@@ -40,6 +40,8 @@ SPELLINGS = {
     "group names above": "Parcel,,Result\n" + TEXT,
     "empty first column": "".join(f",{line}\n" for line in TEXT.splitlines()),
     "aligned with spaces": TEXT.replace(",", "   ").replace("\n", " \n"),
+    "spaces and decimal commas": TEXT.replace(",", " ").replace(".", ","),
+    "a database shell's rule": (HEADER + "----+---+----\n" + BODY).replace(",", " | "),
     "R's row names": '"wrap" "kg" "late"\n'
     + "".join(f'"{at}" {line}\n' for at, line in enumerate(BODY.replace(",", " ").splitlines())),
     "row numbers saved twice": "Unnamed: 0,"
@@ -58,10 +60,12 @@ def test_the_same_table_with_no_warning(name, tmp_path, caplog):
     ("text", "warning"),
     [
         (HEADER + ",(kg),\n" + BODY, "line 2 holds units"),
-        (TEXT + "Total,15.75,\n", "'Total' at the end"),
+        (TEXT + "Total,15.75,\n", "'Total' is a total"),
         (TEXT + "\nSource: the depot,,\n", "'Source: the depot' at the end"),
         (TEXT + ",,\nSigned,by,Anna\n,on,Monday\n", "rows from 'Signed' at the end are notes"),
         (TEXT.replace("air,3", "air Total,1.5,\nair,3"), "'air Total' is a total"),
+        (TEXT.replace("air,3", "air Count,1,-\nair,3"), "'air Count' is a total"),
+        (TEXT.replace("air,3", "TOTAL:,3.5,\nair,3"), "'TOTAL:' is a total"),
         (TEXT.replace("air,3", "Subtotal,3.5,\nair,3") + "Grand total,9,\n", "2 rows such as"),
         (TEXT + "\nSource: the depot, 2024\n", "line 8: 'Source: the depot' and anything below"),
         ("```csv\n" + TEXT + "```\n", "line 8: '```'"),
@@ -100,6 +104,10 @@ def test_rows_that_only_resemble_totals_stay(tmp_path):
     table = read_text(tmp_path, "film,stars,hit\nUp,4,1\nJaws,3,0\nMean Girls,2,1\n")
     assert len(table) == 3
     assert len(read_text(tmp_path, "fuel,litres,hit\nTotal,4,1\nEsso,3,0\nTotal,2,1\n")) == 3
+
+
+def test_a_label_that_says_total_stays_when_its_class_is_missing(tmp_path):
+    assert len(read_text(tmp_path, TEXT + "Total,4,\nTotal,2,no\nair,1,no\n")) == 8
 
 
 def test_data_after_an_empty_row_stay(tmp_path):

@@ -44,8 +44,8 @@ def fold_label(label: str) -> str:
 
 
 def fold_loosely(label: str) -> str:
-    """Alike, besides, whatever the spacing and with or without a full stop."""
-    return fold_label(" ".join(label.split()).rstrip(".") or label)
+    """Alike, besides, whatever the spacing, and with or without a full stop or quotes."""
+    return fold_label(" ".join(_unquoted(label).split()).rstrip(".") or label)
 
 
 def truth(label: str) -> int | None:
@@ -143,8 +143,17 @@ def _fold_case(text: str) -> str:
 
 def _fold_words(name: str) -> str:
     """Spaces, underscores and R's dots alike, and pandas' name for a column that has none."""
-    name = _PANDAS_NO_NAME.sub(lambda found: f"column {int(found[1]) + 1}", _fold_case(name))
+    name = _PANDAS_NO_NAME.sub(
+        lambda found: f"column {int(found[1]) + 1}", _fold_case(_unquoted(name))
+    )
     return re.sub(r"[\s_.]+", " ", name.translate(_TYPOGRAPHIC))
+
+
+def _unquoted(text: str) -> str:
+    """Without Weka's single quotes, or the ="007" and '007 that keep a code as text in Excel."""
+    if text.startswith('="'):
+        return text[2:].removesuffix('"')
+    return text[1:].removesuffix("'") if text.startswith("'") else text
 
 
 def _without_zeros(label: str) -> str:

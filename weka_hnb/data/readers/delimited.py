@@ -38,6 +38,7 @@ _CELLS_IN_LISTS = 500_000
 _HEAD_CHARACTERS = 2 * MOST_LINE_CHARACTERS
 # Commas come last and so lose a tie: they are the likeliest to be part of a cell.
 _SEPARATORS = "\t;|,"
+_RULE = re.compile(r"[-=+ ]{3,}")  # as database shells draw under the names
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\n', re.IGNORECASE)
 
 
@@ -138,7 +139,7 @@ class DelimitedFile(CellFile):
         rows: list[list[str]] = []
         set_apart = bool(notes)
         for first, last, cells in self._records(lines, line):
-            if not "".join(cells).strip(PADDING):
+            if not "".join(cells).strip(PADDING) or (len(cells) == 1 and _RULE.fullmatch(cells[0])):
                 set_apart = True
             elif named <= len(cells) <= self._width and not "".join(cells[headed:]).strip(PADDING):
                 if notes:
@@ -213,6 +214,8 @@ class DelimitedFile(CellFile):
             if len(row.cells) > expected
             else "complete the row or remove it"
         )
+        if len(row.cells) == expected + 1 == self._width:  # so have most rows
+            remedy += ", or add a name if the first column has none"
         return InputError(
             f"{self.source}, {row.place}: the number of cells is {len(row.cells)}, but "
             f"{self._header.row.place} has {expected}; {remedy}"
@@ -273,15 +276,20 @@ def _choose_separator(lines: Sequence[str], path: Path) -> str:
 
     counts = {mark: in_step(mark)[1] for mark in _SEPARATORS if any(mark in each for each in lines)}
     best = max(counts, key=counts.__getitem__, default=",")
-    filled = sum(map(bool, map(str.strip, lines)))
-    if 2 * counts.get(best, 0) < filled:
-        # Spaces are in many cells, so they must part nearly every line alike, the first included.
-        width, rows = in_step(" ")
-        least_width = 3 if {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) else 2
-        first = next(line for line in lines if line.strip())
-        if rows >= 0.9 * filled - 1 and min(width, len(first.split()) + 1) >= least_width:
-            return " " if len(first.split()) > 1 else best
-    return best if counts.get(best) else ","
+    best = best if counts.get(best) else ","
+    filled = [line for line in lines if line.strip()]
+    words = len(filled[0].split()) if filled else 0
+    is_plain = 2 * counts.get(best, 0) >= len(filled)
+    # A comma in every row but the first may be a decimal comma, unless a space follows it.
+    if words < 2 or (
+        is_plain and (best in filled[0] or any(f"{best} " in each for each in filled))
+    ):
+        return best
+    # Spaces are in many cells, so they must part nearly every line alike.
+    width, rows = in_step(" ")
+    least_width = 3 if {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) else 2
+    by_spaces = width >= least_width and rows > max(counts.get(best, 0), 0.9 * len(filled) - 2)
+    return " " if by_spaces else best
 
 
 def _has_row_names(head: Sequence[HeadRow], first_line: str, separator: str) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -21,7 +22,10 @@ _TOTAL_WORD = (
     r"(?:(?:grand|sub)[ -]?)?(?:total(?:s|e|es)?|summe|gesamt|totaal|итого|合計|合计|小計|小计)"
 )
 _TOTAL = re.compile(rf"(?:{_TOTAL_WORD}|sum|average|mean)\b", re.IGNORECASE)
-_SUBTOTAL = rf"(?i)^\s*(?:(.+) {_TOTAL_WORD}|{_TOTAL_WORD}(?::? (?:for |of |- )?(.+))?):?\s*$"
+_SUBTOTAL = (
+    rf"(?i)^\s*(?:(.+) (?:{_TOTAL_WORD}|sum|count|average|mean|max|min)"
+    rf"|{_TOTAL_WORD}(?::? (?:for |of |- )?(.+))?|sum):?\s*$"
+)
 _SURELY_TOTAL = re.compile(r"(grand|sub)[ -]?totals?:?", re.IGNORECASE)
 _NOTE = re.compile(r"[`#*(].*|\S+\s.*", re.DOTALL)
 
@@ -83,22 +87,17 @@ class _Sieve:
         return rows
 
     def without_subtotals(self, rows: CellChunk) -> CellChunk:
-        """A spreadsheet writes the title in the column that it groups by, and sums or nothing."""
-        totals = np.zeros(len(rows), np.bool_)
-        open_rows = np.arange(len(rows))  # those with no word so far
-        if len(words := np.flatnonzero(self._words).tolist()) > 1:
-            one, other = (_is_blank(rows.cells.to_series(at)) for at in words[:2])
-            open_rows = open_rows[one | other]
-        if not len(open_rows):
-            return rows
-        for position in np.flatnonzero(self._words | (np.arange(len(self._words)) == 0)).tolist():
-            column = rows.cells.to_series(position)
-            cells = column if len(open_rows) == len(rows) else column.gather(open_rows)
-            titled = open_rows[cells.str.contains(_SUBTOTAL).fill_null(False).to_numpy()]
-            if len(titled):
-                totals[self._subtotals(rows, position, titled)] = True
-            if self._words[position] and not len(open_rows := open_rows[_is_blank(cells)]):
-                break
+        """Such a row has its title in the column that it groups by, and then sums or nothing."""
+        totals, maybe = np.zeros(len(rows), np.bool_), np.arange(len(rows))
+        words = np.flatnonzero(self._words).tolist()
+        if len(words) > 1:
+            columns = [rows.cells.to_series(at) for at in (words[0], words[-1])]
+            ends = [_is_blank(each) | _equals(each, "-") for each in columns]
+            maybe = maybe[ends[0] | ends[1]]
+        for position in sorted({0, *words}) if len(maybe) else ():
+            cells = rows.cells.to_series(position).gather(maybe)
+            if (titled := cells.str.contains(_SUBTOTAL).fill_null(False).to_numpy()).any():
+                totals[self._subtotals(rows, position, maybe[titled])] = True
         if totals.any() and not totals.all():
             self._totals += int(totals.sum())
             first = int(totals.argmax())
@@ -146,21 +145,24 @@ class _Sieve:
 
     def _subtotals(self, rows: CellChunk, position: int, titled: NDArray[np.intp]) -> list[int]:
         """Those of the rows with such a title that are totals, and no data like "Total, 4, no"."""
-        others = [at for at, has_words in enumerate(self._words) if has_words and at != position]
-        labels = set(rows.cells.to_series(position).str.strip_chars(PADDING).unique().to_list())
-        found, in_data = [], set()
-        for row, cells in zip(titled.tolist(), rows.cells[titled].iter_rows(), strict=True):
-            title, *rest = (
-                (cells[at] or "").strip(PADDING) for at in (position, *range(len(cells)))
-            )
-            rest[position] = ""
-            group = re.match(_SUBTOTAL, title) or [None] * 3
-            is_sure = _SURELY_TOTAL.fullmatch(title) or {group[1], group[2]} & labels - {None}
-            if any(rest[at] for at in others) or not all(map(_is_sum, filter(None, rest))):
-                in_data.add(title)
-            elif is_sure or len(others) > 1:
-                found.append((row, title))
-        return [row for row, title in found if title not in in_data]
+        words = [at for at, has_words in enumerate(self._words) if has_words and at != position]
+        later = [at for at in words if at > position]
+        labels = Counter(rows.cells.to_series(position).str.strip_chars(PADDING).to_list())
+        found: defaultdict[str, list[int]] = defaultdict(list)
+        for row, stored in zip(titled.tolist(), rows.cells[titled].iter_rows(), strict=True):
+            cells = [(cell or "").strip(PADDING) for cell in stored]
+            title = cells[position]
+            parts = re.match(_SUBTOTAL, title)
+            group = parts and (parts[1] or parts[2])
+            # Before a bare "Total" may stand the group that it is the total of.
+            blank = later if later and not group else words
+            sums = (cell for at, cell in enumerate(cells) if cell and at not in (position, *words))
+            is_clear = _SURELY_TOTAL.fullmatch(title) or (group and group in labels)
+            is_likely = len(blank) > 1 and "total" in title.lower() if group else bool(blank)
+            no_words = not any(cells[at].strip("-") for at in blank)
+            if (is_clear or is_likely) and no_words and all(map(_is_sum, sums)):
+                found[title].append(row)
+        return [row for title, some in found.items() if len(some) == labels[title] for row in some]
 
     def _is_like_data(self, rows: CellChunk, row: int, above: int) -> bool:
         """Whether its figures and labels are mostly where the rows above have them."""
