@@ -8,7 +8,7 @@ from scipy.special import logit, softmax
 from sklearn.metrics import mutual_info_score
 
 from tests.estimators.cases import ADDITIVE, ESTIMATORS, INCREMENTAL, cases
-from weka_hnb import HNB, KDB, SBC, TAN, BoostedNB, InputError, NaiveBayes
+from weka_hnb import HNB, KDB, SBC, TAN, BoostedNB, InputError, NaiveBayes, Scorecard, TunedHNB
 
 
 def test_methods_exist_only_where_they_can_work():
@@ -47,6 +47,15 @@ def test_terms_and_prior_add_up_to_the_scores(kind, positive):
     best_other = np.where(np.eye(3)[ours], 0, shares).max(axis=1)
     odds = np.log(shares[np.arange(len(X)), ours] / best_other)
     assert_allclose(why.prior[ours] - why.prior[theirs] + why.evidence.sum(1), odds, atol=1e-9)
+
+
+@pytest.mark.parametrize("kind", [Scorecard, TunedHNB])
+@pytest.mark.parametrize("weight", [1e8, 1e15])
+def test_vast_counts_of_a_few_rows_give_their_observed_rates(kind, weight):
+    X, y = cases(0, rows=400)
+    model = kind().fit(X[["plan"]], y, np.full(len(y), weight))
+    rates = (y == "stays").groupby(X.plan).transform("mean")
+    assert_allclose(model.predict_proba(X)[:, 1], rates, atol=0.01)
 
 
 def test_an_unknown_positive_class_is_refused():

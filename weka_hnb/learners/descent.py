@@ -14,6 +14,7 @@ from weka_hnb.kernels.compiled import Kernel
 _MEMORY = 10
 _MOST_HALVINGS = 40
 _SUFFICIENT_DECREASE = 1e-4
+_STEEP = 1000
 
 
 def minimise(
@@ -33,7 +34,9 @@ def minimise(
         else:
             break
         point += move
-        if value - new_value <= tolerance * max(new_value, 1):
+        # The first move has length 1 at most. With heavy weights it gains little, though far off.
+        is_far = step == 0 and (gradient**2).sum() > _STEEP**2
+        if value - new_value <= tolerance * max(new_value, 1) and not is_far:
             break
         moves[step % _MEMORY], changes[step % _MEMORY] = move, new_gradient - gradient
         value, gradient = new_value, new_gradient
