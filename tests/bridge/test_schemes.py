@@ -13,7 +13,7 @@ from weka_hnb import InputError
 from weka_hnb.bridge import jars, jvm, selection
 from weka_hnb.bridge.arff import load_arff
 from weka_hnb.bridge.libraries import ClassPath
-from weka_hnb.bridge.stock import StockTrial
+from weka_hnb.bridge.schemes import StockTrial
 from weka_hnb.study.adapters.stock import Stock, is_java
 
 NB, META = "weka.classifiers.bayes.NaiveBayes", "weka.classifiers.meta"

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tests.weka_reference import Weka
-from weka_hnb.bridge import filters, schemes
+from weka_hnb.bridge import filters, lookup
 from weka_hnb.bridge.arff import load_arff
 from weka_hnb.bridge.instances import Folds
-from weka_hnb.bridge.stock import StockTrial
+from weka_hnb.bridge.schemes import StockTrial
 from weka_hnb.table.table import Column, Table
 
 
@@ -40,7 +40,7 @@ def test_weka_sees_the_names_of_attributes(uci):
         '-F "weka.filters.unsupervised.attribute.RemoveByName -E petal.*" '
         "-W weka.classifiers.bayes.NaiveBayes"
     )
-    classifier = schemes.find("weka.classifiers.meta.FilteredClassifier", flags)
+    classifier = lookup.find("weka.classifiers.meta.FilteredClassifier", flags)
     folds, ours = Folds(iris.target.values, 3, 10), []
     for train, test in zip(folds.train(1), folds.test(1), strict=True):
         trial = StockTrial(classifier, iris.take(train), iris.take(test))

@@ -1,28 +1,19 @@
 """Weka's own filters."""
 
 from dataclasses import replace
-from typing import Any
 
-from weka_hnb.bridge.editions import BUNDLED
 from weka_hnb.bridge.instances import from_java, to_java
 from weka_hnb.bridge.jvm import interruptible, java_class
-from weka_hnb.bridge.matrix import Matrix
+from weka_hnb.bridge.schemes import BUNDLED
 from weka_hnb.table.table import Column, Table
 
 
-def remove(matrix: Matrix, attributes: list[int]) -> Matrix:
-    kept: Any = [i for i in range(len(matrix.sizes)) if i not in attributes]
-    return matrix.keep(kept)
-
-
-def discretize(bins: int | None, fitted_on: Any, *others: Any) -> list[Any]:
+def discretize(bins: int | None, fitted_on: Table, *others: Table) -> list[Table]:
     """ReplaceMissingValues, then Discretize: into equal-width bins, or by MDL for ``None``.
 
     A column of numbers or dates comes back nominal and ordered, with Weka's labels for its bins.
     """
     tables = [fitted_on, *others]
-    if isinstance(fitted_on, Matrix):
-        return [Matrix.of(table) for table in discretize(bins, *(m.table() for m in tables))]
     with_gaps = {c.name for table in tables for c in table.attributes if c.gaps.any()}
     # Both filters take one column at a time, so those that they would only copy stay here.
     changing = with_gaps | {c.name for c in fitted_on.attributes if not c.has_labels}

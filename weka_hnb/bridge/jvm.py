@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from weka_hnb.bridge import java_home
-from weka_hnb.bridge.jars import weka_jars as weka_jars
+from weka_hnb.bridge.jars import weka_jars
 from weka_hnb.errors import InputError
 from weka_hnb.files import cache_folder
 

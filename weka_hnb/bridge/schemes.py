@@ -1,31 +1,61 @@
-"""From a Weka command line to the code that runs it, or to the reason why none can."""
+"""Weka's classifiers and evaluators at work, each in the edition of Weka that has its code.
 
-import hashlib
-import logging
-import re
-from dataclasses import dataclass, field, replace
+The editions share the JVM: the bundled Weka, 3.6.14, and either with the user's code added.
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
+import numpy as np
+
+from weka_hnb.arrays import Floats
 from weka_hnb.bridge import jars
-from weka_hnb.bridge.editions import BUNDLED, CLASSIC, Edition
-from weka_hnb.bridge.hints import hint, package_known_to_hold
-from weka_hnb.bridge.jvm import WekaError, interruptible, java_class, translated
-from weka_hnb.bridge.libraries import (
-    Classes,
-    ClassPath,
-    Library,
-    installed_packages,
-    weka_home,
-    with_dependencies,
-)
-from weka_hnb.errors import InputError
+from weka_hnb.bridge.instances import to_java
+from weka_hnb.bridge.jvm import java_class, own_weka_home, translated
+from weka_hnb.bridge.libraries import copy_of, weka_home
+from weka_hnb.table.table import Table
 
-CLASSIFIER = "a classifier", "weka.classifiers.Classifier"
-EVALUATOR = "an evaluator of single attributes", "weka.attributeSelection.AttributeEvaluator"
 
-_WORD = re.compile(r"(?<![-\w$.])[^\W\d][\w$]*(?:\.[\w$]+)*")
-_WEKA_CLASS = re.compile(r"weka(\.\w+)+\.[A-Z][\w$]*")
-_NOT_PERMITTED = re.compile(r"Can't find (?:a permissible )?class called: (\S+)")
+@dataclass(frozen=True)
+class Edition:
+    """Added jars go by their SHA-256, so an edition means the same code on every machine."""
+
+    is_classic: bool = False
+    before: tuple[str, ...] = ()  # on the class path, ahead of Weka's own jars
+    after: tuple[str, ...] = ()
+    packages: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def version(self) -> str:
+        return jars.CLASSIC.version if self.is_classic else jars.bundled_version()
+
+    @property
+    def added_code(self) -> tuple[str, ...]:
+        return (*self.before, *self.after, *(jar for own in self.packages for jar in own))
+
+    def loaded(self) -> Any:
+        """Its ``wekahnb.bridge.Edition``."""
+        return _load(self)
+
+
+BUNDLED, CLASSIC = Edition(), Edition(is_classic=True)
+
+
+@cache
+def _load(edition: Edition) -> Any:
+    helper = java_class("wekahnb.bridge.Edition")
+    if edition == BUNDLED:
+        return helper.modern()
+    from jpype import JArray, JString
+
+    weka = [jars.CLASSIC.find()] if edition.is_classic else jars.weka_jars()
+    groups = [[*map(copy_of, edition.before), *weka, *map(copy_of, edition.after)]]
+    groups += [list(map(copy_of, own)) for own in edition.packages]
+    loaded = helper.apart(JArray(JString, 2)([list(map(str, group)) for group in groups]))
+    if not edition.is_classic:
+        loaded.settleIn(str(weka_home() if weka_home().is_dir() else own_weka_home()))
+    return loaded
 
 
 @dataclass(frozen=True)
@@ -51,179 +81,22 @@ def split_options(flags: str) -> tuple[str, ...]:
         return tuple(map(str, java_class("weka.core.Utils").splitOptions(flags)))
 
 
-def find(
-    class_name: str,
-    flags: str = "",
-    classpath: Classes = None,
-    kind: tuple[str, str] = CLASSIFIER,
-    pinned: bool = False,
-) -> Scheme:
-    """Raises InputError unless the classes are there, load, and take the flags.
+class StockTrial:
+    """One fit and one prediction. The rows cross to Java beforehand, so that timing is fair."""
 
-    A class comes from the class path, the bundled Weka, an installed package or Weka 3.6.14, in
-    that order. A ``pinned`` scheme comes from one of the two Wekas, whatever else there is.
-    """
-    return interruptible(_Search(class_name, flags, ClassPath.of(classpath), kind, pinned).run)
+    def __init__(self, scheme: Scheme, train: Table, test: Table) -> None:
+        with translated():
+            self._edition = scheme.edition.loaded()
+            self._classifier = scheme.make()
+            self._train = to_java(train, self._edition)
+            self._test = to_java(test, self._edition, with_classes=False)
+        self._n_classes = len(train.target.labels)
 
+    def fit(self) -> None:
+        with translated():
+            self._edition.fit(self._classifier, self._train)
 
-def is_added(name: str, classpath: Classes) -> bool:
-    """Whether the class path or an installed package has this class. Starts no JVM."""
-    libraries = (*ClassPath.of(classpath), *installed_packages().values())
-    return any(name in library.classes for library in libraries)
-
-
-class _Search:
-    def __init__(
-        self, name: str, flags: str, classpath: ClassPath, kind: tuple[str, str], pinned: bool
-    ) -> None:
-        self._name, self._flags, self._kind = name, flags, kind
-        self._classpath = ClassPath() if pinned else classpath
-        self._pinned = pinned
-        self._packages: dict[str, Library] = {}
-        self._holders: dict[str, Library | None] = {}  # None for Weka's own
-        self._copies: dict[Library, tuple[str, ...]] = {}
-
-    def run(self) -> Scheme:
-        words = dict.fromkeys([self._name, *_WORD.findall(self._flags)])
-        bundled = set(filter(BUNDLED.loaded().has, words))
-        if not self._pinned and bundled != set(words):
-            self._packages = installed_packages()
-        for word in words:
-            holder = self._holder(word, word in bundled)
-            if holder or word in bundled or word == self._name or _WEKA_CLASS.fullmatch(word):
-                self._holders[word] = holder
-        if lacking := [n for n, holder in self._holders.items() if not holder and n not in bundled]:
-            return self._in_classic(lacking)
-        return self._in_bundled()
-
-    def _holder(self, name: str, is_bundled: bool) -> Library | None:
-        for library in self._classpath:
-            # A jar with a whole Weka in it does not replace the bundled one.
-            if name in library.classes and not (is_bundled and library.holds_a_weka):
-                return library
-        if is_bundled:
-            return None
-        holder = next((p for p in self._packages.values() if name in p.classes), None)
-        expected = self._packages.get(package_known_to_hold(name) or "") if self._packages else None
-        return holder or (expected if expected and expected.fault else None)
-
-    def _in_bundled(self) -> Scheme:
-        edition = self._extended(BUNDLED)
-        try:
-            self._load(edition)
-        except _Unloadable as error:
-            needed = error.thrown.missing_class
-            if needed and needed not in self._holders and (holder := self._holder(needed, False)):
-                self._holders[needed] = holder
-                return self._in_bundled()
-            # Classifier and Instance were classes in Weka 3.6, and are interfaces now.
-            if error.thrown.kind == "IncompatibleClassChangeError" and not edition.packages:
-                return self._in_classic([])
-            raise
-        return self._made(edition)
-
-    def _in_classic(self, lacking: list[str]) -> Scheme:
-        """The classes of one command line must all fit one Weka."""
-        try:
-            has = CLASSIC.loaded().has
-        except jars.JarMissing as error:
-            name = lacking[0] if lacking else self._name
-            other = "" if self._pinned or not lacking else f"; {self._hint(name)}"
-            raise jars.JarMissing(
-                f"{name} does not come with the bundled Weka, and {error}{other}"
-            ) from None
-        if unknown := [name for name in lacking if not has(name)]:
-            raise self._unknown(unknown[0])
-        for name, holder in self._holders.items():
-            if holder not in self._classpath:
-                if not has(name):
-                    old = lacking[0] if lacking else self._name
-                    remedy = self._hint(old) if package_known_to_hold(old) else "choose another"
-                    raise InputError(
-                        f"{old} needs Weka {CLASSIC.version}, which lacks {name}; {remedy}"
-                    )
-                self._holders[name] = None
-        for package in self._packages.values():
-            if package.fault and not package.classes:
-                logging.getLogger(__name__).warning(
-                    "%s is broken: %s", package.title, package.fault
-                )
-        edition = self._extended(CLASSIC)
-        self._load(edition)
-        return self._made(edition)
-
-    def _extended(self, weka: Edition) -> Edition:
-        holders = list(filter(None, self._holders.values()))
-        if not holders:
-            return weka
-        packages = (holder for holder in holders if holder not in self._classpath)
-        needed = with_dependencies(packages, self._packages)
-        self._copies = {library: library.copies() for library in (*self._classpath, *needed)}
-
-        def on_path(holds_a_weka: bool) -> tuple[str, ...]:
-            chosen = (each for each in self._classpath if each.holds_a_weka == holds_a_weka)
-            return tuple(jar for library in chosen for jar in self._copies[library])
-
-        own = tuple(self._copies[package] for package in needed)
-        return replace(weka, before=on_path(False), after=on_path(True), packages=own)
-
-    def _load(self, edition: Edition) -> None:
-        what, wanted_type = self._kind
-        for name in self._holders:
-            about = f"{name}, from {self._origin(name, edition)},"
-            try:
-                with translated():
-                    fits = edition.loaded().isConcrete(name, wanted_type)
-            except WekaError as thrown:
-                raise _Unloadable(f"{about} cannot be loaded: {thrown}", thrown) from None
-            if name == self._name and not fits:
-                raise InputError(f"{about} is not {what} that can be made")
-
-    def _made(self, edition: Edition) -> Scheme:
-        origin = "; ".join(f"{name} from {self._origin(name, edition)}" for name in self._holders)
-        if all(self._holders.values()):
-            origin += f", on Weka {edition.version}"
-        try:
-            with translated():
-                scheme = Scheme(self._name, split_options(self._flags), edition, origin)
-                scheme.make()
-        except WekaError as thrown:
-            raise self._refusal(thrown) from None
-        return scheme
-
-    def _refusal(self, thrown: WekaError) -> InputError:
-        if thrown.missing_class and thrown.kind == "ClassNotFoundException":
-            return self._unknown(thrown.missing_class)
-        if unfit := _NOT_PERMITTED.search(str(thrown)):
-            if unfit[1] not in self._holders:
-                return self._unknown(unfit[1])
-            return InputError(f"{self._name} cannot use {unfit[1]}: it is of another kind")
-        if thrown.kind in ("NoSuchMethodException", "IllegalAccessException"):
-            return InputError(f"{self._name} must be public, as must a constructor of no arguments")
-        if self._flags and not thrown.kind.endswith("Error"):
-            return InputError(f"{self._name} refuses {self._flags!r}: {thrown}")
-        return InputError(f"{self._name} cannot be made: {thrown}")
-
-    def _origin(self, name: str, edition: Edition) -> str:
-        if (holder := self._holders[name]) is None:
-            return f"Weka {edition.version}"
-        first, *others = self._copies[holder]
-        digest = hashlib.sha256("".join([first, *others]).encode()).hexdigest() if others else first
-        return f"{holder.title} (SHA-256 {digest[:12]})"
-
-    def _unknown(self, name: str) -> InputError:
-        if self._pinned:
-            return InputError(f"{name} is in neither Weka; check its spelling")
-        return InputError(
-            f"{name} is in neither Weka, nor in a package in {weka_home()}, "
-            f"nor on --classpath; {self._hint(name)}"
-        )
-
-    def _hint(self, name: str) -> str:
-        return hint(name, self._classpath) or "check its spelling, or name its jar with --classpath"
-
-
-class _Unloadable(InputError):
-    def __init__(self, message: str, thrown: WekaError) -> None:
-        super().__init__(message)
-        self.thrown = thrown
+    def predict(self) -> Floats:
+        with translated():
+            flat = self._edition.predict(self._classifier, self._test)
+        return np.array(flat).reshape(-1, self._n_classes)

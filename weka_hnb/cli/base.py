@@ -1,4 +1,4 @@
-"""What all commands share: one-line errors, notices on standard error, common options."""
+"""What all commands share: one-line errors, notices on standard error, a clean end."""
 
 import io
 import logging
@@ -10,14 +10,6 @@ import click
 
 from weka_hnb.errors import InputError
 from weka_hnb.files import remove_unfinished, unwinding_on_signals
-
-class_option = click.option(
-    "--class", "class_name", metavar="NAME", help="The column to predict.  [default: the last]"
-)
-encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The text encoding, such as cp1252.  [default: UTF-8]"
-)
-dates_option = click.option("--use-dates", is_flag=True, help="Use date columns as predictors.")
 
 
 class _Notices(logging.Handler):

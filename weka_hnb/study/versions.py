@@ -6,7 +6,6 @@ from importlib.metadata import version
 from weka_hnb._version import __version__
 from weka_hnb.bridge import jars, jvm
 from weka_hnb.bridge.schemes import Scheme
-from weka_hnb.bridge.selection import evaluator
 from weka_hnb.study.adapters.stock import Stock
 from weka_hnb.study.contenders import Contender
 
@@ -14,11 +13,10 @@ _PACKAGES = ("python-weka-wrapper3", "numpy", "numba", "scipy", "scikit-learn")
 
 
 def schemes_of(contender: Contender) -> list[Scheme]:
-    """The Java code that a contender runs: its classifier, and the evaluator that selects."""
-    schemes = [contender.method.scheme] if isinstance(contender.method, Stock) else []
-    if chosen := contender.selection:
-        schemes.append(getattr(chosen, "evaluator", None) or evaluator(chosen.ranker))
-    return schemes
+    """The Java code that a contender runs: its classifiers, and the evaluators that select."""
+    variants = contender.variants
+    classifiers = [each.method.scheme for each in variants if isinstance(each.method, Stock)]
+    return classifiers + [each.selection.evaluator for each in variants if each.selection]
 
 
 def versions(contenders: list[Contender]) -> dict[str, str]:

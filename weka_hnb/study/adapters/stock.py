@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from weka_hnb.bridge import hints, schemes
+from weka_hnb.bridge import hints, lookup, schemes
 from weka_hnb.bridge.jvm import translated
 from weka_hnb.bridge.libraries import Classes
-from weka_hnb.bridge.stock import StockTrial
 from weka_hnb.study.adapters.method import Method, Setting, Trial
 from weka_hnb.study.adapters.sources import source_hash
+from weka_hnb.table.table import Table
 
 SHORT_NAMES = {
     "weka-nb": "weka.classifiers.bayes.NaiveBayes",
@@ -29,7 +29,7 @@ _PY_LEARNER = "weka.classifiers.bayes.PyLearner"
 def is_java(name: str, classpath: Classes) -> bool:
     """Whether a learner's name is meant for Weka. Starts no JVM."""
     is_wekas = name in SHORT_NAMES or name.startswith("weka.")
-    return is_wekas or schemes.is_added(name, classpath)
+    return is_wekas or lookup.is_added(name, classpath)
 
 
 def java_hint(name: str, classpath: Classes) -> str:
@@ -47,7 +47,7 @@ class Stock(Method):
     @classmethod
     def of(cls, name: str, flags: str = "", classpath: Classes = None) -> "Stock":
         class_name = SHORT_NAMES.get(name, name)
-        scheme = schemes.find(class_name, flags, classpath, pinned=name in SHORT_NAMES)
+        scheme = lookup.find(class_name, flags, classpath, pinned=name in SHORT_NAMES)
         runs_python = _PY_LEARNER in f"{class_name} {flags}"
         return cls(scheme, _python_source(scheme.options) if runs_python else "")
 
@@ -64,8 +64,7 @@ class Stock(Method):
             f"options={scheme.options!r}), weka_version={scheme.edition.version!r})"
         ) + (f"{scheme.edition}{self.python_source}" if scheme.added_code else "")
 
-    def guess_seconds(self, cells: Any) -> float:
-        cells = cells if isinstance(cells, int) else cells.values.size
+    def guess_seconds(self, cells: int) -> float:
         is_slow = self.scheme.class_name == SHORT_NAMES["weka-nbtree"]
         return 2e-3 + cells * (1e-4 if is_slow else 5e-7)
 
@@ -73,8 +72,8 @@ class Stock(Method):
         with translated():
             self.scheme.make()
 
-    def trial(self, train: Any, test: Any, setting: Setting) -> Trial:
-        return StockTrial(self.scheme, train, test)
+    def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
+        return schemes.StockTrial(self.scheme, train, test)
 
 
 def _python_source(options: tuple[str, ...]) -> str:

@@ -16,9 +16,8 @@ from weka_hnb.errors import InputError
 
 if TYPE_CHECKING:
     from weka_hnb.study.contenders import Contender
-    from weka_hnb.study.execution.children import Children
-    from weka_hnb.study.execution.pool import OnDone
-    from weka_hnb.study.execution.task import Outcome, Prepared, Task
+    from weka_hnb.study.execution.pool import Children, OnDone
+    from weka_hnb.study.execution.task import FoldOutcome, Prepared, Task
 
 _CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 30
@@ -65,20 +64,13 @@ def _check_versions(client: Any) -> None:
 
 class ClusterPool:
     def __init__(self, client: Any, contenders: "Iterable[Contender]", needs_java: bool) -> None:
-        from weka_hnb.study.adapters.scikit import Scikit
         from weka_hnb.study.versions import schemes_of
 
         contenders = list(contenders)
         self._client, self._study = client, uuid.uuid4().hex
         self._sent: dict[str, Any] = {}
         self._width, self._width_seen = 1, -float("inf")
-        self._portable = {
-            contender.name: contender.portable()
-            if hasattr(contender, "portable")
-            else replace(contender, method=contender.method.portable())
-            for contender in contenders
-            if hasattr(contender, "portable") or isinstance(contender.method, Scikit)
-        }
+        self._portable = {contender.name: contender.portable() for contender in contenders}
         self._jars = {
             contender.name: [jar for scheme in schemes_of(contender) for jar in scheme.added_code]
             for contender in contenders
@@ -103,7 +95,7 @@ class ClusterPool:
         return self._width
 
     def submit(self, task: "Task", data: "Prepared", on_done: "OnDone") -> None:
-        task = replace(task, contender=self._portable.get(task.contender.name, task.contender))
+        task = replace(task, contender=self._portable[task.contender.name])
         with self._while_connected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             jars = {
@@ -120,8 +112,8 @@ class ClusterPool:
             self._sent[key] = self._client.submit(_same, content(), pure=False)
         return self._sent[key]
 
-    def _fetching(self, future: Any) -> "Callable[[], list[Outcome]]":
-        def fetch() -> "list[Outcome]":
+    def _fetching(self, future: Any) -> "Callable[[], list[FoldOutcome]]":
+        def fetch() -> "list[FoldOutcome]":
             from distributed import KilledWorker
 
             from weka_hnb.study.execution.task import CellFailure
@@ -161,8 +153,8 @@ def _java_fault() -> str | None:
 
 def _run(
     study: str, version: str, task: "Task", data: "Prepared", jars: dict[str, bytes]
-) -> "list[Outcome]":
-    from weka_hnb.study.execution.children import Children
+) -> "list[FoldOutcome]":
+    from weka_hnb.study.execution.pool import Children
 
     if version != __version__:
         raise InputError(f"a worker joined with weka_hnb {__version__}; install {version} on it")

@@ -1,5 +1,0 @@
-"""Moved to instances.py."""
-
-from weka_hnb.bridge.instances import Folds
-
-__all__ = ["Folds"]
