@@ -15,7 +15,7 @@ from weka_hnb.files import remove_unfinished, unwinding_on_signals
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning" if record.levelno >= logging.WARNING else "note"
-        print(f"{prefix}: {record.getMessage()}", file=sys.stderr)
+        print(f"{prefix}: {record.getMessage()}", file=sys.stderr, flush=True)
 
 
 def _refuse(message: str) -> NoReturn:
