@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -36,13 +36,10 @@ class CsvRanking:
 
     def _write(self, out: BinaryIO, ranked: Iterable[pl.DataFrame]) -> None:
         names = {str(at): [spreadsheet_text(name)] for at, name in enumerate(self._columns.names)}
-        header = pl.DataFrame(names).write_csv(include_header=False).encode()
-        for rows in ranked:
-            if rows["rank"][0] == 1:
-                out.write(header)
-            text = io.BytesIO()
-            rows.select("rank", "line").write_csv(text, include_header=False, quote_style="never")
-            out.write(text.getbuffer())
+        header = _csv(pl.DataFrame(names))
+        for rows in ranked:  # nothing is written until the whole file has been read
+            out.writelines([header, _csv(rows.select("rank", "line"), quote_style="never")])
+            header = b""
 
 
 def _lines(columns: Sequence[pl.Series]) -> pl.Series:
@@ -63,10 +60,14 @@ def _inert(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _written(frame: pl.DataFrame) -> pl.Series:
+def _csv(frame: pl.DataFrame, **options: Any) -> bytes:
     buffer = io.BytesIO()
-    frame.write_csv(buffer, include_header=False)
-    text = buffer.getvalue()
+    frame.write_csv(buffer, include_header=False, **options)
+    return buffer.getvalue()
+
+
+def _written(frame: pl.DataFrame) -> pl.Series:
+    text = _csv(frame)
     if _NO_SEPARATOR.encode() not in text:
         lines = pl.read_csv(
             text, has_header=False, separator=_NO_SEPARATOR, quote_char=None, schema={"": pl.String}

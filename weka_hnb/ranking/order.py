@@ -13,7 +13,7 @@ from weka_hnb.errors import InputError
 # Past this, what is held is sorted and put on disk as pages.
 MOST_BYTES_HELD = 448 << 20
 _PAGES_A_RUN = 256
-_PAGES_AT_ONCE = 12
+_PAGES_AT_ONCE = 4
 _VIEW_BYTES = 16  # what polars holds for each cell, beyond the size that it reports
 
 

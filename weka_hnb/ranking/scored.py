@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 
 from weka_hnb.arrays import Codes, Floats, Ints
 from weka_hnb.data.new_rows import NewRows
+from weka_hnb.kernels.threads import one_ahead
 from weka_hnb.model.drift import DriftWatch
 from weka_hnb.model.reasons import Addends, log_odds
 from weka_hnb.model.terms import Terms
 from weka_hnb.table.table import Table
+
+_BATCH_ROWS = 24_000  # their text is copied a few times, which should need no new memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +59,15 @@ class FileScorer:
     ) -> Iterator[ScoredRows]:
         """``wanted`` picks the rows to score, by their numbers and their cells."""
         watch = DriftWatch(self.model)
-        for table, cells in self.file.chunks("scoring"):
+        for table, cells in one_ahead(self.file.chunks("scoring")):
             numbers = np.arange(len(table)) + self.rows + 1
             self.rows += len(table)
             if wanted:
                 kept = np.flatnonzero(wanted(numbers, cells))
                 table, cells, numbers = table.take(kept), cells[kept], numbers[kept]
-            if len(numbers):
-                yield self._scored(table, cells, numbers, watch)
+            for first in range(0, len(numbers), _BATCH_ROWS):
+                some = slice(first, first + _BATCH_ROWS)
+                yield self._scored(table.take(some), cells[some], numbers[some], watch)
         watch.warn(self.file.source)
 
     def _scored(
