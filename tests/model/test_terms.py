@@ -11,6 +11,7 @@ from weka_hnb.model.model import fit_model
 from weka_hnb.model.terms import Terms
 from weka_hnb.table.frames import table_of_frame
 from weka_hnb.table.schema import Attribute
+from weka_hnb.table.spelling import Spelling
 
 HOUR = 3_600_000.0
 
@@ -55,3 +56,29 @@ def test_rows_and_rates_are_those_of_the_training_table():
 )
 def test_bins_have_short_distinct_names(kind, cuts, names):
     assert Bands.of(0, Attribute("x", kind, cuts=cuts)).names == [*names, "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("cuts", "details", "names"),
+    [
+        ((0, 2, 3), {"whole": True}, ["up to 0", "1 to 2", "3", "4 or more"]),
+        ((1999, 2010), {"whole": True}, ["up to 1999", "2000 to 2010", "2011 or more"]),
+        ((2.5,), {"whole": True}, ["up to 2.5", "above 2.5"]),
+        ((0.07,), {"spelling": Spelling(percent=1.0)}, ["up to 7%", "above 7%"]),
+        ((1200.5,), {"spelling": Spelling(",")}, ["up to 1.200,5", "above 1.200,5"]),
+    ],
+)
+def test_bands_are_spelt_as_their_column_is(cuts, details, names):
+    assert Bands.of(0, Attribute("x", "numeric", cuts=cuts, **details)).names[:-1] == names
+
+
+@pytest.mark.parametrize("learner", ["scorecard", "nb", "tan", "kdb:missing=skip"])
+def test_the_tables_add_up_to_the_scores(learner):
+    X, y = cases(0, labels="abc")
+    model = fit_model(table_of_frame(X.assign(y=y), "f"), parse_learner(learner))
+    codes = np.random.default_rng(0).integers(-1, model.schema.sizes, (300, X.shape[1]), np.int16)
+    cells = (
+        term.log_values[tuple(bands.places[codes[:, bands.column]] for bands in term.axes)]
+        for term in Terms(model).scoring
+    )
+    assert sum(cells, model.fitted.log_prior) == pytest.approx(model.fitted.log_scores(codes))

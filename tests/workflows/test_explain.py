@@ -40,7 +40,7 @@ def files(tmp_path, caplog):
 
 
 def numbers_of_rows(text):
-    return [int(number) for number in re.findall(r"^Row (\d+):", text, re.MULTILINE)]
+    return [int(number) for number in re.findall(r"^Row (\d+)", text, re.MULTILINE)]
 
 
 def test_a_model_and_a_row_that_can_be_worked_out_on_paper(files):
@@ -88,6 +88,33 @@ def test_rows_are_chosen_across_the_parts_of_a_table(files, tmp_path, caplog):
     assert f"fee = {X.fee[149]}\n" in chosen
     with pytest.raises(InputError, match=r"--row 201: .* has only 200 rows"):
         explain(model, parts, rows=[201])
+
+
+def test_rows_are_found_by_a_columns_value(files):
+    X, y = cases(0, rows=30)
+    numbers = [None, *range(1001, 1029), 1001]  # pandas writes 1001.0
+    model, rows = files(HNB().fit(X, y), X.assign(**{"no.": numbers, "a=b": ["X=1", "y"] * 15}))
+    assert sorted(numbers_of_rows(explain(model, rows, where=["no.=1001"]))) == [2, 30]
+    assert numbers_of_rows(explain(model, rows, where=["no.="])) == [1]
+    found = explain(model, rows, where=["no.=1002", "NO. = 1003", "a=b=x=1"])
+    assert re.findall(r"^Row .*?:", found, re.MULTILINE) == ["Row 3 (no. = 1002.0, a=b = X=1):"]
+    for condition, complaint in [
+        ("no.=100", "no row has no. = '100'"),
+        ("customer=1", "'customer' is no column"),
+        ("1001", "write it as COLUMN=VALUE"),
+    ]:
+        with pytest.raises(InputError, match=complaint):
+            explain(model, rows, where=[condition])
+
+
+@pytest.mark.parametrize("kind", [NaiveBayes, HNB])
+def test_no_headline_rests_on_a_handful_of_rows(files, kind):
+    job = ["clerk"] * 200 + ["cook"] * 200 + ["diver"] * 4
+    y = ["no"] * 190 + ["yes"] * 10 + ["no"] * 170 + ["yes"] * 34
+    X = pd.DataFrame({"job": job, "pay": [1] * 200 + [15] * 200 + [100] * 4})
+    text = explain(files(kind().fit(X, y), X)[0])
+    assert re.search(r"job +[\d.]+ +cook \(\+0\.\d\d\) +clerk", text)
+    assert re.search(r"pay +[\d.]+ +above 10.9 \(\+0\.\d\d\) +up to 10.9", text)
 
 
 def test_unseen_values_are_unknown_and_warned_of(files, caplog):

@@ -1,10 +1,12 @@
 import csv
+import io
 import re
 import subprocess
 import sys
 from collections import Counter
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +17,8 @@ from tests.commands import run
 from tests.tables import orders, read_rows, write_rows
 from weka_hnb import InputError
 from weka_hnb.data.readers import delimited
+from weka_hnb.files import spreadsheet_text
+from weka_hnb.ranking.csv_file import _lines
 from weka_hnb.workflows.rank import rank
 from weka_hnb.workflows.train import TrainOptions, train
 
@@ -128,10 +132,52 @@ def test_names_that_look_like_patterns(tmp_path):
     assert [[row[name] for name in names] for row in rows] == [NEW[int(row["row"])] for row in rows]
 
 
+@pytest.mark.parametrize("top", [None, 61])
+def test_a_ranking_that_spills_to_disk_is_the_same(top, model, tmp_path, monkeypatch):
+    notes = ['two\nlines, "quoted"', "\x01", "=1", ""]
+    rows = [[*NEW[0], "note"], *([*NEW[1 + at % 40], notes[at % 4]] for at in range(150))]
+    whole = ranked(model, rows, tmp_path)
+    assert whole == sorted(whole, key=lambda row: (-float(row["score"]), int(row["row"])))
+    monkeypatch.setattr("weka_hnb.ranking.scored._BATCH_ROWS", 20)
+    monkeypatch.setattr("weka_hnb.ranking.order._MOST_BYTES_HELD", 5000)
+    monkeypatch.setattr("weka_hnb.ranking.order._PAGE_BYTES", 1000)
+    monkeypatch.setattr("weka_hnb.workflows.rank._CELLS_HELD", 0)
+    assert ranked(model, rows, tmp_path, top=top) == whole[:top]
+
+
+@settings(max_examples=10)
+@given(st.lists(st.text('=+-@\t\r\n",.e1 ', max_size=5), min_size=40, max_size=40))
+def test_every_formula_is_found_in_the_written_lines(texts):
+    lines = _lines([pl.Series(range(len(texts))), pl.Series(texts), pl.Series(texts[::-1])])
+    cells = [next(csv.reader(io.StringIO(line, newline="")))[1:] for line in lines]
+    inert = list(map(spreadsheet_text, texts))
+    assert cells == [list(pair) for pair in zip(inert, inert[::-1], strict=True)]
+
+
+def test_a_threshold_sets_the_prediction_and_nothing_else(model, tmp_path):
+    plain = ranked(model, NEW, tmp_path)
+    cut = ranked(model, NEW, tmp_path, threshold=float(plain[69]["p_yes"]))
+    flagged = sum(row["score"] == plain[69]["score"] for row in plain[70:]) + 70
+    assert [row["predicted"] for row in cut] == ["yes"] * flagged + ["no"] * (100 - flagged)
+    assert [row | {"predicted": ""} for row in cut] == [row | {"predicted": ""} for row in plain]
+    for threshold in (20, float("nan")):
+        with pytest.raises(InputError, match="from 0 to 1"):
+            ranked(model, NEW, tmp_path, threshold=threshold)
+
+
+def test_below_a_threshold_the_likeliest_other_class_is_predicted(tmp_path):
+    past = [["x", "y"], *[["p", "a"]] * 9, *[["p", "c"]] * 3, *[["q", "b"]] * 9]
+    model = train_on(past, tmp_path, "nb")
+    (row,) = ranked(model, [["x", "id"], ["p", "1"]], tmp_path, positive="a", threshold=0.99)
+    assert row["predicted"] == "c"
+
+
 def test_a_model_that_is_no_sum_has_no_reasons(tmp_path):
     rows = ranked(train_on(orders(100), tmp_path, "aode"), NEW, tmp_path)
     assert len(rows) == 100
     assert "reason_1" not in rows[0]
+    with pytest.raises(InputError, match="no reasons"):
+        ranked(tmp_path / "model", NEW, tmp_path, reasons="for")
 
 
 @pytest.mark.parametrize(
