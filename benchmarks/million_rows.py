@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.coded_rows import coded_rows
 from benchmarks.measure import best_calls, best_of, peak_mib
 from weka_hnb.arrays import Floats, probabilities
-from weka_hnb.bridge.stock import StockTrial
+from weka_hnb.bridge.schemes import StockTrial
 from weka_hnb.counts.rows import Rows
 from weka_hnb.kernels import threads
 from weka_hnb.kernels.compiled import Kernel
