@@ -82,3 +82,8 @@ def test_the_tables_add_up_to_the_scores(learner):
         for term in Terms(model).scoring
     )
     assert sum(cells, model.fitted.log_prior) == pytest.approx(model.fitted.log_scores(codes))
+
+
+def test_a_label_is_not_mistaken_for_a_gap():
+    attribute = Attribute("x", "nominal", ("missing", "unknown"), gap_is_value=True)
+    assert Bands.of(0, attribute).names == ["missing", "unknown", "(missing)", "(unknown)"]

@@ -140,6 +140,7 @@ def past(classes, rows=600):
         ("scorecard", ["a", "b", "c"]),
         ("nb:missing=skip", ["no", "yes"]),
         pytest.param("sbc", ["no", "yes"], marks=pytest.mark.slow),
+        pytest.param("docs.examples.weighted_nb.WeightedNB", ["no", "yes"], id="own"),
         ("tan", ["a", "b", "c"]),
         pytest.param("kdb:k=3,bins=4,missing=skip", ["no", "yes"], marks=pytest.mark.slow),
     ],

@@ -225,6 +225,15 @@ def test_a_card_gives_the_training_rows_and_rates(scorecard, tmp_path):
         assert found[key] == pytest.approx((len(rows), (rows.y == "yes").mean()))
 
 
+def test_a_model_that_did_not_record_its_rows_says_so(tmp_path):
+    path = trained(tmp_path, "nb")
+    write_model(replace(read_model(path), value_weights=None), path)
+    assert "does not record how many rows" in " ".join(
+        explain(path, output=tmp_path / "p.html").split()
+    )
+    assert any("does not record" in str(line) for line in card(path, tmp_path)["Scale"].values)
+
+
 def test_a_ranking_as_a_workbook(scorecard, tmp_path):
     rows = [
         ["id", "n", "long", "paid", "on", "=note", "late", "ratio", "age", "job"],

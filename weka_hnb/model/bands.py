@@ -71,7 +71,7 @@ class Bands:
         attribute = self.attribute
         members: list[list[str]] = [[] for _ in range(len(self) - 1)]
         if attribute.gap_is_value:
-            members[self.gap].append(MISSING)
+            members[self.gap].append(self.apart(MISSING))
         if self.is_scale:
             edges = cut_names(attribute)
             for band, first, last in self.runs:
@@ -79,7 +79,11 @@ class Bands:
         else:
             for band, label in zip(self.groups.tolist(), attribute.labels, strict=False):
                 members[band].append(label)
-        return [*map(_listed, members), UNKNOWN]
+        return [*map(_listed, members), self.apart(UNKNOWN)]
+
+    def apart(self, word: str) -> str:
+        """A word of ours, in brackets if the column has it as a label."""
+        return f"({word})" if word in self.attribute.labels else word
 
 
 def _listed(members: list[str]) -> str:

@@ -75,12 +75,11 @@ class FileScorer:
         schema = self.model.schema
         codes = schema.encode(table)
         if self.addends:
-            scores, *reasons = self.addends.weigh(
-                codes, self.positive, self.reasons, self._only_for
-            )
+            weighed = self.addends.weigh(codes, self.positive, self.reasons, self._only_for)
         else:
-            scores = self.model.fitted.log_scores(codes)
-            reasons = [np.empty((len(table), 0), np.int64), np.empty((len(table), 0))]
+            none = np.empty((len(table), 0))
+            weighed = self.model.fitted.log_scores(codes), none.astype(np.int64), none
+        scores, reasons, sizes = weighed
         watch.see(table, codes, scores)
         fractions = np.zeros(codes.shape, np.bool_, order="F")
         for at, place in enumerate(schema.locate(table.names, table.source)):
@@ -88,7 +87,7 @@ class FileScorer:
                 values = table.columns[place].values
                 fractions[:, at] = values > np.floor(values)
         odds, classes = log_odds(scores, self.positive), schema.encode_classes(table)
-        return ScoredRows(numbers, odds, scores, classes, codes, fractions, *reasons, cells)
+        return ScoredRows(numbers, odds, scores, classes, codes, fractions, reasons, sizes, cells)
 
 
 def contenders(batches: Iterable[ScoredRows], most: int) -> Iterator[ScoredRows]:

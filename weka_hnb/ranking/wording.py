@@ -20,7 +20,8 @@ class Wording:
         self._names = [scorer.file.in_file[attribute.name] for attribute in attributes]
         alone = [(Bands.of(*each),) for each in enumerate(attributes)]
         axes = [table.axes for table in tables] if tables else alone
-        heads, tails, starts = [], [], {}
+        heads: list[str] = []
+        tails, starts = [], {}
         for bands in dict.fromkeys(bands for each in axes for bands in each):
             starts[bands] = len(heads)
             name, gap = self._names[bands.column], bands.attribute.gap_code

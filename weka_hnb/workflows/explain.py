@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,12 @@ from weka_hnb.errors import InputError
 from weka_hnb.files import write_text
 from weka_hnb.model.file import read_model
 from weka_hnb.model.positive import positive_class
+from weka_hnb.model.reasons import evidence, strongest_rivals
 from weka_hnb.model.terms import Terms
-from weka_hnb.ranking.scored import FileScorer, ScoredRows, best_rows
+from weka_hnb.ranking.scored import FileScorer, best_rows
 from weka_hnb.ranking.wording import Wording
 from weka_hnb.report.formats.terminal import to_text
-from weka_hnb.report.model.rows import RowAccount, row_account, rows_text
+from weka_hnb.report.model.rows import RowAccount, row_accounts, rows_text
 from weka_hnb.report.model.summary import model_document
 from weka_hnb.table.matching import PADDING, find_column, find_name
 from weka_hnb.workflows.outputs import check_output
@@ -115,18 +117,14 @@ def _accounts(scorer: FileScorer, choice: _Choice, top: int | None) -> list[RowA
             len(best),
             f"{choice.found:,}",
         )
+    found_by = [(name, best.cells[name].cast(pl.String).fill_null("")) for name in choice.values]
+    titles = [f"Row {number}" for number in best.numbers]
+    for row in range(len(best) if found_by else 0):
+        titles[row] += f" ({', '.join(f'{name} = {cells[row]}' for name, cells in found_by)})"
     if not scorer.addends:
         log.info("%s combines several models, so its scores have no reasons", model.learner.name)
-    wording = Wording(scorer) if scorer.addends else None
-
-    def account(row: ScoredRows) -> RowAccount:
-        found_by = ", ".join(f"{name} = {row.cells.get_column(name)[0]}" for name in choice.values)
-        title = f"Row {row.numbers[0]}" + (f" ({found_by})" if found_by else "")
-        terms = scorer.addends.terms(row.codes) if scorer.addends else None
-
-        def words(addends: Ints) -> list[str]:
-            return wording.of(row, np.zeros_like(addends), addends).to_list() if wording else []
-
-        return row_account(model, scorer.positive, title, row.log_scores, terms, words)
-
-    return [account(best.take(np.array([at]))) for at in range(len(best))]
+        return row_accounts(model, scorer.positive, titles, best.log_scores)
+    rivals = strongest_rivals(best.log_scores, scorer.positive)
+    sizes = evidence(scorer.addends.terms(best.codes), scorer.positive, rivals)
+    wording = partial(Wording(scorer).of, best)
+    return row_accounts(model, scorer.positive, titles, best.log_scores, sizes, wording)

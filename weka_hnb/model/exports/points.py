@@ -11,7 +11,7 @@ import numpy as np
 
 from weka_hnb.arrays import Floats, Ints
 from weka_hnb.errors import InputError
-from weka_hnb.model.bands import Bands
+from weka_hnb.model.bands import MISSING, Bands
 from weka_hnb.model.exports import lookup_tables
 from weka_hnb.model.exports.sheets import HEADING, Look, Sheet, new_workbook
 from weka_hnb.model.terms import Term, Terms, strongest_first
@@ -94,10 +94,10 @@ def _names(bands: Bands) -> list[str]:
         for band, _, _ in bands.runs[1:-1]:
             names[band] = f"{above} {names[band].replace(' to ', ', up to ')}"
     if _has_groups(bands):
-        for band in np.flatnonzero(np.bincount(bands.groups) > 1):
+        for band in np.flatnonzero(np.bincount(bands.groups) > 1).tolist():
             names[band] = f"group {band + 1}"
-    unseen = [] if bands.is_scale else ["any other"]
-    names[-1] = " or ".join(unseen + ["missing"] * (not bands.attribute.gap_is_value))
+    unseen = [] if bands.is_scale else [bands.apart("any other")]
+    names[-1] = " or ".join(unseen + [bands.apart(MISSING)] * (not bands.attribute.gap_is_value))
     return names  # the last is empty where no value can take that place
 
 

@@ -54,7 +54,8 @@ def query(terms: Terms, positive: int, dialect: Dialect, table: str) -> str:
     rivals = [at for at in range(len(schema.class_labels)) if at != positive]
     _check_size(dialect, tables, max(len(axes), len(rivals) + len(schema.attributes) + 2))
 
-    values = {f"value_{each.column + 1}": _value(dialect, each.attribute) for each in axes}
+    columns = sorted({each.column for each in axes})
+    values = {f"value_{at + 1}": _value(dialect, schema.attributes[at]) for at in columns}
     places = {name: _band(dialect, each) for each, name in bands.items()}
     leads = {f"lead_{at + 1}": _lead(dialect, terms, tables, bands, positive, at) for at in rivals}
     stages = [stage for stage in (values, places, leads) if stage] + _scoring(dialect, list(leads))

@@ -1,13 +1,13 @@
 """A scored row in words: its probability, and the steps that add up to its log-odds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from weka_hnb.arrays import Floats, Ints, first_best, probabilities
 from weka_hnb.model.model import Model
-from weka_hnb.model.reasons import evidence, log_odds, strongest_rivals
+from weka_hnb.model.reasons import log_odds, strongest_rivals
 from weka_hnb.model.terms import strongest_first
 from weka_hnb.report.document import printable
 
@@ -27,34 +27,37 @@ class RowAccount:
         return sum(size for _, size in self.steps)
 
 
-def row_account(
+def row_accounts(
     model: Model,
     positive: int,
-    title: str,
+    titles: Sequence[str],
     scores: Floats,
-    terms: Floats | None,
-    wording: Callable[[Ints], list[str]],
-) -> RowAccount:
-    """``scores`` and ``terms`` hold one row. ``wording`` names the terms at the places given."""
-    labels = model.schema.class_labels
-    verdict = (
-        f"{printable(title)}: {labels[positive]!r} has a probability of "
-        f"{_percent(probabilities(scores)[0, positive])} "
-        f"(score {log_odds(scores, positive)[0]:+.2f}); predicted {labels[first_best(scores)[0]]!r}"
-    )
-    rivals = strongest_rivals(scores, positive)
-    contest = f"log-odds of {labels[positive]!r} against {labels[rivals[0]]!r}"
-    if terms is None:
-        return RowAccount(verdict, contest, [])
-    prior, sizes = model.fitted.log_prior, evidence(terms, positive, rivals)[0]
-    order = strongest_first(np.abs(sizes))
-    named = order if len(order) == _MOST_REASONS + 1 else order[:_MOST_REASONS]
-    steps = [("before any column is known", prior[positive] - prior[rivals[0]])]
-    steps += zip(wording(named), sizes[named], strict=True)
-    if len(rest := order[len(named) :]):
-        pairs = " and pairs" if rest.max() >= len(model.schema.attributes) else ""
-        steps.append((f"the {len(rest):,} other columns{pairs}", sizes[rest].sum()))
-    return RowAccount(verdict, contest, [(printable(text), float(size)) for text, size in steps])
+    sizes: Floats | None = None,
+    wording: Callable[[Ints, Ints], Iterable[str]] | None = None,
+) -> list[RowAccount]:
+    """``sizes`` is each row's evidence by addend, and ``wording`` names addends of given rows."""
+    labels, rivals = model.schema.class_labels, strongest_rivals(scores, positive)
+    shares, odds = probabilities(scores)[:, positive], log_odds(scores, positive)
+    steps: list[list[tuple[str, float]]] = [[] for _ in titles]
+    if sizes is not None and wording is not None:
+        order, prior = strongest_first(np.abs(sizes)), model.fitted.log_prior
+        most = order.shape[1] if order.shape[1] <= _MOST_REASONS + 1 else _MOST_REASONS
+        words = iter(wording(np.arange(len(order)).repeat(most), order[:, :most].ravel()))
+        for row, (named, rest) in enumerate(zip(order[:, :most], order[:, most:], strict=True)):
+            steps[row] += [("before any column is known", prior[positive] - prior[rivals[row]])]
+            steps[row] += [(printable(next(words)), size) for size in sizes[row, named]]
+            if len(rest):
+                pairs = " and pairs" if rest.max() >= len(model.schema.attributes) else ""
+                steps[row] += [(f"the {len(rest):,} other columns{pairs}", sizes[row, rest].sum())]
+    return [
+        RowAccount(
+            f"{printable(title)}: {labels[positive]!r} has a probability of "
+            f"{_percent(shares[row])} (score {odds[row]:+.2f}); predicted {labels[best]!r}",
+            f"log-odds of {labels[positive]!r} against {labels[rivals[row]]!r}",
+            steps[row],
+        )
+        for row, (title, best) in enumerate(zip(titles, first_best(scores), strict=True))
+    ]
 
 
 def rows_text(accounts: Sequence[RowAccount]) -> str:

@@ -52,16 +52,18 @@ def numbers_figure(terms: Terms, shown: Sequence[Term], positive: int) -> Figure
 def labels_figure(terms: Terms, shown: Sequence[Term], positive: int) -> Figure:
     """A panel for each column and a bar for each of its commonest labels, all on one scale."""
     kept = [_commonest(term, positive) for term in shown]
-    across, reach = min(ACROSS, len(shown)), _reach(terms, shown, positive)
+    names = [_bar_labels(term, places, positive) for term, places in zip(shown, kept, strict=True)]
+    wide = 2.3 + 0.06 * max(len(name) for each in names for name in each)
+    across, reach = min(ACROSS - (wide > 4.2), len(shown)), _reach(terms, shown, positive)
     lines = [max(2, *map(len, kept[at : at + across])) for at in range(0, len(kept), across)]
-    with new_figure(0.6 + 3.7 * across, sum(0.75 + 0.2 * count for count in lines)) as figure:
+    with new_figure(0.3 + wide * across, sum(0.75 + 0.2 * count for count in lines)) as figure:
         grid = figure.add_gridspec(len(lines), across, height_ratios=lines)
         for at, (term, places) in enumerate(zip(shown, kept, strict=True)):
             axes, effects = figure.add_subplot(grid[at]), term.effects(positive)[places]
             colours = _colours(effects, _solid(terms, term)[places])
             axes.barh(range(len(places)), effects, 0.72, color=colours)
             axes.axvline(0, color=MUTED, linewidth=0.7)
-            axes.set_yticks(range(len(places)), _bar_labels(term, places, positive))
+            axes.set_yticks(range(len(places)), names[at])
             axes.set(xlim=(-reach, reach), ylim=(lines[at // across] - 0.5, -0.5))
             axes.set_title(axis_label(term.name), weight="bold")
             if (seen := len(_seen(term))) > len(places):

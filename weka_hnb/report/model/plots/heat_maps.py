@@ -23,12 +23,18 @@ _EFFECTS = LinearSegmentedColormap.from_list("effects", [AGAINST, "white", FOR])
 
 def pairs_figure(pairs: Sequence[Term], positive: int) -> Figure:
     """A map for each pair, all on one scale. A dot marks a cell with no training rows."""
+    pairs = list(map(_labels_down, pairs))
     sides = [[_side(pair, axis) for axis in (0, 1)] for pair in pairs]
     cells = [np.ix_(x[0], y[0]) for x, y in sides]
     maps = [pair.effects(positive)[drawn].T for pair, drawn in zip(pairs, cells, strict=True)]
     reach = max(np.abs(each).max() for each in maps) or 1.0
-    across, down = min(ACROSS, len(pairs)), -(-len(pairs) // ACROSS)
-    with new_figure(0.9 + 3.7 * across, 3.5 * down) as figure:
+    below, beside = (
+        _LETTER_INCHES * max(len(name) for side in sides for name in side[axis][2])
+        for axis in (0, 1)
+    )
+    across = min(ACROSS - (beside > 1.2), len(pairs))
+    down = -(-len(pairs) // across)
+    with new_figure(0.9 + (3.1 + beside) * across, (3.1 + 0.7 * below) * down) as figure:
         for at, (pair, effects, (x, y)) in enumerate(zip(pairs, maps, sides, strict=True)):
             axes = figure.add_subplot(down, across, at + 1)
             mesh = axes.pcolormesh(effects, cmap=_EFFECTS, vmin=-reach, vmax=reach)
@@ -44,6 +50,15 @@ def pairs_figure(pairs: Sequence[Term], positive: int) -> Figure:
         bar = figure.colorbar(mesh, ax=figure.axes, shrink=0.7 / down, label="effect")
         bar.outline.set_visible(False)
     return figure
+
+
+def _labels_down(pair: Term) -> Term:
+    """Long names read better beside a map than under it."""
+    first, second = (max(map(len, bands.names)) * (not bands.is_scale) for bands in pair.axes)
+    if first <= second:
+        return pair
+    weights = None if pair.weights is None else pair.weights.swapaxes(0, 1)
+    return Term(pair.axes[::-1], pair.log_values.swapaxes(0, 1), weights, pair.log_prior)
 
 
 def _side(pair: Term, axis: int) -> tuple[Ints, list[float], list[str]]:
