@@ -67,7 +67,9 @@ class WorkbookRanking:
             # A filter's button takes room beside each name.
             sheet.set_widths([max(len(name), each.width) + 2 for name, each in shown.items()])
             looks = [each.look for each in shown.values()]
-            sheet.add_heading(list(shown), sheet.formats(*(HEADING | look for look in looks)))
+            sheet.add_heading(
+                list(shown), sheet.formats(*(HEADING | {"indent": 2} | x for x in looks))
+            )
             formats = sheet.formats(*looks)
             progress = Progress("filling the sheet", rows.height)
             for first in range(0, rows.height, _ROWS_AT_ONCE):
@@ -97,7 +99,7 @@ class _SheetColumn:
     @property
     def look(self) -> Look:
         is_text = self.values.dtype == pl.String or self.values.null_count() == len(self.values)
-        side = {"align": "left", "indent": 1} if is_text else {"align": "right", "indent": 2}
+        side = {"align": "left", "indent": 1} if is_text else {"align": "right"}
         return {"num_format": "General" if is_text else self.shape, **side}
 
     @property

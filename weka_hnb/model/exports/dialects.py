@@ -12,7 +12,8 @@ ROW = "weka_hnb_row"
 # Far below the engines' limits on the depth of an expression and on a function's arguments.
 _MOST_OPERANDS = 50
 _UNSAFE = re.compile(r"([\x00-\x1f\x7f-\x9f\\])")
-_HAS_ZONE = "':[0-9.]+ ?(Z|[+-][0-9:]+)$'"
+# DuckDB's ~ must match the whole text.
+_HAS_DIGIT, _HAS_ZONE = "'(?s).*[0-9].*'", "'.*:[0-9.]+ ?(Z|[+-][0-9:]+)$'"
 
 Stage = dict[str, str]  # a SELECT list: expressions by their names
 
@@ -105,6 +106,19 @@ class _WithArrays(Dialect):
     @abstractmethod
     def array(self, numbers: str) -> str: ...
 
+    def as_number(self, cell: str) -> str:
+        # By way of text, so that a 32-bit 0.1 falls in the same bin as a typed 0.1.
+        text = f"CAST({cell} AS text)"
+        return f"CAST(CASE WHEN {text} ~ {_HAS_DIGIT} THEN {text} END AS double precision)"
+
+    def as_milliseconds(self, cell: str) -> str:
+        text = f"CAST({cell} AS text)"
+        cases = (
+            f"WHEN {text} ~ {pattern} THEN extract(epoch FROM CAST({text} AS {kind}))"
+            for pattern, kind in ((_HAS_ZONE, "timestamptz"), (_HAS_DIGIT, "timestamp"))
+        )
+        return f"round(1000000 * CASE {' '.join(cases)} END) / 1000"
+
     def lookup(self, table: Floats, places: Sequence[str]) -> str:
         index = places[0]
         for place, size in zip(places[1:], table.shape[1:], strict=True):
@@ -125,19 +139,6 @@ class PostgreSQL(_WithArrays):
     def lower(self, text: str) -> str:
         return f'lower({text} COLLATE "C")'
 
-    def as_number(self, cell: str) -> str:
-        # By way of text, so that a 32-bit 0.1 falls in the same bin as a typed 0.1.
-        text = f"CAST({cell} AS text)"
-        return f"CASE WHEN {text} ~ '[0-9]' THEN CAST({text} AS float8) END"
-
-    def as_milliseconds(self, cell: str) -> str:
-        text = f"CAST({cell} AS text)"
-        return (
-            f"1000 * extract(epoch FROM CASE WHEN {text} ~ {_HAS_ZONE} "
-            f"THEN CAST({text} AS timestamptz) AT TIME ZONE 'UTC' "
-            f"WHEN {text} ~ '[0-9]' THEN CAST({text} AS timestamp) END)"
-        )
-
     def array(self, numbers: str) -> str:
         return f"CAST('{{{numbers}}}' AS float8[])"
 
@@ -150,23 +151,8 @@ class DuckDB(_WithArrays):
         """Without an exponent it would be a DECIMAL, which may become a neighbouring double."""
         return repr(value) if "e" in repr(value) else f"{value!r}e0"
 
-    def as_number(self, cell: str) -> str:
-        return f"CAST({self._with_digits(cell)} AS double)"
-
-    def as_milliseconds(self, cell: str) -> str:
-        text = f"CAST({cell} AS text)"
-        return (
-            f"CASE WHEN regexp_matches({text}, {_HAS_ZONE}) "
-            f"THEN epoch_us(CAST({text} AS timestamptz)) "
-            f"ELSE epoch_us(CAST({self._with_digits(cell)} AS timestamp)) END / 1000"
-        )
-
     def array(self, numbers: str) -> str:
         return f"CAST('[{numbers}]' AS double[])"
-
-    def _with_digits(self, cell: str) -> str:
-        text = f"CAST({cell} AS text)"
-        return f"CASE WHEN regexp_matches({text}, '[0-9]') THEN {text} END"
 
 
 class SQLite(Dialect):

@@ -166,8 +166,10 @@ def _add_grids(sheet: Sheet, card: _Card, grids: Sequence[Term]) -> None:
     leading = [b for term in grids for b in term.axes[:-1]]
     widest = max(len(text) for bands in leading for text in (*names[bands], bands.attribute.name))
     sheet.set_widths([widest] * down + [9] * across)
-    title, side, top, points = sheet.formats(
+    sheet.page.fit_to_pages(1, 0)
+    title, bold, side, top, points = sheet.formats(
         _TITLE | {"font_size": 12},
+        {"bold": True},
         HEADING,
         HEADING | _RIGHT | {"bold": False, "text_wrap": True},
         _POINTS | {"bold": False},
@@ -179,7 +181,8 @@ def _add_grids(sheet: Sheet, card: _Card, grids: Sequence[Term]) -> None:
         tables = np.moveaxis(card.points(term.log_values), -1, 0)
         for total, table in zip(card.totals, tables, strict=True):
             sheet.add([f"{term.name}: {total}"], [title])
-            sheet.add([*[None] * down, last.attribute.name], [side] * (down + 1))
+            above = [*[None] * down, last.attribute.name]
+            sheet.add(above, [None] * down + [bold])
             heading = [*(b.attribute.name for b in sides), *blank, *(names[last][i] for i in shown)]
             sheet.add(heading, [side] * down + [top] * len(shown))
             for places in np.ndindex(table.shape[:-1]):
