@@ -10,12 +10,14 @@ from sklearn.metrics import mutual_info_score
 from tests.commands import run
 from tests.estimators.cases import cases
 from weka_hnb import InputError
-from weka_hnb.bridge.classic import local_jar
+from weka_hnb.bridge.jars import CLASSIC
 from weka_hnb.data.options import ReadOptions
 from weka_hnb.workflows import select as workflow
 from weka_hnb.workflows.select import select
 
-needs_classic_jar = pytest.mark.skipif(local_jar() is None, reason="needs the jar of Weka 3.6.14")
+needs_classic_jar = pytest.mark.skipif(
+    CLASSIC.local() is None, reason="needs the jar of Weka 3.6.14"
+)
 
 
 @pytest.fixture

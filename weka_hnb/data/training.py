@@ -67,7 +67,10 @@ class TrainingFile:
                 if self._censuses[name].count["known"]:
                     guesses[name].add(_conversion(kind, spelling))
             self._count_classes(chunk, table)
-            held.add(table)
+            if any(len(each) > 1 for each in guesses.values()):
+                held = Reservoir(most_rows)  # the rows will be read again, so only survey them
+            else:
+                held.add(table)
         if any(self._is_overturned(name, guesses[name]) for name in self.names):
             held = Reservoir(most_rows)
             for chunk in self._parts.chunks("reading again"):

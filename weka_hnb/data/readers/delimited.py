@@ -30,7 +30,7 @@ from weka_hnb.table.matching import PADDING
 
 log = logging.getLogger(__name__)
 
-BLOCK_CHARACTERS = 16_000_000
+BLOCK_CHARACTERS = 8_000_000
 # Each column of a block has a fixed cost, so a wide table gets blocks up to this much larger.
 _COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE = 1000, 3
 # Python's lists take twenty times the room of their text.
