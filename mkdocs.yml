@@ -14,30 +14,36 @@ theme:
 extra_css: [manual.css]
 
 nav:
-  - index.md
+  - Home: index.md
   - Start here:
       - Researchers: researcher.md
       - Weka users: weka.md
       - Analysts: analyst.md
   - Guides:
       - guides/setup.md
+      - guides/experiments-section.md
+      - guides/own-learner.md
       - guides/weka-classifiers.md
       - guides/cluster.md
       - guides/tutorial.md
       - guides/train-and-rank.md
+      - guides/evaluate.md
       - guides/explain.md
+      - guides/export.md
   - Reference:
       - reference/commands.md
       - reference/python.md
       - reference/studies.md
       - reference/reports.md
+      - reference/plugin.md
+      - reference/files.md
       - reference/estimators.md
       - reference/methods.md
-      - reference/files.md
-      - reference/plugin.md
+      - reference/limits.md
   - Results:
       - results/ranking-paper.md
       - results/feature-selection-paper.md
+      - results/scorecard.md
       - results/tuned-hnb.md
       - results/performance.md
   - Contributing:
