@@ -126,3 +126,10 @@ def test_folds_from_elsewhere_repeat_and_know_their_test(folds, group, test):
 def test_bad_pairs_are_refused(folds, message):
     with pytest.raises(InputError, match=message):
         Listed.of(folds, table_with([1, 1, 2, 2]), 1, "by")
+
+
+@pytest.mark.parametrize(
+    "periods", [["2024/10", "2023/12", "2024/9"], ["2024Q3", "2023Q4", "2024Q1"], ["10", "8", "9"]]
+)
+def test_periods_written_as_text_are_in_order_of_time(periods):
+    assert listed(ByTime(2, "by").splits(table_with(periods), 1)) == [([1], [2]), ([1, 2], [0])]

@@ -4,9 +4,11 @@ To add one, write a Splitter and name it in SPLITTERS.
 """
 
 import copy
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
@@ -16,6 +18,8 @@ from weka_hnb.arrays import Floats, Ints
 from weka_hnb.errors import InputError
 from weka_hnb.table.table import Column, Table
 
+# A month, quarter or week of a year, as in 2024-01, 2024Q1 or 2024-W05.
+_PERIOD = re.compile(r"(\d{4})[-/ ]?([MQW]?)(\d{1,2})", re.IGNORECASE)
 _SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 
 
@@ -96,10 +100,8 @@ class WekaFolds(Splitter):
         return list(self._dealer(table).test(seed))
 
     def _dealer(self, table: Table) -> Any:
-        from weka_hnb.bridge.instances import Folds
-
         self.require_rows(table)
-        return Folds(table.target.values, len(table.target.labels), self.folds)
+        return _weka_dealer(table.target, self.folds)
 
 
 class Stratified(Splitter):
@@ -179,15 +181,26 @@ class ByTime(Splitter):
 
     def _times(self, table: Table) -> Floats:
         column = self._column(table)
-        if not column.has_labels or column.ordered:
-            return np.where(column.gaps, np.nan, column.values)
-        try:
-            return np.array([*map(float, column.labels), np.nan])[column.values]
-        except ValueError:
+        if (times := times_of(column)) is None:
             raise InputError(
                 f"{table.source}: {column.name!r} holds text that has no order in time, such as "
                 f"{column.labels[-1]!r}; write dates like 2024-03-31, or numbers"
-            ) from None
+            )
+        return times
+
+
+def times_of(column: Column) -> Floats | None:
+    """Numbers in the column's order in time, with NaN for a gap; None if its text has no order."""
+    if not column.has_labels or column.ordered:
+        return np.where(column.gaps, np.nan, column.values)
+    periods = [_PERIOD.fullmatch(label) for label in column.labels]
+    try:
+        times = [float(label) for label in column.labels]
+    except ValueError:
+        if not all(periods) or len({period[2].upper() for period in periods if period}) > 1:
+            return None
+        times = [100 * int(period[1]) + int(period[3]) for period in periods if period]
+    return np.array([*times, np.nan])[column.values]
 
 
 class Given(Splitter):
@@ -313,6 +326,13 @@ def chosen_splitter(default: str, folds: int, **columns: str | None) -> Splitter
         raise InputError(f"the rows cannot be split by {both} at once; keep one")
     name, column = named.popitem() if named else (default, None)
     return SPLITTERS[name](folds, column)
+
+
+@lru_cache(maxsize=4)  # it serves all the runs on a table
+def _weka_dealer(target: Column, folds: int) -> Any:
+    from weka_hnb.bridge.instances import Folds
+
+    return Folds(target.values, len(target.labels), folds)
 
 
 def _deal(classes: Ints, folds: int, seed: int) -> Ints:

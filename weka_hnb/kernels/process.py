@@ -4,9 +4,11 @@ import atexit
 import gc
 import os
 import sys
+import threading
 
 # A thread that comes back from a kernel or from Java should not wait the usual 5 ms for the GIL.
 _SWITCH_SECONDS = 1e-4
+_SECONDS_UNCOLLECTED = 5
 # For a process that runs one of many folds at once. LightGBM and joblib heed the last.
 ONE_THREAD = dict.fromkeys(
     (
@@ -26,5 +28,10 @@ def tune_for_command() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.setswitchinterval(_SWITCH_SECONDS)
     # Importing numba makes very many lasting objects, which each collection would walk again.
+    # JPype asks for a full one whenever Java collects, so a brief command does without them.
     gc.set_threshold(200_000)
+    gc.disable()
+    timer = threading.Timer(_SECONDS_UNCOLLECTED, gc.enable)
+    timer.daemon = True
+    timer.start()
     atexit.register(gc.freeze)
