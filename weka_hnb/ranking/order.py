@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from weka_hnb.errors import InputError
+from weka_hnb.kernels.threads import one_ahead
 
 # Past this, what is held is sorted and put on disk as pages.
 _MOST_BYTES_HELD = 224 << 20
@@ -35,7 +36,7 @@ def best_first(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
                 pages += [_Page(_best(rows), _stored(rows, disk)) for rows in _sorted(held, size)]
                 size = 0
         pages += [_Page(_best(rows), rows) for rows in _sorted(held, size)]
-        yield from _merged(sorted(pages), disk)
+        yield from one_ahead(_merged(sorted(pages), disk))
 
 
 def _sorted(held: list[pl.DataFrame], size: int = 0) -> Iterator[pl.DataFrame]:

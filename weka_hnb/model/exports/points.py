@@ -165,7 +165,7 @@ def _add_grids(sheet: Sheet, card: _Card, grids: Sequence[Term]) -> None:
     down, across = max(len(term.axes) - 1 for term in grids), max(len(t.axes[-1]) for t in grids)
     leading = [b for term in grids for b in term.axes[:-1]]
     widest = max(len(text) for bands in leading for text in (*names[bands], bands.attribute.name))
-    sheet.set_widths([widest] * down + [9] * across)
+    sheet.set_widths([widest] * down + [11] * across)
     sheet.page.fit_to_pages(1, 0)
     title, bold, side, top, points = sheet.formats(
         _TITLE | {"font_size": 12},
