@@ -148,12 +148,16 @@ def test_two_learners_of_one_name_stay_apart(tmp_path):
         (study(["d"], protocol=Protocol(runs=2, seed=2)), "folds differ"),
         (study(["d"], protocol=Protocol(runs=2, bins=5)), "filters differ"),
         (study([dataset("d", sha256="1")]), "data differ on d"),
+        (study([dataset("d", content_hash="1")]), "data differ on d"),
         (study([dataset("d", folds_hash="1")]), "folds differ on d"),
         (study(["e"], ["x"]), "data differ"),
     ],
 )
 def test_folders_that_differ_are_not_merged(tmp_path, other, reason):
-    folders = [stored(tmp_path / "one", study(["d"])), stored(tmp_path / "two", other)]
+    folders = [
+        stored(tmp_path / "one", study([dataset("d", content_hash="0")])),
+        stored(tmp_path / "two", other),
+    ]
     with pytest.raises(InputError, match=reason):
         report(folders, tmp_path / "all")
     assert not (tmp_path / "all").exists()

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from weka_hnb import compare
-from weka_hnb.study.datasets import Reading, load_datasets
+from weka_hnb.data.options import ReadOptions
+from weka_hnb.evaluation.splitters import WekaFolds
+from weka_hnb.study.datasets import Splitting, load_datasets
 from weka_hnb.study.papers import FEATURE_SELECTION, RANKING
 
 TOLERANCES = {
@@ -18,7 +20,9 @@ TOLERANCES = {
 
 
 def test_the_36_sets_are_the_papers_and_lose_only_its_three_identifiers(uci):
-    datasets = load_datasets([(None, name) for name in RANKING.datasets], Reading(uci), folds=10)
+    datasets = load_datasets(
+        [(None, name) for name in RANKING.datasets], ReadOptions(), Splitting(WekaFolds()), uci
+    )
     for dataset, row in zip(datasets, RANKING.table(1), strict=True):
         read = dataset.summary
         assert (read.catalogue_name, read.rows, read.attributes + 1) == (

@@ -29,6 +29,7 @@ class DatasetSummary:
     majority_share: float
     removed: tuple[str, ...] = ()
     catalogue_name: str | None = None  # set when the data are that benchmark set, unchanged
+    content_hash: str | None = None  # of what learners get, so it tells how the file was read
     folds: int | None = None  # in each run; None means the protocol's number
     folds_hash: str | None = None  # of the rows of each fold, where the protocol does not fix them
     resampled: bool = True  # whether the folds are like draws, as a t-test over them assumes

@@ -33,6 +33,7 @@ _ESCAPES = str.maketrans(
 )
 _LIGATURE = re.compile(r"([-,'])(?=\1)")
 _ASIDES = re.compile(r"\(.*?\)|'")
+_RAGGED = r"\rightskip=0pt plus 1fil\relax "  # \raggedright would redefine the row's \\
 _ALIGNMENTS = {"name": "l", "figure": "r", "prose": r"p{0.5\linewidth}"}
 
 _PREAMBLE = r"""% Compile this file as it is, or copy its tables, which need booktabs and graphicx.
@@ -141,7 +142,11 @@ def _group_headings(table: Grid) -> list[str]:
 
 
 def _row(table: Grid, row: GridRow) -> str:
-    return " & ".join(_cell(cell, table.spread_width(at)) for at, cell in enumerate(row)) + r" \\"
+    cells = (
+        _RAGGED * (table.columns[at].kind == "prose") + _cell(cell, table.spread_width(at))
+        for at, cell in enumerate(row)
+    )
+    return " & ".join(cells) + r" \\"
 
 
 def _cell(cell: Entry, spread_width: int) -> str:

@@ -115,7 +115,7 @@ def focus_table(analysis: Analysis, focus: str) -> Grid:
         columns[_CHANCES] = [_chances_entry(each) for each in chances]
         notes.append(_chances_note(analysis, focus, bayesian))
     if verdicts and focus != analysis.named_focus and len(rivals) > 1:
-        notes.append(f"{label} was picked for coming first, which flatters it; see --focus.")
+        notes.append(f"{label} was picked for coming first, which flatters its p-values.")
     return Grid(
         title=f"{label} against each rival, on {scores.title}",
         columns=[Heading("rival", "name"), *map(Heading, columns)],

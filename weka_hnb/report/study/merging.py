@@ -54,7 +54,8 @@ def _difference(one: DatasetSummary, other: DatasetSummary) -> str | None:
     ):
         if any(getattr(one, field) != getattr(other, field) for field in fields):
             return what
-    return None
+    # Release 1.0 did not record it.
+    return "data" if len({one.content_hash, other.content_hash} - {None}) > 1 else None
 
 
 def _is_same_learner(name: str, one: StudyResult, other: StudyResult) -> bool:

@@ -6,7 +6,7 @@ from weka_hnb.evaluation.significance import FEWEST_DATASETS
 from weka_hnb.report.document import Document, Grid, Section
 from weka_hnb.report.study import contrasts, tables
 from weka_hnb.report.study.analysis import Analysis
-from weka_hnb.report.study.phrases import counted, listed
+from weka_hnb.report.study.phrases import counted, listed, own_filters
 from weka_hnb.report.study.published import paper_section
 from weka_hnb.report.study.summary import summary
 
@@ -74,7 +74,7 @@ def _filters(analysis: Analysis) -> str:
     others: dict[str, list[str]] = {}
     for learner in analysis.learners:
         if own := analysis.summaries[learner].filters:
-            others.setdefault(own, []).append(analysis.labels[learner])
+            others.setdefault(own_filters(own), []).append(analysis.labels[learner])
     exceptions = (f"for {listed(learners)}: {own}" for own, learners in others.items())
     return "; ".join([analysis.result.protocol.describe_filters(), *exceptions])
 

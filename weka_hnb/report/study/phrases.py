@@ -50,6 +50,11 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def own_filters(described: str) -> str:
+    """A learner's filters, without the remark on other learners that a study's "none" has."""
+    return "none" if described.startswith("none") else described
+
+
 def coverage(analysis: Analysis, learners: Sequence[str], datasets: Sequence[str]) -> str:
     """Which part of the study a summary rests on."""
     phrase = counted(len(datasets), "data set")

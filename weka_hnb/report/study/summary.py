@@ -91,7 +91,7 @@ def _losses(analysis: Analysis, learner: str) -> str:
     for dataset in analysis.datasets:
         if rivals := [analysis.labels[n] for n in analysis.learners if loses(dataset, n)]:
             named = listed(rivals) if len(rivals) <= _MOST_NAMED else f"{len(rivals)} rivals"
-            places.append(f"{dataset} (to {named})")
+            places.append(f"{dataset} (to {named})" if analysis.learners[2:] else dataset)
     if not valid:
         where = listed(places) or "no data set"
         return f"By the scores alone, as no t-test is valid for this split, it loses on {where}."

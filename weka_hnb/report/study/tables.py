@@ -14,6 +14,7 @@ from weka_hnb.report.study.phrases import (
     absent,
     coverage,
     listed,
+    own_filters,
     score_entry,
     tally_entry,
     testable,
@@ -168,7 +169,7 @@ def tuning_table(analysis: Analysis) -> Grid | None:
             parts += [f"{more} more"] if (more := len(choices) - len(parts)) else []
             rows.append([Entry(dataset), Entry(analysis.labels[learner]), Entry("; ".join(parts))])
     columns = [DATASET, LEARNER, Heading("chosen (in so many folds)", "prose")]
-    note = "Each fold chose on its training rows alone. results.csv has every fold's choice."
+    note = "Each fold chose on its training rows alone."
     return Grid("What tuning chose", columns, rows, notes=[note]) if rows else None
 
 
@@ -232,7 +233,7 @@ def learner_table(analysis: Analysis) -> Grid | None:
         summary, label = analysis.summaries[learner], analysis.labels[learner]
         facts = [
             typed if (typed := summary.typed or learner) != label else None,
-            summary.filters and f"filters: {summary.filters}",
+            summary.filters and f"filters: {own_filters(summary.filters)}",
             summary.origin and f"class: {summary.origin}",
         ]
         if any(facts):
