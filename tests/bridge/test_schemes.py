@@ -176,6 +176,7 @@ def test_a_class_written_for_weka_3_6_runs_there(table, classic_jar, tmp_path):
         ("weka.classifiers.bayes.PyHNB", "", "plugin install"),
         (f"{META}.Bagging", "-W org.lab.MyNb", r"MyNb is in neither.*mean org\.lab\.MyNB"),
         (f"{META}.Bagging", "-W org.lab.DropFirst", "cannot use org.lab.DropFirst"),
+        ("org.lab.Nope", "", "nor on --classpath; for a Java class, name its jar"),
         ("org.lab.DropFirst", "", "is not a classifier"),
         ("org.lab.MyNB", "-Q", "refuses '-Q'"),
         ("weka-j48", '-C "', "refuses"),
@@ -202,8 +203,9 @@ def test_a_faulty_class_path_is_explained(table, twice, tmp_path):
         with pytest.raises(InputError, match=f"{name}: .*{said}"):
             ClassPath.of(tmp_path / name)
     shutil.copytree(twice, tmp_path / "project/build")
-    with pytest.raises(InputError, match="top folder of the classes, build"):
-        Stock.of("org.lab.MyNB", "", tmp_path / "project")
+    for folder in (tmp_path / "project", twice / "org/lab"):
+        with pytest.raises(InputError, match="must name the folder that holds org"):
+            Stock.of("org.lab.MyNB", "", folder)
     alone = code.jar_of(tmp_path / "lab.jar", twice, "org/lab/*.class")
     with pytest.raises(jvm.WekaError, match=r"needs the class org\.lib\.Tilt"):
         predicted(table, "org.lab.MyNB", "", alone)

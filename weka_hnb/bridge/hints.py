@@ -1,12 +1,11 @@
 """What to tell a user who names a Java class that is not there."""
 
 import difflib
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
 from weka_hnb.bridge import jars
-from weka_hnb.bridge.libraries import Classes, ClassPath, Library, classes_in, installed_packages
+from weka_hnb.bridge.libraries import Classes, ClassPath, classes_in, installed_packages
 
 _OUR_PLUGIN = "weka.classifiers.bayes.Py"
 _FAMILIES = ("weka.classifiers", "weka.filters", "weka.attributeSelection")
@@ -15,44 +14,45 @@ _MOST_SUGGESTED = 3
 
 
 def hint(name: str, classpath: Classes) -> str:
-    """What may help to find a class: the package to install or to mend, and the nearest names."""
-    packages, clauses = installed_packages(), []
-    libraries = (*ClassPath.of(classpath), *packages.values())
+    """What may help to find a class: the package to install or to mend, or the nearest names."""
+    packages, on_path = installed_packages(), ClassPath.of(classpath)
+    own = {each for library in on_path for each in library.classes}
     if package := package_known_to_hold(name):
         how = "again" if package in packages else "with Weka's package manager, or switch it on"
-        clauses.append(f"the package {package} holds it: install it {how}")
+        advice = f"the package {package} holds it: install it {how}"
     elif name.startswith(_OUR_PLUGIN) and "weka_hnb" not in packages:
-        clauses.append("our plugin's classifiers come with `weka-hnb plugin install`")
-    elif "." in name and (
-        deeper := [c for each in libraries for c in each.classes if c.endswith(f".{name}")]
-    ):
-        folder = deeper[0].removesuffix(f".{name}").replace(".", "/")
-        clauses.append(f"--classpath must name the top folder of the classes, {folder}")
-    if not clauses and (nearest := _nearest(name, libraries)):
-        clauses.append(f"did you mean {' or '.join(nearest)}?")
+        advice = "our plugin's classifiers come with `weka-hnb plugin install`"
+    elif "." in name and any(c.endswith(f".{name}") or name.endswith(f".{c}") for c in own):
+        advice = f"--classpath must name the folder that holds {name.partition('.')[0]}"
+    elif nearest := _nearest(name, own.union(*(each.classes for each in packages.values()))):
+        advice = f"did you mean {' or '.join(nearest)}?"
+    else:
+        advice = "for a Java class, name its jar or folder with --classpath"
     broken = (f"{each.title} is broken: {each.fault}" for each in packages.values() if each.fault)
-    return "; ".join([*broken, *clauses])
+    return "; ".join([*broken, advice])
 
 
-def _nearest(name: str, libraries: Iterable[Library]) -> list[str]:
-    at_hand = set().union(*(library.classes for library in libraries))
-    at_hand |= classes_in(jars.weka_jars()[0]) or set()
+def _nearest(name: str, added: set[str]) -> list[str]:
+    wekas = set(classes_in(jars.weka_jars()[0]) or ())
     with suppress(jars.JarMissing):
         if classic := jars.CLASSIC.local():
-            at_hand |= classes_in(classic) or set()
+            wekas |= classes_in(classic) or set()
     families = tuple(filter(name.startswith, _FAMILIES)) or _FAMILIES
-    matcher = difflib.SequenceMatcher(b=name.rpartition(".")[2].casefold())
-    scored = []
-    for known in at_hand | set(_known_packages()):
-        if "$" not in known and (known.startswith(families) or not known.startswith("weka.")):
-            place, _, simple = known.rpartition(".")
-            matcher.set_seq1(simple.casefold())
-            if (score := matcher.ratio()) >= _LEAST_LIKENESS:
-                scored.append((-score - 0.05 * name.startswith(f"{place}."), known))
+    official = {each for each in (*wekas, *_known_packages()) if each.startswith(families)}
+    # A name from elsewhere is a slip for one of Weka's only if they end alike.
+    least_official = _LEAST_LIKENESS if name.startswith(("weka.", ".")) or "." not in name else 1
+    matcher, scored = difflib.SequenceMatcher(b=name.rpartition(".")[2].casefold()), []
+    for known in (added | official) - {name}:
+        place, _, simple = known.rpartition(".")
+        matcher.set_seq1(simple.casefold())
+        least = _LEAST_LIKENESS if known in added else least_official
+        if "$" not in known and (likeness := matcher.ratio()) >= least:
+            scored.append((-likeness - 0.05 * name.startswith(f"{place}."), known))
+    at_hand = added | wekas
     return [
         known if known in at_hand else f"{known} (in the package {_known_packages()[known]})"
         for score, known in sorted(scored)[:_MOST_SUGGESTED]
-        if score <= min(scored)[0] + 0.1 and known != name
+        if score <= min(scored)[0] + 0.1
     ]
 
 

@@ -104,7 +104,7 @@ class _Search:
             has = CLASSIC.loaded().has
         except jars.JarMissing as error:
             name = lacking[0] if lacking else self._name
-            other = "" if self._pinned or not lacking else f"; {self._hint(name)}"
+            other = "" if self._pinned or not lacking else f"; {hint(name, self._classpath)}"
             raise jars.JarMissing(
                 f"{name} does not come with the bundled Weka, and {error}{other}"
             ) from None
@@ -114,7 +114,11 @@ class _Search:
             if holder not in self._classpath:
                 if not has(name):
                     old = lacking[0] if lacking else self._name
-                    remedy = self._hint(old) if package_known_to_hold(old) else "choose another"
+                    remedy = (
+                        hint(old, self._classpath)
+                        if package_known_to_hold(old)
+                        else "choose another"
+                    )
                     raise InputError(
                         f"{old} needs Weka {CLASSIC.version}, which lacks {name}; {remedy}"
                     )
@@ -192,11 +196,8 @@ class _Search:
             return InputError(f"{name} is in neither Weka; check its spelling")
         return InputError(
             f"{name} is in neither Weka, nor in a package in {weka_home()}, "
-            f"nor on --classpath; {self._hint(name)}"
+            f"nor on --classpath; {hint(name, self._classpath)}"
         )
-
-    def _hint(self, name: str) -> str:
-        return hint(name, self._classpath) or "check its spelling, or name its jar with --classpath"
 
 
 class _Unloadable(InputError):

@@ -34,7 +34,7 @@ def is_java(name: str, classpath: Classes) -> bool:
 
 def java_hint(name: str, classpath: Classes) -> str:
     """The end of the message for a dotted name that neither Python nor Java has."""
-    return f"; {hints.hint(name, classpath) or 'for a Java class, name its jar with --classpath'}"
+    return f"; {hints.hint(name, classpath)}"
 
 
 @dataclass(frozen=True)
