@@ -3,7 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := pyproject.toml hatch_build.py $(shell find java/src/bridge java/src/main -type f)
 
-# uv is quicker, where it is present. Neither compiles the many modules that are never imported.
+# Modules are compiled when first imported, as most never are, so their bytecode must be kept.
+unexport PYTHONDONTWRITEBYTECODE
+
+# uv is quicker, where it is present.
 ifeq ($(shell uv --version 2>/dev/null),)
 VENV := $(PYTHON) -m venv
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile
@@ -22,7 +25,7 @@ test: .venv/.test
 
 # Both papers, the peers, the wheel, the Explorer and the cluster. Most read ../shared.
 test-slow: .venv/.test .venv/.peers
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -n auto -m slow
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check

@@ -12,14 +12,16 @@ import click
 import jpype
 
 from benchmarks.measure import best_calls
-from weka_hnb.bridge import filters, jvm
+from weka_hnb.bridge import filters
 from weka_hnb.bridge.arff import load_arff
-from weka_hnb.bridge.editions import edition_with
-from weka_hnb.bridge.matrix import Matrix, to_java
+from weka_hnb.bridge.instances import to_java
+from weka_hnb.bridge.jars import weka_jars
 from weka_hnb.data.catalogue import sources
 from weka_hnb.files import cache_folder
 from weka_hnb.plugin import package
 from weka_hnb.plugin.launch import PYTHON_VARIABLE
+from weka_hnb.study.adapters.stock import Stock
+from weka_hnb.table.table import Table
 
 OURS, PEER = "weka.classifiers.bayes.PyHNB", "weka.classifiers.bayes.HNB"
 FOLDS, BINS, REPEATS = 10, 10, 5
@@ -33,7 +35,7 @@ FOLDS, BINS, REPEATS = 10, 10, 5
 )
 def main(data_dir: Path | None) -> None:
     _start_weka()
-    raw = Matrix.of(load_arff(sources()["letter"].locate(data_dir)))
+    raw = load_arff(sources()["letter"].locate(data_dir))
     (binned,) = filters.discretize(BINS, raw)
     jobs = {
         "Weka's HNB": _cross_validation(PEER, [], binned),
@@ -58,15 +60,15 @@ def _start_weka() -> None:
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-Dweka.packageManager.offline=true",
         f"-DWEKA_HOME={cache_folder() / 'weka-home'}",
-        classpath=[str(jar) for jar in (*jvm.weka_jars(), package.jar())],
+        classpath=[str(jar) for jar in (*weka_jars(), package.jar())],
         convertStrings=True,
     )
 
 
-def _cross_validation(name: str, flags: list[str], matrix: Matrix) -> Callable[[], float]:
+def _cross_validation(name: str, flags: list[str], table: Table) -> Callable[[], float]:
     """Weka's own Evaluation, from the Weka that has the classifier."""
-    edition = edition_with(name)
-    rows, classifier = to_java(matrix, edition), edition.make(name, flags)
+    edition = Stock.of(name).scheme.edition.loaded()
+    rows, classifier = to_java(table, edition), edition.make(name, flags)
     loader = rows.getClass().getClassLoader()
     evaluation_type = jpype.JClass("weka.classifiers.Evaluation", loader=loader)
 
