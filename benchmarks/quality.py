@@ -1,7 +1,5 @@
 """Printing how well learners did, as Markdown tables."""
 
-import math
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -18,15 +16,12 @@ def means(study: Comparison, metric: str) -> dict[str, Any]:
 
 
 def show_means(title: str, study: Comparison) -> None:
-    seconds: dict[str, float] = defaultdict(float)
-    for row in study.results:
-        seconds[row["learner"]] += row["fit_seconds"] + row["predict_seconds"]
     columns = [means(study, metric) for metric in ("auc", "log_loss", "accuracy")]
-    show_heading(title, "learner", "auc", "log loss", "accuracy", "seconds")
+    show_heading(title, "learner", "auc", "log loss", "accuracy")
     for learner in columns[0]:
         auc, loss, accuracy = (np.mean([*column[learner].values()]) for column in columns)
         figures = f"{100 * auc:.2f}", f"{loss:.3f}", f"{100 * accuracy:.2f}"
-        show_row(learner, *figures, math.ceil(seconds[learner]))
+        show_row(learner, *figures)
 
 
 def show_gaps(study: Comparison, ours: str) -> None:

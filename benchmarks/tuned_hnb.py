@@ -31,10 +31,7 @@ def main() -> None:
     parser.add_argument("--data-dir", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True, help="run again to resume")
     args = parser.parse_args()
-    # One job, so that the times are those of one core.
-    study = partial(
-        compare, paper="ranking", data_dir=args.data_dir, metric="auc", report=False, jobs=1
-    )
+    study = partial(compare, paper="ranking", data_dir=args.data_dir, metric="auc", report=False)
     run_1 = partial(study, runs=1, out=args.out / "binned")
 
     named = {name: name for name in (TUNED, "nb", *RIVALS, "kdb")}
