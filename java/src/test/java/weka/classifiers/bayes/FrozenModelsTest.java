@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import weka.classifiers.AbstractClassifier;
 import weka.core.Instances;
@@ -19,16 +20,19 @@ import weka.core.SerializationHelper;
 import weka.core.Utils;
 
 /**
- * Models that version 1.0 saved after training on {@link Samples#mixed}; between them they hold
- * all five shapes. Users keep such files, so these are never regenerated. Each one's text file
- * has its options, then its probabilities for {@code rows.arff}.
+ * Models of each format, trained on {@link Samples#mixed}; between them they hold all the shapes.
+ * Users keep such files, so these are never regenerated. Each one's text file has its options, then
+ * its probabilities for {@code rows.arff}. PyLearner's module is not there to import.
  */
 class FrozenModelsTest {
   @ParameterizedTest
   @ValueSource(
-      strings = {"PyHNB", "PyTunedHNB", "PyTAN", "PyKDB", "PySBC", "PyBoostedNB", "PyAODE"})
+      strings = {
+        "1/PyHNB", "1/PyTunedHNB", "1/PyTAN", "1/PyKDB", "1/PySBC", "1/PyBoostedNB", "1/PyAODE",
+        "2/PyScorecard", "2/PyLearner", "2/PySBC",
+      })
   void keepsItsOptionsAndPredictions(String name) throws Exception {
-    Instances rows = new Instances(new StringReader(text("rows.arff")));
+    Instances rows = new Instances(new StringReader(text("1/rows.arff")));
     rows.setClassIndex(2);
     AbstractClassifier model = load(bytes(name + ".model"));
     String[] expected = text(name + ".txt").split("\\R", 2);
@@ -42,20 +46,21 @@ class FrozenModelsTest {
   @Test
   void newerFormatIsRefused() throws Exception {
     // The flag for a trained model, the format's four bytes, and the tag that opens a tree.
-    byte[] newer = edited("\1\0\0\0\1T", "\1\0\0\0\3T");
+    byte[] newer = edited("1/PyHNB", "\1\0\0\0\1T", "\1\0\0\0\3T");
     Exception refusal = assertThrows(InvalidObjectException.class, () -> load(newer));
     Samples.assertContains(refusal.getMessage(), "format 3, but this weka_hnb plugin reads up to");
   }
 
-  @Test
-  void damagedModelIsRefused() throws Exception {
-    byte[] damaged = edited("Mixtures", "Mixtapes");
+  @ParameterizedTest
+  @CsvSource({"1/PyHNB, Mixtures, Mixtapes", "2/PyScorecard, missing, kissing"})
+  void damagedModelIsRefused(String name, String old, String replacement) throws Exception {
+    byte[] damaged = edited(name, old, replacement);
     Exception refusal = assertThrows(IOException.class, () -> load(damaged));
     Samples.assertContains(refusal.getMessage(), "This model is damaged");
   }
 
-  private static byte[] edited(String old, String replacement) throws IOException {
-    String file = new String(bytes("PyHNB.model"), StandardCharsets.ISO_8859_1);
+  private static byte[] edited(String name, String old, String replacement) throws IOException {
+    String file = new String(bytes(name + ".model"), StandardCharsets.ISO_8859_1);
     return file.replace(old, replacement).getBytes(StandardCharsets.ISO_8859_1);
   }
 
@@ -68,7 +73,7 @@ class FrozenModelsTest {
   }
 
   private static byte[] bytes(String name) throws IOException {
-    try (InputStream in = FrozenModelsTest.class.getResourceAsStream("format-1/" + name)) {
+    try (InputStream in = FrozenModelsTest.class.getResourceAsStream("format-" + name)) {
       return in.readAllBytes();
     }
   }
