@@ -97,4 +97,7 @@ def _recoded(
 ) -> NDArray[np.integer]:
     # A gap, being -1, picks the last entry.
     codes = [*(code_of.get(text, GAP) for text in texts), GAP]
-    return np.array(codes, np.min_scalar_type(GAP - len(code_of))).take(places)
+    narrow = np.min_scalar_type(GAP - len(code_of))
+    if codes[:-1] == list(range(len(texts))):
+        return places.astype(narrow)
+    return np.array(codes, narrow).take(places)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from weka_hnb.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.errors import InputError
+from weka_hnb.kernels.threads import spread
 from weka_hnb.table.binning import (
     Binning,
     bin_codes,
@@ -127,13 +128,18 @@ class Schema:
         """From a table in which every row has a class and a weight above zero."""
         check_binning(binning, bins)
         target, left_out = table.target, left_out or {}
-        attributes = tuple(
-            _nominal(column, table.weights)
-            if column.has_labels
-            else _binned(column, table, binning, bins, impute)
-            for column in table.attributes
-            if column.name not in left_out
-        )
+        columns = [column for column in table.attributes if column.name not in left_out]
+        fitted: dict[Column, Attribute] = {}
+
+        def fit(column: Column) -> None:
+            fitted[column] = (
+                _nominal(column, table.weights)
+                if column.has_labels
+                else _binned(column, table, binning, bins, impute)
+            )
+
+        spread(fit, columns, len(table) * len(columns))
+        attributes = tuple(fitted[column] for column in columns)
         return cls(attributes, target.name, tuple(target.labels), left_out)
 
     def to_plain(self) -> dict[str, Any]:
@@ -183,17 +189,25 @@ class Schema:
         """Columns are matched by name and labels by text. An unseen label becomes a gap."""
         codes = np.empty((len(table), len(self.attributes)), np.int16, order="F")
         places = self.locate(table.names, table.source)
-        for i, attribute in enumerate(self.attributes):
-            column = table.columns[places[i]]
-            if column.has_labels == (attribute.kind == "nominal"):
-                codes[:, i] = attribute.encode(column, on_unseen)
-            elif column.gaps.all():
+        columns = [table.columns[place] for place in places]
+
+        def encode(i: int) -> None:
+            codes[:, i] = self.attributes[i].encode(columns[i], on_unseen)
+
+        measures = []
+        for i, (attribute, column) in enumerate(zip(self.attributes, columns, strict=True)):
+            if column.has_labels != (attribute.kind == "nominal"):
+                if not column.gaps.all():
+                    raise InputError(
+                        f"{table.source}: column {column.name!r} is {column.kind}, but was "
+                        f"{attribute.kind} in training; give it the same type"
+                    )
                 codes[:, i] = attribute.gap_code
+            elif column.has_labels:
+                encode(i)  # here, so that unseen labels are told of in order
             else:
-                raise InputError(
-                    f"{table.source}: column {column.name!r} is {column.kind}, but was "
-                    f"{attribute.kind} in training; give it the same type"
-                )
+                measures.append(i)
+        spread(encode, measures, len(table) * len(measures))
         return codes
 
     def encode_record(self, record: Mapping[Any, Any]) -> list[int]:

@@ -194,11 +194,15 @@ def _is_blank(cells: pl.Series) -> NDArray[np.bool_]:
 
 def _equals(cells: pl.Series, text: str) -> NDArray[np.bool_]:
     """But for padding, which is stripped only from the few cells that pass a quicker test."""
+    found = np.zeros(len(cells), np.bool_)
+    # Padding starts with a space, a control character or no ASCII at all.
+    first, last = str(cells.min() or ""), str(cells.max() or "")
+    if not cells.has_nulls() and first[:1] > max(text[:1], " ") and last < "\x7f":
+        return found
     if text:
         maybe = cells.str.contains(text, literal=True).fill_null(False)
     else:
         maybe = ((cells < "!") | (cells > "\x7f")).fill_null(True)
-    found = np.zeros(len(cells), np.bool_)
     if maybe.any():
         stripped = cells.filter(maybe).str.strip_chars(PADDING)
         found[maybe.to_numpy()] = (stripped == text).fill_null(True).to_numpy()
@@ -208,7 +212,8 @@ def _equals(cells: pl.Series, text: str) -> NDArray[np.bool_]:
 def _rows_of(rows: CellChunk, texts: Sequence[str]) -> NDArray[np.bool_]:
     """Which rows consist of just these cells."""
     found = np.arange(len(rows))
-    for cells, text in zip(rows.cells, texts, strict=True):
+    fullest_first = sorted(zip(rows.cells, texts, strict=True), key=lambda x: x[0].null_count())
+    for cells, text in fullest_first:
         found = found[_equals(cells if len(found) == len(rows) else cells.gather(found), text)]
         if not len(found):
             break

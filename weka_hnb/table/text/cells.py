@@ -114,7 +114,6 @@ class TextCells:
         return Column(name, kind, values, spelling=spelling)
 
     def labels(self, name: str) -> Column:
-        """In the order of their first rows."""
         places, distinct = self._distinct
         texts = [None if text in BLANKS else text for text in map(clean, distinct.to_list())]
         labels = tuple(dict.fromkeys(text for text in texts if text is not None))
@@ -168,7 +167,7 @@ def _distinct(cells: pl.Series) -> tuple[NDArray[np.integer], pl.Series]:
         cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     cells = cells.cast(pl.String)
     # The first cells mostly show every text, and looking up is far quicker than finding uniques.
-    texts = cells.head(_GLANCE).unique(maintain_order=True).drop_nulls()
+    texts = cells.head(_GLANCE).unique().drop_nulls().sort()  # as chunks will be joined
     if 2 * len(texts) < _GLANCE:
         places = cells.cast(pl.Enum(texts), strict=False)
     if 2 * len(texts) >= _GLANCE or places.null_count() > cells.null_count():

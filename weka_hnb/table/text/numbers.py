@@ -20,8 +20,9 @@ SHORT_CLOCK = 64  # such as 10:30, which is hours and minutes, or minutes and se
 PLAIN_TWO_WAY = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 _CURRENCY = r"(?:(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|zł)"
+_NO_LETTERS = r"[^A-Za-z\p{No}]*"  # nor a footnote's ², which would be normalised to a digit
 # A cheap test that spares words and identifiers the full treatment.
-_MAYBE_NUMBER = rf"^[^A-Za-z]*{_CURRENCY}?[^A-Za-z]*(?:[eE][+-]?[0-9]+|{_CURRENCY}\)?)?$"
+_MAYBE_NUMBER = rf"^{_NO_LETTERS}{_CURRENCY}?{_NO_LETTERS}(?:[eE][+-]?[0-9]+|{_CURRENCY}\)?)?$"
 _BOUND = r"^(?:[<>]=?|[≤≥]) ?"
 _CLOCK = (
     r"^(?<minus>-)?(?:(?<days>[0-9]{1,6}) days?,? \+?)?(?<first>[0-9]{1,6}):(?<second>[0-5][0-9])"
@@ -86,6 +87,7 @@ def _amounts(text: pl.Series) -> tuple[Floats, NDArray[np.integer]]:
         text = (
             text.str.replace(_BOUND, "")
             .str.replace(rf"^([+(-]?) ?{_CURRENCY} ?| ?{_CURRENCY}(\)?)$", "${1}${2}")
+            .str.replace(r"([0-9][.,])--?$", "${1}00")  # a price of 5,- has no cents, and no minus
             .str.replace(r" ?%(\)?)$", "${1}")
             .str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}")
         )
