@@ -19,6 +19,7 @@ from tests.study.studies import experiment, figures, read_csv, write_arff
 from weka_hnb import InputError, compare
 from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.store import DATABASE, open_store, read_result
+from weka_hnb.workflows.report import report
 
 FROZEN = Path(__file__).with_name("frozen")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
@@ -138,10 +139,11 @@ def test_a_second_process_is_refused(tmp_path):
     assert "another study is running" in line
 
 
-def test_a_folder_of_format_1_opens_whole(tmp_path):
+def test_a_folder_of_format_1_opens_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(Comparison, "_illustrations", lambda _: [])
     folder = shutil.copytree(FROZEN / "version-1", tmp_path / "study")
     (folder / "results.csv").unlink()
-    commands.run("report", folder)
+    report([folder])
     lacking = dict.fromkeys(["rmse", "kappa", "mcc", "f1", "pr_auc"], "")
     released = read_csv(FROZEN / "version-1" / "results.csv")
     assert read_csv(folder / "results.csv") == [row | lacking for row in released]
@@ -165,6 +167,21 @@ def test_a_folder_of_format_1_says_what_it_lacks_and_resumes(tmp_path):
     # The same times show that nothing was computed again.
     assert [{key: row[key] for key in released[0]} for row in resume()] == released
     assert all(row["kappa"] for row in resume(metric="kappa"))
+
+
+def test_a_folder_of_format_2_opens_whole(tmp_path):
+    folder = shutil.copytree(FROZEN / "version-2", tmp_path / "study")
+    frozen, result = read_csv(folder / "results.csv"), read_result(folder)
+    Comparison(result).save(folder, report=False)  # refused unless the record of files is read
+    assert [
+        {key: row[key] for key in frozen[0]} for row in read_csv(folder / "results.csv")
+    ] == frozen
+    assert (result.damaged, result.own_metrics) == (False, {"hit": False})
+    assert [learner.curve for learner in result.learners[:2]] == [("tuned", 0.5), ("tuned", 1.0)]
+    assert ("monks-3", "hnb:max_table_mb=0") in result.failures
+    with open_store(folder) as store:
+        shapes = [fold[3].shape for fold in store.predictions(store.described_keys()[0], 1)]
+    assert shapes == [(216, 2)] * 2
 
 
 def test_a_newer_or_foreign_store_is_refused_and_left_alone(tmp_path):

@@ -92,4 +92,3 @@ class Document:
     sections: Sequence[Section]
     summary: Sequence[str] = ()  # paragraphs that come first
     protocol: str = ""  # goes with each LaTeX table, since those are copied out one at a time
-    versions: str = ""  # unused
