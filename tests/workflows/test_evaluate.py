@@ -145,6 +145,17 @@ def test_a_few_rows_of_one_class(count, files, tmp_path):
     assert "No column has shifted" in done.stdout
 
 
+def test_a_segment_that_the_model_fails_is_named(files, tmp_path):
+    rows = loans(1200, 3)
+    for at, row in enumerate(rows):
+        if row["region"] == "west":
+            row["defaulted"] = ["no", "yes"][at % 2]
+    path = write_loans(tmp_path / "new.csv", rows)
+    told = " ".join(invoke("evaluate", files[2][0], path, "--by", "region").stdout.split())
+    assert "It ranks worse than overall in 'west'." in told
+    assert "Its probabilities are too low in 'west'." in told
+
+
 def test_the_training_file_is_known_for_what_it_is(files):
     model = files[3][0]
     (warning,) = evaluated(model, model.with_name("past.csv"))["warnings"]

@@ -252,9 +252,10 @@ def test_a_customer_on_both_sides_is_noticed_and_kept_apart(name, spelled, tmp_p
     assert model.schema.left_out == {name: "named by --group"}
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_rule_that_ends_shows_in_the_latest_period(order, tmp_path):
+@pytest.mark.parametrize(("order", "spelled"), [(1, "%Y-%m-%d"), (-1, "%Y-%m-%d"), (1, "%Y-%m")])
+def test_a_rule_that_ends_shows_in_the_latest_period(order, spelled, tmp_path):
     rows = loans(900, without=("reminders_sent",))
+    rows = [{**row, "issued": row["issued"].strftime(spelled)} for row in rows]
     for row, outcome in zip(rows[750:], loans(150, seed=9), strict=True):
         row["defaulted"] = outcome["defaulted"]
     assert flags_suggested(run_train(tmp_path, rows[::order], "-l", "nb")) == ["--time issued"]

@@ -3,12 +3,14 @@
 import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.arrays import Floats, Ints
 from weka_hnb.evaluation.ranking import Hits, auc
+from weka_hnb.evaluation.splitters import times_of
 from weka_hnb.table.table import Column, Table
 
 _LEAKING_AUC, _SURELY_LEAKING_AUC = 0.95, 0.99
@@ -17,6 +19,7 @@ _LEAST_ROWS, _LEAST_VALUES = 10, 20  # fewer make no pattern
 _ROWS_A_SIDE, _FIRST_ROWS, _GLANCE = 3000, 20_000, 200
 _MOST_NAMED = 5
 
+_PERIOD = re.compile(r"(19|20)\d\d\D{1,2}\d\d?")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ENTITIES = {"account", "applicant", "borrower", "client", "customer", "household", "member"}
 _ENTITIES |= {"patient", "person", "subject", "user"}
@@ -184,10 +187,12 @@ def _shares_the_class(column: Column, hits: Hits) -> bool:
 
 
 def _orders_the_rows(column: Column) -> bool:
-    is_a_time = column.kind == "numeric" and _TIMES & set(_words(column.name)[-1:])
-    if not (column.kind == "date" or is_a_time):
+    is_a_period = any(map(_PERIOD.fullmatch, column.labels[:1]))
+    if not (column.kind == "date" or is_a_period or _TIMES & set(_words(column.name)[-1:])):
         return False
-    times = column.values[:: 1 + len(column.values) // _FIRST_ROWS]
+    some = column.values[:: 1 + len(column.values) // _FIRST_ROWS]
+    if (times := times_of(replace(column, values=some))) is None:
+        return False
     steps = np.diff(times[~np.isnan(times)])
     back, forward = sorted(map(np.count_nonzero, (steps < 0, steps > 0)))
     # A few rows may be out of place. Months that go round the year are not in order.

@@ -282,6 +282,13 @@ def _cutoff_remarks(findings: Findings, cutoff: Cutoff, label: str) -> list[str]
     return remarks
 
 
+def _ranks_worse(segment: Assessment, overall: float | None) -> bool:
+    """By three deviations, since among many segments one falls outside its interval by luck."""
+    if overall is None or segment.auc is None or segment.auc_interval is None:
+        return False
+    return overall - segment.auc > max(0.02, 1.5 * (segment.auc_interval[1] - segment.auc))
+
+
 def _segments(findings: Findings, label: str) -> Section:
     rows = [
         [
@@ -304,7 +311,7 @@ def _segments(findings: Findings, label: str) -> Section:
     overall = findings.overall.auc
     faults: dict[str, list[str]] = {}
     for name, each in findings.segments.items():
-        if overall and each.auc_interval and each.auc_interval[1] < overall - 0.02:
+        if _ranks_worse(each, overall):
             faults.setdefault("It ranks worse than overall", []).append(repr(name or MISSING))
         if each.rows_with_class and (verdict := calibration_verdict(each)):
             faults.setdefault(f"Its probabilities are {verdict}", []).append(repr(name or MISSING))
