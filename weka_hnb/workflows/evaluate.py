@@ -130,7 +130,7 @@ class _Segments:
 
     def rows(self) -> list[tuple[str | None, Ints]]:
         """Numbers in their order, then text, then the gaps."""
-        numbers = np.concatenate(self._chunks or [np.empty(0)])
+        numbers = np.concatenate(self._chunks or [np.empty(0, np.int16)])
         labels = sorted(self._numbers, key=_natural_order)
         return [(label, np.flatnonzero(numbers == self._numbers[label])) for label in labels]
 
