@@ -155,7 +155,7 @@ def test_evaluate_takes_a_model_of_version_1(tmp_path):
     rows = [{**row, schema.class_name: label} for label in schema.class_labels * 20]
     done = invoke("evaluate", path, write_loans(tmp_path / "rows.csv", rows))
     assert "AUC 0.500" in done.stdout
-    assert "no training profile" in done.stdout
+    assert "no training profile" in " ".join(done.stdout.split())
     assert any("is empty in" in warning for warning in warnings_of(done))
 
 

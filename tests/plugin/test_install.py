@@ -7,7 +7,6 @@ from weka_hnb import __version__
 from weka_hnb.plugin import install, package
 
 SEARCH = ("weka.Run", "-match-anywhere", "-do-not-prompt-if-multiple-matches", "bayes.Py")
-NO_JAVA = {"PATH": "", "JAVA_HOME": ""}
 
 
 def test_install_records_this_python(home):
@@ -27,7 +26,7 @@ def test_install_upgrades_and_uninstall_spares_other_files(tmp_path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("older")
 
-    done = run("plugin", "install", env=settings(tmp_path, **NO_JAVA))
+    done = run("plugin", "install", env=settings(tmp_path, JAVA_HOME=tmp_path / "no Java"))
     assert "could not check that Weka finds the classifiers" in done.stderr
     assert (folder / "weka_hnb.jar").read_bytes() == package.jar().read_bytes()
 

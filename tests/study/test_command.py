@@ -24,7 +24,8 @@ def test_results_and_predictions_agree_and_do_not_depend_on_jobs(tmp_path):
     assert "plants" in done.stdout
 
     results = read_csv(tmp_path / "one" / "results.csv")
-    assert list(results[0]) == [*COLUMNS.split(), "fit_seconds", "predict_seconds"]
+    added = ["rmse", "kappa", "mcc", "f1", "pr_auc"]  # last, so older columns keep their places
+    assert list(results[0]) == [*COLUMNS.split(), "fit_seconds", "predict_seconds", *added]
     assert len(results) == 12
     assert figures(results) == figures(read_csv(tmp_path / "three" / "results.csv"))
 
