@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.commands import command_line, refusal
-from tests.plugin.wekas import QUICK_JAVA, settings, weka, write_sample
+from tests.plugin.wekas import EXAMPLE, QUICK_JAVA, settings, weka, write_sample
 from weka_hnb.bridge import jars
 from weka_hnb.plugin import launch
 
@@ -20,11 +20,12 @@ def explore(home, drivers, data, *classifiers):
     subprocess.run(
         ["xvfb-run", "-a", "-s", "-screen 0 1280x1024x24", *command_line("explorer", data)],
         env={**os.environ, **settings(home, WEKA_HNB_JAVA_OPTIONS=f"{QUICK_JAVA} {agent}")},
+        cwd=data.parent,
         timeout=600,
         check=True,
     )
     assert data.with_name("graph.png").exists()
-    outputs = (data.with_name(f"{name.partition('.')[2]}.txt") for name in classifiers)
+    outputs = (data.with_name(f"{re.split('[.:]', name)[1]}.txt") for name in classifiers)
     return [output.read_text(encoding="utf-8") for output in outputs]
 
 
@@ -36,9 +37,14 @@ def summary(output):
 @needs_xvfb
 def test_a_user_chooses_the_installed_classifiers_and_reads_the_results(home, drivers, tmp_path):
     data = write_sample(tmp_path / "mes données.arff", gaps=True)
-    hnb, card = explore(home, drivers, data, "bayes.PyHNB", "bayes.PyScorecard")
-    printed = weka(home, "weka.Run", "weka.classifiers.bayes.PyHNB", "-t", data, "-v").stdout
-    assert summary(hnb) == summary(printed)
+    shutil.copy(EXAMPLE, tmp_path)
+    edited = ("bayes.PyScorecard:-1:0", "bayes.PyLearner:nb:weighted_nb.WeightedNB")
+    hnb, card, own = explore(home, drivers, data, "bayes.PyHNB", *edited)
+    lines = ("PyHNB", "PyScorecard -pairs 0", "PyLearner -L weighted_nb.WeightedNB")
+    for shown, line in zip((hnb, card, own), lines, strict=True):
+        printed = weka(home, "weka.Run", *line.split(), "-t", data, "-v", cwd=tmp_path).stdout
+        assert line in shown
+        assert summary(shown) == summary(printed)
     assert "strongest hidden parents" in hnb
     assert re.search(r"\n  missing +\d+ +[+-]", card)
 

@@ -3,16 +3,14 @@
 import os
 import shutil
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.plugin.wekas import probabilities, sample_frame, weka, write_sample
+from tests.plugin.wekas import EXAMPLE, probabilities, sample_frame, weka, write_sample
 from weka_hnb import LearnerClassifier
 from weka_hnb.plugin.fitting import answer
 
-EXAMPLE = Path(__file__).parents[2] / "docs/examples/weighted_nb.py"
 RUN = ("weka.Run", "-no-scan", "weka.classifiers.bayes.PyLearner")
 LEARNER = """
 from weka_hnb.extend import FromCounts, Tables

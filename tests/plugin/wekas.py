@@ -10,6 +10,7 @@ import pandas as pd
 
 from weka_hnb.plugin.launch import weka_command
 
+EXAMPLE = Path(__file__).parents[2] / "docs/examples/weighted_nb.py"
 # Short runs end sooner when Java compiles less.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1"
 

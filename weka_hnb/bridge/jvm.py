@@ -71,7 +71,7 @@ def _users_options() -> list[str]:
     if stray := [option for option in options if not option.startswith("-")]:
         raise InputError(f"{_SETTING} holds {stray[0]!r}, which is no option of Java's; {remedy}")
     tried = subprocess.run(
-        [java_command(), *options, "-version"],
+        [java_command(), *options, "-cp", os.pathsep.join(map(str, weka_jars())), "-version"],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         errors="replace",
@@ -80,7 +80,7 @@ def _users_options() -> list[str]:
     if tried.returncode:
         noise = ("Picked up", "Error: Could not create", "Error: A fatal", "Error occurred during")
         lines = (tried.stdout + tried.stderr).splitlines()
-        said = " ".join(line for line in lines if not line.startswith(noise)).strip()
+        said = " ".join([line for line in lines if line and not line.startswith(noise)][:2])
         raise InputError(f"Java refuses {' or '.join(settings)} ({said}); {remedy}")
     return options
 

@@ -5,8 +5,11 @@ import java.awt.Container;
 import java.awt.Point;
 import java.awt.Rectangle;
 import java.awt.Robot;
+import java.awt.Toolkit;
 import java.awt.Window;
+import java.awt.datatransfer.StringSelection;
 import java.awt.event.InputEvent;
+import java.awt.event.KeyEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,8 +24,10 @@ import javax.swing.JList;
 import javax.swing.JPanel;
 import javax.swing.JTabbedPane;
 import javax.swing.JTextArea;
+import javax.swing.JTextField;
 import javax.swing.JTree;
 import javax.swing.SwingUtilities;
+import weka.gui.PropertyPanel;
 
 /**
  * For {@code tests/plugin}: an agent that works the Explorer with the mouse. It starts each
@@ -40,7 +45,10 @@ public final class ExplorerUser {
     robot.setAutoDelay(50);
   }
 
-  /** Takes the folder, then classifiers such as {@code bayes.PyHNB}, with commas between. */
+  /**
+   * Takes the folder, then classifiers such as {@code bayes.PyHNB}, with commas between. In {@code
+   * bayes.PyLearner:nb:tan}, the dialog's field that says {@code nb} is set to {@code tan}.
+   */
   public static void premain(String arguments) {
     if (!System.getProperty("sun.java.command", "").contains("Explorer")) {
       return; // Java's options are first tried on their own
@@ -66,9 +74,13 @@ public final class ExplorerUser {
     SwingUtilities.invokeAndWait(() -> explorer.setBounds(0, 0, 1280, 960));
     click(tabs, () -> tabs.getBoundsAt(tabs.indexOfTab("Classify")), LEFT);
     for (String classifier : classifiers) {
-      String name = classifier.substring(classifier.indexOf('.') + 1);
+      String[] words = classifier.split("[.:]", 4);
+      String name = words[1];
       AbstractButton start = button("Start");
-      choose(classifier.substring(0, classifier.indexOf('.')), name);
+      choose(words[0], name);
+      if (words.length > 2) {
+        edit(words[2], words[3], folder.resolve(name + "-dialog.png"));
+      }
       await(() -> start.isEnabled() ? true : null);
       click(start);
       JTextArea output =
@@ -95,6 +107,23 @@ public final class ExplorerUser {
     SwingUtilities.invokeAndWait(() -> tree.scrollRowToVisible(row));
     click(tree, () -> tree.getRowBounds(row), LEFT);
     await(() -> tree.isShowing() ? null : true);
+  }
+
+  private void edit(String old, String text, Path picture) throws Exception {
+    click(find(PropertyPanel.class, any -> true));
+    JTextField field = find(JTextField.class, each -> each.getText().equals(old));
+    click(field);
+    await(() -> field.isFocusOwner() ? true : null);
+    Toolkit.getDefaultToolkit().getSystemClipboard().setContents(new StringSelection(text), null);
+    robot.keyPress(KeyEvent.VK_CONTROL);
+    for (int key : new int[] {KeyEvent.VK_A, KeyEvent.VK_V}) {
+      robot.keyPress(key);
+      robot.keyRelease(key);
+    }
+    robot.keyRelease(KeyEvent.VK_CONTROL);
+    await(() -> field.getText().equals(text) ? true : null);
+    photograph(SwingUtilities.getWindowAncestor(field), picture);
+    click(button("OK"));
   }
 
   private static Integer rowOf(JTree tree, String name) {
