@@ -9,7 +9,7 @@ from benchmarks.quality import show_gaps, show_heading, show_means, show_row
 from weka_hnb import compare
 from weka_hnb.learners.registry import LEARNERS
 from weka_hnb.learners.tuned.objective import Penalty
-from weka_hnb.learners.tuned.tuned_hnb import Recipe, TunedHNB
+from weka_hnb.learners.tuned.tuned_hnb import Recipe, TunedHNBLearner
 from weka_hnb.report.study.comparison import Comparison
 
 TUNED = "tuned-hnb"
@@ -48,7 +48,7 @@ def _variants() -> dict[str, str]:
     names = {}
     for ingredient, recipe in WITHOUT.items():
         name = "-".join(["without", *ingredient.replace(",", "").split()])
-        LEARNERS[name] = type(name, (TunedHNB,), {"name": name, "recipe": recipe})
+        LEARNERS[name] = type(name, (TunedHNBLearner,), {"name": name, "recipe": recipe})
         names[f"without {ingredient}"] = name
     return names
 

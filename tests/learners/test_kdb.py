@@ -11,8 +11,8 @@ from tests.learners.samples import sample
 from weka_hnb.arrays import probabilities
 from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
-from weka_hnb.learners.kdb import KDB
-from weka_hnb.learners.naive_bayes import NaiveBayes
+from weka_hnb.learners.kdb import KDBLearner
+from weka_hnb.learners.naive_bayes import NaiveBayesLearner
 
 
 def ranked(attributes, strength):
@@ -73,7 +73,7 @@ def plain_kdb(rows, classes, sizes, n_classes, k):
 )
 def test_kdb_equals_its_plain_loops(seed, n, sizes, n_classes, gaps, k):
     train, test = sample(seed, n, sizes, n_classes, gaps), sample(1, 12, sizes, n_classes, gaps)
-    fitted = KDB(k=k, missing="skip").fit(train)
+    fitted = KDBLearner(k=k, missing="skip").fit(train)
     parents, plain = plain_kdb(train.codes.tolist(), train.classes.tolist(), sizes, n_classes, k)
     assert [row[row >= 0].tolist() for row in fitted.structure["parents"]] == parents
     expected = [plain(row) for row in test.codes.tolist()]
@@ -83,7 +83,8 @@ def test_kdb_equals_its_plain_loops(seed, n, sizes, n_classes, gaps, k):
 def test_without_parents_it_is_naive_bayes():
     rows = sample(1)
     np.testing.assert_allclose(
-        KDB(k=0).fit(rows).log_scores(rows.codes), NaiveBayes().fit(rows).log_scores(rows.codes)
+        KDBLearner(k=0).fit(rows).log_scores(rows.codes),
+        NaiveBayesLearner().fit(rows).log_scores(rows.codes),
     )
 
 
@@ -91,10 +92,10 @@ def test_without_parents_it_is_naive_bayes():
 def test_the_parity_of_three_needs_two_parents(k, learned):
     codes = np.tile(np.indices((2, 2, 2)).reshape(3, -1).T, (5, 1))
     rows = Rows.of(codes, codes.sum(axis=1) % 2, [2, 2, 2], 2)
-    predicted = KDB(k=k).fit(rows).log_scores(codes).argmax(axis=1)
+    predicted = KDBLearner(k=k).fit(rows).log_scores(codes).argmax(axis=1)
     assert (predicted == rows.classes).all() == learned
 
 
 def test_tables_too_large_even_to_count_are_refused():
     with pytest.raises(InputError, match="at k=29, past the limit of 1024; lower k"):
-        KDB(k=29).fit(sample(1, sizes=[10] * 30))
+        KDBLearner(k=29).fit(sample(1, sizes=[10] * 30))

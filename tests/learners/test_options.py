@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weka_hnb.errors import InputError
-from weka_hnb.learners.naive_bayes import NaiveBayes
+from weka_hnb.learners.naive_bayes import NaiveBayesLearner
 from weka_hnb.learners.registry import LEARNERS, make_learner, parse_learner, with_options
 from weka_hnb.options import split_options
 
 
 @dataclass(frozen=True)
-class Typed(NaiveBayes):
+class Typed(NaiveBayesLearner):
     flag: bool = True
     most: "int | None" = 3
     shift: float = 0.0

@@ -13,7 +13,7 @@ from weka_hnb.arrays import probabilities
 from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
 from weka_hnb.kernels import threads
-from weka_hnb.learners.scorecard import Scorecard
+from weka_hnb.learners.scorecard import ScorecardLearner
 from weka_hnb.learners.scorecard.axes import NO_AXIS, Axis
 from weka_hnb.learners.scorecard.fitting import Fit
 from weka_hnb.model.file import write_model
@@ -50,7 +50,7 @@ def loans(rows, seed=0, classes=2):
 
 def cuts_of(values, **options):
     rows = table(np.arange(len(values)) % 2, x=values)
-    return np.array(Scorecard(**options).schema(rows).attributes[0].cuts)
+    return np.array(ScorecardLearner(**options).schema(rows).attributes[0].cuts)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -95,7 +95,7 @@ def test_a_common_value_has_a_bin_to_itself(code):
 
 def test_given_cuts_are_kept_even_where_a_bin_is_empty():
     rows = loans(400)
-    model = fit_model(rows, Scorecard(cuts={"age": [65, 25, 200]}))
+    model = fit_model(rows, ScorecardLearner(cuts={"age": [65, 25, 200]}))
     assert model.schema.attributes[0].cuts == (25, 65, 200)
     old = table(age=[70, 300], debt=[1.0, 1.0], job=["a", "a"], noise=[0.0, 0.0])
     assert np.ptp(predict(model, old)[:, 0]) < 0.3
@@ -103,7 +103,7 @@ def test_given_cuts_are_kept_even_where_a_bin_is_empty():
 
 def test_late_once_is_not_merged_with_never_late():
     rows = table(["no"] * 80 + ["yes"] * 20, late=[0] * 80 + [1] * 19 + [15])
-    risk = predict(fit_model(rows, Scorecard()), table(late=[0, 1, 15]))[:, 1]
+    risk = predict(fit_model(rows, ScorecardLearner()), table(late=[0, 1, 15]))[:, 1]
     assert risk[0] < 0.05 < 0.9 < risk[1:].min()
 
 
@@ -111,12 +111,14 @@ def test_a_gap_is_evidence():
     random = np.random.default_rng(0)
     gap = np.arange(3000) < 600
     y = random.random(3000) < np.where(gap, 0.66, 0.2)
-    model = fit_model(table(y, x=np.where(gap, np.nan, random.normal(size=3000))), Scorecard())
+    model = fit_model(
+        table(y, x=np.where(gap, np.nan, random.normal(size=3000))), ScorecardLearner()
+    )
     assert_allclose(predict(model, table(x=[np.nan, 0]))[:, 1], [0.66, 0.2], atol=0.05)
 
 
 def test_what_training_never_saw_has_no_effect_and_far_numbers_score_as_the_ends():
-    model = fit_model(loans(1500), Scorecard())
+    model = fit_model(loans(1500), ScorecardLearner())
     new = table(age=[np.nan, -5, 18, 79, 1e9], debt=[1.0] * 5, job=["new"] * 5, noise=[0.0] * 5)
     terms = model.fitted.terms(model.schema.encode(new))
     assert not terms[0, 0].any()
@@ -128,14 +130,14 @@ def test_a_label_of_one_row_is_shrunk():
     random = np.random.default_rng(0)
     labels = np.append(random.choice(["a", "b", "c"], 1000), "rare")
     y = np.append(random.random(1000) < np.where(labels[:-1] == "a", 0.3, 0.1), True)
-    assert predict(fit_model(table(y, x=labels), Scorecard()), table(x=["rare"]))[0, 1] < 0.4
+    assert predict(fit_model(table(y, x=labels), ScorecardLearner()), table(x=["rare"]))[0, 1] < 0.4
 
 
 @pytest.mark.parametrize(("pairs", "auc"), [(0, 0.5), (1, 1), (None, 1)])
 def test_a_pair_is_found_though_neither_column_says_anything_alone(pairs, auc):
     a, b, c = np.random.default_rng(0).normal(size=(3, 3000))
     rows = table(a * b > 0, a=a, b=b, c=c)
-    model = fit_model(rows.take(slice(2000)), Scorecard(pairs=pairs))
+    model = fit_model(rows.take(slice(2000)), ScorecardLearner(pairs=pairs))
     risk = predict(model, rows.take(slice(2000, None)))[:, 1]
     assert roc_auc_score((a * b > 0)[2000:], risk) == pytest.approx(auc, abs=0.05)
     assert pairs is None or len(model.fitted.form.parts[1].members) == pairs
@@ -144,7 +146,7 @@ def test_a_pair_is_found_though_neither_column_says_anything_alone(pairs, auc):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_tables_are_centred_and_a_pair_says_nothing_about_one_column(classes):
     rows = loans(2000, classes=classes)
-    model = fit_model(rows, Scorecard())
+    model = fit_model(rows, ScorecardLearner())
     codes, (lookups, pairs) = model.schema.encode(rows), model.fitted.form.parts
     assert_allclose(lookups.terms(codes).mean(axis=1), 0, atol=1e-9)
     assert len(pairs.members)
@@ -162,7 +164,7 @@ def test_monotone_holds_for_the_whole_score(direction, flipped):
     if flipped:
         target = replace(rows.target, values=1 - rows.target.values)
         rows = replace(rows, columns=(*rows.attributes, target))
-    model = fit_model(rows, Scorecard(monotone={"debt": direction, "age": direction}))
+    model = fit_model(rows, ScorecardLearner(monotone={"debt": direction, "age": direction}))
     age, debt, job = np.meshgrid(
         np.arange(10, 90), np.linspace(0, 9, 60), list("ae"), indexing="ij"
     )
@@ -184,8 +186,8 @@ def test_the_order_of_rows_columns_labels_and_classes_changes_nothing(classes):
     columns = (*rows.attributes[::-1], rows.target)
     other = replace(rows, columns=tuple(map(backwards, columns))).take(slice(None, None, -1))
     assert_allclose(
-        predict(fit_model(other, Scorecard()), rows)[:, ::-1],
-        predict(fit_model(rows, Scorecard()), rows),
+        predict(fit_model(other, ScorecardLearner()), rows)[:, ::-1],
+        predict(fit_model(rows, ScorecardLearner()), rows),
         atol=1e-12,
     )
 
@@ -194,7 +196,7 @@ def test_survey_weights_do_not_pass_for_more_rows():
     rows, new = loans(1000), loans(3000, seed=1)
     weights = np.random.default_rng(0).uniform(500, 3000, 1000)
     plain, weighted = (
-        log_loss(new.target.values, predict(fit_model(each, Scorecard()), new))
+        log_loss(new.target.values, predict(fit_model(each, ScorecardLearner()), new))
         for each in (rows, replace(rows, weights=weights))
     )
     assert weighted < plain + 0.03
@@ -204,7 +206,7 @@ def test_weights_that_count_rows_are_believed():
     x = np.repeat(np.arange(100), 2)
     rates = np.random.default_rng(0).uniform(0.1, 0.9, 100)
     weights = np.column_stack((1 - rates, rates)).ravel() * 5000
-    model = fit_model(table([False, True] * 100, weights, x=x), Scorecard())
+    model = fit_model(table([False, True] * 100, weights, x=x), ScorecardLearner())
     assert_allclose(predict(model, table(x=np.arange(100)))[:, 1], rates, atol=0.01)
 
 
@@ -215,7 +217,7 @@ def test_noise_leaves_about_the_prior(classes):
     rows = table(
         np.arange(3000) % classes, **columns, job=random.integers(0, 200, 3000).astype(str)
     )
-    model, new = fit_model(rows.take(slice(600)), Scorecard()), rows.take(slice(600, None))
+    model, new = fit_model(rows.take(slice(600)), ScorecardLearner()), rows.take(slice(600, None))
     assert log_loss(new.target.values, predict(model, new)) < np.log(classes) + 0.02
 
 
@@ -227,7 +229,7 @@ def test_threads_change_no_bit():
         scores = []
         for count in (1, 3):
             with threads.at_most(count):
-                scores.append(predict(fit_model(rows, Scorecard()), rows))
+                scores.append(predict(fit_model(rows, ScorecardLearner()), rows))
     assert_array_equal(*scores)
 
 
@@ -243,7 +245,7 @@ def test_threads_change_no_bit():
 )
 def test_extreme_columns_give_finite_scores(values):
     rows = table([0, 1] * 20, x=values)
-    risk = predict(fit_model(rows, Scorecard()), rows)[:, 1]
+    risk = predict(fit_model(rows, ScorecardLearner()), rows)[:, 1]
     assert roc_auc_score(rows.target.values, risk) == (1 if np.ptp(np.sign(values)) > 0 else 0.5)
 
 
@@ -251,7 +253,7 @@ def test_a_class_with_no_rows_is_possible_but_unlikely():
     rows = loans(300)
     target = replace(rows.target, labels=("0", "1", "never"))
     chances = predict(
-        fit_model(replace(rows, columns=(*rows.attributes, target)), Scorecard()), rows
+        fit_model(replace(rows, columns=(*rows.attributes, target)), ScorecardLearner()), rows
     )
     assert 0 < chances[:, 2].min() <= chances[:, 2].max() < 0.01
 
@@ -260,7 +262,8 @@ def test_four_thousand_labels_make_a_small_file(tmp_path):
     rows = loans(12_000)
     titles = column("title", (np.arange(12_000) % 4000).astype(str))
     write_model(
-        fit_model(replace(rows, columns=(titles, *rows.columns)), Scorecard()), tmp_path / "m"
+        fit_model(replace(rows, columns=(titles, *rows.columns)), ScorecardLearner()),
+        tmp_path / "m",
     )
     assert (tmp_path / "m").stat().st_size < 1_000_000
 
@@ -279,4 +282,4 @@ def test_four_thousand_labels_make_a_small_file(tmp_path):
 )
 def test_bad_options_are_named(options, classes, complaint):
     with pytest.raises(InputError, match=complaint):
-        fit_model(loans(60, classes=classes), Scorecard(**options))
+        fit_model(loans(60, classes=classes), ScorecardLearner(**options))

@@ -16,8 +16,8 @@ from weka_hnb.counts.rows import Rows
 from weka_hnb.forms import Mixtures
 from weka_hnb.kernels import threads
 from weka_hnb.learners.descent import minimise
-from weka_hnb.learners.hnb import HNB, parent_weights
-from weka_hnb.learners.tuned import TunedHNB, tuned_hnb
+from weka_hnb.learners.hnb import HNBLearner, parent_weights
+from weka_hnb.learners.tuned import TunedHNBLearner, tuned_hnb
 from weka_hnb.learners.tuned.neighbours import Neighbours, looks_ordered
 from weka_hnb.learners.tuned.objective import Objective, Penalty
 from weka_hnb.learners.tuned.sample import draw_sample
@@ -128,10 +128,10 @@ def test_the_model_scores_rows_as_the_objective_did(monkeypatch):
         return point
 
     monkeypatch.setattr(tuned_hnb, "minimise", at_random)
-    monkeypatch.setattr(TunedHNB, "recipe", tuned_hnb.Recipe(leaves_out=False))
+    monkeypatch.setattr(TunedHNBLearner, "recipe", tuned_hnb.Recipe(leaves_out=False))
     rows, _ = binned_numbers(5, 200)
     rows.codes[::3, 1] = -1
-    fitted = TunedHNB(missing="skip").fit(rows)
+    fitted = TunedHNBLearner(missing="skip").fit(rows)
     assert losses == [pytest.approx(200 * log_loss(rows.classes, predict(fitted, rows)), rel=1e-6)]
 
 
@@ -141,7 +141,7 @@ def test_neither_row_order_nor_threads_change_a_bit():
     scores = []
     for count, ordering in ((1, rows), (3, shuffled)):
         with threads.at_most(count), threadpool_limits(count):
-            scores.append(TunedHNB().fit(ordering).log_scores(rows.codes))
+            scores.append(TunedHNBLearner().fit(ordering).log_scores(rows.codes))
     np.testing.assert_array_equal(*scores)
 
 
@@ -151,7 +151,7 @@ def test_shuffled_classes_leave_the_prior():
         rows = sample(seed, 1500, [2, 3, 5, 10] * 4, k=2)
         rows = replace(rows, classes=np.random.default_rng(seed).permutation(rows.classes))
         train, test = rows.take(np.arange(500)), rows.take(np.arange(500, 1500))
-        predicted = predict(TunedHNB().fit(train), test)[:, 1]
+        predicted = predict(TunedHNBLearner().fit(train), test)[:, 1]
         prior = np.full(1000, train.classes.mean())
         aucs.append(roc_auc_score(test.classes, predicted))
         excesses.append(log_loss(test.classes, predicted) - log_loss(test.classes, prior))
@@ -163,7 +163,7 @@ def test_it_comes_far_closer_to_the_true_probabilities_than_hnb():
     (train, _), (test, truth) = binned_numbers(7, 400), binned_numbers(8, 2000)
     tuned, paper = (
         np.abs(predict(learner.fit(train), test)[:, 1] - truth).mean()
-        for learner in (TunedHNB(), HNB())
+        for learner in (TunedHNBLearner(), HNBLearner())
     )
     assert tuned < 0.6 * paper
 
@@ -171,13 +171,13 @@ def test_it_comes_far_closer_to_the_true_probabilities_than_hnb():
 def test_copies_of_a_column_share_its_exponent():
     rows, _ = binned_numbers(9, 2000)
     copied = Rows.of(rows.codes[:, [0, 0, 0, 0, 1, 2]], rows.classes, rows.sizes, 2)
-    naive = TunedHNB().fit(copied).structure["exponents"][:, 0]
+    naive = TunedHNBLearner().fit(copied).structure["exponents"][:, 0]
     assert naive[:4].max() < 0.6 * naive[4:].min()
 
 
 def test_bins_look_ordered_and_shuffled_labels_seldom_do():
     rows, _ = binned_numbers(10, 300)
-    assert TunedHNB().fit(rows).structure["ordered"].tolist() == list(range(6))
+    assert TunedHNBLearner().fit(rows).structure["ordered"].tolist() == list(range(6))
     random = np.random.default_rng(10)
     codes = np.column_stack([random.permutation(10)[rows.codes[:, 0]] for _ in range(1000)])
     counts = Counts.of(Rows.of(codes, rows.classes, [10] * 1000, 2), pairs=False)
@@ -188,7 +188,7 @@ def test_the_order_of_up_to_three_labels_never_matters():
     rows = sample(11, sizes=[3] * 6)
     relabelled = Rows.of(np.array([1, 2, 0])[rows.codes], rows.classes, rows.sizes, 3)
     np.testing.assert_allclose(
-        *(predict(TunedHNB().fit(each), each) for each in (rows, relabelled)), atol=1e-8
+        *(predict(TunedHNBLearner().fit(each), each) for each in (rows, relabelled)), atol=1e-8
     )
 
 
@@ -202,7 +202,7 @@ def test_a_sample_keeps_rare_classes_whole():
 def test_probabilities_fitted_on_a_sample_keep_the_true_base_rate(monkeypatch):
     monkeypatch.setattr(tuned_hnb, "_MOST_CELLS", 2000 * 6 * 2)
     rows, truth = binned_numbers(12, 40_000, offset=-4.5)
-    predicted = predict(TunedHNB().fit(rows), rows)[:, 1]
+    predicted = predict(TunedHNBLearner().fit(rows), rows)[:, 1]
     assert predicted.mean() == pytest.approx(truth.mean(), rel=0.1)
     assert np.abs(predicted - truth).mean() < 0.01
 
@@ -210,4 +210,4 @@ def test_probabilities_fitted_on_a_sample_keep_the_true_base_rate(monkeypatch):
 @pytest.mark.parametrize(("n", "k", "weight"), [(1, 2, 1), (9, 1, 1), (9, 2, 0), (9, 2, 1e-30)])
 def test_next_to_no_data_still_gives_probabilities(n, k, weight):
     rows = sample(13, n, k=k, weights=np.full(n, weight))
-    assert np.isfinite(predict(TunedHNB().fit(rows), sample(14, k=k))).all()
+    assert np.isfinite(predict(TunedHNBLearner().fit(rows), sample(14, k=k))).all()

@@ -13,7 +13,7 @@ from weka_hnb.learners.naive_bayes import naive_product
 
 
 @dataclass(frozen=True, kw_only=True)
-class AODE(CountLearner):
+class AODELearner(CountLearner):
     name = "aode"
     uses_pairs = True
 

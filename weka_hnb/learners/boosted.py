@@ -21,7 +21,7 @@ _CLOSE = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
-class BoostedNB(BayesLearner):
+class BoostedNBLearner(BayesLearner):
     name = "boosted-nb"
 
     rounds: int = field(default=10, metadata={"least": 1})

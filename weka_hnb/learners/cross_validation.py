@@ -11,14 +11,14 @@ from weka_hnb.counts.rows import Rows
 from weka_hnb.forms.fitted import Fitted
 from weka_hnb.forms.mixtures import FACTORS_A_LOGARITHM
 from weka_hnb.kernels.hnb_folds import FoldCounts
-from weka_hnb.learners.hnb import HNB, parent_weights
+from weka_hnb.learners.hnb import HNBLearner, parent_weights
 from weka_hnb.learners.learner import BayesLearner, CountLearner
 
 
 def fold_fitter(learner: BayesLearner, rows: Rows) -> "FoldFitter | HNBFolds":
     """Its ``fit`` takes up to ``batch`` folds, and ``predict`` then scores their test rows."""
     is_plain = not rows.has_gaps and (rows.weights == 1).all()
-    is_hnb = type(learner) is HNB and learner.smoothing == "laplace"
+    is_hnb = type(learner) is HNBLearner and learner.smoothing == "laplace"
     if is_hnb and is_plain and FoldCounts.can_hold(rows.classes, rows.sizes, rows.n_classes):
         return HNBFolds(rows)
     return FoldFitter(learner, rows)

@@ -13,7 +13,7 @@ _LEAST_INFORMATION = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
-class HNB(FromCounts):
+class HNBLearner(FromCounts):
     name = "hnb"
 
     smoothing: Literal["laplace", "weka"] = "laplace"

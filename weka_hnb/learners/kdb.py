@@ -19,7 +19,7 @@ _TIED_INFORMATION = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
-class KDB(BayesLearner):
+class KDBLearner(BayesLearner):
     name = "kdb"
     uses_pairs = True
 

@@ -8,7 +8,7 @@ from weka_hnb.extend import Frequencies, FromCounts, Tables
 from weka_hnb.forms import Lookups, Product
 
 
-class NaiveBayes(FromCounts):
+class NaiveBayesLearner(FromCounts):
     name = "nb"
     uses_pairs = False
 

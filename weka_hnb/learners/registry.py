@@ -9,30 +9,30 @@ from pathlib import Path
 from typing import Any
 
 from weka_hnb.errors import InputError, suggest
-from weka_hnb.learners.aode import AODE
-from weka_hnb.learners.boosted import BoostedNB
-from weka_hnb.learners.hnb import HNB
-from weka_hnb.learners.kdb import KDB
+from weka_hnb.learners.aode import AODELearner
+from weka_hnb.learners.boosted import BoostedNBLearner
+from weka_hnb.learners.hnb import HNBLearner
+from weka_hnb.learners.kdb import KDBLearner
 from weka_hnb.learners.learner import Learner, fault_in
-from weka_hnb.learners.naive_bayes import NaiveBayes
-from weka_hnb.learners.sbc import SBC
-from weka_hnb.learners.scorecard import Scorecard
-from weka_hnb.learners.tan import TAN
-from weka_hnb.learners.tuned import TunedHNB
+from weka_hnb.learners.naive_bayes import NaiveBayesLearner
+from weka_hnb.learners.sbc import SBCLearner
+from weka_hnb.learners.scorecard import ScorecardLearner
+from weka_hnb.learners.tan import TANLearner
+from weka_hnb.learners.tuned import TunedHNBLearner
 from weka_hnb.options import split_options
 
 LEARNERS: dict[str, type[Learner]] = {
     learner.name: learner
     for learner in (
-        Scorecard,
-        TunedHNB,
-        HNB,
-        NaiveBayes,
-        TAN,
-        SBC,
-        BoostedNB,
-        AODE,
-        KDB,
+        ScorecardLearner,
+        TunedHNBLearner,
+        HNBLearner,
+        NaiveBayesLearner,
+        TANLearner,
+        SBCLearner,
+        BoostedNBLearner,
+        AODELearner,
+        KDBLearner,
     )
 }
 

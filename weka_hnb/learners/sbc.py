@@ -17,7 +17,7 @@ from weka_hnb.learners.naive_bayes import naive_lookups
 
 
 @dataclass(frozen=True, kw_only=True)
-class SBC(BayesLearner):
+class SBCLearner(BayesLearner):
     name = "sbc"
 
     # Langley and Sage stop only when every further attribute would make accuracy worse.

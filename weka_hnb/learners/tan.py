@@ -14,7 +14,7 @@ _TIED_INFORMATION = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
-class TAN(FromCounts):
+class TANLearner(FromCounts):
     name = "tan"
 
     smoothing: Literal["laplace", "friedman"] = "laplace"

@@ -65,7 +65,7 @@ def _as_in_release_1(method: Method, dataset: Dataset) -> str | None:
         if any(getattr(learner, f.name) != f.default for f in fields(learner) if f.name not in old):
             return None
         written = ", ".join(f"{name}={getattr(learner, name)!r}" for name in old)
-        return f"{type(learner).__name__}({written})"
+        return f"{type(learner).__name__.removesuffix('Learner')}({written})"
     if isinstance(method, Stock):
         # Others may read names, or as RandomForest does, seed themselves from the labels.
         return method.fingerprint if method.scheme.class_name in SHORT_NAMES.values() else None

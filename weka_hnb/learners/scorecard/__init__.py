@@ -1,5 +1,5 @@
 """A table for each column and for some pairs, fitted together for the ranking itself."""
 
-from weka_hnb.learners.scorecard.scorecard import Scorecard
+from weka_hnb.learners.scorecard.scorecard import ScorecardLearner
 
-__all__ = ["Scorecard"]
+__all__ = ["ScorecardLearner"]

@@ -38,7 +38,7 @@ _SHARE_OF_ONE_CLASS = 0.97
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scorecard(Learner):
+class ScorecardLearner(Learner):
     name = "scorecard"
 
     # The most tables for pairs; by default it follows from the number of columns.

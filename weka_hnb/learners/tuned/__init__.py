@@ -1,5 +1,5 @@
 """Hidden naive Bayes whose terms have exponents, fitted on leave-one-out estimates."""
 
-from weka_hnb.learners.tuned.tuned_hnb import TunedHNB
+from weka_hnb.learners.tuned.tuned_hnb import TunedHNBLearner
 
-__all__ = ["TunedHNB"]
+__all__ = ["TunedHNBLearner"]

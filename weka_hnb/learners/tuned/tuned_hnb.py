@@ -43,7 +43,7 @@ class Recipe:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TunedHNB(BayesLearner):
+class TunedHNBLearner(BayesLearner):
     name = "tuned-hnb"
     uses_pairs = True
     recipe: ClassVar[Recipe] = Recipe()

@@ -12,7 +12,7 @@ from weka_hnb.counts.rows import Rows
 from weka_hnb.errors import InputError
 from weka_hnb.learners.cross_validation import FoldFitter, HNBFolds, fold_fitter
 from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner
-from weka_hnb.learners.tan import TAN
+from weka_hnb.learners.tan import TANLearner
 from weka_hnb.model.model import fit_model
 from weka_hnb.study.adapters.method import (
     Fold,
@@ -171,7 +171,7 @@ def _load_kernels(learner: Learner, for_plain_folds: bool) -> None:
     import numba  # noqa: F401  Once it is loaded, small jobs are compiled too, not interpreted.
 
     if not learner.is_built_in:
-        learner = TAN()  # the user's code runs only under the time limit
+        learner = TANLearner()  # the user's code runs only under the time limit
     rows = np.arange(240, dtype=np.int32)
     a, b, c = rows % 2, rows % 3, rows // 120
     cells = {"a": a, "b": b, "c": c, "class": (a + c + (rows % 7 == 0)) % 2}

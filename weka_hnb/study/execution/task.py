@@ -70,7 +70,7 @@ Outcome = FoldOutcome
 
 
 @dataclass
-class _Answer:
+class _Reply:
     """What a learner made of one fold."""
 
     probabilities: Floats
@@ -136,7 +136,7 @@ def _perform(task: Task, data: Prepared, limited: Limited) -> list[FoldOutcome]:
     ]
 
 
-def _shared_answers(shared: SharedTrials, table: Table, limited: Limited) -> Iterator[_Answer]:
+def _shared_answers(shared: SharedTrials, table: Table, limited: Limited) -> Iterator[_Reply]:
     """Time that folds spend together is divided evenly among them."""
     began = perf_counter()
     trials = list(shared)
@@ -149,7 +149,7 @@ def _shared_answers(shared: SharedTrials, table: Table, limited: Limited) -> Ite
         end = 0
         for fold in folds:
             first, end = end, end + len(fold.test)
-            yield _Answer(
+            yield _Reply(
                 whole.probabilities[first:end], *seconds, n_rows - end + first, n_attributes
             )
 
@@ -158,7 +158,7 @@ def _shared_answers(shared: SharedTrials, table: Table, limited: Limited) -> Ite
 _rankings: dict[tuple[str, int, int, float], _Rankings] = {}
 
 
-def _learn(contender: Contender, data: Prepared, fold: Fold, metric: Metric) -> _Answer:
+def _learn(contender: Contender, data: Prepared, fold: Fold, metric: Metric) -> _Reply:
     """All that happens inside a fold: sampling, tuning, filtering, selecting and the trial."""
     table, setting = data.table, Setting(contender.protocol.bins, fold.seed)
     rows = fold.training_rows(len(table))
@@ -214,7 +214,7 @@ def _filtered(protocol: Protocol, train: Table, test: Table) -> list[Table]:
 
 def _answer(
     variant: Variant, train: Table, test: Table, setting: Setting, rankings: _Rankings
-) -> _Answer:
+) -> _Reply:
     ranking_seconds = 0.0
     if selection := variant.selection:
         if selection.ranker not in rankings:
@@ -240,12 +240,12 @@ def _keeping(table: Table, places: Ints) -> Table:
     return replace(table, columns=(*(attributes[place] for place in places), table.target))
 
 
-def _timed(trial: Trial) -> _Answer:
+def _timed(trial: Trial) -> _Reply:
     began = perf_counter()
     trial.fit()
     fitted = perf_counter()
     probabilities = trial.predict()
-    return _Answer(probabilities, fitted - began, perf_counter() - fitted)
+    return _Reply(probabilities, fitted - began, perf_counter() - fitted)
 
 
 def _checked(probabilities: Floats, method: Method) -> Floats:
