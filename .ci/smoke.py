@@ -34,19 +34,20 @@ class Stuck(GaussianNB):
 """
 
 
-def call(*command: str, status: int = 0) -> str:
-    print("$", ascii(" ".join(command[-12:]))[1:-1], flush=True)
+def call(program: list[str], arguments: str, status: int = 0) -> str:
+    print("$", program[-1], ascii(arguments)[1:-1], flush=True)
+    command = [*program, *arguments.split()]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
     assert done.returncode == status, (done.returncode, done.stdout, done.stderr)
     return done.stdout.decode(errors="replace")
 
 
 def ours(arguments: str, status: int = 0) -> str:
-    return call(sys.executable, "-m", "weka_hnb", *arguments.split(), status=status)
+    return call([sys.executable, "-m", "weka_hnb"], arguments, status)
 
 
 def weka(arguments: str) -> str:
-    return call(*weka_command("-Djava.awt.headless=true", "weka.Run", *arguments.split()))
+    return call(weka_command("-Djava.awt.headless=true", "weka.Run"), arguments)
 
 
 def write_table() -> None:
@@ -86,7 +87,7 @@ def weka_user() -> None:
     ours("plugin install")
     for classifier in ("PyHNB", "PyScorecard", "PyLearner -L mine.Tempered"):
         weka(f"{classifier} -t données.arff -no-cv -d modèle.model")
-        printed = weka(f"{classifier} -l modèle.model -T données.arff")
+        printed = weka(f"{classifier.split()[0]} -l modèle.model -T données.arff")
         correct = re.search(r"Correctly Classified Instances +(\d+)", printed)
         assert correct, printed
         assert int(correct[1]) > 240
