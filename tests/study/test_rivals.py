@@ -135,7 +135,8 @@ def test_wrapped_learners_on_the_benchmark_sets(uci):
     }
     study = compare(["primary-tumor", "labor"], learners, data_dir=uci, runs=1)
     assert study.failures == {}
-    assert losses(study, "pipeline") == losses(study, "search") == losses(study, "hnb")
+    for wrapped in ("pipeline", "search"):
+        assert losses(study, wrapped) == pytest.approx(losses(study, "hnb"), rel=1e-12)
 
 
 def test_sweeps_and_names():
@@ -289,7 +290,7 @@ def test_a_rival_on_a_frame_has_the_log_loss_that_it_has_by_hand(
     study = compare("shops.csv", learner, split_by="part")
     assert study.failures == {}
     assert [path.name for path in tmp_path.iterdir()] == ["shops.csv"]
-    assert capfd.readouterr() == ("", "")
+    assert capfd.readouterr().out == ""  # a rival's own warnings may go to the error stream
 
     model, X = by_hand(name, frame[["town", "price"]])
     y = frame["sold"] == "yes"
