@@ -12,7 +12,7 @@ from benchmarks.measure import python
 def main(data_dir: str | None) -> None:
     data = ["--data-dir", data_dir] if data_dir else []
     parts = {"study": data, "million_rows": [], "python_peers": [], "growth": [], "tables": []}
-    for name, arguments in {**parts, "plugin": data}.items():
+    for name, arguments in {**parts, "one_record": [], "plugin": data}.items():
         print(f"\n== benchmarks.{name}", flush=True)
         subprocess.run(python("-m", f"benchmarks.{name}", *arguments), check=True)
 

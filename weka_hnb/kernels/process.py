@@ -1,6 +1,7 @@
 """Settings for a process that runs one command and ends. A library caller's is left alone."""
 
 import atexit
+import ctypes
 import gc
 import os
 import sys
@@ -9,6 +10,7 @@ import threading
 # A thread that comes back from a kernel or from Java should not wait the usual 5 ms for the GIL.
 _SWITCH_SECONDS = 1e-4
 _SECONDS_UNCOLLECTED = 5
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # For a process that runs one of many folds at once. LightGBM and joblib heed the last.
 ONE_THREAD = dict.fromkeys(
     (
@@ -35,3 +37,11 @@ def tune_for_command() -> None:
     timer.daemon = True
     timer.start()
     atexit.register(gc.freeze)
+    _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
+    """glibc would return each chunk's arrays to the system, and fault them in for the next."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 32_000_000)
+        mallopt(_M_TRIM_THRESHOLD, 64_000_000)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from weka_hnb.arrays import Codes, Floats, Ints
 from weka_hnb.data.new_rows import NewRows
+from weka_hnb.kernels.threads import one_ahead
 from weka_hnb.model.drift import DriftWatch
 from weka_hnb.model.reasons import Addends, log_odds
 from weka_hnb.model.terms import Terms
@@ -58,7 +59,7 @@ class FileScorer:
     ) -> Iterator[ScoredRows]:
         """``wanted`` picks the rows to score, by their numbers and their cells."""
         watch = DriftWatch(self.model)
-        for table, cells in self.file.chunks("scoring"):
+        for table, cells in one_ahead(self.file.chunks("scoring")):
             numbers = np.arange(len(table)) + self.rows + 1
             self.rows += len(table)
             if wanted:

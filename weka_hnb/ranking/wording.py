@@ -38,7 +38,8 @@ class Wording:
     def of(self, scored: ScoredRows, rows: Ints, addends: Ints, *after: pl.Series) -> pl.Series:
         """For each of these rows, the words for the addend beside it, and then ``after``."""
         cells = pl.concat(
-            [scored.cells.get_column(name).cast(pl.String).alias("") for name in self._names]
+            [scored.cells.get_column(name).cast(pl.String).alias("") for name in self._names],
+            rechunk=True,
         )
         pieces = self._part(scored, cells, rows, addends, 0)
         if len(pairs := np.flatnonzero(self._is_pair[addends])):
