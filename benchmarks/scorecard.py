@@ -49,7 +49,7 @@ def _show_tables(folder: Path) -> None:
 
 def _measure(path: Path) -> list[dict[str, Any]]:
     table = pd.read_parquet(path)
-    test, y = table.pop("split") == "test", table.pop("class")
+    test, y = table.pop("split") == "test", table.pop("class").astype("category").cat.codes
     table = table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
     table.columns = [f"x{place}" for place in range(table.shape[1])]  # LightGBM refuses some names
     rows = []

@@ -139,6 +139,16 @@ def test_wrapped_learners_on_the_benchmark_sets(uci):
         assert losses(study, wrapped) == pytest.approx(losses(study, "hnb"), rel=1e-12)
 
 
+def test_a_learner_may_call_its_second_argument_classes():
+    class Renamed(DummyClassifier):
+        def fit(self, rows, classes):
+            return super().fit(rows, classes)
+
+    study = compare("monks-2", {"own": Renamed(), "plain": DummyClassifier()}, runs=1, folds=2)
+    assert study.failures == {}
+    assert losses(study, "own") == losses(study, "plain")
+
+
 def test_sweeps_and_names():
     def names(learner, name=None):
         return [each.name for each in contenders_of(learner, name, Protocol())]

@@ -1,6 +1,7 @@
 """Any scikit-learn classifier in a study, the user's own included."""
 
 import importlib
+import inspect
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -195,7 +196,10 @@ def _fit_argument(estimator: Any, name: str) -> str | None:
     if steps := _steps(estimator):
         inner = _fit_argument(steps[-1][1], name)
         return inner and f"{steps[-1][0]}__{inner}"
-    return name if has_fit_parameter(estimator, name) else None
+    if not has_fit_parameter(estimator, name):
+        return None
+    # The first two are the rows and their classes, whatever they are called.
+    return None if name in list(inspect.signature(estimator.fit).parameters)[:2] else name
 
 
 def _bins(estimator: Any) -> Any:
