@@ -13,6 +13,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def terminal_width():
+    """Tables split to fit the terminal, so no test may see the one that it was started in."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COLUMNS", "160")
+        yield
+
+
 @pytest.fixture(scope="session")
 def uci():
     """The folder of the 36 benchmark sets, which are not part of the repository."""
