@@ -4,6 +4,7 @@ It runs where the tests do not: on Windows, and on the newest Python.
 """
 
 import csv
+import ctypes
 import io
 import os
 import platform
@@ -39,6 +40,8 @@ def call(program: list[str], arguments: str, status: int = 0) -> str:
     command = [*program, *arguments.split()]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
     assert done.returncode == status, (done.returncode, done.stdout, done.stderr)
+    if status:
+        print(ascii(done.stdout), ascii(done.stderr), flush=True)
     return done.stdout.decode(errors="replace")
 
 
@@ -95,6 +98,9 @@ def weka_user() -> None:
 
 if __name__ == "__main__":
     print(platform.platform(), "Python", platform.python_version(), flush=True)
+    if sys.platform == "win32":
+        # Wine's desktop keeps the pipes of the program that starts it, which must not be a child.
+        ctypes.windll.user32.GetDesktopWindow()
     with tempfile.TemporaryDirectory(prefix="Données de Zoë ") as folder:
         os.environ["WEKA_HOME"] = str(Path(folder, "wekafiles"))
         os.chdir(folder)
