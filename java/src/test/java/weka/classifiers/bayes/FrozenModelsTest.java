@@ -29,7 +29,8 @@ class FrozenModelsTest {
   @ValueSource(
       strings = {
         "1/PyHNB", "1/PyTunedHNB", "1/PyTAN", "1/PyKDB", "1/PySBC", "1/PyBoostedNB", "1/PyAODE",
-        "2/PyScorecard", "2/PyLearner", "2/PySBC",
+        "2/PyHNB", "2/PyTunedHNB", "2/PyTAN", "2/PyKDB", "2/PySBC", "2/PyBoostedNB", "2/PyAODE",
+        "2/PyScorecard", "2/PyLearner",
       })
   void keepsItsOptionsAndPredictions(String name) throws Exception {
     Instances rows = new Instances(new StringReader(text("1/rows.arff")));
