@@ -16,7 +16,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).parent
 JARS = {
-    "java/src/bridge": "weka_hnb/bridge/bridge.jar",
+    "java/src/bridge": "weka_hnb/weka/bridge.jar",
     "java/src/main": "weka_hnb/plugin/weka_hnb.jar",
 }
 
@@ -29,7 +29,7 @@ def weka_jar() -> Path:
 
 
 def find_javac() -> Path:
-    rule = runpy.run_path(str(ROOT / "weka_hnb/bridge/java_home.py"))
+    rule = runpy.run_path(str(ROOT / "weka_hnb/weka/java_home.py"))
     try:
         return rule["program_in"](rule["find_home"]("javac"), "javac")
     except rule["NoJava"] as error:

@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from weka_hnb.plugin.launch import weka_command
+from weka_hnb.plugin.install import weka_command
 
 LEARNERS = """
 import subprocess, sys, time

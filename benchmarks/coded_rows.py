@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weka_hnb.counts.rows import Rows
+from weka_hnb.table.codes import Rows
 
 VALUES, CLASSES = 10, 4
 

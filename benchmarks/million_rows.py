@@ -4,14 +4,14 @@ import numpy as np
 
 from benchmarks.coded_rows import coded_rows
 from benchmarks.measure import best_calls, best_of, peak_mib
-from weka_hnb.arrays import Floats, probabilities
-from weka_hnb.bridge.schemes import StockTrial
-from weka_hnb.counts.rows import Rows
-from weka_hnb.kernels import threads
-from weka_hnb.kernels.compiled import Kernel
+from weka_hnb.core import threads
+from weka_hnb.core.arrays import Floats, probabilities
+from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.registry import parse_learner
 from weka_hnb.study.adapters.stock import Stock
+from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table
+from weka_hnb.weka.schemes import StockTrial
 
 ROWS = 1_000_000
 

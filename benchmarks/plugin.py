@@ -12,16 +12,15 @@ import click
 import jpype
 
 from benchmarks.measure import best_calls
-from weka_hnb.bridge import filters
-from weka_hnb.bridge.arff import load_arff
-from weka_hnb.bridge.instances import to_java
-from weka_hnb.bridge.jars import weka_jars
-from weka_hnb.data.catalogue import sources
-from weka_hnb.files import cache_folder
-from weka_hnb.plugin import package
-from weka_hnb.plugin.launch import PYTHON_VARIABLE
+from weka_hnb.core.files import cache_folder
+from weka_hnb.plugin import install
+from weka_hnb.plugin.install import PYTHON_VARIABLE
 from weka_hnb.study.adapters.stock import Stock
+from weka_hnb.study.catalogue import sources
 from weka_hnb.table.table import Table
+from weka_hnb.weka import filters
+from weka_hnb.weka.instances import load_arff, to_java
+from weka_hnb.weka.jars import weka_jars
 
 OURS, PEER = "weka.classifiers.bayes.PyHNB", "weka.classifiers.bayes.HNB"
 FOLDS, BINS, REPEATS = 10, 10, 5
@@ -60,7 +59,7 @@ def _start_weka() -> None:
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-Dweka.packageManager.offline=true",
         f"-DWEKA_HOME={cache_folder() / 'weka-home'}",
-        classpath=[str(jar) for jar in (*weka_jars(), package.jar())],
+        classpath=[str(jar) for jar in (*weka_jars(), install.jar())],
         convertStrings=True,
     )
 

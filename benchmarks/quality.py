@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.study.report.comparison import Comparison
 
 _LARGEST_GAPS = 6
 

@@ -12,7 +12,7 @@ from benchmarks.measure import best_calls
 from benchmarks.peers import Boosting, fit_lightgbm
 from benchmarks.quality import show_gaps, show_heading, show_means, show_row
 from weka_hnb import Entrant, Scorecard, compare
-from weka_hnb.kernels import threads
+from weka_hnb.core import threads
 
 RECORDED = {"catboost": "CatBoost", "ebm": "EBM"}  # too slow to run each time
 

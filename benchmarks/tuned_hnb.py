@@ -8,9 +8,8 @@ from benchmarks.peers import peers
 from benchmarks.quality import show_gaps, show_heading, show_means, show_row
 from weka_hnb import compare
 from weka_hnb.learners.registry import LEARNERS
-from weka_hnb.learners.tuned.objective import Penalty
-from weka_hnb.learners.tuned.tuned_hnb import Recipe, TunedHNBLearner
-from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.learners.tuned_hnb import Penalty, Recipe, TunedHNBLearner
+from weka_hnb.study.report.comparison import Comparison
 
 TUNED = "tuned-hnb"
 RIVALS = ("hnb", "weka-hnb", "weka-aode")

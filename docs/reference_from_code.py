@@ -11,7 +11,7 @@ import click
 import weka_hnb
 from weka_hnb import extend
 from weka_hnb.cli import main
-from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.study.report.comparison import Comparison
 
 
 def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:

@@ -1,10 +1,8 @@
 """The tutorial's invented loans, and commands run on them in this process."""
 
-import logging
 import runpy
 from datetime import date
 from pathlib import Path
-from unittest import mock
 
 from click.testing import CliRunner
 
@@ -22,10 +20,7 @@ def loans(count, seed=1, without=("issued", "reminders_sent")):
 
 
 def invoke(*args, status=0):
-    log = logging.getLogger("weka_hnb")
-    # A command takes the log over, and other tests read it.
-    with mock.patch.multiple(log, handlers=log.handlers, propagate=log.propagate):
-        done = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+    done = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
     assert done.exit_code == status, done.output
     return done
 

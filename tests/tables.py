@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from weka_hnb.data.options import ReadOptions
-from weka_hnb.data.read import read_table
+from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.read import read_table
 
 INPUTS = Path(__file__).with_name("inputs")
 EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))

@@ -7,9 +7,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from weka_hnb import InputError, downloads
-from weka_hnb.bridge import jars
-from weka_hnb.data.catalogue import Source
+from weka_hnb import InputError
+from weka_hnb.core import downloads
+from weka_hnb.study.catalogue import Source
+from weka_hnb.weka import jars
 
 CONTENT = b"@relation tiny\n"
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

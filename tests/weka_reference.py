@@ -5,7 +5,7 @@ from functools import cache
 import jpype
 import numpy as np
 
-from weka_hnb.bridge import jars, jvm
+from weka_hnb.weka import jars, jvm
 
 
 @cache

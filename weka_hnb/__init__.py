@@ -8,7 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from weka_hnb._version import __version__
-from weka_hnb.errors import InputError
+from weka_hnb.core.errors import InputError
 
 if TYPE_CHECKING:
     from weka_hnb.estimators import (
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
         TunedHNB,
     )
     from weka_hnb.estimators.stored import load_model, save_model
+    from weka_hnb.study.compare import compare
     from weka_hnb.study.contenders import Entrant
-    from weka_hnb.workflows.compare import compare
 
 __all__ = [
     "AODE",
@@ -48,7 +48,7 @@ __all__ = [
 
 _HOMES = {
     "Entrant": "study.contenders",
-    "compare": "workflows.compare",
+    "compare": "study.compare",
     "load_model": "estimators.stored",
     "save_model": "estimators.stored",
 }

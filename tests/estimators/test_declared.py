@@ -11,11 +11,11 @@ from sklearn.pipeline import make_pipeline
 
 from tests.learners.samples import sample
 from weka_hnb import HNB
-from weka_hnb.arrays import probabilities
-from weka_hnb.counts.rows import Rows
+from weka_hnb.core.arrays import probabilities
 from weka_hnb.estimators.declared import DeclaredArray
 from weka_hnb.estimators.stored import takes_declared_classes
 from weka_hnb.learners.registry import parse_learner
+from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table
 
 SEEN = sample(0, sizes=(14, 3, 5))

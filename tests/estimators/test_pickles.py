@@ -15,7 +15,7 @@ import weka_hnb
 from tests.estimators.cases import ESTIMATORS, cases
 from weka_hnb import HNB, SBC, InputError, LearnerClassifier, Scorecard, load_model, save_model
 
-FROZEN = Path(__file__).parents[1] / "model"
+FROZEN = Path(__file__).parents[1] / "scoring"
 NEW = pd.DataFrame(json.loads((FROZEN / "version_1/expected.json").read_text())["rows"])
 EXPECTED = [
     pytest.param(path.parent, name, scores, id=f"{path.parent.name}-{name}")

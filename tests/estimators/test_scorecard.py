@@ -8,8 +8,8 @@ from sklearn.base import clone
 
 from weka_hnb import InputError, Scorecard, TunedHNB, load_model, save_model
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.model.file import write_model
-from weka_hnb.model.model import fit_model
+from weka_hnb.learners.training import fit_model
+from weka_hnb.scoring.file import write_model
 from weka_hnb.table.frames import table_of_frame
 
 RANDOM = np.random.default_rng(0)

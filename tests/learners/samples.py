@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weka_hnb.counts.rows import Rows
+from weka_hnb.table.codes import Rows
 
 
 def sample(seed, n=120, sizes=(2, 3, 5, 1, 4, 3), k=3, gaps=0.0, weights=None):

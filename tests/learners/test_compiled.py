@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from tests.learners.samples import sample
-from weka_hnb.arrays import probabilities
-from weka_hnb.counts.rows import Rows
-from weka_hnb.learners.cross_validation import HNBFolds, fold_fitter
+from weka_hnb.core.arrays import probabilities
+from weka_hnb.learners.folds import HNBFolds, fold_fitter
 from weka_hnb.learners.registry import parse_learner
+from weka_hnb.table.codes import Rows
 
 SCORE = """
 import pickle, sys
@@ -23,7 +23,7 @@ COUNT = """
 import logging
 logging.basicConfig(level=logging.INFO)
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.counts.rows import Rows
+from weka_hnb.table.codes import Rows
 parse_learner("nb").fit(Rows.of([[0], [1]], [0, 1], [2], 2))
 """
 

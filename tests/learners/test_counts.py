@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.learners.samples import sample
-from weka_hnb.counts.counts import Counts
+from weka_hnb.learners.counts import Counts
 
 
 @given(

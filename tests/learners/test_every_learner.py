@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from tests.learners.samples import sample
-from weka_hnb.arrays import probabilities
-from weka_hnb.counts.counts import Counts
-from weka_hnb.counts.rows import MOST_WEIGHT, Rows
-from weka_hnb.errors import InputError
-from weka_hnb.forms.packing import pack, unpack
-from weka_hnb.kernels import threads
-from weka_hnb.learners.cross_validation import FoldFitter
+from weka_hnb.core import threads
+from weka_hnb.core.arrays import probabilities
+from weka_hnb.core.errors import InputError
+from weka_hnb.learners.counts import Counts
+from weka_hnb.learners.folds import FoldFitter
 from weka_hnb.learners.learner import BayesLearner, CountLearner
 from weka_hnb.learners.registry import LEARNERS, parse_learner
+from weka_hnb.scoring.packing import pack, unpack
+from weka_hnb.table.codes import MOST_WEIGHT, Rows
 
 COUNTERS = [name for name, learner in LEARNERS.items() if issubclass(learner, CountLearner)]
 each_learner = pytest.mark.parametrize(

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from tests.learners.definitions import Frequencies
 from tests.learners.samples import sample
-from weka_hnb.arrays import probabilities
-from weka_hnb.counts.rows import Rows
-from weka_hnb.errors import InputError
-from weka_hnb.learners.kdb import KDBLearner
+from weka_hnb.core.arrays import probabilities
+from weka_hnb.core.errors import InputError
+from weka_hnb.learners.augmented import KDBLearner
 from weka_hnb.learners.naive_bayes import NaiveBayesLearner
+from weka_hnb.table.codes import Rows
 
 
 def ranked(attributes, strength):

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weka_hnb.errors import InputError
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.options import split_options
 from weka_hnb.learners.naive_bayes import NaiveBayesLearner
 from weka_hnb.learners.registry import LEARNERS, make_learner, parse_learner, with_options
-from weka_hnb.options import split_options
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
-from weka_hnb.arrays import probabilities
-from weka_hnb.counts.rows import Rows
-from weka_hnb.errors import InputError
-from weka_hnb.kernels import threads
+from weka_hnb.core import threads
+from weka_hnb.core.arrays import probabilities
+from weka_hnb.core.errors import InputError
 from weka_hnb.learners.scorecard import ScorecardLearner
 from weka_hnb.learners.scorecard.axes import NO_AXIS, Axis
 from weka_hnb.learners.scorecard.fitting import Fit
-from weka_hnb.model.file import write_model
-from weka_hnb.model.model import fit_model
+from weka_hnb.learners.training import fit_model
+from weka_hnb.scoring.file import write_model
+from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table
 
 

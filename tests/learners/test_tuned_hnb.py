@@ -8,20 +8,17 @@ from sklearn.metrics import log_loss, roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from tests.learners.samples import sample
-from weka_hnb.arrays import probabilities
-from weka_hnb.counts.counts import Counts
-from weka_hnb.counts.information import mutual_information
-from weka_hnb.counts.layout import layout_of
-from weka_hnb.counts.rows import Rows
-from weka_hnb.forms import Mixtures
-from weka_hnb.kernels import threads
+from weka_hnb.core import threads
+from weka_hnb.core.arrays import probabilities
+from weka_hnb.learners import tuned_hnb
+from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.descent import minimise
+from weka_hnb.learners.estimates import mutual_information
 from weka_hnb.learners.hnb import HNBLearner, parent_weights
-from weka_hnb.learners.tuned import TunedHNBLearner, tuned_hnb
-from weka_hnb.learners.tuned.neighbours import Neighbours, looks_ordered
-from weka_hnb.learners.tuned.objective import Objective, Penalty
-from weka_hnb.learners.tuned.sample import draw_sample
-from weka_hnb.learners.tuned.view import View
+from weka_hnb.learners.tuned_hnb import Objective, Penalty, TunedHNBLearner
+from weka_hnb.learners.tuned_views import Neighbours, View, draw_sample, looks_ordered
+from weka_hnb.scoring.mixtures import Mixtures
+from weka_hnb.table.codes import Rows, layout_of
 
 SIZES = (2, 6, 5, 1, 4)
 ORDERED = np.array([False, True, False, False, True])

@@ -8,7 +8,7 @@ import pytest
 
 from tests.commands import run
 from tests.plugin.wekas import QUICK_JAVA, settings
-from weka_hnb.bridge.jars import weka_jars
+from weka_hnb.weka.jars import weka_jars
 
 DRIVERS = Path(__file__).parents[2] / "java/src/test/java/wekahnb/drivers"
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests.commands import command_line, refusal
 from tests.plugin.wekas import EXAMPLE, QUICK_JAVA, settings, weka, write_sample
-from weka_hnb.bridge import jars
-from weka_hnb.plugin import launch
+from weka_hnb.plugin import install
+from weka_hnb.weka import jars
 
 needs_xvfb = pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
 
@@ -62,7 +62,7 @@ def test_with_nothing_installed_it_has_ours_and_the_papers_classifiers(drivers, 
 def test_its_jars_hold_the_chi_squared_evaluator(tmp_path):
     data = write_sample(tmp_path / "rows.arff")
     evaluator = "weka.attributeSelection.ChiSquaredAttributeEval"
-    done = weka(tmp_path, evaluator, "-i", data, jars=launch.explorer_jars())
+    done = weka(tmp_path, evaluator, "-i", data, jars=install.explorer_jars())
     assert "Ranked attributes" in done.stdout
 
 
@@ -73,7 +73,7 @@ def test_jars_that_cannot_be_had_cost_only_a_note(tmp_path, monkeypatch, caplog)
     monkeypatch.setenv("WEKA_HNB_CACHE", str(tmp_path))
     monkeypatch.setattr(jars.PinnedJar, "find", unreachable)
     with caplog.at_level("INFO", "weka_hnb"):
-        assert [jar.name for jar in launch.explorer_jars()] == ["weka_hnb.jar"]
+        assert [jar.name for jar in install.explorer_jars()] == ["weka_hnb.jar"]
     assert "may lack NBTree" in caplog.text
 
 

@@ -4,7 +4,7 @@ import zipfile
 from tests.commands import refusal, run
 from tests.plugin.wekas import settings, weka
 from weka_hnb import __version__
-from weka_hnb.plugin import install, package
+from weka_hnb.plugin import install
 
 SEARCH = ("weka.Run", "-match-anywhere", "-do-not-prompt-if-multiple-matches", "bayes.Py")
 
@@ -28,7 +28,7 @@ def test_install_upgrades_and_uninstall_spares_other_files(tmp_path):
 
     done = run("plugin", "install", env=settings(tmp_path, JAVA_HOME=tmp_path / "no Java"))
     assert "could not check that Weka finds the classifiers" in done.stderr
-    assert (folder / "weka_hnb.jar").read_bytes() == package.jar().read_bytes()
+    assert (folder / "weka_hnb.jar").read_bytes() == install.jar().read_bytes()
 
     assert "Removed" in run("plugin", "uninstall", env=settings(tmp_path)).stdout
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == set(others)

@@ -9,7 +9,7 @@ import pytest
 
 from tests.commands import run
 from tests.plugin.wekas import weka, write_sample
-from weka_hnb.plugin import package
+from weka_hnb.plugin import install
 
 DEFAULTS = {
     "PyAODE": "aode",
@@ -62,7 +62,7 @@ def assert_equal_to_study(home, drivers, tmp_path, monkeypatch):
 
 def test_every_classifier_is_compared():
     compared = {spec.split()[0] for spec in DEFAULTS | RAW}
-    assert {name.rpartition(".")[2] for name in package.classifiers()} == compared
+    assert {name.rpartition(".")[2] for name in install.classifiers()} == compared
 
 
 def test_nominal_rows(assert_equal_to_study, tmp_path):

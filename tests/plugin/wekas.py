@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from weka_hnb.plugin.launch import weka_command
+from weka_hnb.plugin.install import weka_command
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/weighted_nb.py"
 # Short runs end sooner when Java compiles less.

@@ -2,7 +2,7 @@
 
 import jpype
 
-from weka_hnb.bridge import jvm
+from weka_hnb.weka import jvm
 
 
 def weka_class(name):

@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 
 from tests.report.studies import dataset, folds, printed, study, table_lines, with_cells
-from weka_hnb.errors import InputError
-from weka_hnb.report.study.analysis import Analysis, ReportChoices
-from weka_hnb.report.study.comparison import Comparison
-from weka_hnb.report.study.illustrations import illustrate
+from weka_hnb.core.errors import InputError
 from weka_hnb.study.protocol import Protocol
+from weka_hnb.study.report.analysis import Analysis, ReportChoices
+from weka_hnb.study.report.comparison import Comparison
+from weka_hnb.study.report.illustrations import illustrate
 from weka_hnb.study.result import LearnerSummary
 
 WOBBLE = np.tile([-0.01, 0.01], 10)

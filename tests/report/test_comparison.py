@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from tests.report.studies import folds, printed, study, table_lines, with_cells
-from weka_hnb.errors import InputError
-from weka_hnb.report.study.comparison import Comparison
-from weka_hnb.report.study.folder import StudyFolder
+from weka_hnb.core.errors import InputError
 from weka_hnb.study.protocol import Protocol
+from weka_hnb.study.report.comparison import Comparison
+from weka_hnb.study.report.folder import StudyFolder
 from weka_hnb.study.result import LearnerSummary
 
 WOBBLE = np.tile([-0.01, 0.01], 10)
@@ -195,7 +195,7 @@ def test_one_learner_without_a_report_loads_no_heavy_library(tmp_path):
     script = """
 import sys
 from tests.report.studies import dataset, study
-from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.study.report.comparison import Comparison
 comparison = Comparison(study([dataset("vote", catalogue_name="vote")], ["hnb"], paper="ranking"))
 str(comparison)
 comparison.save(sys.argv[1], report=False)

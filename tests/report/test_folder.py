@@ -12,11 +12,11 @@ from tests.report.studies import dataset, study, table_lines, with_cells
 from tests.study.studies import read_csv, write_arff
 from weka_hnb import InputError, compare
 from weka_hnb.cli.report import command
-from weka_hnb.report.study.comparison import Comparison
-from weka_hnb.report.study.folder import REPORT, RESULTS, StudyFolder
 from weka_hnb.study.protocol import Protocol
+from weka_hnb.study.report.comparison import Comparison
+from weka_hnb.study.report.folder import REPORT, RESULTS, StudyFolder
+from weka_hnb.study.report.stored import report
 from weka_hnb.study.store import DATABASE, open_store, read_result
-from weka_hnb.workflows.report import report
 
 FROZEN = Path(__file__).parents[1] / "study" / "frozen"
 

@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from tests.report.studies import AWKWARD_NAMES, dataset, study, with_cells
-from weka_hnb.report.study.comparison import Comparison
 from weka_hnb.study.papers import RANKING
 from weka_hnb.study.protocol import Protocol
+from weka_hnb.study.report.comparison import Comparison
 
 REASON = r"ValueError: </table><script>document.write('ran')</script> costs $5 & 100% of \x"
 FIGURE = re.compile(r"\d+\.\d\d+|\d+/\d+/\d+")

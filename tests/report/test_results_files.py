@@ -7,8 +7,8 @@ import pytest
 
 from tests.report import experimenter
 from tests.report.studies import AWKWARD_NAMES, folds, study, with_cells
-from weka_hnb.report.study.comparison import Comparison
-from weka_hnb.report.study.results_files import results_arff, results_csv
+from weka_hnb.study.report.comparison import Comparison
+from weka_hnb.study.report.results_files import results_arff, results_csv
 
 HEADER = (
     "dataset,learner,run,fold,n_train,n_test,accuracy,auc,auc_paper,log_loss,brier,"

@@ -8,8 +8,8 @@ from sklearn import metrics
 
 from tests.report.experimenter import weka_class
 from weka_hnb import InputError
-from weka_hnb.evaluation.metrics import METRICS, Predicted, metric_of, score, score_folds
-from weka_hnb.kernels.compiled import Kernel
+from weka_hnb.analysis.metrics import METRICS, Predicted, metric_of, score, score_folds
+from weka_hnb.core.compiled import Kernel
 
 
 def tied_probabilities(seed, n, k):

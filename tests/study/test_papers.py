@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from weka_hnb import compare
-from weka_hnb.data.options import ReadOptions
-from weka_hnb.evaluation.splitters import WekaFolds
+from weka_hnb.analysis.splitters import WekaFolds
+from weka_hnb.io.formats import ReadOptions
 from weka_hnb.study.datasets import Splitting, load_datasets
 from weka_hnb.study.papers import FEATURE_SELECTION, RANKING
 

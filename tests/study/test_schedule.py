@@ -3,8 +3,8 @@ from collections import deque
 import numpy as np
 import pandas as pd
 
-from weka_hnb.data.options import ReadOptions
-from weka_hnb.evaluation.splitters import WekaFolds
+from weka_hnb.analysis.splitters import WekaFolds
+from weka_hnb.io.formats import ReadOptions
 from weka_hnb.study.contenders import contenders_of
 from weka_hnb.study.datasets import Splitting, load_datasets
 from weka_hnb.study.execution.schedule import Backlog, Schedule

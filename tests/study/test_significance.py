@@ -5,7 +5,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from tests.report.experimenter import weka_class
-from weka_hnb.evaluation.significance import (
+from weka_hnb.study.significance import (
     Finding,
     Lead,
     MeanRanks,

@@ -17,9 +17,9 @@ import pytest
 from tests import commands
 from tests.study.studies import experiment, figures, read_csv, write_arff
 from weka_hnb import InputError, compare
-from weka_hnb.report.study.comparison import Comparison
+from weka_hnb.study.report.comparison import Comparison
+from weka_hnb.study.report.stored import report
 from weka_hnb.study.store import DATABASE, open_store, read_result
-from weka_hnb.workflows.report import report
 
 FROZEN = Path(__file__).with_name("frozen")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from weka_hnb.bridge.jvm import java_class
-from weka_hnb.data.read import read_table
-from weka_hnb.model.model import usable_rows
+from weka_hnb.io.read import read_table
+from weka_hnb.learners.training import usable_rows
 from weka_hnb.table.binning import bin_codes, cut_points
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Column, Table
+from weka_hnb.weka.jvm import java_class
 
 FILTERS = {"equal-width": "unsupervised", "mdl": "supervised"}
 

@@ -10,13 +10,12 @@ import polars as pl
 import pytest
 
 from tests.tables import cells, read_text, write_rows
-from weka_hnb.data.new_rows import NewRows
-from weka_hnb.data.options import ReadOptions
-from weka_hnb.data.read import read_table
+from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.new_rows import NewRows
+from weka_hnb.io.read import read_table
 from weka_hnb.table.frames import columns_as_trained, series_by_name
 from weka_hnb.table.schema import Schema
-from weka_hnb.table.spelling import Spelling
-from weka_hnb.table.table import Table
+from weka_hnb.table.table import Spelling, Table
 
 NEW_YEAR = date(2024, 1, 1)
 SWAPPED_MARKS = str.maketrans(".,", ",.")

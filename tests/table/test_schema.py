@@ -9,7 +9,7 @@ from weka_hnb import InputError
 from weka_hnb.table.frames import table_of_frame
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Schema
-from weka_hnb.table.spelling import Spelling
+from weka_hnb.table.table import Spelling
 
 
 def table(**columns):

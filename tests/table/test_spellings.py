@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from weka_hnb.table.text.dates import parse_dates
-from weka_hnb.table.text.numbers import parse_numbers
+from weka_hnb.table.parsing import parse_dates, parse_numbers
 
 CLEAR = {
     **{"1e3": 1000, ".5": 0.5, "+2": 2, "−3": -3, "3-": -3, "(4.5)": -4.5, "１２": 12},

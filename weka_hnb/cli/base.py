@@ -8,8 +8,9 @@ from typing import Any, NoReturn
 
 import click
 
-from weka_hnb.errors import InputError
-from weka_hnb.files import remove_unfinished, unwinding_on_signals
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import remove_unfinished, unwinding_on_signals
+from weka_hnb.core.notices import in_command
 
 
 class _Notices(logging.Handler):
@@ -35,13 +36,10 @@ class Command(click.Command):
     """A command that reports bad input in one line, with exit status 2."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        log = logging.getLogger("weka_hnb")
-        log.handlers, log.propagate = [_Notices()], False
-        log.setLevel(logging.INFO)
         kwargs.setdefault("help_option_names", ["-h", "--help"])
         _print_any_text()
         try:
-            with unwinding_on_signals():
+            with unwinding_on_signals(), in_command(_Notices()):
                 sys.exit(super().main(*args, **{**kwargs, "standalone_mode": False}))
         except click.exceptions.NoArgsIsHelpError as error:
             click.echo(error.format_message())

@@ -11,7 +11,7 @@ def command() -> None:
 
     The exit status is 1 if Java or Weka cannot run.
     """
-    from weka_hnb.workflows.doctor import examine
+    from weka_hnb.weka.doctor import examine
 
     findings, can_run = examine()
     for subject, finding in findings.items():

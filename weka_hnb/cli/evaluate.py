@@ -8,7 +8,7 @@ import click
 
 from weka_hnb.cli.base import Command
 from weka_hnb.cli.reading import reading_options
-from weka_hnb.kernels.process import tune_for_command
+from weka_hnb.core.threads import tune_for_command
 
 _COST = click.FloatRange(min=0, max=1e15, min_open=True)
 _PERCENT = click.FloatRange(min=0, max=100, min_open=True)
@@ -83,8 +83,8 @@ def command(model: Path, file: Path, capacity: dict[str, Any], **options: Any) -
     FILE needs the model's columns. Without the class, it is only compared with the training rows.
     """
     tune_for_command()
-    from weka_hnb.evaluation.cutoffs import CutoffGoal
-    from weka_hnb.workflows.evaluate import evaluate
+    from weka_hnb.analysis.cutoffs import CutoffGoal
+    from weka_hnb.analysis.evaluate import evaluate
 
     flags = {key: options.pop(key) for key in ("cost_false_alarm", "cost_miss", "threshold")}
     click.echo(evaluate(model, file, goal=CutoffGoal(**flags, **capacity), **options))

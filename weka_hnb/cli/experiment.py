@@ -7,8 +7,8 @@ import click
 
 from weka_hnb.cli.base import Command
 from weka_hnb.cli.reading import training_options
-from weka_hnb.data.options import ReadOptions
-from weka_hnb.kernels.process import tune_for_command
+from weka_hnb.core.threads import tune_for_command
+from weka_hnb.io.formats import ReadOptions
 
 _FULL_PAPER = """
 Next: `python -m weka_hnb.experiment --paper ranking` reproduces the HNB paper on its 36 data sets,
@@ -111,8 +111,8 @@ def command(
     The exit status is 1 if a learner failed on some data set, and 2 for bad input.
     """
     tune_for_command()
-    from weka_hnb.bridge import jvm
-    from weka_hnb.workflows.compare import compare
+    from weka_hnb.study.compare import compare
+    from weka_hnb.weka import jvm
 
     jvm.expect_brief_work()
     options |= {name: value for name, value in vars(reading).items() if name != "aside"}

@@ -47,6 +47,6 @@ def command(model: Path, file: Path | None, **options: Any) -> None:
 
     FILE holds the rows, in any format that rank reads.
     """
-    from weka_hnb.workflows.explain import explain
+    from weka_hnb.analysis.explain import explain
 
     click.echo(explain(model, file, **options))

@@ -18,6 +18,6 @@ def command(file: Path | None) -> None:
     Nothing is installed in Weka. The first run fetches Weka's NBTree, HNB and chi-squared
     evaluator, which the papers use; without a network it opens without them.
     """
-    from weka_hnb.plugin.launch import open_explorer
+    from weka_hnb.plugin.install import open_explorer
 
     open_explorer(file)

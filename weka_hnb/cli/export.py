@@ -43,6 +43,6 @@ def command(model: Path, **options: Any) -> None:
 
     MODEL must be made of lookup tables, as those of scorecard, nb, sbc, tan and kdb are.
     """
-    from weka_hnb.workflows.export import export
+    from weka_hnb.analysis.export import export
 
     export(model, **options)

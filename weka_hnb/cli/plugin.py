@@ -21,12 +21,12 @@ def install_command() -> None:
 
     The classifiers will train with the Python that runs this command.
     """
-    from weka_hnb.bridge.libraries import weka_home
-    from weka_hnb.plugin import install, package
+    from weka_hnb.plugin import install
+    from weka_hnb.weka.libraries import weka_home
 
     home = weka_home()
     install.install(home)
-    names = ", ".join(name.rpartition(".")[2] for name in package.classifiers())
+    names = ", ".join(name.rpartition(".")[2] for name in install.classifiers())
     click.echo(f"Installed in {install.package_folder(home)}")
     click.echo(f"Restart Weka, and look under bayes for {names}.")
 
@@ -34,8 +34,8 @@ def install_command() -> None:
 @command.command("uninstall")
 def uninstall_command() -> None:
     """Remove what install wrote, and nothing else."""
-    from weka_hnb.bridge.libraries import weka_home
     from weka_hnb.plugin import install
+    from weka_hnb.weka.libraries import weka_home
 
     home = weka_home()
     click.echo(f"Removed from {home}" if install.uninstall(home) else f"Not installed in {home}")
@@ -51,6 +51,6 @@ def uninstall_command() -> None:
 )
 def build_command(out: Path) -> None:
     """Write the zip for Weka's package manager."""
-    from weka_hnb.plugin import package
+    from weka_hnb.plugin import install
 
-    click.echo(f"Wrote {package.build(out)}")
+    click.echo(f"Wrote {install.build(out)}")

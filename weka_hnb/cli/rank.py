@@ -7,7 +7,7 @@ import click
 
 from weka_hnb.cli.base import Command
 from weka_hnb.cli.reading import reading_options
-from weka_hnb.kernels.process import tune_for_command
+from weka_hnb.core.threads import tune_for_command
 
 
 @click.command("rank", cls=Command)
@@ -47,6 +47,6 @@ def command(model: Path, file: Path, output: Path | None, **options: Any) -> Non
     FILE is an ARFF, CSV, TSV, xlsx or Parquet file, or a folder of the parts of one table.
     """
     tune_for_command()
-    from weka_hnb.workflows.rank import rank
+    from weka_hnb.analysis.rank import rank
 
     rank(model, file, output, **options)

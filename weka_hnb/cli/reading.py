@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from weka_hnb.data.options import ReadOptions
+from weka_hnb.io.formats import ReadOptions
 
 _Command = Callable[..., Any]
 

@@ -47,6 +47,6 @@ def command(
     Nothing is fitted, and the data files are not needed. The metric, test, baseline, focus and
     rope default to what the first study was run with.
     """
-    from weka_hnb.workflows.report import report
+    from weka_hnb.study.report.stored import report
 
     click.echo(report(folders, out, rename=dict(rename), **choices))

@@ -6,7 +6,7 @@ import click
 
 from weka_hnb.cli.base import Command
 from weka_hnb.cli.reading import training_options
-from weka_hnb.data.options import ReadOptions
+from weka_hnb.io.formats import ReadOptions
 
 
 @click.command("select", cls=Command)
@@ -17,6 +17,6 @@ def command(file: Path, reading: ReadOptions) -> None:
 
     FILE is an ARFF, CSV, TSV or Parquet file, a workbook, or a folder of the parts of one table.
     """
-    from weka_hnb.workflows.select import select
+    from weka_hnb.analysis.select import select
 
     click.echo(select(file, reading))

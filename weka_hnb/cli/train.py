@@ -10,7 +10,7 @@ import click
 
 from weka_hnb.cli.base import Command
 from weka_hnb.cli.reading import training_options
-from weka_hnb.kernels.process import tune_for_command
+from weka_hnb.core.threads import tune_for_command
 
 _DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1}
 
@@ -126,6 +126,6 @@ def command(file: Path, output: Path, **options: Any) -> None:
     FILE is an ARFF, CSV, TSV, workbook or Parquet file, or a folder of the parts of one table.
     """
     tune_for_command()
-    from weka_hnb.workflows.train import TrainOptions, train
+    from weka_hnb.analysis.train import TrainOptions, train
 
     click.echo(train(file, output, TrainOptions(**options)))

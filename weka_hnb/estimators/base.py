@@ -11,23 +11,18 @@ from sklearn.utils import Bunch, Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from weka_hnb.arrays import Codes, Floats, first_best, probabilities
-from weka_hnb.errors import InputError
-from weka_hnb.estimators import pickles
+from weka_hnb.compat import pickles
+from weka_hnb.core.arrays import Codes, Floats, first_best, probabilities
+from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.features import SOURCE, Features
-from weka_hnb.estimators.targets import (
-    checked_weights,
-    class_name,
-    distinct_classes,
-    places_among,
-)
+from weka_hnb.estimators.targets import checked_weights, class_name, distinct_classes, places_among
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.registry import LEARNERS, make_learner
-from weka_hnb.model import structure
-from weka_hnb.model.incremental import Batches
-from weka_hnb.model.model import Model, crowded_bins, fit_model
-from weka_hnb.model.reasons import evidence, log_odds, strongest_rivals
-from weka_hnb.model.training_profile import profile_of
+from weka_hnb.learners.training import Batches, crowded_bins, fit_model
+from weka_hnb.scoring import tables as structure
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.profile import profile_of
+from weka_hnb.scoring.reasons import evidence, log_odds, strongest_rivals
 from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text
 
@@ -110,7 +105,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             self._adopt(*fitted)
         super().__setstate__(state)
 
-    def _fitted_model(self) -> Model:
+    def _fitted_model(self) -> TrainedModel:
         if not hasattr(self, "_model"):  # far quicker than the check itself
             check_is_fitted(self, "_model")
         return self._model
@@ -153,7 +148,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         }
         return self._adopt(replace(model, estimator=notes), batches)
 
-    def _adopt(self, model: Model, batches: Batches | None = None) -> Self:
+    def _adopt(self, model: TrainedModel, batches: Batches | None = None) -> Self:
         """Become ``model``. Nothing that a fitted estimator does reads its parameters again."""
         notes, names = model.estimator, model.schema.names
         classes = np.array(
@@ -242,7 +237,7 @@ class WithParentWeights(Additive):
 
     def plot_parent_weights(self) -> "Figure":
         """A heat map of ``parent_weights_``, as a matplotlib figure."""
-        from weka_hnb.report.model.plots.heat_maps import parent_weights_figure
+        from weka_hnb.render.term_plots import parent_weights_figure
 
         model = self._fitted_model()
         return parent_weights_figure(model.schema.names, structure.parent_matrix(model))

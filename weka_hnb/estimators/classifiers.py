@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from weka_hnb.arrays import Floats
+from weka_hnb.core.arrays import Floats
 from weka_hnb.estimators.base import Additive, Classifier, Incremental, WithParentWeights
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.learners.learner import MAX_TABLE_MB, Missing
-from weka_hnb.model import structure
+from weka_hnb.scoring import tables as structure
 from weka_hnb.table.binning import Binning
 
 if TYPE_CHECKING:

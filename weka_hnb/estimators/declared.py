@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import GAP, Ints
+from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.table.frames import columns_to_fit
 from weka_hnb.table.table import Column, Table
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
-from weka_hnb.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.estimators.declared import DeclaredArray, declared_column
 from weka_hnb.table.frames import (
     columns_as_trained,

@@ -3,7 +3,7 @@
 from dataclasses import field
 from typing import Any, Self
 
-from weka_hnb.errors import InputError
+from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Additive, Incremental
 from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from sklearn.utils import Bunch
 
-from weka_hnb.arrays import Codes, Floats
-from weka_hnb.errors import InputError
+from weka_hnb.core.arrays import Codes, Floats
+from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import WithParentWeights
 from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.estimators.targets import places_among
 from weka_hnb.learners.learner import MAX_TABLE_MB
-from weka_hnb.model.positive import default_positive
-from weka_hnb.model.reasons import Addends, evidence
-from weka_hnb.model.terms import Terms
+from weka_hnb.scoring.model import default_positive
+from weka_hnb.scoring.reasons import Addends, evidence
+from weka_hnb.scoring.tables import Terms
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -104,7 +104,7 @@ class Scorecard(WithParentWeights):
         They show the strongest columns, or else the ``columns`` named. ``positive`` is as in
         ``tables``.
         """
-        from weka_hnb.report.model.page import illustrations
+        from weka_hnb.analysis.page import illustrations
 
         if columns is not None:
             columns = [columns] if isinstance(columns, str) else list(columns)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from weka_hnb import estimators
-from weka_hnb.errors import InputError
+from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Classifier
 from weka_hnb.estimators.own_learners import LearnerClassifier
 from weka_hnb.learners.learner import Learner
-from weka_hnb.model.file import read_model, write_model
-from weka_hnb.model.model import Model
+from weka_hnb.scoring.file import read_model, write_model
+from weka_hnb.scoring.model import TrainedModel
 
 _BY_LEARNER: dict[str, type[Classifier]] = {
     kind._learner_name: kind
@@ -37,7 +37,7 @@ def load_model(path: str | PathLike[str]) -> Any:
     return _estimator_of(read_model(Path(path)))
 
 
-def _model_of(estimator: Any) -> Model:
+def _model_of(estimator: Any) -> TrainedModel:
     if not isinstance(estimator, Classifier):
         raise InputError(
             f"a model file holds one of weka_hnb's own estimators, not a {type(estimator).__name__}"
@@ -46,7 +46,7 @@ def _model_of(estimator: Any) -> Model:
     return estimator._fitted_model()
 
 
-def _estimator_of(model: Model) -> Classifier:
+def _estimator_of(model: TrainedModel) -> Classifier:
     """A fitted estimator, with the parameters that would fit the model again."""
     spec, categorical = model.learner, _categorical_features(model)
     kind = _BY_LEARNER.get(spec.name)
@@ -59,7 +59,7 @@ def _estimator_of(model: Model) -> Classifier:
     return estimator
 
 
-def _categorical_features(model: Model) -> list[str] | list[int] | None:
+def _categorical_features(model: TrainedModel) -> list[str] | list[int] | None:
     places, names = model.estimator.get("categorical_features"), model.schema.names
     return [names[place] for place in places] if places and model.estimator["by_name"] else places
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
 
-from weka_hnb.arrays import Floats, Ints
-from weka_hnb.counts.rows import check_weights
-from weka_hnb.errors import InputError
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.table.codes import check_weights
 from weka_hnb.table.values import coded, is_gap
 
 

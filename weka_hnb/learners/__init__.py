@@ -1,1 +1,1 @@
-"""The algorithms and their registry."""
+"""Counts, and the algorithms over them. ``extend`` is their public face."""

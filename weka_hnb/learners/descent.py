@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from weka_hnb.arrays import Floats
-from weka_hnb.kernels.compiled import Kernel
+from weka_hnb.core.arrays import Floats
+from weka_hnb.core.compiled import Kernel
 
 _MEMORY = 10
 _MOST_HALVINGS = 40

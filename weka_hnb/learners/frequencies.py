@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from weka_hnb.arrays import Floats, Ints
-from weka_hnb.counts import estimates, information
-from weka_hnb.counts.counts import Counts
-from weka_hnb.forms import Lookups
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.learners import estimates
+from weka_hnb.learners.counts import Counts
+from weka_hnb.scoring.terms import Lookups
 
 
 class Frequencies:
@@ -46,12 +46,12 @@ class Frequencies:
 
     def class_information(self) -> Floats:
         """The mutual information I(A_i; C) of each attribute, in nats and unsmoothed."""
-        return information.class_information(self._counts)
+        return estimates.class_information(self._counts)
 
     def information(self, *, given_class: bool = True) -> Floats:
         """I(A_i; A_j | C), or else I(A_i; A_j), for all i and j. The diagonal is zero."""
         counts = self._with_pairs()
-        return information.mutual_information(counts if given_class else counts.pooled())
+        return estimates.mutual_information(counts if given_class else counts.pooled())
 
     def prior(self, pseudo: float = 1.0) -> Floats:
         """P(c)."""

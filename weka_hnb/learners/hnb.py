@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from weka_hnb.arrays import Floats
-from weka_hnb.counts.information import weka_information
+from weka_hnb.core.arrays import Floats
 from weka_hnb.extend import Frequencies, FromCounts, Tables
+from weka_hnb.learners.estimates import weka_information
 
 _LEAST_INFORMATION = 1e-12
 

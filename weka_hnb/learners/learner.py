@@ -13,16 +13,14 @@ from typing import Any, ClassVar, Literal, get_type_hints
 
 import numpy as np
 
-from weka_hnb.arrays import GAP, MOST_VALUES, Codes, Ints
-from weka_hnb.counts.counts import Counts
-from weka_hnb.counts.layout import layout_of
-from weka_hnb.counts.rows import Rows
-from weka_hnb.counts.tally import Tally
-from weka_hnb.errors import InputError
-from weka_hnb.forms import Form
-from weka_hnb.forms.fitted import Fitted, Structure
-from weka_hnb.options import LearnerSpec, described, join_options, typed
+from weka_hnb.core.arrays import GAP, MOST_VALUES, Codes, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.options import LearnerSpec, described, join_options, typed
+from weka_hnb.learners.counts import Counts, Tally
+from weka_hnb.scoring.fitted import Fitted, Structure
+from weka_hnb.scoring.shapes import Form
 from weka_hnb.table.binning import Binning, check_binning
+from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
 

@@ -1,11 +1,25 @@
-"""Naive Bayes with Laplace estimates, alone and as the start of other learners."""
+"""Naive Bayes: plain, selective and boosted."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from weka_hnb.counts.counts import Counts
-from weka_hnb.counts.estimates import given_class, log_prior
+from weka_hnb.core import lanes
+from weka_hnb.core.arrays import TIE, Floats, Ints, first_best
+from weka_hnb.core.compiled import Kernel
 from weka_hnb.extend import Frequencies, FromCounts, Tables
-from weka_hnb.forms import Lookups, Product
+from weka_hnb.learners.counts import Counts
+from weka_hnb.learners.estimates import given_class, log_prior
+from weka_hnb.learners.learner import BayesLearner
+from weka_hnb.scoring.fitted import Structure
+from weka_hnb.scoring.shapes import Form, Product, Vote
+from weka_hnb.scoring.terms import Lookups
+from weka_hnb.table.codes import Rows
+
+# Weka takes an error this close to 0 or to one half for exactly that.
+_CLOSE = 1e-6
 
 
 class NaiveBayesLearner(FromCounts):
@@ -22,3 +36,113 @@ def naive_lookups(counts: Counts) -> Lookups:
 
 def naive_product(counts: Counts) -> Product:
     return Product(log_prior(counts), (naive_lookups(counts),))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SBCLearner(BayesLearner):
+    name = "sbc"
+
+    # Langley and Sage stop only when every further attribute would make accuracy worse.
+    stop: Literal["no-better", "worse"] = "no-better"
+
+    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
+        prior, lookups = log_prior(counts), naive_lookups(counts)
+        cells, table = lookups.cells(rows.codes), lookups.log_values
+        scores = np.tile(prior, (len(rows), 1))
+        right = counts.classes[first_best(prior[None])[0]]
+        rounding = 1e-12 * counts.classes.sum()
+        subset: list[int] = []
+        while True:
+            best = None
+            right -= 2 * rounding if self.stop == "worse" else 0
+            for i in range(len(cells)):
+                if i not in subset:
+                    with_i = _weight_right(scores, table, cells[i], rows.classes, rows.weights)
+                    if with_i > right + rounding:
+                        best, right = i, with_i
+            if best is None:
+                break
+            subset.append(best)
+            scores += table[cells[best]]
+        owners = np.repeat(np.arange(len(cells)), rows.sizes + 1)
+        table[~np.isin(owners, subset)] = 0
+        return Product(prior, (lookups,)), {"subset": np.array(subset, np.int64)}
+
+
+@Kernel
+def _weight_right(
+    scores: Floats, table: Floats, cells: Ints, classes: Ints, weights: Floats
+) -> float:
+    """The weight of the rows that are classified rightly once one attribute's terms are added."""
+    right = 0.0
+    for r in range(len(classes)):
+        cell, actual = np.uint64(cells[r]), classes[r]
+        own = scores[r, np.uint64(actual)] + table[cell, np.uint64(actual)]
+        rivals = 0
+        for c in range(scores.shape[1]):
+            rivals += scores[r, c] + table[cell, c] > own + (-TIE if c < actual else TIE)
+        right += weights[r] if rivals == 0 else 0.0
+    return right
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoostedNBLearner(BayesLearner):
+    name = "boosted-nb"
+
+    rounds: int = field(default=10, metadata={"least": 1})
+
+    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
+        first = naive_product(counts)
+        cells = np.ascontiguousarray(naive_lookups(counts).cells(rows.codes).T, np.uint32)
+        values = counts.layout.after_gaps
+        weights, total = rows.weights, rows.weights.sum()
+        members: list[Product] = []
+        errors: list[float] = []
+        while total > 0:
+            prior, lookups = log_prior(counts), naive_lookups(counts)
+            wrong = _misclassified(cells, lookups.log_values.ravel(), prior, rows.classes)
+            error = weights[wrong].sum() / total
+            if not _CLOSE <= error <= 0.5 - _CLOSE:
+                break
+            members.append(Product(prior, (lookups,)))
+            errors.append(error)
+            if len(members) == self.rounds:
+                break
+            weights = np.where(wrong, weights * ((1 - error) / error), weights)
+            weights *= total / weights.sum()
+            singles = np.zeros_like(lookups.log_values)
+            _add_rows(singles, cells, rows.classes, weights)
+            classes = np.bincount(rows.classes, weights, rows.n_classes).astype(np.float64)
+            counts = replace(counts, classes=classes, singles=singles[values], whole=False)
+        kept = np.array(errors)
+        votes = np.log((1 - kept) / kept)
+        form = Vote(tuple(members), votes) if len(members) > 1 else first
+        return form, {"round_errors": kept, "round_votes": votes}
+
+
+@Kernel
+def _add_rows(singles: Floats, cells: NDArray[np.uint32], classes: Ints, weights: Floats) -> None:
+    for r in range(len(cells)):
+        actual, weight = np.uint64(classes[r]), weights[r]
+        for i in range(cells.shape[1]):
+            singles[cells[r, i], actual] += weight
+
+
+@Kernel
+def _misclassified(
+    cells: NDArray[np.uint32], table: Floats, prior: Floats, classes: Ints
+) -> NDArray[np.bool_]:
+    k = len(prior)
+    wrong = np.empty(len(cells), np.bool_)
+    scores = np.empty(k)
+    for r in range(len(cells)):
+        for c in range(0, k, lanes.WIDTH):
+            sums = lanes.load(prior, c, k - c)
+            for i in range(cells.shape[1]):
+                sums = sums + lanes.load(table, cells[r, i] * k + c, k - c)
+            lanes.store(scores, c, k - c, sums)
+        actual, rivals = classes[r], 0
+        for c in range(k):
+            rivals += scores[c] > scores[np.uint64(actual)] + (-TIE if c < actual else TIE)
+        wrong[r] = rivals > 0
+    return wrong

@@ -8,18 +8,14 @@ from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
-from weka_hnb.errors import InputError, suggest
-from weka_hnb.learners.aode import AODELearner
-from weka_hnb.learners.boosted import BoostedNBLearner
+from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.options import split_options
+from weka_hnb.learners.augmented import AODELearner, KDBLearner, TANLearner
 from weka_hnb.learners.hnb import HNBLearner
-from weka_hnb.learners.kdb import KDBLearner
 from weka_hnb.learners.learner import Learner, fault_in
-from weka_hnb.learners.naive_bayes import NaiveBayesLearner
-from weka_hnb.learners.sbc import SBCLearner
+from weka_hnb.learners.naive_bayes import BoostedNBLearner, NaiveBayesLearner, SBCLearner
 from weka_hnb.learners.scorecard import ScorecardLearner
-from weka_hnb.learners.tan import TANLearner
-from weka_hnb.learners.tuned import TunedHNBLearner
-from weka_hnb.options import split_options
+from weka_hnb.learners.tuned_hnb import TunedHNBLearner
 
 LEARNERS: dict[str, type[Learner]] = {
     learner.name: learner

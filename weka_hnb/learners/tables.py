@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from weka_hnb.arrays import Codes, Floats, Ints
-from weka_hnb.counts.counts import Counts
-from weka_hnb.counts.estimates import given_class, overwrite_with_conditionals
-from weka_hnb.counts.rows import Rows
-from weka_hnb.errors import InputError
-from weka_hnb.forms import Form, Lookups, Mixtures, Product
-from weka_hnb.forms.fitted import Structure
+from weka_hnb.core.arrays import Codes, Floats, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.learners.counts import Counts
+from weka_hnb.learners.estimates import given_class, overwrite_with_conditionals
 from weka_hnb.learners.frequencies import Conditionals, Frequencies, HiddenParents, read_only
 from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner, fault_in
+from weka_hnb.scoring.fitted import Structure
+from weka_hnb.scoring.mixtures import Mixtures
+from weka_hnb.scoring.shapes import Form, Product
+from weka_hnb.scoring.terms import Lookups
+from weka_hnb.table.codes import Rows
 
 _MOST_EXPONENT = 1e100  # so that no score overflows
 

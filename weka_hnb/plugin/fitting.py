@@ -14,18 +14,19 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.arrays import Floats
-from weka_hnb.counts.layout import layout_of
-from weka_hnb.counts.rows import Rows
-from weka_hnb.errors import InputError
-from weka_hnb.forms import Pairs, Product
-from weka_hnb.forms.fitted import Fitted
-from weka_hnb.forms.packing import pack
+from weka_hnb.core.arrays import Floats
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.options import split_options
 from weka_hnb.learners.learner import BayesLearner, Learner
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.model.bands import Bands
-from weka_hnb.model.model import Model, fit_model
-from weka_hnb.options import split_options
+from weka_hnb.learners.training import fit_model
+from weka_hnb.scoring.bands import Bands
+from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.packing import pack
+from weka_hnb.scoring.shapes import Product
+from weka_hnb.scoring.terms import Pairs
+from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.table import Column, Table
 
 Message = dict[str, Any]
@@ -85,7 +86,7 @@ def _prior_alone(target: Column, weights: Floats) -> Fitted:
     return Fitted(nothing.astype(np.int64), nothing, Product(np.log(counts / counts.sum()), ()), {})
 
 
-def _encoding(model: Model, place: int, sent: Message) -> Message:
+def _encoding(model: TrainedModel, place: int, sent: Message) -> Message:
     """Java is told the codes that Python gives, so that it needs no rule for rare cases."""
     attribute, form = model.schema.attributes[place], model.fitted.form
 

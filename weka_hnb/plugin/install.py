@@ -1,35 +1,118 @@
-"""Putting the package into Weka's home folder, and taking it out."""
+"""The Weka package: building it, installing it, and opening an Explorer that has it."""
 
 import logging
 import os
+import re
 import subprocess
 import sys
+import zipfile
+from collections.abc import Sequence
 from pathlib import Path
+from string import Template
 
-from weka_hnb.errors import InputError
-from weka_hnb.files import replacing, write_text
-from weka_hnb.plugin import package
-from weka_hnb.plugin.launch import PYTHON_VARIABLE, weka_command
+from weka_hnb._version import __version__
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import replacing, write_text
+from weka_hnb.weka.jars import JarMissing, add_ons, weka_jars
+from weka_hnb.weka.jvm import java_command, java_options
 
+NAME = "weka_hnb"
+JAR = f"{NAME}.jar"
+DESCRIPTION = "Description.props"
+PYTHON_VARIABLE = "WEKA_HNB_PYTHON"
 _log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 120
 
 
+def jar() -> Path:
+    path = Path(__file__).with_name(JAR)
+    if not path.is_file():
+        raise InputError(f"{path} is missing; install weka_hnb again with pip")
+    return path
+
+
+def contents() -> dict[str, bytes]:
+    """The package's files, by name. Gradle fills in the same description."""
+    template = Template(Path(__file__).with_name(DESCRIPTION).read_text(encoding="ascii"))
+    return {JAR: jar().read_bytes(), DESCRIPTION: template.substitute(version=__version__).encode()}
+
+
+def classifiers() -> list[str]:
+    """The full names of the classifiers in the jar."""
+    with zipfile.ZipFile(jar()) as archive:
+        found = (re.fullmatch(r"(weka/.*/Py\w+)\.class", entry) for entry in archive.namelist())
+        return sorted(match[1].replace("/", ".") for match in found if match)
+
+
+def build(out: Path) -> Path:
+    """Write the zip that Weka's package manager takes, as ``out`` or in that folder."""
+    path = out / f"{NAME}-{__version__}.zip" if out.is_dir() else out
+    if path.suffix != ".zip":
+        raise InputError(f"{out}: name a folder that exists, or a file that ends in .zip")
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, content in contents().items():
+            entry = zipfile.ZipInfo(name)  # undated, so that equal contents give equal zips
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return path
+
+
+def weka_command(*arguments: str, jars: Sequence[Path] = ()) -> list[str]:
+    """The command for a main class and its arguments, with ``jars`` added to the class path."""
+    return [
+        java_command(),
+        *java_options(),
+        "-cp",
+        os.pathsep.join(map(str, [*weka_jars(), *jars])),
+        *arguments,
+    ]
+
+
+def open_explorer(file: Path | None) -> None:
+    """Wait for an Explorer that has the plugin on its class path, so that nothing is installed."""
+    if sys.platform not in ("win32", "darwin") and not os.environ.get("DISPLAY"):
+        raise InputError("the Explorer needs a display, but DISPLAY is not set; use a desktop")
+    command = weka_command(
+        "-Djava.awt.headless=false",  # or a Java that cannot draw would end with status 0
+        "weka.gui.explorer.Explorer",
+        *([str(file.absolute())] if file else []),
+        jars=explorer_jars(),
+    )
+    python = os.environ.get(PYTHON_VARIABLE) or sys.executable
+    environment = {**os.environ, PYTHON_VARIABLE: python}
+    if status := subprocess.run(command, env=environment, check=False).returncode:
+        raise InputError(
+            f"the Explorer ended with status {status}; "
+            "it needs a working display and a full Java, not a headless one"
+        )
+
+
+def explorer_jars() -> list[Path]:
+    """The plugin, and as much as can be had of what the papers compare with."""
+    try:
+        return [jar(), *add_ons()]
+    except JarMissing as error:
+        logging.getLogger(__name__).info(
+            "the Explorer may lack NBTree, HNB and ChiSquaredAttributeEval: %s", error
+        )
+        return [jar(), *add_ons(fetch=False)]
+
+
 def package_folder(home: Path) -> Path:
-    return home / "packages" / package.NAME
+    return home / "packages" / NAME
 
 
 def interpreter_record(home: Path) -> Path:
-    return home / "props" / f"{package.NAME}.props"
+    return home / "props" / f"{NAME}.props"
 
 
 def install(home: Path) -> None:
     """Install or upgrade the package, and record this Python as the one that trains."""
     _check_worker()
-    folder, record, contents = package_folder(home), interpreter_record(home), package.contents()
+    folder, record, files = package_folder(home), interpreter_record(home), contents()
     folder.mkdir(parents=True, exist_ok=True)
     record.parent.mkdir(exist_ok=True)
-    for name, content in contents.items():
+    for name, content in files.items():
         with replacing(folder / name) as scratch:
             scratch.write_bytes(content)
     # Not resolved: a virtual environment's python is a link to one that lacks its packages.
@@ -42,7 +125,7 @@ def install(home: Path) -> None:
 def uninstall(home: Path) -> bool:
     """Remove the files that ``install`` writes, and say whether there were any."""
     folder = package_folder(home)
-    ours = (folder / package.JAR, folder / package.DESCRIPTION, interpreter_record(home))
+    ours = (folder / JAR, folder / DESCRIPTION, interpreter_record(home))
     present = [path for path in ours if path.exists()]
     for path in present:
         path.unlink()
@@ -82,7 +165,7 @@ def _check_weka(home: Path) -> None:
         return
     done = _run(command, WEKA_HOME=str(home))
     # Its exit status is 0 even when it fails.
-    if absent := [name for name in package.classifiers() if name not in done.stdout.split()]:
+    if absent := [name for name in classifiers() if name not in done.stdout.split()]:
         raise InputError(
             f"{package_folder(home)}: installed, but Weka does not find {absent[0]} "
             f"({_last_line(done.stderr)}); check that Java is version 11 or later, "

@@ -9,11 +9,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 from itertools import product
 from typing import Any, Literal
 
-from weka_hnb.bridge.libraries import Classes
-from weka_hnb.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.options import join_options, split_options
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.registry import LEARNERS, import_class, with_options
-from weka_hnb.options import join_options, split_options
 from weka_hnb.study import selection
 from weka_hnb.study.adapters.method import Method
 from weka_hnb.study.adapters.native import native_method
@@ -21,6 +20,7 @@ from weka_hnb.study.adapters.stock import SHORT_NAMES, Stock, is_java, java_hint
 from weka_hnb.study.protocol import Filters, Protocol
 from weka_hnb.study.result import LearnerSummary
 from weka_hnb.study.selection import Selection
+from weka_hnb.weka.libraries import Classes
 
 _log = logging.getLogger(__name__)
 _STUDY_OPTIONS = ("as", "filters", "input")  # unless the class has a parameter of that name

@@ -11,18 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.arrays import GAP, Ints
-from weka_hnb.data import catalogue
-from weka_hnb.data.builtin import BUILTIN
-from weka_hnb.data.options import ReadOptions
-from weka_hnb.data.read import SUFFIXES, read_table
-from weka_hnb.errors import InputError, suggest
-from weka_hnb.evaluation.splitters import HeldOut, Listed, Split, Splitter, WekaFolds
+from weka_hnb.analysis.splitters import HeldOut, Listed, Split, Splitter, WekaFolds
+from weka_hnb.core.arrays import GAP, Ints
+from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.read import SUFFIXES, read_table
+from weka_hnb.study import catalogue
 from weka_hnb.study.adapters.method import numbers, sizes
+from weka_hnb.study.catalogue import BUILTIN
 from weka_hnb.study.result import DatasetSummary
 from weka_hnb.table.frames import columns_as_trained, is_frame, series_by_name
+from weka_hnb.table.labels import left_out
 from weka_hnb.table.matching import match
-from weka_hnb.table.predictors import left_out
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
 
@@ -220,7 +220,7 @@ def _test_table(source: Any, train: Table, removed: dict[str, str], reading: Rea
     if not (isinstance(source, str | os.PathLike) and Path(source).exists()):
         raise InputError(f"{source}: no such file; check --test-data")
 
-    from weka_hnb.data.new_rows import NewRows
+    from weka_hnb.io.new_rows import NewRows
 
     test = NewRows(Path(source), schema, reading).table()
     if test.class_name is None:

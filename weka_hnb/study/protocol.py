@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from weka_hnb.errors import InputError, suggest
-from weka_hnb.evaluation.splitters import SPLITTERS
+from weka_hnb.analysis.splitters import SPLITTERS
+from weka_hnb.core.errors import InputError, suggest
 
 Filters = Literal["equal-width", "mdl", "none"]
 _MOST_BINS = 1000

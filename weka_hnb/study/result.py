@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.arrays import Floats
+from weka_hnb.core.arrays import Floats
 from weka_hnb.study.protocol import Protocol
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.arrays import Floats, Ints
-from weka_hnb.bridge import selection as rankers
-from weka_hnb.bridge.libraries import Classes
-from weka_hnb.bridge.schemes import Scheme
-from weka_hnb.errors import InputError
-from weka_hnb.options import unmet
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.options import unmet
 from weka_hnb.table.table import Table
+from weka_hnb.weka import filters as rankers
+from weka_hnb.weka.libraries import Classes
+from weka_hnb.weka.schemes import Scheme
 
 OPTIONS = ("select", "select_threshold", "select_top")
 _DEFAULT_THRESHOLD = 0.1

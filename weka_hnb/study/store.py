@@ -21,9 +21,9 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.arrays import Floats, Ints
-from weka_hnb.errors import InputError
-from weka_hnb.files import replacing
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import replacing
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import DatasetSummary, FoldResult, LearnerSummary, StudyResult
 

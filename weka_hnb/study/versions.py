@@ -4,10 +4,10 @@ import platform
 from importlib.metadata import version
 
 from weka_hnb._version import __version__
-from weka_hnb.bridge import jars, jvm
-from weka_hnb.bridge.schemes import Scheme
 from weka_hnb.study.adapters.stock import Stock
 from weka_hnb.study.contenders import Contender
+from weka_hnb.weka import jars, jvm
+from weka_hnb.weka.schemes import Scheme
 
 _PACKAGES = ("python-weka-wrapper3", "numpy", "numba", "scipy", "scikit-learn")
 

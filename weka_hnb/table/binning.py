@@ -7,9 +7,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import GAP, MOST_VALUES, Floats, Ints
-from weka_hnb.errors import InputError
-from weka_hnb.options import unmet
+from weka_hnb.core.arrays import GAP, MOST_VALUES, Floats, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.options import unmet
 
 Binning = Literal["equal-width", "mdl", "quantile"]
 

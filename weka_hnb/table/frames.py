@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import GAP
-from weka_hnb.errors import InputError
+from weka_hnb.core.arrays import GAP
+from weka_hnb.core.errors import InputError
 from weka_hnb.table.matching import find_column
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table

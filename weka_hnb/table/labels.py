@@ -1,4 +1,4 @@
-"""Changing the labels of a column, and joining chunks that each have their own."""
+"""Columns of labels: changing them, joining chunks of them, and which can serve as predictors."""
 
 import re
 from collections import defaultdict
@@ -8,14 +8,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import GAP
+from weka_hnb.core.arrays import GAP
 from weka_hnb.table.matching import fold_loosely, is_marker, truth, without_fraction
-from weka_hnb.table.table import Column
+from weka_hnb.table.table import Column, Table
 
 # What becomes of some labels: another label, or None for a gap.
 Renames = Mapping[str, str | None]
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+_IDENTIFIER_SHARE = 0.9
+_IDENTIFIER_MIN_ROWS = 10
 
 
 def labelled(
@@ -101,3 +103,23 @@ def _recoded(
     if codes[:-1] == list(range(len(texts))):
         return places.astype(narrow)
     return np.array(codes, narrow).take(places)
+
+
+def left_out(table: Table, use_dates: bool = False) -> dict[str, str]:
+    """The columns that are no predictors, each with the reason."""
+    reasons = {column.name: _reason(column, use_dates) for column in table.attributes}
+    reasons |= {column.name: f"named by {flag}" for flag, column in table.aside.items()}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _reason(column: Column, use_dates: bool) -> str | None:
+    if column.kind == "string":
+        return "free text or an identifier"
+    if column.kind == "date" and not use_dates:
+        return "a date (--use-dates makes it a predictor)"
+    if column.kind == "nominal" and len(column.labels) >= _IDENTIFIER_SHARE * _IDENTIFIER_MIN_ROWS:
+        counts = label_counts(column)
+        known = counts.sum()
+        if known >= _IDENTIFIER_MIN_ROWS and np.count_nonzero(counts) >= _IDENTIFIER_SHARE * known:
+            return "an identifier, with nearly one value a row"
+    return None

@@ -4,8 +4,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from weka_hnb.counts.rows import MOST_WEIGHT
-from weka_hnb.errors import InputError
+from weka_hnb.core.errors import InputError
+from weka_hnb.table.codes import MOST_WEIGHT
 
 MOST_COLUMNS = 10_000
 MOST_CLASSES = 1_000

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from weka_hnb.arrays import GAP
-from weka_hnb.errors import InputError, suggest
+from weka_hnb.core.arrays import GAP
+from weka_hnb.core.errors import InputError, suggest
 
 # Spaces of every width, and the invisible marks that exports and copying leave behind.
 PADDING = " \t\r\n\0\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"

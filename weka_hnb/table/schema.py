@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import GAP, Codes, Floats, Ints
-from weka_hnb.errors import InputError
-from weka_hnb.kernels.threads import spread
+from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.threads import spread
 from weka_hnb.table.binning import (
     Binning,
     bin_codes,
@@ -23,8 +23,7 @@ from weka_hnb.table.binning import (
     mean_of,
 )
 from weka_hnb.table.matching import BLANKS, LabelMatcher, is_marker, listed, match_names
-from weka_hnb.table.spelling import UNSPELLED, Spelling
-from weka_hnb.table.table import Column, Kind, Table
+from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling, Table
 from weka_hnb.table.values import column_as_trained, label_text
 
 # Told of a column's name and of those labels in it that the schema lacks.

@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import MOST_VALUES, Floats
-from weka_hnb.errors import InputError
+from weka_hnb.core.arrays import MOST_VALUES, Floats
+from weka_hnb.core.errors import InputError
 from weka_hnb.table.labels import code_renames, labelled, renamed
 from weka_hnb.table.matching import BLANKS, PADDING, clean
 from weka_hnb.table.table import Column, Kind
@@ -65,7 +65,7 @@ def column_as_trained(attribute: "Attribute", cells: NDArray[Any] | Coded) -> Co
     if column is None or column.kind != kind:
         cells = coded(name, cells) if isinstance(cells, np.ndarray) else cells
         if _suggested_kind(cells) != kind and not all(map(_is_blank, cells.values)):
-            from weka_hnb.table.text.trained import TrainedReader
+            from weka_hnb.table.census import TrainedReader
 
             reader = TrainedReader(attribute)
             column = reader.read(_as_text(cells))
@@ -144,8 +144,8 @@ def _spelled_in_text(name: str, cells: Coded) -> Column | None:
     texts = (value for value in cells.values if not _is_blank(value))
     if all(_NO_AMOUNT.fullmatch(label_text(value)) for value in texts):
         return None
-    from weka_hnb.table.text.cells import TextCells
-    from weka_hnb.table.text.census import Census
+    from weka_hnb.table.cells import TextCells
+    from weka_hnb.table.census import Census
 
     text, census = TextCells(_as_text(cells)), Census()
     census.add(text)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_hnb.arrays import Floats, Ints
+from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.learners.scorecard.bins import are_common
 from weka_hnb.table.schema import Attribute
 

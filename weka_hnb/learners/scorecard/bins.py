@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import Floats
+from weka_hnb.core.arrays import Floats
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import Codes, Floats, Ints
-from weka_hnb.counts.rows import Rows
-from weka_hnb.kernels import lanes, threads
-from weka_hnb.kernels.compiled import Kernel
+from weka_hnb.core import lanes, threads
+from weka_hnb.core.arrays import Codes, Floats, Ints
+from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.scorecard.axes import Axis
+from weka_hnb.table.codes import Rows
 
 # A table's two axes. A column's own table has NO_AXIS for its second, and the constant for both.
 Axes = tuple[Axis, Axis]

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import Floats, Ints
-from weka_hnb.counts.rows import Rows
-from weka_hnb.kernels.compiled import Kernel
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.descent import minimise
 from weka_hnb.learners.scorecard.axes import NO_AXIS
 from weka_hnb.learners.scorecard.design import Axes, Design
+from weka_hnb.table.codes import Rows
 
 USUAL_STRENGTH = 0.5
 CONSTANT_STRENGTH = 10.0

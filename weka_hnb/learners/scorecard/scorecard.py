@@ -7,18 +7,18 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.arrays import GAP, Floats, Ints
-from weka_hnb.counts.layout import layout_of
-from weka_hnb.counts.rows import Rows
-from weka_hnb.errors import InputError, suggest
-from weka_hnb.forms import Lookups, Pairs, Product
-from weka_hnb.forms.fitted import Fitted
-from weka_hnb.kernels import threads
+from weka_hnb.core import threads
+from weka_hnb.core.arrays import GAP, Floats, Ints
+from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.scorecard.axes import NO_AXIS, Scale
 from weka_hnb.learners.scorecard.bins import binned, labelled
 from weka_hnb.learners.scorecard.search import search
 from weka_hnb.learners.scorecard.tables import centre, for_classes, pair_weights, purify
+from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.shapes import Product
+from weka_hnb.scoring.terms import Lookups, Pairs
+from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Column, Table
 

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from weka_hnb.arrays import Floats
-from weka_hnb.counts.rows import Rows
+from weka_hnb.core.arrays import Floats
 from weka_hnb.learners.scorecard.axes import NO_AXIS, Axis, Scale
 from weka_hnb.learners.scorecard.design import Axes, Design
 from weka_hnb.learners.scorecard.fitting import CONSTANT_STRENGTH, USUAL_STRENGTH, Fit
+from weka_hnb.table.codes import Rows
 
 _CONSTANT = (NO_AXIS, NO_AXIS)
 _ROUNDS_ALONE = 3

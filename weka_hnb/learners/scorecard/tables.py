@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from weka_hnb.arrays import Floats, Ints
-from weka_hnb.counts.rows import Rows
-from weka_hnb.forms import Pairs
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.scoring.terms import Pairs
+from weka_hnb.table.codes import Rows
 
 
 def pair_weights(pairs: Pairs, rows: Rows) -> Floats:

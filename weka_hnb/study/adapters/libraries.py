@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.errors import InputError
+from weka_hnb.core.errors import InputError
 from weka_hnb.table.table import Column, Table
 
 # What a library refuses in the name of a column.

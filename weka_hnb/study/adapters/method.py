@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from weka_hnb.arrays import Floats, Ints
+from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.table.table import Column, Table
 
 

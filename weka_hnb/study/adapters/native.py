@@ -7,13 +7,12 @@ from functools import cache
 
 import numpy as np
 
-from weka_hnb.arrays import Floats, probabilities
-from weka_hnb.counts.rows import Rows
-from weka_hnb.errors import InputError
-from weka_hnb.learners.cross_validation import FoldFitter, HNBFolds, fold_fitter
+from weka_hnb.core.arrays import Floats, probabilities
+from weka_hnb.core.errors import InputError
+from weka_hnb.learners.augmented import TANLearner
+from weka_hnb.learners.folds import FoldFitter, HNBFolds, fold_fitter
 from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner
-from weka_hnb.learners.tan import TANLearner
-from weka_hnb.model.model import fit_model
+from weka_hnb.learners.training import fit_model
 from weka_hnb.study.adapters.method import (
     Fold,
     Method,
@@ -24,6 +23,7 @@ from weka_hnb.study.adapters.method import (
     sizes,
 )
 from weka_hnb.study.adapters.shipping import Shipped
+from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table
 
 

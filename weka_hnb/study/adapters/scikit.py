@@ -12,8 +12,8 @@ from sklearn.base import clone, is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from weka_hnb.arrays import Floats, probabilities
-from weka_hnb.errors import InputError
+from weka_hnb.core.arrays import Floats, probabilities
+from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Classifier
 from weka_hnb.estimators.declared import DeclaredArray
 from weka_hnb.estimators.stored import takes_declared_classes

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from weka_hnb.errors import InputError
+from weka_hnb.core.errors import InputError
 from weka_hnb.study.adapters.sources import own_modules, source_hash
 
 # cloudpickle gives a class from a script or a notebook a new random tag in each process.

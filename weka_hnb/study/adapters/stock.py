@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar
 
-from weka_hnb.bridge import hints, lookup, schemes
-from weka_hnb.bridge.jvm import translated
-from weka_hnb.bridge.libraries import Classes
 from weka_hnb.study.adapters.method import Method, Setting, Trial
 from weka_hnb.study.adapters.sources import source_hash
 from weka_hnb.table.table import Table
+from weka_hnb.weka import lookup, schemes
+from weka_hnb.weka.jvm import translated
+from weka_hnb.weka.libraries import Classes
 
 SHORT_NAMES = {
     "weka-nb": "weka.classifiers.bayes.NaiveBayes",
@@ -34,7 +34,7 @@ def is_java(name: str, classpath: Classes) -> bool:
 
 def java_hint(name: str, classpath: Classes) -> str:
     """The end of the message for a dotted name that neither Python nor Java has."""
-    return f"; {hints.hint(name, classpath)}"
+    return f"; {lookup.hint(name, classpath)}"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A Dask cluster as the place where tasks run."""
 
-import logging
 import time
 import uuid
 import warnings
@@ -11,55 +10,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from weka_hnb._version import __version__
-from weka_hnb.bridge.libraries import copy_of, keep_copy
-from weka_hnb.errors import InputError
+from weka_hnb.core.errors import InputError
+from weka_hnb.weka.libraries import copy_of, keep_copy
 
 if TYPE_CHECKING:
     from weka_hnb.study.contenders import Contender
     from weka_hnb.study.execution.pool import Children, OnDone
     from weka_hnb.study.execution.task import FoldOutcome, Prepared, Task
-
-_CONNECT_SECONDS = 10
-_WORKER_WAIT_SECONDS = 30
-
-
-@contextmanager
-def connect(address: str) -> Iterator[Any]:
-    """A ``distributed.Client`` of a cluster that has workers, all with this version of weka_hnb."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs Dask; install weka_hnb[cluster]") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(
-            f"no Dask scheduler answers at {address}; start one with `dask scheduler` "
-            "and give the address that it prints"
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
-        except TimeoutError:
-            raise InputError(f"{address} has no workers; start some with `dask worker`") from None
-        _check_versions(client)
-        yield client
-
-
-def _check_versions(client: Any) -> None:
-    def installed() -> str:  # nested, so that it travels whole to where weka_hnb is missing
-        import importlib
-
-        try:
-            return str(importlib.import_module("weka_hnb").__version__)
-        except ImportError:
-            return "not installed"
-
-    versions = {f"worker {place}": found for place, found in client.run(installed).items()}
-    for place, found in {"the scheduler": client.run_on_scheduler(installed), **versions}.items():
-        if found != __version__:
-            raise InputError(f"on {place}, weka_hnb is {found}; install {__version__}, as here")
 
 
 class ClusterPool:
@@ -146,7 +103,7 @@ def _same(content: object) -> object:
 
 
 def _java_fault() -> str | None:
-    from weka_hnb.bridge import jvm
+    from weka_hnb.weka import jvm
 
     return jvm.fault()
 

@@ -14,8 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from weka_hnb.kernels import threads
-from weka_hnb.kernels.process import ONE_THREAD
+from weka_hnb.core import threads
+from weka_hnb.core.threads import ONE_THREAD
 from weka_hnb.study.execution import child_tree
 from weka_hnb.study.execution.child import BEGAN, ENDED
 from weka_hnb.study.execution.task import CellFailure, FoldOutcome, Prepared, Task, perform

@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.arrays import Floats, Ints
-from weka_hnb.bridge import filters, jvm
-from weka_hnb.bridge import selection as rankers
-from weka_hnb.bridge.jvm import WekaError
-from weka_hnb.errors import InputError
-from weka_hnb.evaluation.metrics import METRICS, Metric, Predicted, score_folds
-from weka_hnb.evaluation.splitters import Splitter
+from weka_hnb.analysis.metrics import METRICS, Metric, Predicted, score_folds
+from weka_hnb.analysis.splitters import Splitter
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.errors import InputError
 from weka_hnb.study.adapters.method import Fold, Method, Setting, SharedTrials, Trial
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.contenders import Contender, Variant
@@ -22,6 +19,9 @@ from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import FoldResult
 from weka_hnb.study.selection import Prior
 from weka_hnb.table.table import Table
+from weka_hnb.weka import filters, jvm
+from weka_hnb.weka import filters as rankers
+from weka_hnb.weka.jvm import WekaError
 
 INNER_FOLDS = 5
 _ROUNDING = 1e-6

@@ -112,7 +112,7 @@ public final class Model {
     return saved.tree("fitted").tree("form");
   }
 
-  /** Its keys are listed in {@code weka_hnb.forms.fitted}. */
+  /** Its keys are listed in {@code weka_hnb.scoring.fitted}. */
   Tree structure() {
     return saved.tree("fitted").tree("structure");
   }

@@ -3,7 +3,7 @@ package wekahnb.scoring;
 import weka.core.Utils;
 import wekahnb.tree.Tree;
 
-/** A fitted learner, as {@code weka_hnb.forms.packing} describes it. Threads may share it. */
+/** A fitted learner, as {@code weka_hnb.scoring.packing} describes it. Threads may share it. */
 public final class Fitted {
   /** The code of a missing value. */
   public static final int GAP = -1;

@@ -1,5 +1,5 @@
 /**
- * The shapes of {@code weka_hnb.forms}, which is where each is defined.
+ * The shapes of {@code weka_hnb.scoring}, which is where each is defined.
  *
  * <p>Internal: public only for the classifiers in {@code weka.classifiers.bayes}.
  */

@@ -1,0 +1,1 @@
+"""The analyst's job: ``train``, ``Model`` and its results."""

@@ -1,0 +1,127 @@
+"""Fitting a learner that needs only counts, a chunk at a time: here, or on a cluster."""
+
+import operator
+import warnings
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from weka_hnb.core.arrays import MOST_VALUES, Floats
+from weka_hnb.core.errors import InputError
+from weka_hnb.io.read import TrainingRows
+from weka_hnb.learners.counts import Tally
+from weka_hnb.learners.learner import CountLearner
+from weka_hnb.learners.training import model_of_tally, training_rows
+from weka_hnb.scoring.model import TrainedModel, provenance
+from weka_hnb.table.binning import equal_width_cuts, mean_of
+from weka_hnb.table.codes import Rows
+from weka_hnb.table.schema import Attribute
+from weka_hnb.table.table import Column, Table
+
+PARTITION_ROWS = 50_000
+# Enough to keep each thread busy while the next partition travels, and no more.
+_PARTITIONS_A_THREAD = 2
+
+
+def fit_by_counting(
+    sample: TrainingRows,
+    learner: CountLearner,
+    left_out: dict[str, str],
+    client: Any | None,
+) -> TrainedModel:
+    """``client`` is that of a Dask cluster, or None to count in this process."""
+    schema = learner.schema(sample.table, left_out)
+    if sample.remainder is None:
+        chunks = _partitions(sample.table)
+    else:
+        totals = {name: _Totals() for name in schema.names}
+        for chunk in sample.remainder("measuring"):
+            for column in chunk.columns:
+                if column.name in totals:
+                    totals[column.name].add(column, chunk.weights)
+        widths = learner.bins if learner.binning == "equal-width" else None
+        attributes = tuple(totals[each.name].attribute(each, widths) for each in schema.attributes)
+        chunks = filter(len, sample.remainder("counting"))
+        schema = replace(schema, attributes=attributes)
+    learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
+    pieces = (training_rows(chunk, schema) for chunk in chunks)
+    tallies = map(learner.tally, pieces) if client is None else _on_workers(client, learner, pieces)
+    tally = reduce(operator.add, tallies)
+    history = provenance(sample.table.source, sample.rows)
+    return model_of_tally(learner, schema, tally, history)
+
+
+class _Totals:
+    """What a schema needs to know of a column that is too long to hold."""
+
+    def __init__(self) -> None:
+        self._labels: Counter[str] = Counter()
+        self._low, self._high = np.inf, -np.inf
+        self._means: list[float] = []  # of each chunk, since a sum could overflow
+        self._weights: list[float] = []
+
+    def add(self, column: Column, weights: Floats | None) -> None:
+        known = ~column.gaps
+        values, weights = column.values[known], None if weights is None else weights[known]
+        if column.has_labels and len(self._labels) < MOST_VALUES:  # past that, none takes it
+            tally = np.bincount(values, weights, len(column.labels)).tolist()
+            self._labels.update(dict(zip(column.labels, tally, strict=True)))
+        elif len(values) and not column.has_labels:
+            self._low, self._high = values.min(initial=self._low), values.max(initial=self._high)
+            self._means.append(mean_of(values, weights))
+            self._weights.append(len(values) if weights is None else float(weights.sum()))
+
+    def attribute(self, sampled: Attribute, equal_bins: int | None) -> Attribute:
+        """Labels, ranges and means come from every row. Other kinds of bin are the sample's."""
+        if sampled.kind == "nominal":
+            labels = sorted(self._labels)
+            weights = np.array([self._labels[label] for label in labels], np.float64)
+            return Attribute.nominal(sampled.name, labels, weights)
+        if not self._means:
+            return sampled
+        cuts = np.array(sampled.cuts)
+        if equal_bins is not None:
+            cuts = equal_width_cuts(self._low, self._high, equal_bins)
+        mean = mean_of(np.array(self._means), np.array(self._weights))
+        binned = Attribute.binned(sampled.name, sampled.kind, cuts, mean)
+        return replace(sampled, cuts=binned.cuts, fill=binned.fill)
+
+
+def _partitions(table: Table) -> Iterator[Table]:
+    for first in range(0, len(table), PARTITION_ROWS):
+        yield table.take(slice(first, first + PARTITION_ROWS))
+
+
+def _on_workers(client: Any, learner: CountLearner, pieces: Iterable[Rows]) -> Iterator[Tally]:
+    """Each task carries its own rows, so the scheduler can hand it on if a worker dies."""
+    pending: deque[Any] = deque()
+    with _cluster_faults(client):
+        most_pending = _PARTITIONS_A_THREAD * max(1, sum(client.nthreads().values()))
+        for rows in pieces:
+            pending.append(client.submit(Tally.of, rows, learner.uses_pairs, pure=False))
+            if len(pending) >= most_pending:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def _cluster_faults(client: Any) -> Iterator[None]:
+    from distributed import KilledWorker
+
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            yield
+    except KilledWorker:
+        raise InputError("each worker that tried to count died; give them more memory") from None
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError):
+            raise
+        raise InputError("the scheduler was lost; check it, and train again") from None

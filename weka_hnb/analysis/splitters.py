@@ -1,0 +1,359 @@
+"""Ways to split a table into training and test rows. The study and ``train`` share them.
+
+To add one, write a Splitter and name it in SPLITTERS.
+"""
+
+import copy
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.table.table import Column, Table
+
+# A month, quarter or week of a year, as in 2024-01, 2024Q1 or 2024-W05.
+_PERIOD = re.compile(r"(\d{4})[-/ ]?([MQW]?)(\d{1,2})", re.IGNORECASE)
+_SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+
+
+class Split(NamedTuple):
+    """The row numbers of one fold."""
+
+    train: Ints
+    test: Ints
+
+
+@dataclass(frozen=True)
+class Splitter(ABC):
+    """``folds`` is the number asked for; a table may allow fewer."""
+
+    name: ClassVar[str]
+    description: ClassVar[str]  # may hold {folds} and {column}
+    flag: ClassVar[str] = ""  # the one that names its column
+
+    folds: int = 10
+    column: str | None = None  # the one that it reads, which is then no predictor
+
+    @abstractmethod
+    def splits(self, table: Table, seed: int) -> list[Split]:
+        """The folds of one run, for a table in which every row has a class."""
+
+    def test_rows(self, table: Table, seed: int) -> list[Ints] | None:
+        """A quicker way to the test rows alone, where all other rows train."""
+        return None
+
+    def repeats(self, table: Table) -> bool:
+        """Whether another seed gives other folds."""
+        return True
+
+    def valid_test(self, splits: Sequence[Split]) -> str | None:
+        """The t-test that holds for scores on these folds, if any does."""
+        return "corrected" if len(splits) > 1 else None
+
+    def inner(self, folds: int) -> "Splitter":
+        """How to split the training rows of a fold again, for tuning."""
+        return Stratified(folds)
+
+    @property
+    def aside(self) -> dict[str, str]:
+        """What a reader must put in ``Table.aside``."""
+        return {self.flag: self.column} if self.flag and self.column is not None else {}
+
+    def describe(self) -> str:
+        return self.description.format(folds=self.folds, column=repr(self.column))
+
+    def _column(self, table: Table) -> Column:
+        column = table.aside.get(self.flag) or table.column(self.column or "")
+        if column is table.target:
+            raise InputError(
+                f"{table.source}: {column.name!r} is the class, so it cannot also split the rows; "
+                "name the class with --class"
+            )
+        return column
+
+    def require_rows(self, table: Table) -> None:
+        if len(table) < self.folds:
+            raise InputError(
+                f"{table.source}: {len(table)} rows are too few for {self.folds} folds; "
+                "lower --folds"
+            )
+
+
+class WekaFolds(Splitter):
+    """The Experimenter's folds, with the rows in its order. Only this splitter starts Java."""
+
+    name = "weka"
+    description = "{folds}-fold stratified cross-validation, Weka's folds"
+
+    def splits(self, table: Table, seed: int) -> list[Split]:
+        folds = self._dealer(table)
+        return list(map(Split, folds.train(seed), folds.test(seed)))
+
+    def test_rows(self, table: Table, seed: int) -> list[Ints]:
+        return list(self._dealer(table).test(seed))
+
+    def _dealer(self, table: Table) -> Any:
+        self.require_rows(table)
+        return _weka_dealer(table.target, self.folds)
+
+
+class Stratified(Splitter):
+    """Each fold has its share of every class."""
+
+    name = "stratified"
+    description = "{folds}-fold stratified cross-validation"
+
+    def splits(self, table: Table, seed: int) -> list[Split]:
+        self.require_rows(table)
+        return _leave_each_out(_deal(table.target.values, self.folds, seed))
+
+
+class ByGroup(Splitter):
+    """No group is on both sides. Rows with a gap form one group."""
+
+    name = "group"
+    description = "cross-validation in up to {folds} folds of whole groups of {column}"
+    flag = "--group"
+
+    def splits(self, table: Table, seed: int) -> list[Split]:
+        groups = self.groups(table)
+        if groups.max() == 0:
+            raise InputError(
+                f"{table.source}: {self.column!r} puts all rows in one group; name another column"
+            )
+        # Dealt by their commonest class, so that the folds are stratified as far as can be.
+        n_classes = len(table.target.labels)
+        pairs, rows = np.unique(groups * n_classes + table.target.values, return_counts=True)
+        pairs = pairs[np.lexsort((-rows, pairs // n_classes))]
+        commonest = pairs[np.unique(pairs // n_classes, return_index=True)[1]] % n_classes
+        return _leave_each_out(_deal(commonest, self.folds, seed)[groups])
+
+    def repeats(self, table: Table) -> bool:
+        return bool(self.groups(table).max() >= self.folds)
+
+    def inner(self, folds: int) -> Splitter:
+        return replace(self, folds=folds)
+
+    def groups(self, table: Table) -> Ints:
+        return np.unique(self._column(table).values, return_inverse=True)[1].astype(np.int64)
+
+
+class ByTime(Splitter):
+    """The rows form ``folds + 1`` periods, and each but the first is tested on its own past.
+
+    Rows of the same time stay together. Rows with no time are in no fold.
+    """
+
+    name = "time"
+    description = "up to {folds} periods in order of {column}, each tested after all before it"
+    flag = "--time"
+
+    def splits(self, table: Table, seed: int) -> list[Split]:
+        times = self._times(table)
+        ordered = np.sort(times[~np.isnan(times)])
+        if len(ordered) == 0 or ordered[0] == ordered[-1]:
+            raise InputError(
+                f"{table.source}: {self.column!r} has fewer than two times; name another column"
+            )
+        starts = ordered[np.arange(1, self.folds + 1) * len(ordered) // (self.folds + 1)]
+        starts = np.unique(np.maximum(starts, ordered[ordered > ordered[0]][0]))
+        periods = np.where(np.isnan(times), np.inf, np.searchsorted(starts, times, "right"))
+        return [
+            Split(np.flatnonzero(periods < period), np.flatnonzero(periods == period))
+            for period in range(1, len(starts) + 1)
+        ]
+
+    def repeats(self, table: Table) -> bool:
+        return False
+
+    def valid_test(self, splits: Sequence[Split]) -> None:
+        """Periods are no random draws, and each training set holds the one before."""
+
+    def inner(self, folds: int) -> Splitter:
+        return replace(self, folds=folds)
+
+    def _times(self, table: Table) -> Floats:
+        column = self._column(table)
+        if (times := times_of(column)) is None:
+            raise InputError(
+                f"{table.source}: {column.name!r} holds text that has no order in time, such as "
+                f"{column.labels[-1]!r}; write dates like 2024-03-31, or numbers"
+            )
+        return times
+
+
+def times_of(column: Column) -> Floats | None:
+    """Numbers in the column's order in time, with NaN for a gap; None if its text has no order."""
+    if not column.has_labels or column.ordered:
+        return np.where(column.gaps, np.nan, column.values)
+    periods = [_PERIOD.fullmatch(label) for label in column.labels]
+    try:
+        times = [float(label) for label in column.labels]
+    except ValueError:
+        if not all(periods) or len({period[2].upper() for period in periods if period}) > 1:
+            return None
+        times = [100 * int(period[1]) + int(period[3]) for period in periods if period]
+    return np.array([*times, np.nan])[column.values]
+
+
+class Given(Splitter):
+    """A column says ``train`` or ``test``, or names each row's test fold. Fold -1 always trains."""
+
+    name = "given"
+    description = "the split given in {column}"
+    flag = "--split-by"
+
+    def splits(self, table: Table, seed: int) -> list[Split]:
+        column = self._column(table)
+        about = f"{table.source}: {column.name!r}"
+        if gaps := int(column.gaps.sum()):
+            raise InputError(f"{about} is empty in {gaps:,} rows; give each its part of the split")
+        values, parts = np.unique(column.values, return_inverse=True)
+        names = [
+            column.labels[value].strip().casefold() if column.has_labels else f"{value:g}"
+            for value in values
+        ]
+        sides = np.array([_SIDES.get(name, name) for name in names])
+        if set(sides) == {"train", "test"}:
+            is_test = (sides == "test")[parts]
+            return [Split(np.flatnonzero(~is_test), np.flatnonzero(is_test))]
+        are_folds = not {"train", "test", "true", "false"} & set(sides) and (
+            column.has_labels or (column.kind == "numeric" and (values % 1 == 0).all())
+        )
+        if not are_folds or len(values) < 2:
+            raise InputError(
+                f"{about} holds {', '.join(names[:5])}{', ...' * (len(names) > 5)}; "
+                "it must hold train and test, or the numbers of two or more folds"
+            )
+        folds = zip(names, _leave_each_out(parts), strict=True)
+        return [split for name, split in folds if name != "-1"]
+
+    def repeats(self, table: Table) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Splitter):
+    """Folds that were made elsewhere."""
+
+    name = "listed"
+    description = "the folds that were passed in"
+    flag = "--group"
+
+    listed: tuple[Split, ...] = ()
+
+    @classmethod
+    def of(cls, folds: Any, table: Table, seed: int, group: str | None = None) -> "Listed":
+        """From a scikit-learn splitter, or from pairs of training and test row numbers."""
+        about = f"{table.source}: folds"
+        groups = None if group is None else ByGroup(column=group).groups(table)
+        try:
+            if hasattr(folds, "split"):
+                if getattr(folds, "random_state", 0) is None:  # or no two studies would agree
+                    folds = copy.copy(folds)
+                    folds.random_state = seed % 2**32
+                folds = folds.split(np.zeros((len(table), 1)), table.target.values, groups)
+            listed = tuple(Split(_rows(a, len(table)), _rows(b, len(table))) for a, b in folds)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"{about} must be a number, a splitter or pairs of row numbers ({error})"
+            ) from None
+        if not listed:
+            raise InputError(f"{about} holds no pair of training and test rows")
+        for number, (train, test) in enumerate(listed, 1):
+            if np.isin(test, train).any():
+                raise InputError(f"{about}: fold {number} trains on rows that it tests")
+            if groups is not None and np.isin(groups[test], groups[train]).any():
+                raise InputError(f"{about}: fold {number} has a group of {group!r} on both sides")
+        return cls(len(listed), group, listed)
+
+    def among(self, rows: Ints) -> "Listed":
+        """The same folds for a table of these rows alone, which are in rising order."""
+
+        def kept(side: Ints) -> Ints:
+            return np.searchsorted(rows, side[np.isin(side, rows)])
+
+        listed = tuple(Split(kept(train), kept(test)) for train, test in self.listed)
+        return replace(self, listed=listed)
+
+    def inner(self, folds: int) -> Splitter:
+        return Stratified(folds) if self.column is None else ByGroup(folds, self.column)
+
+    def splits(self, table: Table, seed: int) -> list[Split]:
+        if not all(len(train) and len(test) for train, test in self.listed):
+            raise InputError(f"{table.source}: a fold has no training or no test row with a class")
+        return list(self.listed)
+
+    def repeats(self, table: Table) -> bool:
+        return False
+
+    def valid_test(self, splits: Sequence[Split]) -> str | None:
+        """As for resampling, unless the folds move forward through the rows or grow."""
+        moves_forward = all(train.max() < test.min() for train, test in splits)
+        grows = all(np.isin(one.train, later.train).all() for one, later in pairwise(splits))
+        return None if moves_forward or grows else "corrected"
+
+
+class HeldOut(Listed):
+    """The rows of a test file, which follow the training rows. ``column`` is the file's name."""
+
+    name = "held-out"
+    description = "a separate test set, {column}"
+    flag = ""
+
+    def inner(self, folds: int) -> Splitter:
+        return Stratified(folds)
+
+
+SPLITTERS: dict[str, type[Splitter]] = {
+    splitter.name: splitter
+    for splitter in (WekaFolds, Stratified, ByGroup, ByTime, Given, Listed, HeldOut)
+}
+
+
+def chosen_splitter(default: str, folds: int, **columns: str | None) -> Splitter:
+    """The splitter whose name is given a column, as in ``time="day"``; or else the default."""
+    named = {name: column for name, column in columns.items() if column is not None}
+    if len(named) > 1:
+        both = " and by ".join(map(repr, named.values()))
+        raise InputError(f"the rows cannot be split by {both} at once; keep one")
+    name, column = named.popitem() if named else (default, None)
+    return SPLITTERS[name](folds, column)
+
+
+@lru_cache(maxsize=4)  # it serves all the runs on a table
+def _weka_dealer(target: Column, folds: int) -> Any:
+    from weka_hnb.weka.instances import Folds
+
+    return Folds(target.values, len(target.labels), folds)
+
+
+def _deal(classes: Ints, folds: int, seed: int) -> Ints:
+    """A fold for each item: shuffled, sorted by class, and dealt round."""
+    shuffled = np.random.default_rng(seed % 2**64).permutation(len(classes))
+    dealt = np.empty(len(classes), np.int64)
+    dealt[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % folds
+    return dealt
+
+
+def _leave_each_out(parts: Ints) -> list[Split]:
+    tested = (parts == part for part in range(parts.max() + 1))
+    return [Split(np.flatnonzero(~test), np.flatnonzero(test)) for test in tested]
+
+
+def _rows(given: Iterable[int], n_rows: int) -> Ints:
+    rows = np.asarray(given)
+    if rows.dtype == bool and rows.shape == (n_rows,):
+        return np.flatnonzero(rows)
+    if rows.ndim != 1 or rows.dtype.kind not in "iu" or not len(rows):
+        raise ValueError("each side of a pair is a list of whole numbers")
+    if rows.min() < 0 or rows.max() >= n_rows:
+        raise ValueError(f"the rows are numbered from 0 to {n_rows - 1}")
+    return rows.astype(np.int64)

@@ -1,0 +1,241 @@
+"""A model in words: what it was trained on, how good it is, and what speaks for a class."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, printable
+from weka_hnb.scoring import tables as structure
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.shapes import Average
+from weka_hnb.scoring.tables import Term, Terms, strongest_first
+
+EVIDENCE, PAIRS, STRUCTURE = "What speaks for the class", "Pairs", "What the learner found"
+_COLUMN = Heading("column", "name")
+_MOST_NAMED = 3
+_MOST_CLASSES_SHOWN = 12
+_MOST_PAIRS_SHOWN = 12
+_LEAST_EFFECT = 0.005  # any less would be shown as 0.00
+_GAP_RULES = {
+    "impute": "a missing or unseen value counts as the training mode or mean",
+    "skip": "a missing or unseen value gives no evidence",
+}
+_GAPS_AS_VALUES = "a gap counts as it did in training; one never seen there has no effect"
+
+
+def estimate_lines(estimate: Mapping[str, Any]) -> list[str]:
+    low, high = estimate["auc_interval"]
+    latest = estimate["latest_auc"]
+    return [
+        f"Quality, by {estimate['method']}:",
+        f"  AUC {estimate['auc']:.3f} for {estimate['positive']!r} "
+        f"(95% interval {low:.3f} to {high:.3f}; 0.5 by chance)",
+        *([] if latest is None else [f"  AUC {latest:.3f} in the latest period alone"]),
+        f"  accuracy {estimate['accuracy']:.1%} "
+        f"({estimate['majority_share']:.1%} by naming the commonest class)",
+    ]
+
+
+def model_document(terms: Terms, positive: int) -> Document:
+    model = terms.model
+    found = _pairs(terms, positive) + ([] if terms.is_scorecard else _structure(model))
+    title = f"How {model.learner.name} predicts {printable(model.schema.class_name)}"
+    sections = [_columns(terms, positive), *found]
+    return Document(title, facts(terms), warnings=[], sections=sections)
+
+
+def class_shares(model: TrainedModel) -> str:
+    """The class, with each label's share of the training rows."""
+    schema, shares = model.schema, model.class_weights / model.class_weights.sum()
+    classes = [
+        f"{label!r} {share:.1%}" for label, share in zip(schema.class_labels, shares, strict=True)
+    ]
+    if len(classes) > _MOST_CLASSES_SHOWN:
+        classes[_MOST_CLASSES_SHOWN:] = [f"and {len(classes) - _MOST_CLASSES_SHOWN:,} more"]
+    return f"{schema.class_name} ({', '.join(classes)})"
+
+
+def facts(terms: Terms) -> list[tuple[str, str]]:
+    model = terms.model
+    schema, history, options = model.schema, model.provenance, model.learner.options
+    predictors = f"{len(schema.attributes):,}"
+    binned = sum(attribute.kind != "nominal" for attribute in schema.attributes)
+    if binned and "binning" in options:
+        bins = "" if options["binning"] == "mdl" else f"{options['bins']} "
+        predictors += f", of which {binned:,} cut into {bins}{options['binning']} bins"
+    if terms.pairs:
+        predictors += f", and {len(terms.pairs):,} of their pairs"
+    gaps = _GAPS_AS_VALUES if terms.is_scorecard else _GAP_RULES.get(options.get("missing", ""))
+    quality = "not estimated; `evaluate` measures it on rows whose class is known"
+    if model.estimate:
+        method, *figures = (line.strip() for line in estimate_lines(model.estimate))
+        quality = f"{method.removeprefix('Quality, ')} {'; '.join(figures)}"
+    trained = f"on {history['rows']:,} rows of {history['source']}, {history['trained'][:10]}"
+    found = {
+        "Learner": str(model.learner),
+        "Trained": trained,
+        "Class": class_shares(model),
+        "Quality": quality,
+        "Predictors": predictors,
+        "Gaps": gaps,
+        "Left out": "; ".join(f"{name} ({why})" for name, why in schema.left_out.items()),
+    }
+    return [(name, fact) for name, fact in found.items() if fact]
+
+
+def _columns(terms: Terms, positive: int) -> Section:
+    model, strengths = terms.model, terms.strengths(positive)
+    label, order = repr(model.schema.class_labels[positive]), strongest_first(strengths)
+    headline = f"In this model, no column by itself says anything about {label}."
+    if strengths[order[0]] >= _LEAST_EFFECT:
+        headline = f"In this model, {model.schema.names[order[0]]} says most about {label}."
+    rows = [
+        [
+            Entry(terms.columns[at].name),
+            Entry(f"{strengths[at]:.2f}"),
+            *_extremes(terms.columns[at].pooled(terms.solid_rows), positive, terms.solid_rows),
+        ]
+        for at in order
+    ]
+    columns = [_COLUMN, Heading("strength"), Heading(f"most for {label}"), Heading("most against")]
+    pairs = ", plus half the strength of each of its pairs" if terms.pairs else ""
+    if model.value_weights is None:
+        note = (
+            f"Strength is the mean size of a column's effect, over its values{pairs}. This model "
+            "does not record how many rows each value had; train it again to see that."
+        )
+    else:
+        note = (
+            f"Strength is the mean size of a column's effect, over the training rows{pairs}. "
+            f"What is named had at least {terms.solid_rows:.3g} of them: smaller bins are joined "
+            "to their neighbours, and the effect is then their mean."
+        )
+    table = Grid("Columns, strongest first", columns, rows, notes=[note])
+    return Section(EVIDENCE, [table], [headline, *_meaning(terms, label)])
+
+
+def _meaning(terms: Terms, label: str) -> list[str]:
+    """What the effects on the page are, which depends on how the model scores."""
+    model, doubling = terms.model, "+0.69 doubles the odds, and -0.69 halves them."
+    if terms.is_plain and len(model.schema.class_labels) == 2:
+        typical = ", against a typical case" if terms.is_scorecard else ""
+        return [
+            f"A value's effect is what it adds to a row's score, the log-odds of {label}{typical}: "
+            f"{doubling}"
+        ]
+    remarks = [
+        f"A value's effect is how far it moves the log-odds of {label} when nothing else is known "
+        f"of a row: {doubling}"
+    ]
+    if not model.fitted.is_additive:
+        remarks.append("It is that of the naive Bayes model that this learner starts from.")
+    elif not terms.is_plain:
+        remarks.append("In a whole row, what it adds also depends on the other columns.")
+    if "exponents" in model.fitted.structure:
+        remarks.append(
+            "This learner weighs the columns together, so one that repeats another may count "
+            "for little, or even in reverse."
+        )
+    return remarks
+
+
+def _extremes(term: Term, positive: int, least_rows: float) -> list[Entry]:
+    """The cells that speak most for the class and most against it, among those with enough rows."""
+    effects = term.effects(positive)
+    if term.rows is None:
+        effects = effects[(slice(-1),) * effects.ndim]
+    else:
+        effects = np.where(term.rows >= least_rows, effects, 0)
+    cells = []
+    for sign in (1, -1):
+        places = np.unravel_index(np.argmax(sign * effects), effects.shape)
+        name = " & ".join(bands.names[at] for bands, at in zip(term.axes, places, strict=True))
+        speaks = sign * effects[places] >= _LEAST_EFFECT
+        cells.append(Entry(f"{name} ({effects[places]:+.2f})" if speaks else ""))
+    return cells
+
+
+def _pairs(terms: Terms, positive: int) -> list[Section]:
+    if not (pairs := terms.strongest_pairs(positive)):
+        return []
+    label = repr(terms.model.schema.class_labels[positive])
+    rows = [
+        [
+            Entry(pair.name),
+            Entry(f"{pair.strength(positive):.2f}"),
+            *_extremes(pair, positive, terms.solid_rows),
+        ]
+        for pair in pairs[:_MOST_PAIRS_SHOWN]
+    ]
+    columns = [
+        Heading("pair", "name"),
+        *map(Heading, ("strength", f"most for {label}", "most against")),
+    ]
+    notes = [f"Only cells with at least {terms.solid_rows:.3g} training rows are named."]
+    if len(pairs) > len(rows):
+        notes.append(f"The model has {len(pairs) - len(rows):,} weaker pairs too.")
+    remark = "A pair's table holds what two columns say together, beyond what each says alone."
+    return [Section(PAIRS, [Grid("Pairs, strongest first", columns, rows, notes=notes)], [remark])]
+
+
+def _structure(model: TrainedModel) -> list[Section]:
+    found = model.fitted.structure
+    if "parent_weights" in found:
+        return [_hidden_parents(model)]
+    if "parents" in found:
+        return [_parents(model)]
+    if "subset" in found:
+        chosen = ", ".join(structure.subset(model)) or "none"
+        remark = f"Only columns that raised training accuracy are used. In order: {chosen}."
+        return [Section(STRUCTURE, [], [remark])]
+    if "round_errors" in found:
+        return [_rounds(model)]
+    if isinstance(model.fitted.form, Average):
+        remark = (
+            "Each column in turn is the parent of all the others, and the results are averaged."
+        )
+        return [Section(STRUCTURE, [], [remark])]
+    return []
+
+
+def _hidden_parents(model: TrainedModel) -> Section:
+    def heaviest(weights: dict[str, float]) -> str:
+        first = list(weights.items())[:_MOST_NAMED]
+        return ", ".join(f"{name} ({weight:.0%})" for name, weight in first if weight > 0)
+
+    rows = [
+        [Entry(name), Entry(heaviest(weights) or "the class alone")]
+        for name, weights in structure.parent_weights(model).items()
+    ]
+    remark = (
+        "Columns that repeat each other should not count twice. So each column is judged given "
+        "the class and a hidden parent, which mixes the other columns."
+    )
+    note = "A parent's weight is its share of the column's mutual information, given the class."
+    table = Grid("Hidden parents", [_COLUMN, Heading("leans most on", "prose")], rows, notes=[note])
+    return Section(STRUCTURE, [table], [remark])
+
+
+def _parents(model: TrainedModel) -> Section:
+    rows = [
+        [Entry(name), Entry(", ".join(parents) or "the class alone")]
+        for name, parents in structure.parents(model).items()
+    ]
+    note = "Each column is judged given the class and its parents."
+    table = Grid("Parents", [_COLUMN, Heading("depends on", "prose")], rows, notes=[note])
+    return Section(STRUCTURE, [table])
+
+
+def _rounds(model: TrainedModel) -> Section:
+    if model.fitted.is_additive:
+        return Section(STRUCTURE, [], ["Boosting found no second round, so this is naive Bayes."])
+    found = model.fitted.structure
+    rounds = enumerate(zip(found["round_errors"], found["round_votes"], strict=True), 1)
+    rows = [
+        [Entry(str(at)), Entry(f"{error:.1%}"), Entry(f"{vote:.2f}")]
+        for at, (error, vote) in rounds
+    ]
+    columns = [Heading("round", "name"), Heading("weighted error"), Heading("vote")]
+    note = "Each round is naive Bayes, with more weight on the rows that the last one got wrong."
+    return Section(STRUCTURE, [Grid("Boosting rounds", columns, rows, notes=[note])])

@@ -1,0 +1,1 @@
+"""Every reader of an old format, and every old name."""

@@ -1,1 +1,0 @@
-"""Encoded rows, their one table of weighted counts, and what is estimated from it."""

@@ -1,1 +1,0 @@
-"""Splitters, metrics and significance tests, which studies and models share."""

@@ -1,0 +1,1 @@
+"""Any source of rows, as chunks of a table."""

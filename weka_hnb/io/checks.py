@@ -1,0 +1,187 @@
+"""A training table's columns: the roles that the user gives them, and checks on each."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from weka_hnb.core.arrays import Floats
+from weka_hnb.core.errors import InputError
+from weka_hnb.io.formats import ReadOptions
+from weka_hnb.scoring.model import stray_classes
+from weka_hnb.table.labels import Renames, label_counts
+from weka_hnb.table.limits import check_classes, check_columns, check_weights
+from weka_hnb.table.matching import find_column, fold_loosely, is_marker, listed
+from weka_hnb.table.table import Column, Table
+
+WEIGHT = "--weight"
+log = logging.getLogger(__name__)
+
+_CHOOSE_CLASS = "name the column to predict with --class"
+_LEAST_ROWS_FOR_A_PATTERN = 10
+_MOST_STRAYS_NAMED = 3
+_MOST_NUMBERED_CLASSES = 10
+_MOST_LABELS_TO_COMPARE = 10_000
+_FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*")
+_NUMBER_WITH_UNIT = re.compile(r"[+-]?\d+(?:[.,]\d+)? ?([^\W\d_]{1,6}(?:/\w+)?|°[CF]?)")
+_SERIAL_DAYS = (36_526, 51_136)  # the years 2000 to 2039, as a spreadsheet counts days
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The names as the table spells them."""
+
+    class_name: str
+    nominal: frozenset[str]
+    aside: Mapping[str, str]  # by flag; the weight is among them
+
+    def arrange(self, table: Table) -> Table:
+        """With its class, its weights, and the columns set aside. A gap is a weight of 0."""
+        aside = {flag: table.column(name) for flag, name in self.aside.items()}
+        columns = tuple(each for each in table.columns if each.name not in self.aside.values())
+        weights = table.weights
+        if given := aside.get(WEIGHT):
+            about = f"{table.source}: {WEIGHT} {given.name!r}"
+            if given.kind != "numeric":
+                raise InputError(f"{about} does not hold numbers; name a column that does")
+            if (least := np.fmin.reduce(given.values, initial=0)) < 0:
+                raise InputError(f"{about} holds {least:g}, but no weight may be negative")
+            weights = np.nan_to_num(given.values) * (1.0 if weights is None else weights)
+        check_weights(table.source, weights)
+        return replace(
+            table, columns=columns, class_name=self.class_name, weights=weights, aside=aside
+        )
+
+
+def find_roles(
+    options: ReadOptions, source: str, names: Sequence[str], own_class: str | None = None
+) -> Roles:
+    """Unless it is named, the class is the table's own, or the last column not set aside."""
+    check_columns(source, len(names))
+    given = {**options.aside, **({} if options.weight is None else {WEIGHT: options.weight})}
+    aside = {flag: find_column(source, flag, name, names) for flag, name in given.items()}
+    rest = [name for name in names if name not in aside.values()]
+    if len(rest) < 2:
+        raise InputError(
+            f"{source}: no column is left to predict from, besides that of {' and '.join(aside)}"
+            if aside
+            else f"{source}: there is only one column; a table needs a class and at least one "
+            "more, separated by commas, semicolons or tabs"
+        )
+    wanted = own_class if options.class_name is None else options.class_name
+    target = rest[-1] if wanted is None else find_column(source, "--class", wanted, names)
+    nominal = frozenset(find_column(source, "--nominal", name, names) for name in options.nominal)
+    for flag, name in aside.items():
+        if name == target or (flag == WEIGHT and name in nominal):
+            other = "the class" if name == target else "named by --nominal"
+            raise InputError(f"{source}: {flag} {name!r} is also {other}; name another column")
+    return Roles(target, nominal, aside)
+
+
+def check_class(table: Table) -> None:
+    """Refuse a class that no classifier can learn."""
+    target = table.target
+    about = f"{table.source}: the class {target.name!r}"
+    if target.kind != "nominal":
+        raise InputError(f"{about} is of type {target.kind}, not a set of labels; {_CHOOSE_CLASS}")
+    labels = [target.labels[code] for code in np.flatnonzero(label_counts(target)).tolist()]
+    check_classes(table.source, target.name, len(target.labels))
+    if not labels:
+        raise InputError(f"{about} is missing in every row; {_CHOOSE_CLASS}")
+    if len(labels) == 1:
+        raise InputError(
+            f"{about} has the one value {labels[0]!r}, so there is nothing to learn; "
+            f"add rows of another class, or {_CHOOSE_CLASS}"
+        )
+
+
+def check_class_is_no_measure(table: Table) -> None:
+    """Refuse a class of measurements or identifiers, in a file that declares no types."""
+    target = table.target
+    labels, known = target.labels, np.count_nonzero(~target.gaps)
+    fractions = sum(bool(_FRACTION.fullmatch(label)) for label in labels)
+    if len(labels) > _MOST_NUMBERED_CLASSES and (
+        2 * len(labels) > known or fractions > _MOST_NUMBERED_CLASSES
+    ):
+        raise InputError(
+            f"{table.source}: the class {target.name!r} has {len(labels):,} values in {known:,} "
+            f"rows, like a measurement or an identifier; {_CHOOSE_CLASS}"
+        )
+
+
+def warn_of_classes(
+    table: Table, rows: Mapping[str, int], first_places: Mapping[str, str], renames: Renames
+) -> None:
+    """Of labels that were merged, and of those that may be no class at all.
+
+    ``rows`` and ``first_places`` are by class, for the whole file.
+    """
+    source, name = table.source, table.target.name
+    if merged := [f"{old!r} as {new!r}" for old, new in renames.items() if new is not None]:
+        more = ", ..." if len(merged) > _MOST_STRAYS_NAMED else ""
+        shown = ", ".join(merged[:_MOST_STRAYS_NAMED]) + more
+        log.warning("%s: the class %r is spelled in several ways; reading %s", source, name, shown)
+    strays = dict(zip(rows, stray_classes(list(rows.values())).tolist(), strict=True))
+    doubtful = [label for label in sorted(rows) if strays[label] or is_marker(label)]
+    for label in doubtful[:_MOST_STRAYS_NAMED]:
+        count = "1 row" if rows[label] == 1 else f"{rows[label]:,} rows"
+        log.warning(
+            "%s: the class %r is %r in %s%s, and that counts as a class of its own; %s",
+            first_places.get(label, source),
+            name,
+            label,
+            "only " * strays[label] + count,
+            ", from here on" if label in first_places and rows[label] > 1 else "",
+            "empty those cells if it means no class"
+            if is_marker(label)
+            else "correct or empty it if it is a slip",
+        )
+    if rest := doubtful[_MOST_STRAYS_NAMED:]:
+        log.warning("%s: more classes have only a few rows: %s", source, listed(rest))
+
+
+def warn_of_columns(table: Table) -> None:
+    for column in table.columns:
+        for doubt in _about_labels(column) if column.has_labels else _about_numbers(column):
+            log.warning("%s: column %r %s", table.source, column.name, doubt)
+
+
+def _about_labels(column: Column) -> Iterator[str]:
+    labels = column.labels[:_MOST_LABELS_TO_COMPARE]
+    spellings = defaultdict(list)
+    for label in labels if column.kind == "nominal" else ():
+        spellings[fold_loosely(label)].append(label)
+    alike = [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]
+    if alike:
+        yield (
+            f"has {', '.join(alike[:3])}{', ...' if len(alike) > 3 else ''}, which count as "
+            "different labels; spell them alike if they are the same"
+        )
+    units = {match and match[1] for match in map(_NUMBER_WITH_UNIT.fullmatch, labels)}
+    if len(labels) >= _LEAST_ROWS_FOR_A_PATTERN and len(units) == 1 and None not in units:
+        yield (
+            f"has numbers with a unit, such as {labels[0]!r}, and is read as text; "
+            "remove the unit to have it read as numbers"
+        )
+
+
+def _about_numbers(column: Column) -> Iterator[str]:
+    if column.kind != "numeric" or not np.fmin.reduce(column.values) >= _SERIAL_DAYS[0]:
+        return
+    values = column.values[~column.gaps]
+    if len(values) >= _LEAST_ROWS_FOR_A_PATTERN and _could_be_dates(values):
+        yield (
+            f"may hold dates as numbers, such as {values[0]:.10g}, and is read as numbers; "
+            "if they are dates, write them as YYYY-MM-DD"
+        )
+
+
+def _could_be_dates(values: Floats) -> bool:
+    least, most = values.min(), values.max()
+    if _SERIAL_DAYS[0] <= least < most < _SERIAL_DAYS[1]:
+        return True
+    in_range = 1900_00_00 < least < most < 2100_00_00  # as YYYYMMDD
+    return bool(in_range and (values % 100 <= 31).all() and (values // 100 % 100 <= 12).all())

@@ -1,0 +1,88 @@
+"""The file formats, each known by the end of a name, and what the user says about reading one."""
+
+import stat
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from weka_hnb.core.errors import InputError
+
+# Weka's loader reads this one, types and all. The others give cells, whose types we find.
+ARFF = "arff"
+_TEXT = "delimited.DelimitedFile"
+
+# The module in ``readers`` and its class. It is imported only when such a file is met.
+FORMATS = {
+    **dict.fromkeys([".arff", ".arff.gz"], ARFF),
+    **dict.fromkeys([".csv", ".csv.gz", ".tsv", ".tsv.gz"], _TEXT),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook.Workbook"),
+    ".parquet": "parquet.ParquetFile",
+}
+# Read when they are named. In a folder, such a file is rather a note.
+_WHEN_NAMED = dict.fromkeys([".txt", ".txt.gz", ".tab", ".dat", ".data"], _TEXT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """The first three apply to any file, and the next four to a table that is learnt from."""
+
+    encoding: str | None = None
+    no_header: bool = False
+    sheet: str | None = None
+    class_name: str | None = None
+    nominal: tuple[str, ...] = ()
+    weight: str | None = None
+    use_dates: bool = False
+    # Columns for ``Table.aside``, by the flag that names each, as in {"--time": "month"}.
+    aside: Mapping[str, str] = field(default_factory=dict)
+
+
+def format_of(path: Path) -> str:
+    if not path.exists():
+        raise InputError(f"{path}: no such file; check the name and the folder")
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(
+            f"{path}: a pipe or a device cannot be read twice, as a table must be; save it first"
+        )
+    kind = _by_suffix(path, FORMATS | _WHEN_NAMED)
+    if kind is None:
+        raise InputError(f"{path}: unknown kind of file; save it as one of {', '.join(FORMATS)}")
+    if not status.st_size:
+        raise InputError(f"{path}: the file is empty; export the table again")
+    return kind
+
+
+def is_arff(path: Path) -> bool:
+    return not path.is_dir() and format_of(path) == ARFF
+
+
+def parts_of(folder: Path) -> list[Path]:
+    """The files that make up one table, in order of name, with those in folders like year=2024."""
+    parts = _parts(folder, ())
+    if not parts:
+        raise InputError(f"{folder}: the folder holds no CSV, TSV, workbook or Parquet files")
+    return parts
+
+
+def _parts(folder: Path, above: tuple[Path, ...]) -> list[Path]:
+    parts = []
+    for path in sorted(folder.iterdir()):
+        is_partition = path.is_dir() and "=" in path.name[1:]
+        if path.name.startswith((".", "_", "~")) and not is_partition:
+            continue  # Spark's markers and Excel's locks
+        if is_partition and path.resolve() not in above:
+            parts += _parts(path, (*above, path.resolve()))
+        elif path.is_dir() or _by_suffix(path, FORMATS) == ARFF:
+            raise InputError(
+                f"{path}: cannot be a part of a table; a folder may hold only CSV, TSV, workbook "
+                "and Parquet files, and folders named like year=2024"
+            )
+        elif _by_suffix(path, FORMATS):
+            parts.append(path)
+    return parts
+
+
+def _by_suffix(path: Path, formats: dict[str, str]) -> str | None:
+    name = path.name.lower()
+    return next((kind for suffix, kind in formats.items() if name.endswith(suffix)), None)

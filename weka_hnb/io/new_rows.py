@@ -1,0 +1,143 @@
+"""Rows to score: matched to a model's training table by name, and read as that table was."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from weka_hnb.core.arrays import GAP
+from weka_hnb.core.errors import InputError
+from weka_hnb.io.formats import ReadOptions, is_arff
+from weka_hnb.io.parts import Parts
+from weka_hnb.io.read import read_arff
+from weka_hnb.table.cells import TextCells
+from weka_hnb.table.census import TrainedReader
+from weka_hnb.table.labels import joined, renamed
+from weka_hnb.table.matching import LabelMatcher, find_column, is_marker, listed
+from weka_hnb.table.schema import Schema
+from weka_hnb.table.table import Column, Table
+
+log = logging.getLogger(__name__)
+
+# Whoever scores a chunk holds a few numbers for each row and class.
+_MOST_SCORES_A_CHUNK = 2_000_000
+
+
+class NewRows:
+    """``in_file`` maps the model's names, that of the class included, to those of the file."""
+
+    def __init__(self, path: Path, schema: Schema, options: ReadOptions) -> None:
+        self._schema = schema
+        self._file = read_arff(path, options) if is_arff(path) else Parts(path, options)
+        self.source, self.names = self._file.source, self._file.names
+        self._aside = {
+            flag: find_column(self.source, flag, name, self.names)
+            for flag, name in options.aside.items()
+        }
+        self.in_file = self._by_place() if options.no_header else {}
+        self.in_file = self.in_file or schema.match_columns(self.names, self.source)
+        self._class_name = schema.class_name if schema.class_name in self.in_file else None
+        self._matchers = {a.name: a.matcher for a in schema.attributes if a.kind == "nominal"}
+        self._matchers[schema.class_name] = LabelMatcher(schema.class_labels)
+        self._has_warned = False
+
+    def chunks(self, activity: str) -> Iterator[tuple[Table, pl.DataFrame]]:
+        """The columns that the model knows, beside all the cells of the same rows as typed."""
+        semicolons = isinstance(self._file, Parts) and self._file.separator == ";"
+        attributes = self._schema.attributes
+        readers = {a.name: TrainedReader(a, semicolons) for a in attributes if a.kind != "nominal"}
+        step = max(1, _MOST_SCORES_A_CHUNK // len(self._schema.class_labels))
+        for parsed, typed in self._cells(activity):
+            for first in range(0, len(typed), step):
+                yield self._as_trained(parsed.slice(first, step), readers), typed.slice(first, step)
+        for name, reader in () if self._has_warned else readers.items():
+            for doubt in reader.doubts():
+                log.warning("%s: column %r %s", self.source, self.in_file[name], doubt)
+        self._has_warned = True
+
+    def table(self) -> Table:
+        """All the rows. Columns that the model does not know come first, as strings."""
+        matched = {*self.in_file, *self.in_file.values()}
+        others = [name for name in self.names if name not in matched]
+        chunks = [
+            (
+                *(replace(_labels(cells, name), kind="string") for name in others),
+                *known.columns,
+                *known.aside.values(),
+            )
+            for known, cells in self.chunks("reading")
+        ]
+        columns = [joined(parts) for parts in zip(*chunks, strict=True)]
+        own = len(columns) - len(self._aside)
+        aside = dict(zip(self._aside, columns[own:], strict=True))
+        return Table(self.source, tuple(columns[:own]), self._class_name, aside=aside)
+
+    def _cells(self, activity: str) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """The cells to parse, and to show. They differ for the numbers of an ARFF file."""
+        if isinstance(self._file, Parts):
+            return ((chunk.cells, chunk.cells) for chunk in self._file.chunks(activity))
+        typed = {column.name: _spelled_out(column) for column in self._file.columns}
+        numbers = {
+            column.name: pl.Series(column.values, nan_to_null=True)
+            for column in self._file.columns
+            if column.kind == "numeric"
+        }
+        return iter([(pl.DataFrame(typed | numbers), pl.DataFrame(typed))])
+
+    def _as_trained(self, cells: pl.DataFrame, readers: dict[str, TrainedReader]) -> Table:
+        columns = tuple(
+            readers[name].read(cells.get_column(in_file))
+            if name in readers
+            else _respelled(replace(_labels(cells, in_file), name=name), self._matchers[name])
+            for name, in_file in self.in_file.items()
+        )
+        aside = {flag: _labels(cells, name) for flag, name in self._aside.items()}
+        return Table(self.source, columns, self._class_name, aside=aside)
+
+    def _by_place(self) -> dict[str, str]:
+        """For a file with no names, if the model's come from a file that had them."""
+        schema = self._schema
+        if isinstance(self._file, Table) or all(n.startswith("column ") for n in schema.names):
+            return {}
+        trained = [*schema.names, schema.class_name]
+        if len(self.names) not in (len(trained) - 1, len(trained)) or (
+            schema.left_out and len(self.names) == len(trained)
+        ):
+            raise InputError(
+                f"{self.source}: with --no-header, its {len(self.names):,} columns cannot be "
+                f"matched to the model's predictors, {listed(schema.names)}; add a row of names"
+            )
+        trained = trained[: len(self.names)]
+        log.warning("%s: the columns are taken to be, in order, %s", self.source, listed(trained))
+        return dict(zip(trained, self.names, strict=True))
+
+
+def _labels(cells: pl.DataFrame, name: str) -> Column:
+    return TextCells(cells.get_column(name)).labels(name)
+
+
+def _respelled(column: Column, matcher: LabelMatcher) -> Column:
+    """Each label as training spelled it. NA is a gap, unless training had it as a label."""
+    renames: dict[str, str | None] = {}
+    for label in column.labels:
+        place = matcher.place(label)
+        if place == GAP and is_marker(label):
+            renames[label] = None
+        elif place != GAP and matcher.labels[place] != label:
+            renames[label] = matcher.labels[place]
+    return renamed(column, renames)
+
+
+def _spelled_out(column: Column) -> pl.Series:
+    """A column of an ARFF file, as text again."""
+    if column.has_labels:
+        places = column.values.astype(np.int64) % (len(column.labels) + 1)
+        return pl.Series([*column.labels, ""], dtype=pl.String).gather(places)
+    values = pl.Series(column.values, nan_to_null=True)
+    if column.kind == "date":
+        text = values.cast(pl.Int64).cast(pl.Datetime("ms")).dt.to_string("%F %T%.f")
+        return text.str.strip_suffix(" 00:00:00").fill_null("")
+    return values.cast(pl.String).str.strip_suffix(".0").fill_null("")

@@ -1,0 +1,86 @@
+"""A file, or a folder of the parts of one table, as chunks of cells that have no types yet."""
+
+import importlib
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+import polars as pl
+
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.threads import one_ahead
+from weka_hnb.io.formats import ReadOptions, format_of, parts_of
+from weka_hnb.io.rows import CellChunk, CellFile
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_NOTICES = 5.0
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+class Progress:
+    def __init__(self, activity: str, total: int | None) -> None:
+        self.rows = 0
+        self._activity = activity
+        self._total = total
+        self._last_notice = time.monotonic()
+
+    def advance(self, rows: int) -> None:
+        self.rows += rows
+        if time.monotonic() - self._last_notice >= SECONDS_BETWEEN_NOTICES:
+            self._last_notice = time.monotonic()
+            of_total = f" of {self._total:,}" if self._total else ""
+            log.info("%s, %s%s rows", self._activity, f"{self.rows:,}", of_total)
+
+
+class Parts:
+    """Rows that can be read any number of times, holding a chunk or two in memory."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.source = str(path)
+        paths = parts_of(path) if path.is_dir() else [path]
+        self._files = [(_open(each, options), _in_folder_names(each, path)) for each in paths]
+        first, constants = self._files[0]
+        self.names = [name for name in constants if name not in first.names] + first.names
+        self.separator, self.categorical = first.separator, first.categorical
+        self._rows: int | None = None
+        for file, constants in self._files[1:]:
+            if differing := {*constants, *file.names} ^ set(self.names):
+                raise InputError(
+                    f"{file.source} and {first.source} differ in the column {min(differing)!r}; "
+                    "the files of a folder need the same columns"
+                )
+
+    def chunks(self, activity: str) -> Iterator[CellChunk]:
+        progress = Progress(f"{self.source}: {activity}", self._rows)
+        for chunk in one_ahead(self._chunks(notify=self._rows is None)):
+            yield chunk
+            progress.advance(len(chunk))
+        if not progress.rows:
+            raise InputError(f"{self.source}: there are column names but no rows of data")
+        self._rows = progress.rows
+
+    def _chunks(self, notify: bool) -> Iterator[CellChunk]:
+        for file, constants in self._files:
+            for chunk in filter(len, file.chunks(notify)):
+                if file.names != self.names:
+                    columns = {
+                        name: pl.repeat(cell, len(chunk), dtype=pl.String, eager=True)
+                        for name, cell in constants.items()
+                    } | chunk.cells.to_dict()
+                    chunk = replace(chunk, cells=pl.DataFrame({n: columns[n] for n in self.names}))
+                yield chunk
+
+
+def _open(path: Path, options: ReadOptions) -> CellFile:
+    module, _, reader = format_of(path).partition(".")
+    return getattr(importlib.import_module(f"weka_hnb.io.{module}"), reader)(path, options)
+
+
+def _in_folder_names(path: Path, top: Path) -> dict[str, str]:
+    """The cells that folders named like region=east hold for all the rows inside."""
+    pairs = (folder.split("=", 1) for folder in path.relative_to(top).parts[:-1])
+    return {unquote(name): "" if cell == _NO_PARTITION else unquote(cell) for name, cell in pairs}

@@ -1,0 +1,146 @@
+"""The way in for a table to learn from. Libraries are imported once the format is known."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from weka_hnb.core.compiled import load_ahead
+from weka_hnb.core.errors import InputError
+from weka_hnb.io.checks import check_class, find_roles, warn_of_classes, warn_of_columns
+from weka_hnb.io.formats import FORMATS, ReadOptions, is_arff
+from weka_hnb.learners.training import usable_rows
+from weka_hnb.table.frames import is_frame, series_by_name, table_of_frame
+from weka_hnb.table.labels import (
+    class_renames,
+    label_counts,
+    left_out,
+    renamed,
+    without_unused_labels,
+)
+from weka_hnb.table.table import Column, Table
+from weka_hnb.table.values import column_to_fit
+
+log = logging.getLogger(__name__)
+
+SUFFIXES = tuple(FORMATS)
+CELLS_IN_MEMORY = 33_000_000
+_BYTES_THAT_NEED_KERNELS = 5_000_000
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    """The rows of a file that have a class and a weight: all of them, or else a sample."""
+
+    table: Table
+    rows: int  # in the file
+    left_out: dict[str, str]  # the columns that are no predictors, with the reasons
+    # When ``table`` is a sample: all the rows in chunks, given a word for the progress notices.
+    remainder: Callable[[str], Iterator[Table]] | None = None
+
+
+def read_table(
+    source: Path | Table | Any, options: ReadOptions | None = None, name: str | None = None
+) -> Table:
+    """A whole file, frame or table. Its class has two or more labels, and may have gaps.
+
+    ``name`` stands for a frame or a table in messages.
+    """
+    options = options or ReadOptions()
+    if isinstance(source, Path) and not is_arff(source):
+        from weka_hnb.io.training import TrainingFile
+
+        return TrainingFile(source, options).read()
+    if isinstance(source, Path | Table):
+        table = read_arff(source, options) if isinstance(source, Path) else source
+        roles = find_roles(options, table.source, table.names, table.class_name)
+        columns = tuple(_as_labels(c) if c.name in roles.nominal else c for c in table.columns)
+        table = roles.arrange(replace(table, columns=columns))
+    else:
+        table = _of_frame(source, options, name or "the frame")
+    check_class(table)
+    return table
+
+
+def read_training(path: Path, options: ReadOptions, most_rows: int | None = None) -> TrainingRows:
+    """Hold at most ``most_rows``, drawn at random. An ARFF file is always held whole."""
+    remainder = None
+    if is_arff(path):
+        whole = read_table(path, options)
+        table = usable_rows(whole)
+        in_file, usable = len(whole), len(table)
+        empty = [column.name for column in table.attributes if column.gaps.all()]
+        warn_of_classes(table, _class_rows(table), {}, {})
+        warn_of_columns(table)
+    else:
+        from weka_hnb.io.training import TrainingFile
+
+        file = TrainingFile(path, options)
+        if path.stat().st_size > _BYTES_THAT_NEED_KERNELS:
+            load_ahead()
+        whole = file.read(most_rows or max(1, CELLS_IN_MEMORY // len(file.names)))
+        in_file, usable, is_sample = file.rows, file.class_rows.total(), len(whole) < file.rows
+        table = _usable(whole)
+        empty = [
+            column.name
+            for column in table.attributes
+            if column.gaps.all() and not (is_sample and file.has_values(column.name))
+        ]
+        if is_sample:
+
+            def remainder(activity: str) -> Iterator[Table]:
+                return map(_usable, file.chunks(activity))
+
+    if usable < in_file:
+        lack = "no class" if table.weights is None else "no class or no weight"
+        log.info("%s: rows with %s are left out: %s", path, lack, f"{in_file - usable:,}")
+    check_class(table)
+    reasons = left_out(table, options.use_dates) | dict.fromkeys(empty, "it has no values")
+    return TrainingRows(table, usable, reasons, remainder)
+
+
+def read_arff(path: Path, options: ReadOptions) -> Table:
+    """Weka's loader defines what such a file means."""
+    from weka_hnb.weka.instances import load_arff  # brings in the JVM
+
+    table = load_arff(path, options.encoding)
+    if not len(table):
+        raise InputError(f"{table.source}: there are attributes but no rows of data")
+    return table
+
+
+def _of_frame(frame: Any, options: ReadOptions, name: str) -> Table:
+    if not is_frame(frame):
+        raise InputError(f"{name}: give a pandas or polars DataFrame, not {type(frame).__name__}")
+    roles = find_roles(options, name, list(series_by_name(frame, name)))
+    table = table_of_frame(frame, name, roles.class_name, roles.nominal)
+    target = table.target
+    renames = class_renames(_class_rows(table))
+    columns = tuple(renamed(c, renames) if c is target else c for c in table.columns)
+    table = roles.arrange(replace(table, columns=columns))
+    warn_of_classes(table, _class_rows(table), {}, renames)
+    return table
+
+
+def _class_rows(table: Table) -> dict[str, int]:
+    counts = zip(table.target.labels, label_counts(table.target).tolist(), strict=True)
+    return {label: rows for label, rows in counts if rows}
+
+
+def _as_labels(column: Column) -> Column:
+    if column.has_labels:
+        return replace(column, kind="nominal")
+    is_date = column.kind == "date"
+    cells = np.asarray(column.values).astype("datetime64[ms]") if is_date else column.values
+    return column_to_fit(column.name, cells, nominal=True)
+
+
+def _usable(table: Table) -> Table:
+    """Without the labels that only the other rows have, since the file declares none."""
+    usable = usable_rows(table)
+    if usable is table:
+        return table
+    return replace(usable, columns=tuple(map(without_unused_labels, usable.columns)))

@@ -1,1 +1,0 @@
-"""How code is compiled and threaded. Every speed trick lives here."""

@@ -1,0 +1,303 @@
+"""Fitting a learner on many folds of the same rows, with a kernel of its own for HNB.
+
+This is a second way to the figures of ``learners.hnb``, and it gives the very same bits: every sum
+runs in the same order. It is quicker because it keeps each pair once, in 16 bits, and makes one
+attribute's probabilities at a time, while they fit in the cache.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_hnb.core import lanes
+from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, probabilities
+from weka_hnb.core.compiled import Kernel
+from weka_hnb.learners.counts import Counts
+from weka_hnb.learners.estimates import ROUNDING, n_log_n_table
+from weka_hnb.learners.hnb import HNBLearner, parent_weights
+from weka_hnb.learners.learner import BayesLearner, CountLearner
+from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.mixtures import FACTORS_A_LOGARITHM
+from weka_hnb.table.codes import Rows
+
+Narrow = NDArray[np.uint16]
+Places = NDArray[np.uint32]
+
+_BATCH_CELLS = 200_000  # folds go together as long as all their counts stay in the cache
+_MOST_BLOCK_CELLS = 1 << 22
+
+
+class FoldCounts:
+    """The counts of all rows. ``without`` makes those of some folds' training rows.
+
+    One array holds the counts by (value, class), and then each value's counts with the values of
+    all later attributes. That of value a with value b and class c is at ``rows[a] + b * k + c``.
+    """
+
+    def __init__(self, codes: Codes, classes: Ints, sizes: Ints, k: int) -> None:
+        self._offsets, self._k = np.concatenate(([0], np.cumsum(sizes))), k
+        values, skipped = self._offsets[-1], np.repeat(self._offsets[1:], sizes)
+        ends = values + np.cumsum(values - skipped)
+        self._rows = (ends - values) * k
+        self._places = ((codes + self._offsets[:-1]) * k).astype(np.uint32, order="C")
+        self._classes = classes
+        self._all = np.zeros(ends[-1] * k + lanes.WIDTH, np.uint16)
+        self.batch = max(1, _BATCH_CELLS // len(self._all))
+        everyone = np.array([0, len(classes)])
+        self._all = self._moved(np.arange(len(classes)), everyone, 1)[0]
+
+    @staticmethod
+    def can_hold(classes: Ints, sizes: Ints, k: int) -> bool:
+        block = sizes.max() * sizes.sum() * k
+        return bool(
+            np.bincount(classes).max() <= np.iinfo(np.uint16).max and block < _MOST_BLOCK_CELLS
+        )
+
+    def without(self, tests: Ints, edges: Ints) -> Narrow:
+        """Shape (folds, cells). Fold f leaves out the rows ``tests[edges[f] : edges[f + 1]]``."""
+        return self._moved(tests, edges, np.iinfo(np.uint16).max)  # which wraps round, as -1
+
+    def _moved(self, chosen: Ints, edges: Ints, step: int) -> Narrow:
+        counts = np.empty((len(edges) - 1, len(self._all)), np.uint16)
+        counts[:] = self._all
+        _count(
+            counts, self._places[chosen], self._classes[chosen], edges, self._rows, self._k, step
+        )
+        return counts
+
+    def classes(self, counts: Narrow) -> Floats:
+        first = counts[:, : self._offsets[1] * self._k]
+        return first.reshape(len(counts), -1, self._k).sum(axis=1, dtype=np.float64)
+
+    def information(self, counts: Narrow, n_log_n: Floats, rounding: float) -> Floats:
+        """Shape (folds, attributes, attributes)."""
+        m = len(self._offsets) - 1
+        found = np.zeros((len(counts), m, m))
+        _information(found, counts, self._offsets, self._rows, self._k, n_log_n, rounding)
+        return found
+
+    def products(
+        self, counts: Narrow, weights: Floats, tests: Ints, edges: Ints, factors: int
+    ) -> Floats:
+        """The test rows' mixtures, multiplied together in groups of this many attributes."""
+        found = np.ones((-(-weights.shape[1] // factors), len(tests), self._k))
+        layout = (self._offsets, self._rows, self._k)
+        _mix(found.ravel(), factors, counts, weights, self._places[tests], edges, *layout)
+        return found
+
+
+@Kernel
+def _count(
+    counts: Narrow, places: Places, classes: Ints, edges: Ints, rows: Ints, k: int, step: int
+) -> None:
+    m, by = np.uint64(places.shape[1]), np.uint16(step)
+    row_of = np.repeat(rows, k)
+    for fold in range(len(counts)):
+        cells = counts[fold]
+        for i in range(m):
+            for r in range(np.uint64(edges[fold]), np.uint64(edges[fold + 1])):
+                cells[np.uint64(places[r, i] + classes[r])] += by
+                row = row_of[places[r, i]] + classes[r]
+                for j in range(np.uint64(i + 1), m):
+                    cells[np.uint64(row + places[r, j])] += by
+
+
+@Kernel
+def _information(
+    found: Floats,
+    counts: Narrow,
+    offsets: Ints,
+    rows: Ints,
+    k: int,
+    n_log_n: Floats,
+    rounding: float,
+) -> None:
+    m = len(offsets) - 1
+    by_value, sums = np.empty(m), np.empty(offsets[-1] * k)
+    for fold in range(len(counts)):
+        cells = counts[fold]
+        by_class = total = 0.0
+        for j in range(m):
+            by_value[j] = 0.0
+            for c in range(k):
+                n_c = 0
+                for value in range(offsets[j], offsets[j + 1]):
+                    n = cells[np.uint64(value * k + c)]
+                    by_value[j] += n_log_n[n]
+                    n_c += n
+                if j == 0:
+                    by_class += n_log_n[n_c]
+                    total += n_c
+        for i in range(m - 1):
+            first, end = np.uint64(offsets[i + 1] * k), np.uint64(len(sums))
+            for cell in range(first, end):
+                sums[cell] = 0.0
+            for a in range(offsets[i], offsets[i + 1] - 1, 2):
+                row, after = np.uint64(rows[a]), np.uint64(rows[a + 1])
+                for cell in range(first, end):
+                    sums[cell] = (
+                        sums[cell] + n_log_n[cells[row + cell]] + n_log_n[cells[after + cell]]
+                    )
+            if (offsets[i + 1] - offsets[i]) % 2:
+                row = np.uint64(rows[offsets[i + 1] - 1])
+                for cell in range(first, end):
+                    sums[cell] += n_log_n[cells[row + cell]]
+            for j in range(i + 1, m):
+                joint = 0.0
+                for cell in range(np.uint64(offsets[j] * k), np.uint64(offsets[j + 1] * k)):
+                    joint += sums[cell]
+                excess = joint - by_value[j] - by_value[i] + by_class
+                if excess > rounding * total:
+                    found[fold, i, j] = found[fold, j, i] = excess / total
+
+
+@Kernel
+def _mix(
+    products: Floats,
+    factors: int,
+    counts: Narrow,
+    weights: Floats,
+    places: Places,
+    edges: Ints,
+    offsets: Ints,
+    rows: Ints,
+    k: int,
+) -> None:
+    n, m = places.shape
+    width, full, one = offsets[-1] * k, lanes.WIDTH, lanes.same(1.0)
+    # Loads and stores are of whole lanes. What spills over a row of classes is never used.
+    scales = np.zeros(width + full)
+    block = np.zeros(np.diff(offsets).max() * (width + full))
+    starts, is_made = np.empty(n, np.int64), np.empty(offsets[-1], np.bool_)
+    value_at, class_counts = np.arange(width) // k, np.empty(k)
+    for fold in range(len(counts)):
+        cells, begin, end = counts[fold], edges[fold], edges[fold + 1]
+        for i in range(m):
+            size, own, product = offsets[i + 1] - offsets[i], offsets[i] * k, i // factors * n * k
+            if not weights[fold, i].any():
+                for c in range(k):
+                    class_counts[c] = cells[own + c : own + size * k : k].sum() + size
+                for r in range(begin, end):
+                    for c in range(k):
+                        alone = (cells[places[r, i] + c] + 1.0) / class_counts[c]
+                        products[product + r * k + c] *= alone
+                continue
+            for j in range(m):
+                weight = lanes.same(weights[fold, i, j])
+                for cell in range(offsets[j] * k, offsets[j + 1] * k, full):
+                    lanes.store(scales, cell, full, weight)
+            for cell in range(width):
+                scales[cell] /= cells[cell] + np.float64(size)
+
+            is_made[offsets[i] : offsets[i + 1]] = False
+            for r in range(begin, end):
+                a = value_at[places[r, i]]
+                starts[r] = start = (a - offsets[i]) * (width + full)
+                if is_made[a]:
+                    continue
+                is_made[a] = True
+                for c in range(0, k, full):
+                    for b in range(offsets[i]):
+                        cell = b * k + c
+                        count = lanes.load(cells, rows[b] + a * k + c, full) + one
+                        lanes.store(
+                            block, start + cell, k - c, count * lanes.load(scales, cell, full)
+                        )
+                row = rows[a]
+                for cell in range(own + size * k, width, full):
+                    count = lanes.load(cells, row + cell, full) + one
+                    lanes.store(block, start + cell, full, count * lanes.load(scales, cell, full))
+
+            for r in range(begin, end, 4):
+                r0, r1 = np.uint64(r), np.uint64(min(r + 1, end - 1))
+                r2, r3 = np.uint64(min(r + 2, end - 1)), np.uint64(min(r + 3, end - 1))
+                for c in range(0, k, full):
+                    s0, s1, s2, s3 = starts[r0] + c, starts[r1] + c, starts[r2] + c, starts[r3] + c
+                    e0 = e1 = e2 = e3 = l0 = l1 = l2 = l3 = lanes.same(0.0)
+                    for j in range(np.uint64(i)):
+                        e0 = e0 + lanes.load(block, s0 + places[r0, j], full)
+                        e1 = e1 + lanes.load(block, s1 + places[r1, j], full)
+                        e2 = e2 + lanes.load(block, s2 + places[r2, j], full)
+                        e3 = e3 + lanes.load(block, s3 + places[r3, j], full)
+                    for j in range(np.uint64(i + 1), np.uint64(m)):
+                        l0 = l0 + lanes.load(block, s0 + places[r0, j], full)
+                        l1 = l1 + lanes.load(block, s1 + places[r1, j], full)
+                        l2 = l2 + lanes.load(block, s2 + places[r2, j], full)
+                        l3 = l3 + lanes.load(block, s3 + places[r3, j], full)
+                    at = product + r * k + c
+                    p0 = (e0 + l0) * lanes.load(products, at, k - c)
+                    p1 = (e1 + l1) * lanes.load(products, at + k, (k - c) * (r + 1 < end))
+                    p2 = (e2 + l2) * lanes.load(products, at + 2 * k, (k - c) * (r + 2 < end))
+                    p3 = (e3 + l3) * lanes.load(products, at + 3 * k, (k - c) * (r + 3 < end))
+                    lanes.store(products, at, k - c, p0)
+                    lanes.store(products, at + k, (k - c) * (r + 1 < end), p1)
+                    lanes.store(products, at + 2 * k, (k - c) * (r + 2 < end), p2)
+                    lanes.store(products, at + 3 * k, (k - c) * (r + 3 < end), p3)
+
+
+def fold_fitter(learner: BayesLearner, rows: Rows) -> "FoldFitter | HNBFolds":
+    """Its ``fit`` takes up to ``batch`` folds, and ``predict`` then scores their test rows."""
+    is_plain = not rows.has_gaps and (rows.weights == 1).all()
+    is_hnb = type(learner) is HNBLearner and learner.smoothing == "laplace"
+    if is_hnb and is_plain and FoldCounts.can_hold(rows.classes, rows.sizes, rows.n_classes):
+        return HNBFolds(rows)
+    return FoldFitter(learner, rows)
+
+
+class FoldFitter:
+    """Counts all rows once and subtracts each test fold, wherever that is exact."""
+
+    batch = 1
+
+    def __init__(self, learner: BayesLearner, rows: Rows) -> None:
+        learner.check_size(rows.sizes, rows.n_classes)
+        self._learner, self._rows = learner, rows
+        # Imputed values differ from fold to fold, and fractions leave a residue when subtracted.
+        exact = rows.has_whole_weights and not (rows.has_gaps and learner.missing == "impute")
+        self._counts = Counts.of(rows, learner.uses_pairs) if exact else None
+        self._no_fill = np.full(len(rows.sizes), GAP, np.int16)
+
+    def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
+        self._test, self._fitted = tests[0], self.fit_without(tests[0], trains[0])
+
+    def predict(self) -> Floats:
+        return probabilities(self._fitted.log_scores_of(self._rows.take(self._test)))
+
+    def fit_without(self, test: Ints, train: Ints | None = None) -> Fitted:
+        """A model for scoring the rows ``test``, fitted on the others, in the order ``train``."""
+        learner, rows = self._learner, self._rows
+        if self._counts is None:
+            return learner.fit(self._training_rows(test, train))
+        counts = self._counts.without(rows.take(test))
+        if isinstance(learner, CountLearner):
+            return Fitted(rows.sizes, self._no_fill, *learner.learn_counts(counts))
+        learned = learner.learn(self._training_rows(test, train), counts)
+        return Fitted(rows.sizes, self._no_fill, *learned)
+
+    def _training_rows(self, test: Ints, train: Ints | None) -> Rows:
+        everyone = np.arange(len(self._rows))
+        return self._rows.take(np.delete(everyone, test) if train is None else train)
+
+
+class HNBFolds:
+    """The figures of ``FoldFitter(HNB(), rows)``, to the last bit, in under half the time."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._all = FoldCounts(rows.codes, rows.classes, rows.sizes, rows.n_classes)
+        self.batch = self._all.batch
+
+    def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
+        self._tests, self._edges = np.concatenate(tests), np.cumsum([0, *map(len, tests)])
+        self._counts = self._all.without(self._tests, self._edges)
+        information = self._all.information(self._counts, n_log_n_table(), ROUNDING)
+        self._weights = parent_weights(np.concatenate(information)).reshape(information.shape)
+        smoothed = self._all.classes(self._counts) + 1
+        self._log_priors = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+
+    def predict(self) -> Floats:
+        folds = self._counts, self._weights, self._tests, self._edges
+        products = self._all.products(*folds, FACTORS_A_LOGARITHM)
+        scores = np.log(products, out=products).sum(axis=0)
+        scores += self._log_priors.repeat(np.diff(self._edges), axis=0)
+        return probabilities(scores)

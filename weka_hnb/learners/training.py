@@ -1,0 +1,172 @@
+"""A model from a learner and a table: all at once, or batch by batch with the same result."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from weka_hnb.core.arrays import GAP, Floats
+from weka_hnb.core.errors import InputError
+from weka_hnb.learners.counts import Counts, Tally
+from weka_hnb.learners.learner import CountLearner, Learner
+from weka_hnb.scoring.model import TrainedModel, provenance
+from weka_hnb.table.binning import bin_codes, mean_of
+from weka_hnb.table.codes import Rows, check_weights, layout_of
+from weka_hnb.table.matching import match
+from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.table import Column, Table
+
+_ROWS_INSPECTED = 4_000
+_LEAST_MERGED_ROWS = 10
+_LEAST_MERGED_SHARE = 0.02
+_MOST_NAMED = 5
+_TINY = np.finfo(np.float64).tiny
+
+
+def training_rows(table: Table, schema: Schema) -> Rows:
+    """``table`` encoded for a learner. Every row has a class."""
+    codes, classes = schema.encode(table), schema.encode_classes(table)
+    return Rows.of(codes, classes, schema.sizes, len(schema.class_labels), table.weights)
+
+
+def usable_rows(table: Table) -> Table:
+    """The rows that have a class and a weight above zero."""
+    usable = ~table.target.gaps
+    if table.weights is not None:
+        usable &= table.weights > 0
+    return table if usable.all() else table.take(usable)
+
+
+def fit_model(
+    table: Table, learner: Learner, left_out: dict[str, str] | None = None
+) -> TrainedModel:
+    table = usable_rows(table)
+    schema = fit_schema(table, learner, left_out)
+    rows = training_rows(table, schema)
+    fitted, seen = learner.fit_encoded(rows, schema), Counts.of(rows, pairs=False)
+    history = provenance(table.source, len(table))
+    return TrainedModel(learner.spec(), schema, fitted, seen.classes, history, seen.singles)
+
+
+def fit_schema(table: Table, learner: Learner, left_out: dict[str, str] | None) -> Schema:
+    """The schema of usable rows, once it is known that the learner has room for it."""
+    if not len(table):
+        raise InputError(f"{table.source}: no row has both a class and a weight above zero")
+    if table.weights is not None:  # binning reads them before the rows are encoded
+        check_weights(table.weights, f"{table.source}: row weights")
+    schema = learner.schema(table, left_out)
+    learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
+    return schema
+
+
+def model_of_tally(
+    learner: CountLearner, schema: Schema, tally: Tally, history: dict[str, Any]
+) -> TrainedModel:
+    fitted = learner.fit_tally(tally, schema.fill)
+    return TrainedModel(
+        learner.spec(), schema, fitted, tally.with_gaps.classes, history, tally.singles()
+    )
+
+
+def crowded_bins(model: TrainedModel, table: Table) -> str | None:
+    """The start of a warning, if bins of equal width put most rows of a column together.
+
+    A bin that is full of one common value loses nothing, and so does not count.
+    """
+    if model.learner.options.get("binning") != "equal-width" or model.value_weights is None:
+        return None
+    layout, shares = layout_of(model.schema.sizes), {}
+    weights = model.value_weights.sum(axis=1)
+    for place, attribute in enumerate(model.schema.attributes):
+        by_bin = weights[layout.span(place)]
+        most = np.clip(3 / len(by_bin), 0.5, 0.9)  # of a few bins, one is bound to hold much
+        if attribute.cuts and by_bin.max() > most * by_bin.sum():
+            values = table.column(attribute.name).values[:: 1 + len(table) // _ROWS_INSPECTED]
+            inside = values[bin_codes(values, attribute.cuts) == by_bin.argmax()]
+            merged = len(inside) - np.unique(inside, return_counts=True)[1].max(initial=0)
+            if merged >= max(_LEAST_MERGED_ROWS, _LEAST_MERGED_SHARE * len(values)):
+                shares[attribute.name] = by_bin.max() / by_bin.sum()
+    worst = sorted(shares, key=shares.__getitem__, reverse=True)
+    listed = ", ".join(f"{name!r} ({int(100 * shares[name])}%)" for name in worst[:_MOST_NAMED])
+    more = f" and {len(worst) - _MOST_NAMED} more" if len(worst) > _MOST_NAMED else ""
+    return (
+        f"most rows fall in one bin of {listed}{more}, which hides how they differ"
+        if worst
+        else None
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Batches:
+    """What a model needs, besides itself, to take more rows.
+
+    The first batch fixes the columns, their bins and the classes. Labels may be added later.
+    A batch has the attributes in the schema's order, and only rows with a class and a weight.
+    """
+
+    tally: Tally
+    means: Floats  # of each numeric attribute, to fill its gaps
+
+    @classmethod
+    def first(cls, table: Table, learner: CountLearner) -> tuple[TrainedModel, "Batches"]:
+        schema = fit_schema(table, learner, None)
+        tally = learner.tally(training_rows(table, schema))
+        history = provenance(table.source, len(table))
+        return model_of_tally(learner, schema, tally, history), cls(tally, _means(table))
+
+    def plus(
+        self, table: Table, learner: CountLearner, model: TrainedModel
+    ) -> tuple[TrainedModel, "Batches"]:
+        grown = tuple(map(_with_new_labels, model.schema.attributes, table.attributes))
+        schema = replace(model.schema, attributes=grown)
+        learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
+        batch = learner.tally(training_rows(table, schema))
+        tally = self.tally.widened(schema.sizes) + batch
+        # By shares, since sums could overflow.
+        share = batch.known_weights() / np.maximum(tally.known_weights(), _TINY)
+        means = self.means * (1 - share) + _means(table) * share
+        history = provenance(table.source, model.provenance["rows"] + len(table))
+        model = model_of_tally(learner, _refilled(schema, tally, means), tally, history)
+        return model, Batches(tally, means)
+
+    def to_plain(self) -> dict[str, Any]:
+        """For pickles, which every later release must open."""
+        counts = self.tally.with_gaps
+        tables = {"classes": counts.classes, "singles": counts.singles, "pairs": counts.pairs}
+        return tables | {"whole": counts.whole, "means": self.means}
+
+    @classmethod
+    def from_plain(cls, stored: dict[str, Any], model: TrainedModel) -> "Batches":
+        tables = (stored[key] for key in ("classes", "singles", "pairs"))
+        tally = Tally.of_tables(model.schema.sizes, *tables, whole=stored["whole"])
+        if "sums" in stored:  # as in release 1.0.0
+            return cls(tally, stored["sums"] / np.maximum(tally.known_weights(), _TINY))
+        return cls(tally, stored["means"])
+
+
+def _means(table: Table) -> Floats:
+    def mean(column: Column) -> float:
+        values, weights = column.values, table.weights
+        if not (known := np.isfinite(values)).all():
+            values, weights = values[known], None if weights is None else weights[known]
+        return mean_of(values, weights) if len(values) else 0.0
+
+    return np.array([0.0 if column.has_labels else mean(column) for column in table.attributes])
+
+
+def _with_new_labels(attribute: Attribute, column: Column) -> Attribute:
+    places = match(column.labels, attribute.labels)
+    new = [label for label, place in zip(column.labels, places, strict=True) if place == GAP]
+    return replace(attribute, labels=(*attribute.labels, *new))
+
+
+def _refilled(schema: Schema, tally: Tally, means: Floats) -> Schema:
+    def refilled(place: int, old: Attribute) -> Attribute:
+        weights = tally.value_weights(place)
+        if old.kind == "nominal":
+            new = Attribute.nominal(old.name, old.labels, weights[: len(old.labels)])
+        else:
+            new = Attribute.binned(old.name, old.kind, np.array(old.cuts), means[place])
+        return replace(old, fill=new.fill)
+
+    return replace(schema, attributes=tuple(map(refilled, range(len(means)), schema.attributes)))

@@ -1,1 +1,0 @@
-"""A schema with a fitted learner: predictions, reasons and the model file."""

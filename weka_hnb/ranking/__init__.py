@@ -1,1 +1,0 @@
-"""New rows in order of their scores, with reasons: what ``rank`` and ``explain`` are made of."""

@@ -1,0 +1,1 @@
+"""Documents and figures for people. Nothing here computes a figure."""

@@ -1,0 +1,99 @@
+"""Writing workbooks in which text stays text."""
+
+import math
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import replacing
+
+MOST_SHEET_ROWS, MOST_SHEET_COLUMNS = 1_048_576, 16_384
+_MOST_CHARACTERS = 32_767
+_WIDEST, _ACROSS_A_PAGE = 60, 220  # characters
+HEADING = {"bold": True, "bg_color": "#dde2e7", "bottom": 1}
+
+Look = dict[str, Any]  # the properties of an xlsxwriter format
+
+
+@contextmanager
+def new_workbook(path: Path) -> Iterator[Any]:
+    with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
+        book = xlsxwriter.Workbook(scratch, {"constant_memory": True, "tmpdir": folder})
+        book.use_zip64()
+        try:
+            yield book
+        except BaseException:
+            for sheet in book.worksheets():
+                sheet._opt_close()  # or Windows could not remove the folder
+            raise
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from error
+
+
+class Sheet:
+    """Filled a row at a time, from the top."""
+
+    def __init__(self, book: Any, name: str) -> None:
+        self._book, self.page = book, book.add_worksheet(name)
+        self.rows = 0
+
+    def formats(self, *looks: Look) -> list[Any]:
+        return [self._book.add_format(look) for look in looks]
+
+    def set_widths(self, characters: Sequence[float]) -> None:
+        """They also settle how the sheet is printed."""
+        widths = [min(_WIDEST, 1.1 * width + 2) for width in characters]
+        for at, width in enumerate(widths):
+            self.page.set_column(at, at, width)
+        if sum(widths) > _ACROSS_A_PAGE / 1.5:
+            self.page.set_landscape()
+        self.page.fit_to_pages(math.ceil(sum(widths) / _ACROSS_A_PAGE), 0)
+
+    def add_heading(self, cells: Sequence[str], formats: Sequence[Any]) -> None:
+        """One that stays in view, and is printed on every page."""
+        self.page.repeat_rows(self.rows)
+        self.add(cells, formats)
+        self.page.freeze_panes(self.rows, 0)
+
+    def add_notes(self, lines: Sequence[str]) -> None:
+        for line in lines:
+            self.add([line], [None])
+
+    def add(self, cells: Sequence[Any] = (), formats: Sequence[Any] = ()) -> None:
+        """None leaves a cell empty."""
+        page, row = self.page, self.rows
+        if row >= MOST_SHEET_ROWS or len(cells) > MOST_SHEET_COLUMNS:
+            raise InputError(
+                f"the sheet {page.name!r} would pass a workbook's limit of {MOST_SHEET_ROWS:,} "
+                f"rows or {MOST_SHEET_COLUMNS:,} columns"
+            )
+        for at, (cell, look) in enumerate(zip(cells, formats, strict=False)):
+            if isinstance(cell, str):
+                self._add_text(at, cell, look)
+            elif isinstance(cell, date):
+                page.write_datetime(row, at, cell, look)
+            elif cell is None:
+                page.write_blank(row, at, None, look)
+            else:
+                page.write_number(row, at, cell, look)
+        self.rows += 1
+
+    def _add_text(self, column: int, text: str, look: Any) -> None:
+        if len(text) > _MOST_CHARACTERS:
+            raise InputError(
+                f"the text {text[:20]!r}... has {len(text):,} characters, and a workbook's cell "
+                f"holds {_MOST_CHARACTERS:,}; shorten it"
+            )
+        if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take it for XML
+            self.page.write_rich_string(self.rows, column, text[0], text[1], text[2:])
+        else:
+            self.page.write_string(self.rows, column, text, look)

@@ -1,0 +1,277 @@
+"""A model's tables as figures: step curves, bars and heat maps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from weka_hnb.core.arrays import Ints
+from weka_hnb.render.figures import COLOURS, FAINT, INK, MUTED, new_figure
+from weka_hnb.scoring.bands import MISSING, Bands, cut_names
+from weka_hnb.scoring.tables import Term, Terms
+
+MOST_LABELS_SHOWN = 12
+ACROSS = 3
+FOR, AGAINST, _RATE = COLOURS[1], COLOURS[0], COLOURS[2]
+_PALE = 0.3
+_LONGEST_LABEL = 34
+_TICK_CHARACTERS = 30
+_MOST_RATES = 20
+MOST_GROUPS_SHOWN = 14
+_MOST_NAMED = 60
+_MOST_NUMBERED = 14
+_LETTER_INCHES = 0.07
+_HEAT_MAP_TICK_CHARACTERS = 70
+_EFFECTS = LinearSegmentedColormap.from_list("effects", [AGAINST, "white", FOR])
+
+
+def axis_label(text: str) -> str:
+    """On one line, and cut in the middle, since long names tend to differ at their ends."""
+    text = "".join(each if each.isprintable() else " " for each in text)
+    half = _LONGEST_LABEL // 2
+    return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
+
+
+def numbers_figure(terms: Terms, shown: Sequence[Term], positive: int) -> Figure:
+    """A panel for each number: its effect above, and its training rows below. All share a scale."""
+    across, down = min(ACROSS, len(shown)), -(-len(shown) // ACROSS)
+    reach = _reach(terms, shown, positive)
+    heights = [2] if terms.model.value_weights is None else [2, 1]
+    with new_figure(0.4 + 3.8 * across, (0.9 + 0.65 * sum(heights)) * down) as figure:
+        grid = figure.add_gridspec(down * len(heights), across, height_ratios=heights * down)
+        for at, term in enumerate(shown):
+            line, place = divmod(at, across)
+            axes = figure.add_subplot(grid[line * len(heights), place])
+            _draw_steps(axes, terms, term, positive)
+            axes.set(ylim=(-reach, reach), ylabel="" if place else "effect")
+            if term.rows is not None:
+                axes.tick_params(labelbottom=False)
+                below = figure.add_subplot(grid[line * 2 + 1, place], sharex=axes)
+                below.set_ylabel("" if place else "rows")
+                _draw_rows(below, term, positive, terms.solid_rows)
+    return figure
+
+
+def labels_figure(terms: Terms, shown: Sequence[Term], positive: int) -> Figure:
+    """A panel for each column and a bar for each of its commonest labels, all on one scale."""
+    kept = [_commonest(term, positive) for term in shown]
+    names = [_bar_labels(term, places, positive) for term, places in zip(shown, kept, strict=True)]
+    wide = 2.3 + 0.06 * max(len(name) for each in names for name in each)
+    across, reach = min(ACROSS - (wide > 4.2), len(shown)), _reach(terms, shown, positive)
+    lines = [max(2, *map(len, kept[at : at + across])) for at in range(0, len(kept), across)]
+    with new_figure(0.3 + wide * across, sum(0.75 + 0.2 * count for count in lines)) as figure:
+        grid = figure.add_gridspec(len(lines), across, height_ratios=lines)
+        for at, (term, places) in enumerate(zip(shown, kept, strict=True)):
+            axes, effects = figure.add_subplot(grid[at]), term.effects(positive)[places]
+            colours = _colours(effects, _solid(terms, term)[places])
+            axes.barh(range(len(places)), effects, 0.72, color=colours)
+            axes.axvline(0, color=MUTED, linewidth=0.7)
+            axes.set_yticks(range(len(places)), names[at])
+            axes.set(xlim=(-reach, reach), ylim=(lines[at // across] - 0.5, -0.5))
+            axes.set_title(axis_label(term.name), weight="bold")
+            if (seen := len(_seen(term))) > len(places):
+                axes.set_xlabel(f"{len(places)} of {seen:,} labels", color=MUTED)
+            axes.tick_params(axis="y", length=0, labelsize=8)
+            axes.spines["left"].set_visible(False)
+            axes.grid(axis="x")
+    return figure
+
+
+def cut_ticks(bands: Bands, characters: int) -> tuple[list[float], list[str]]:
+    """Places and names along an axis on which band i runs from i to i + 1.
+
+    A few whole numbers stand under their own bands; otherwise the cuts between bands are named.
+    """
+    runs = bands.runs
+    names = [bands.names[band] for band, _, _ in runs]
+    places = [at + 0.5 for at in range(len(runs))]
+    if len(runs) > 1 and (max(map(len, names)) + 1) * len(runs) > characters:
+        edges = cut_names(bands.attribute)
+        names, places = [edges[last] for _, _, last in runs[:-1]], list(range(1, len(runs)))
+        if bands.is_whole:  # the cut is then the last value of its band
+            places = [place - 0.5 for place in places]
+    step = -(-len(names) * (max(map(len, names)) + 2) // characters)
+    return places[step // 2 :: step], names[step // 2 :: step]
+
+
+def _seen(term: Term) -> Ints:
+    return np.arange(len(term.axes[0]) - 1) if term.rows is None else np.flatnonzero(term.rows)
+
+
+def _solid(terms: Terms, term: Term) -> NDArray[np.bool_]:
+    if term.rows is None:
+        return np.ones(len(term.axes[0]), np.bool_)
+    return term.rows >= terms.solid_rows
+
+
+def _reach(terms: Terms, shown: Sequence[Term], positive: int) -> float:
+    """A scorecard shrinks its thin bands. Other learners' are noise, and do not set the scale."""
+    if terms.is_scorecard:
+        effects = [term.effects(positive) for term in shown]
+    else:
+        pooled = [term.pooled(terms.solid_rows) for term in shown]
+        effects = [term.effects(positive)[_solid(terms, term)] for term in pooled]
+    return 1.1 * np.abs(np.concatenate(effects)).max(initial=0) or 1.0
+
+
+def _colours(effects: NDArray[np.float64], solid: NDArray[np.bool_]) -> list[tuple[str, float]]:
+    return [
+        (FOR if effect > 0 else AGAINST, 1.0 if firm else _PALE)
+        for effect, firm in zip(effects, solid, strict=True)
+    ]
+
+
+def _gap_bar(term: Term) -> tuple[float, float] | None:
+    """The middle and the width of the bar beside the curve, if training saw a gap."""
+    (bands,) = term.axes
+    if not (bands.attribute.gap_is_value or (term.rows is not None and term.rows[bands.gap])):
+        return None
+    bins = len(bands.runs)
+    return 1.14 * bins, 0.09 * bins
+
+
+def _draw_steps(axes: Axes, terms: Terms, term: Term, positive: int) -> None:
+    (bands,), effects, solid = term.axes, term.effects(positive), _solid(terms, term)
+    bins = len(bands.runs)
+    edges, curve = np.arange(bins + 1), effects[:bins]
+    firm = np.where(solid[:bins] | terms.is_scorecard, curve, np.nan)
+    axes.stairs(np.maximum(firm, 0), edges, fill=True, color=FOR, alpha=_PALE, linewidth=0)
+    axes.stairs(np.minimum(firm, 0), edges, fill=True, color=AGAINST, alpha=_PALE, linewidth=0)
+    axes.stairs(curve, edges, baseline=None, color=MUTED, linewidth=0.7, linestyle=":")
+    axes.stairs(firm, edges, baseline=None, color=INK, linewidth=1.2)
+    axes.axhline(0, color=MUTED, linewidth=0.7)
+    places, names = cut_ticks(bands, _TICK_CHARACTERS)
+    if gap := _gap_bar(term):
+        colours = _colours(effects[[bands.gap]], solid[[bands.gap]])
+        axes.bar(gap[0], effects[bands.gap], gap[1], color=colours)
+        places, names = [*places, gap[0]], [*names, MISSING]
+    axes.set_xticks(places, names)
+    axes.set_xlim(0, sum(gap) if gap else bins)
+    axes.set_title("\n" + axis_label(term.name), weight="bold")  # apart from the panel above
+    axes.tick_params(labelsize=8)
+    axes.grid(axis="y")
+
+
+def _draw_rows(axes: Axes, term: Term, positive: int, solid_rows: float) -> None:
+    assert term.rows is not None
+    (bands,), rate_axes = term.axes, axes.twinx()
+    bins = len(bands.runs)
+    axes.stairs(term.rows[:bins], np.arange(bins + 1), fill=True, color=FAINT)
+    pooled = term.pooled(max(solid_rows, term.rows.sum() / _MOST_RATES * (bins > _MOST_RATES)))
+    rates, runs = pooled.rates(positive), pooled.axes[0].runs
+    edges = [0, *(last + 1 for _, _, last in runs)]
+    rate_axes.stairs(rates[: len(runs)], edges, baseline=None, color=_RATE, linewidth=1.2)
+    if gap := _gap_bar(term):
+        axes.bar(gap[0], term.rows[bands.gap], gap[1], color=FAINT)
+        alpha = 1.0 if term.rows[bands.gap] >= solid_rows else _PALE
+        rate = term.rates(positive)[bands.gap]
+        rate_axes.plot(gap[0], rate, "o", color=_RATE, markersize=3.5, alpha=alpha)
+    rate_axes.set_ylim(0, 1.15 * np.nanmax([*rates, 0.01]))
+    rate_axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
+    rate_axes.tick_params(labelsize=8, labelcolor=_RATE, length=0)
+    axes.tick_params(labelsize=8)
+    for each in (axes, rate_axes):
+        each.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+
+
+def _commonest(term: Term, positive: int) -> Ints:
+    """In order of their effect."""
+    places = _seen(term)
+    if term.rows is not None:
+        places = places[np.argsort(-term.rows[places], stable=True)]
+    places = places[:MOST_LABELS_SHOWN]
+    return places[np.argsort(-term.effects(positive)[places], stable=True)]
+
+
+def _bar_labels(term: Term, places: Ints, positive: int) -> list[str]:
+    names = [axis_label(term.axes[0].names[place]) for place in places]
+    if term.rows is None:
+        return names
+    figures = zip(names, term.rows[places].round(1), term.rates(positive)[places], strict=True)
+    return [f"{name}  ({rows:,.12g}; {rate:.0%})" for name, rows, rate in figures]
+
+
+def pairs_figure(pairs: Sequence[Term], positive: int) -> Figure:
+    """A map for each pair, all on one scale. A dot marks a cell with no training rows."""
+    pairs = list(map(_labels_down, pairs))
+    sides = [[_side(pair, axis) for axis in (0, 1)] for pair in pairs]
+    cells = [np.ix_(x[0], y[0]) for x, y in sides]
+    maps = [pair.effects(positive)[drawn].T for pair, drawn in zip(pairs, cells, strict=True)]
+    reach = max(np.abs(each).max() for each in maps) or 1.0
+    below, beside = (
+        _LETTER_INCHES * max(len(name) for side in sides for name in side[axis][2])
+        for axis in (0, 1)
+    )
+    across = min(ACROSS - (beside > 1.2), len(pairs))
+    down = -(-len(pairs) // across)
+    with new_figure(0.9 + (3.1 + beside) * across, (3.1 + 0.7 * below) * down) as figure:
+        for at, (pair, effects, (x, y)) in enumerate(zip(pairs, maps, sides, strict=True)):
+            axes = figure.add_subplot(down, across, at + 1)
+            mesh = axes.pcolormesh(effects, cmap=_EFFECTS, vmin=-reach, vmax=reach)
+            if pair.rows is not None:
+                empty = np.argwhere(pair.rows[cells[at]] == 0).T + 0.5
+                axes.plot(*empty, ".", color=MUTED, markersize=2)
+            axes.set_xticks(x[1], x[2], rotation=45, ha="right", rotation_mode="anchor")
+            axes.set_yticks(y[1], y[2])
+            axes.set_xlabel(axis_label(pair.axes[0].attribute.name), weight="bold")
+            axes.set_ylabel(axis_label(pair.axes[1].attribute.name), weight="bold")
+            axes.tick_params(labelsize=8, length=2)
+            axes.spines[:].set_visible(False)
+        bar = figure.colorbar(mesh, ax=figure.axes, shrink=0.7 / down, label="effect")
+        bar.outline.set_visible(False)
+    return figure
+
+
+def _labels_down(pair: Term) -> Term:
+    """Long names read better beside a map than under it."""
+    first, second = (max(map(len, bands.names)) * (not bands.is_scale) for bands in pair.axes)
+    if first <= second:
+        return pair
+    weights = None if pair.weights is None else pair.weights.swapaxes(0, 1)
+    return Term(pair.axes[::-1], pair.log_values.swapaxes(0, 1), weights, pair.log_prior)
+
+
+def _side(pair: Term, axis: int) -> tuple[Ints, list[float], list[str]]:
+    """The bands to draw along one axis of a map, and the places and names of its ticks."""
+    bands = pair.axes[axis]
+    if bands.is_scale:
+        drawn = [band for band, _, _ in bands.runs]
+        places, names = cut_ticks(bands, _HEAT_MAP_TICK_CHARACTERS)
+        if bands.attribute.gap_is_value:
+            places, names = [*places, len(drawn) + 0.5], [*names, MISSING]
+            drawn.append(bands.gap)
+        return np.array(drawn), places, names
+    rows = np.ones(len(bands)) if pair.rows is None else pair.rows.sum(axis=1 - axis)
+    kept = np.sort(np.argsort(-rows[:-1], stable=True)[:MOST_GROUPS_SHOWN])
+    names = [axis_label(bands.names[band]) for band in kept]
+    return kept, [at + 0.5 for at in range(len(kept))], names
+
+
+def parent_weights_figure(names: Sequence[str], weights: NDArray[np.float64]) -> Figure:
+    """Row i shows how much each other attribute weighs in the hidden parent of attribute i."""
+    count = len(names)
+    labels = [axis_label(name) for name in names] if count <= _MOST_NAMED else []
+    side = max(2.2, 0.42 * count) if count <= _MOST_NUMBERED else np.clip(0.17 * count, 5, 9)
+    margin = 0.5 + _LETTER_INCHES * max(map(len, labels), default=3)
+    heaviest = weights.max(initial=0) or 1.0
+    with new_figure(side + margin + 1, side + margin) as figure:
+        axes = figure.add_subplot(facecolor=FAINT)
+        shown = np.ma.masked_array(weights, np.eye(count, dtype=bool))
+        image = axes.imshow(shown, cmap="Blues", vmin=0, vmax=heaviest, interpolation="none")
+        figure.colorbar(image, shrink=0.6, label="weight").outline.set_visible(False)
+        if labels:
+            axes.set_xticks(range(count), labels, rotation=90)
+            axes.set_yticks(range(count), labels)
+        by_position = "" if labels else ", by position"
+        axes.set(xlabel=f"parent{by_position}", ylabel=f"column{by_position}")
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        if count <= _MOST_NUMBERED:
+            for (row, column), weight in np.ma.ndenumerate(shown):
+                colour = "white" if weight > 0.6 * heaviest else INK
+                axes.text(column, row, f"{weight:.2f}", ha="center", va="center", c=colour, size=8)
+    return figure

@@ -1,0 +1,108 @@
+"""Plain text. A table too wide for the terminal is split by columns; no figure is ever cut."""
+
+import shutil
+import textwrap
+
+from rich.cells import cell_len
+
+from weka_hnb.render.document import Document, Entry, Grid, printable
+
+_GAP = "  "
+_WIDEST_PROSE = 100
+_PIPED_SIZE = (160, 24)
+
+
+def to_text(document: Document) -> str:
+    width = shutil.get_terminal_size(_PIPED_SIZE).columns
+
+    def wrapped(text: str, indent: str = "") -> str:
+        return textwrap.fill(
+            printable(text),
+            min(width, _WIDEST_PROSE),
+            subsequent_indent=indent,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+
+    indent = max(len(name) for name, _ in document.facts) + 2
+    facts = (
+        wrapped(f"{name}:".ljust(indent) + fact, " " * indent) for name, fact in document.facts
+    )
+    opening = [document.title, *map(wrapped, document.summary)]
+    blocks = ["\n".join([*opening, *[""] * bool(document.summary), *facts])]
+    blocks += map(wrapped, document.warnings)
+    for section in document.sections:
+        if section.title and (section.tables or section.remarks):
+            blocks.append(f"{section.title}\n{'=' * len(section.title)}")
+        if section.remarks:
+            blocks.append(wrapped(" ".join(section.remarks)))
+        for table in section.tables:
+            blocks.append(wrapped(table.title))
+            blocks += [_grid(part) for part in split_to_fit(table, width)]
+            blocks.append(wrapped(" ".join(table.notes)))
+    return "\n\n".join(filter(None, blocks))
+
+
+def split_to_fit(table: Grid, characters: int) -> list[Grid]:
+    """The table in parts of at most this width as text, which other formats use as a gauge."""
+    widths = [width + len(_GAP) for width in _widths(table, _column_texts(table))]
+    return list(table.split(widths, characters + len(_GAP)))
+
+
+def _column_texts(table: Grid) -> list[list[str]]:
+    """Each column's title and cells, padded so that means, spreads and marks line up."""
+    columns = []
+    for at, column in enumerate(table.columns):
+        spread, marked = table.spread_width(at), table.has_marks(at)
+        cells = [Entry(column.title), *table.cells(at)]
+        columns.append([_cell_text(cell, spread, marked) for cell in cells])
+    return columns
+
+
+def _cell_text(cell: Entry, spread_width: int, marked: bool) -> str:
+    text = printable(cell.text)
+    if cell.spread is not None and spread_width:
+        text += (" ± " if cell.spread else "   ") + cell.spread.rjust(spread_width)
+    return f"{text} {cell.mark:1}" if marked else text
+
+
+def _widths(table: Grid, columns: list[list[str]]) -> list[int]:
+    widths = [max(map(cell_len, texts)) for texts in columns]
+    for heading, span in table.spans():
+        room = sum(widths[at] for at in span) + len(_GAP) * (len(span) - 1)
+        widths[span[0]] += max(0, cell_len(printable(heading)) - room)
+    return widths
+
+
+def _padded(text: str, width: int, right: bool) -> str:
+    padding = " " * (width - cell_len(text))
+    return padding + text if right else text + padding
+
+
+def _grid(table: Grid) -> str:
+    columns = _column_texts(table)
+    widths = _widths(table, columns)
+    padded = [
+        [_padded(text, width, column.kind == "figure") for text in texts]
+        for column, texts, width in zip(table.columns, columns, widths, strict=True)
+    ]
+    header, *body = (_GAP.join(row) for row in zip(*padded, strict=True))
+    # Prose may run past the edge of the terminal, but its rule should not.
+    rule = _GAP.join(
+        "-" * (len(column.title) if column.kind == "prose" else width)
+        for column, width in zip(table.columns, widths, strict=True)
+    )
+    lines = [header, rule, *body[: len(table.rows)]]
+    if table.footer:
+        lines += [rule, *body[len(table.rows) :]]
+    if any(column.group for column in table.columns):
+        headings = (
+            _padded(
+                printable(heading),
+                sum(widths[at] for at in span) + len(_GAP) * (len(span) - 1),
+                right=True,
+            )
+            for heading, span in table.spans()
+        )
+        lines.insert(0, _GAP.join(headings))
+    return "\n".join(line.rstrip() for line in lines)

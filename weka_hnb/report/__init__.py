@@ -1,1 +1,0 @@
-"""One result, shown as terminal text, Markdown, LaTeX and HTML."""

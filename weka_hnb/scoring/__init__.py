@@ -1,0 +1,1 @@
+"""A trained model as plain data: its terms, the shapes over them, and the model file."""

@@ -1,0 +1,136 @@
+"""The bands of a column: which of its values a table treats alike, and what they are called."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from weka_hnb.core.arrays import Ints
+from weka_hnb.table.schema import Attribute
+
+MISSING, UNKNOWN = "missing", "unknown"
+_MOST_LABELS_NAMED = 3
+_DECIMAL_COMMA = str.maketrans(".,", ",.")
+_EXACT_DIGITS, _ROUNDED_DIGITS = 12, 6
+
+
+@dataclass(frozen=True, eq=False)
+class Bands:
+    """One axis of a table. After the bands comes one more place, for what the model cannot code:
+    an unseen label, or a gap that is no value of its own.
+    """
+
+    column: int
+    attribute: Attribute
+    groups: Ints  # the band of each code
+
+    @classmethod
+    def of(cls, column: int, attribute: Attribute) -> "Bands":
+        """A band for each code."""
+        return cls(column, attribute, np.arange(attribute.size))
+
+    @property
+    def is_scale(self) -> bool:
+        return self.attribute.kind != "nominal"
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether the bands are named as runs of whole numbers: 1 to 2, for above 0 and up to 2."""
+        cuts = self.attribute.cuts
+        is_count = self.attribute.whole and self.attribute.kind == "numeric"
+        return is_count and all(cut % 1 == 0 and abs(cut) < 10**_EXACT_DIGITS for cut in cuts)
+
+    @cached_property
+    def places(self) -> Ints:
+        """Index it with codes. GAP, being -1, selects the last place."""
+        return np.append(self.groups, self.groups.max() + 1)
+
+    def __len__(self) -> int:
+        return int(self.places[-1]) + 1
+
+    @property
+    def gap(self) -> int:
+        """The place of a missing value."""
+        return int(self.places[self.attribute.gap_code])
+
+    @cached_property
+    def runs(self) -> list[tuple[int, int, int]]:
+        """For a scale, each band with the first and the last of its neighbouring bins."""
+        groups = self.groups[: len(self.attribute.cuts) + 1]
+        lasts = [*np.flatnonzero(np.diff(groups)).tolist(), len(groups) - 1]
+        firsts = [0, *(last + 1 for last in lasts[:-1])]
+        return [(int(groups[a]), a, b) for a, b in zip(firsts, lasts, strict=True)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """One for each place."""
+        return self.named(self.is_whole)
+
+    def named(self, whole: bool) -> list[str]:
+        """With ``whole``, the names need only be true of whole numbers."""
+        attribute = self.attribute
+        members: list[list[str]] = [[] for _ in range(len(self) - 1)]
+        if attribute.gap_is_value:
+            members[self.gap].append(self.apart(MISSING))
+        if self.is_scale:
+            edges = cut_names(attribute)
+            for band, first, last in self.runs:
+                members[band].append(_range_name(attribute, edges, first, last, whole))
+        else:
+            for band, label in zip(self.groups.tolist(), attribute.labels, strict=False):
+                members[band].append(label)
+        return [*map(_listed, members), self.apart(UNKNOWN)]
+
+    def apart(self, word: str) -> str:
+        """A word of ours, in brackets if the column has it as a label."""
+        return f"({word})" if word in self.attribute.labels else word
+
+
+def _listed(members: list[str]) -> str:
+    if len(members) > _MOST_LABELS_NAMED:
+        return f"{members[0]} or {len(members) - 1:,} others"
+    return " or ".join(members) or "no value"
+
+
+def _range_name(attribute: Attribute, edges: list[str], first: int, last: int, whole: bool) -> str:
+    """A bin holds its upper cut, and not its lower one."""
+    cuts, is_date = attribute.cuts, attribute.kind == "date"
+    low, high = first - 1, last
+    if low < 0 and high == len(cuts):
+        return "any value"
+    if whole:
+        least = None if low < 0 else _spelled(attribute, cuts[low] + 1, _EXACT_DIGITS)
+        most = None if high == len(cuts) else edges[high]
+        if least and most:
+            return least if least == most else f"{least} to {most}"
+        return f"{least} or more" if least else f"up to {most}"
+    if high == len(cuts):
+        return f"{'after' if is_date else 'above'} {edges[low]}"
+    return f"up to {edges[high]}" if low < 0 else f"{edges[low]} to {edges[high]}"
+
+
+def cut_names(attribute: Attribute) -> list[str]:
+    """Exact where the cuts are short decimals, and else as short as keeps them apart."""
+    cuts = attribute.cuts
+    if attribute.kind == "date":
+        moments = np.array(cuts).astype("datetime64[ms]")
+        for unit in ("D", "m", "ms"):
+            names = moments.astype(f"datetime64[{unit}]").astype(str).tolist()
+            if len(set(names)) == len(set(cuts)):
+                break
+        return names
+    short = all(f"{cut:.{_EXACT_DIGITS}g}" == f"{cut:.15g}" for cut in cuts)
+    for digits in range(_EXACT_DIGITS if short else _ROUNDED_DIGITS, 18):
+        names = [_spelled(attribute, cut, digits) for cut in cuts]
+        if len(set(names)) == len(set(cuts)):
+            break
+    return names
+
+
+def _spelled(attribute: Attribute, number: float, digits: int) -> str:
+    """As the column's own cells were, since a reason sets the two side by side."""
+    sign = "%" if attribute.spelling.percent else ""
+    rounded = float(f"{number * (100 if sign else 1):.{digits}g}")
+    may_be_years = attribute.whole and attribute.cuts[0] > 1000 and attribute.cuts[-1] < 3000
+    text = (f"{rounded:z}" if may_be_years else f"{rounded:z,}").removesuffix(".0") + sign
+    return text.translate(_DECIMAL_COMMA) if attribute.spelling.decimal_mark == "," else text

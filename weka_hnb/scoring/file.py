@@ -1,0 +1,185 @@
+"""The model file: a zip of one JSON document and plain arrays, with no pickle."""
+
+import io
+import json
+import math
+import tokenize
+import zipfile
+import zlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import replacing
+from weka_hnb.core.options import LearnerSpec, join_options
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.packing import pack, unpack
+from weka_hnb.scoring.soundness import is_sound
+from weka_hnb.table.schema import Schema
+
+FORMAT = "weka_hnb model"
+VERSION = 2
+_DOCUMENT = "model.json"
+_MOST_EXPANSION = 16 << 20
+_LONGEST_HEADER = 256
+_REMEDY = "give a file that `train` or save_model wrote"
+# What zipfile, json, numpy and our own checks raise for content that is not as it should be.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    tokenize.TokenError,
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
+_VERSION_1_DEFAULTS = {
+    "max_table_mb": 1024,
+    "missing": "impute",
+    "binning": "equal-width",
+    "bins": 10,
+    "smoothing": "laplace",
+    "rounds": 10,
+    "min_frequency": 1,
+    "k": 2,
+}
+
+Arrays = list[NDArray[Any]]
+
+
+def write_model(model: TrainedModel, path: Path) -> None:
+    document, arrays = to_plain(model)
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        archive.writestr(_DOCUMENT, json.dumps(document, indent=1, default=np.generic.item))
+        for place, array in enumerate(arrays):
+            with archive.open(f"{place}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def read_model(path: Path) -> TrainedModel:
+    if path.is_fifo() or path.is_char_device():  # a zip is read from its end
+        raise InputError(f"{path}: a model cannot be read from a pipe or device; {_REMEDY}")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            # Ours are not compressed, but one that was zipped again by hand may be.
+            expanded = sum(member.file_size for member in archive.infolist())
+            if expanded > path.stat().st_size + _MOST_EXPANSION:
+                raise InputError(
+                    f"{path}: not a weka_hnb model, or one compressed by more than "
+                    f"{_MOST_EXPANSION >> 20} MB; {_REMEDY}"
+                )
+            document = json.loads(_member(archive, _DOCUMENT))
+            check_version(document, str(path))
+            arrays = [_array(archive, place) for place in range(document["arrays"])]
+        return from_plain(document, arrays)
+    except InputError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{path}: {error.strerror}; {_REMEDY}") from error
+    except _DAMAGE as error:
+        raise InputError(f"{path}: not a weka_hnb model, or a damaged one; {_REMEDY}") from error
+
+
+def check_version(document: dict[str, Any], source: str) -> None:
+    if (
+        document["format"] != FORMAT
+        or type(document["version"]) is not int
+        or document["version"] < 1
+    ):
+        raise ValueError("another format")
+    if document["version"] > VERSION:
+        raise InputError(
+            f"{source}: this model has format version {document['version']}, newer than "
+            f"the {VERSION} that this weka_hnb reads; upgrade weka_hnb"
+        )
+
+
+def to_plain(model: TrainedModel) -> tuple[dict[str, Any], Arrays]:
+    """JSON values, and the arrays that they refer to by number. Pickles hold the same."""
+    description, arrays = pack(model.fitted)
+    if model.value_weights is not None:
+        arrays.append(model.value_weights)
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "learner": asdict(model.learner),
+        "schema": model.schema.to_plain(),
+        "class_weights": model.class_weights.tolist(),
+        "value_weights": None if model.value_weights is None else len(arrays) - 1,
+        "provenance": model.provenance,
+        "estimator": model.estimator,
+        "training_profile": model.training_profile,
+        "estimate": model.estimate,
+        "positive": model.positive,
+        "fitted": description,
+        "arrays": len(arrays),
+    }
+    return document, arrays
+
+
+def from_plain(document: dict[str, Any], arrays: Arrays) -> TrainedModel:
+    if document["version"] == 1:
+        document = _version_2_of(document)
+    place = document["value_weights"]
+    model = TrainedModel(
+        LearnerSpec(**document["learner"]),
+        Schema.from_plain(document["schema"]),
+        unpack(document["fitted"], arrays),
+        np.array(document["class_weights"], float),
+        dict(document["provenance"]),
+        None if place is None else np.asarray(arrays[place], float),
+        dict(document["estimator"]),
+        document["training_profile"],
+        document["estimate"],
+        document["positive"],
+    )
+    if not is_sound(model):
+        raise ValueError("the model's parts do not fit together")
+    return model
+
+
+def _version_2_of(document: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept the binning with the provenance."""
+    name, history = document["learner"]["name"], document["provenance"]
+    binning = {key: history.get(key, _VERSION_1_DEFAULTS[key]) for key in ("binning", "bins")}
+    given = binning | document["learner"]["options"]
+    options = {key: given[key] for key in _VERSION_1_DEFAULTS if key in given}
+    changed = {key: value for key, value in options.items() if value != _VERSION_1_DEFAULTS[key]}
+    learner = {"name": name, "options": options, "text": join_options(name, changed)}
+    return (
+        document
+        | {"learner": learner}
+        | dict.fromkeys(("training_profile", "estimate", "positive"))
+    )
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Read whole, so that the checksum is verified, and no further than its stated size."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("a compression whose output zipfile cannot bound")
+    with archive.open(member) as content:
+        return content.read(member.file_size)
+
+
+def _array(archive: zipfile.ZipFile, place: int) -> NDArray[Any]:
+    """numpy allocates whatever a header claims, so the claim is checked first."""
+    content = _member(archive, f"{place}.npy")
+    stream = io.BytesIO(content)
+    if np.lib.format.read_magic(stream) != (1, 0):
+        raise ValueError("another kind of array")
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream, _LONGEST_HEADER)
+    fills_member = math.prod(shape) * dtype.itemsize == len(content) - stream.tell()
+    if not (fills_member and dtype.kind in "biuf" and all(0 <= n < 2**31 for n in shape)):
+        raise ValueError("an array that is not as its header says")
+    stream.seek(0)
+    return np.lib.format.read_array(stream, allow_pickle=False)

@@ -1,0 +1,203 @@
+"""The shapes that combine tables. With them, a fitted learner is plain arrays: its form.
+
+A ``Product`` adds a log prior to the terms of its parts. ``Vote`` and ``Average`` combine many such
+members. The model file stores these shapes and the Java classifiers score them, so a change here is
+a new version of both formats.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from weka_hnb.core import lanes
+from weka_hnb.core.arrays import Codes, Floats, Ints, first_best
+from weka_hnb.core.compiled import Kernel
+from weka_hnb.scoring.mixtures import Mixtures
+from weka_hnb.scoring.terms import Lookups, Pairs
+from weka_hnb.table.codes import layout_of
+
+# A sum above this has lost nothing that matters to underflow.
+_SAFE_SUM = 1e-280
+
+
+@dataclass(frozen=True, eq=False)
+class Product:
+    """The log score is the log prior plus one term for each attribute: the sum over the parts."""
+
+    log_prior: Floats
+    parts: tuple[Lookups | Pairs | Mixtures, ...]
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.log_prior)
+
+    def terms(self, codes: Codes) -> Floats:
+        """Shape (attributes, rows, classes)."""
+        terms = self.parts[0].terms(codes)
+        for part in self.parts[1:]:
+            terms += part.terms(codes)
+        return terms
+
+    def log_scores(self, codes: Codes) -> Floats:
+        scores = self.log_prior
+        for part in self.parts:
+            if isinstance(part, Pairs):
+                scores = part.added_to(scores, codes)
+            else:
+                scores = scores + part.total(codes)
+        return scores
+
+    def fits(self, sizes: Ints, n_classes: int) -> bool:
+        parts_fit = all(part.fits(sizes, n_classes) for part in self.parts)
+        return self.log_prior.shape == (n_classes,) and len(self.parts) > 0 and parts_fit
+
+
+@dataclass(frozen=True, eq=False)
+class Vote:
+    """A class's log score is the sum of the votes of the members that predict it."""
+
+    members: tuple[Product, ...]
+    votes: Floats
+
+    @property
+    def n_classes(self) -> int:
+        return self.members[0].n_classes
+
+    def log_scores(self, codes: Codes) -> Floats:
+        scores, rows = np.zeros((len(codes), self.n_classes)), np.arange(len(codes))
+        for member, vote in zip(self.members, self.votes, strict=True):
+            scores[rows, first_best(member.log_scores(codes))] += vote
+        return scores
+
+    def fits(self, sizes: Ints, n_classes: int) -> bool:
+        members_fit = all(member.fits(sizes, n_classes) for member in self.members)
+        return self.votes.shape == (len(self.members),) and members_fit
+
+
+@dataclass(frozen=True, eq=False)
+class Average:
+    """The score is the mean, over the members j, of P(c, a_j) prod_i P(a_i | a_j, c).
+
+    Gaps are left out of the product. Member j takes part if a_j is known and its row of ``joint``
+    is not zero. A row that no member takes is scored by ``fallback``.
+    """
+
+    sizes: Ints
+    joint: Floats  # P(c, a_j), a table of single values
+    conditional: Floats  # P(a_i | a_j, c), a table of pairs as ``Layout`` places them
+    fallback: Product
+
+    @property
+    def n_classes(self) -> int:
+        return self.fallback.n_classes
+
+    def log_scores(self, codes: Codes) -> Floats:
+        # Multiplying costs one logarithm a row. Only rows near underflow need sums of logarithms.
+        (sums,), members = self._members(codes, self.joint, self.conditional, in_logs=False)
+        if sums.min(initial=1) >= _SAFE_SUM:
+            return np.log(sums / members[:, None])
+        tiny = (sums.min(axis=1) < _SAFE_SUM) & (members > 0)
+        members = members[:, None]
+        scores = np.log(np.maximum(sums, _SAFE_SUM) / np.maximum(members, 1))
+        if tiny.any():
+            logs, _ = self._members(codes[tiny], *self._log_tables, in_logs=True)
+            scores[tiny] = np.logaddexp.reduce(logs, axis=0) - np.log(members[tiny])
+        return np.where(members > 0, scores, self.fallback.log_scores(codes))
+
+    @cached_property
+    def _log_tables(self) -> tuple[Floats, Floats]:
+        with np.errstate(divide="ignore"):
+            return np.log(self.joint), np.log(self.conditional)
+
+    def _members(
+        self, codes: Codes, joint: Floats, conditional: Floats, in_logs: bool
+    ) -> tuple[Floats, Ints]:
+        """Each member's log scores, or else the sum of their scores; and how many took part."""
+        layout, k = layout_of(self.sizes), self.n_classes
+        shape = (len(layout) if in_logs else 1, len(codes), k)
+        scores, members = (
+            np.full(shape, -np.inf if in_logs else 0.0),
+            np.zeros(len(codes), np.int64),
+        )
+        _score_members.for_steps(codes.size * len(layout) * -(-k // lanes.WIDTH))(
+            scores.ravel(),
+            members,
+            np.ascontiguousarray(codes.T),
+            joint.ravel(),
+            conditional.ravel(),
+            layout.offsets,
+            layout.starts,
+            k,
+            in_logs,
+        )
+        return scores, members
+
+    def fits(self, sizes: Ints, n_classes: int) -> bool:
+        layout = layout_of(sizes)
+        return (
+            np.array_equal(self.sizes, sizes)
+            and self.joint.shape == (layout.values, n_classes)
+            and self.conditional.shape == (layout.pair_cells, n_classes)
+            and min(self.joint.min(initial=0), self.conditional.min(initial=0)) >= 0
+            and self.fallback.fits(sizes, n_classes)
+        )
+
+
+@Kernel
+def _score_members(
+    scores: Floats,
+    members: Ints,
+    columns: Codes,
+    joint: Floats,
+    conditional: Floats,
+    offsets: Ints,
+    starts: Ints,
+    k: int,
+    in_logs: bool,
+) -> None:
+    m, n = columns.shape
+    # Where each known child's row of the table begins, as seen from the parent at hand.
+    children = np.empty(n * m, np.int64)
+    known = np.zeros(n, np.int64)
+    passed = np.zeros(n, np.int64)
+    for i in range(m):
+        width = offsets[-1] - (offsets[i + 1] - offsets[i])
+        for r in range(n):
+            if columns[i, r] >= 0:
+                value = np.int64(columns[i, r])
+                children[np.uint64(r * m + known[r])] = (starts[i] + value * width) * k
+                known[r] += 1
+    for j in range(m):
+        for r in range(n):
+            if columns[j, r] < 0:
+                continue
+            first, own, end = r * m, r * m + passed[r], r * m + known[r]
+            passed[r] += 1
+            # Later parents stand past this attribute's own values, which its block leaves out.
+            children[np.uint64(own)] -= (offsets[j + 1] - offsets[j]) * k
+            parent = (offsets[j] + columns[j, r]) * k
+            if joint[np.uint64(parent)] == (-np.inf if in_logs else 0.0):
+                continue
+            members[r] += 1
+            for c in range(0, k, lanes.WIDTH):
+                earlier = lanes.load(joint, parent + c, k - c)
+                if in_logs:
+                    for q in range(first, end):
+                        if q != own:
+                            cell = children[np.uint64(q)] + parent + c
+                            earlier = earlier + lanes.load(conditional, cell, k - c)
+                    lanes.store(scores, (j * n + r) * k + c, k - c, earlier)
+                    continue
+                later = lanes.same(1.0)
+                for q in range(first, own):
+                    cell = children[np.uint64(q)] + parent + c
+                    earlier = earlier * lanes.load(conditional, cell, k - c)
+                for q in range(own + 1, end):
+                    cell = children[np.uint64(q)] + parent + c
+                    later = later * lanes.load(conditional, cell, k - c)
+                total = lanes.load(scores, r * k + c, k - c) + earlier * later
+                lanes.store(scores, r * k + c, k - c, total)
+
+
+Form = Product | Vote | Average

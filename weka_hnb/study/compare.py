@@ -1,0 +1,281 @@
+"""The researcher's job: compare learners on the same folds."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from weka_hnb.analysis.metrics import metric_of
+from weka_hnb.analysis.splitters import HeldOut, Listed, chosen_splitter
+from weka_hnb.core.cluster import connect
+from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.threads import cores
+from weka_hnb.io.formats import ReadOptions
+from weka_hnb.study.adapters.shipping import Shipped
+from weka_hnb.study.adapters.stock import Stock
+from weka_hnb.study.catalogue import BUILTIN, balance_scale
+from weka_hnb.study.contenders import Contender, contenders_of
+from weka_hnb.study.datasets import Splitting, load_datasets
+from weka_hnb.study.execution.cluster import ClusterPool
+from weka_hnb.study.execution.pool import LocalPool, Pool
+from weka_hnb.study.execution.runner import Plan, Runner
+from weka_hnb.study.papers import PAPERS
+from weka_hnb.study.protocol import Filters, Protocol
+from weka_hnb.study.report.comparison import Comparison
+from weka_hnb.study.report.recording import record_study
+from weka_hnb.study.result import StudyResult
+from weka_hnb.study.versions import versions
+from weka_hnb.weka.jars import JarMissing
+from weka_hnb.weka.libraries import ClassPath
+
+_log = logging.getLogger(__name__)
+_DEFAULT_LEARNERS = ("weka-nb", "hnb", "sbc", "boosted-nb", "tan", "weka-aode")
+
+Folder = str | os.PathLike[str]
+
+
+def compare(
+    data: Any = None,
+    learners: Any = None,
+    *,
+    paper: str | None = None,
+    data_dir: Folder | None = None,
+    class_name: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    sheet: str | None = None,
+    nominal: str | Sequence[str] = (),
+    weight: str | None = None,
+    use_dates: bool = False,
+    classpath: Folder | Sequence[Folder] = (),
+    runs: int | None = None,
+    folds: Any = None,
+    seed: int | None = None,
+    split_by: str | None = None,
+    test_data: Any = None,
+    group: str | None = None,
+    time: str | None = None,
+    train_sizes: str | Sequence[float] | None = None,
+    filters: Filters | None = None,
+    bins: int | None = None,
+    filter_in_fold: bool = False,
+    metric: str | Callable[..., float] | None = None,
+    test: str = "corrected",
+    baseline: str | None = None,
+    focus: str | None = None,
+    rope: float | None = None,
+    out: Folder | None = None,
+    save_predictions: bool = False,
+    report: bool = True,
+    full: bool = False,
+    time_limit: float | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Comparison:
+    """Compare learners on the same folds, by default those that Weka's Experimenter makes.
+
+    Parameters
+    ----------
+    data
+        A file, a folder, a catalogue name such as ``"vote"`` or a pandas or polars frame; a list
+        of those; or a dict of them by the name to show.
+    learners
+        A name such as ``"hnb"``, a scikit-learn classifier, a learner written on
+        ``weka_hnb.extend``, or an ``Entrant``, which gives any of them options; a list of those;
+        or a dict of them by the name to show.
+    folds
+        The number of folds, a scikit-learn splitter, or pairs of training and test row numbers,
+        counted from 0. A splitter is given the column that ``group`` names.
+    test_data
+        A file or a frame to test on, after training on all of ``data``.
+    train_sizes
+        Shares of each fold's training rows, such as ``[0.1, 0.3, 1]``, for learning curves.
+    metric
+        A name, or a ``function(classes, probabilities)`` of a fold's class codes and its array of
+        shape (rows, declared classes). Its attribute ``lower_is_better`` gives its direction;
+        without one, that is found by trying it.
+    full
+        Whether the result prints with all its tables.
+    out
+        The study folder, which makes the study resumable. Without it nothing is written.
+
+    Every other argument is the flag of the same name in ``python -m weka_hnb.experiment``;
+    ``class_name`` is ``--class``. A learner that fails shows in the result's ``failures``.
+
+    Examples
+    --------
+    >>> study = compare("monks-1", ["nb", "hnb"], runs=1)
+    >>> study.win_tie_loss["hnb"]["nb"].wins
+    1
+    """
+    if paper is not None and paper not in PAPERS:
+        raise InputError(f"unknown paper {paper!r}; {suggest(paper, PAPERS)}")
+    if jobs is not None and jobs < 1:
+        raise InputError("--jobs must be at least 1")
+    if time_limit is not None and not 0 < time_limit <= threading.TIMEOUT_MAX:
+        raise InputError("--time-limit must be a number of seconds above 0")
+    if save_predictions and out is None:
+        raise InputError("save_predictions needs a folder; name one with out")
+    preset = PAPERS[paper] if paper else None
+    base = preset.protocol if preset else Protocol()
+    splitting = _splitting(base, folds, seed, split_by, test_data, group, time)
+    chosen: dict[str, Any] = {"runs": runs, "filters": filters, "bins": bins}
+    protocol = replace(
+        base,
+        folds=splitting.splitter.folds,
+        seed=splitting.seed,
+        split=splitting.splitter.name,
+        split_column=splitting.splitter.column,
+        filter_in_fold=filter_in_fold,
+        **{name: value for name, value in chosen.items() if value is not None},
+    )
+    named = list(preset.learners) if preset and learners is None else learners
+    contenders = _contenders(named, protocol, filter_in_fold, ClassPath.of(classpath))
+    if train_sizes is not None:
+        contenders = [each.on_curve(share) for each in contenders for share in _shares(train_sizes)]
+    _warm_up_meanwhile(contenders)
+
+    if data is None:
+        data = preset.datasets if preset else [*BUILTIN, balance_scale()]
+    reading = ReadOptions(
+        encoding=encoding,
+        no_header=no_header,
+        sheet=sheet,
+        class_name=class_name,
+        nominal=(nominal,) if isinstance(nominal, str) else tuple(nominal),
+        weight=weight,
+        use_dates=use_dates,
+    )
+    folder = None if data_dir is None else Path(data_dir)
+    datasets = load_datasets(_named(data, "data set"), reading, splitting, folder)
+    if not all(dataset.splitter.repeats(dataset.table) for dataset in datasets):
+        if runs not in (None, 1):
+            _log.warning("making 1 run, not %d: with this split, all would be alike", runs)
+        protocol = replace(protocol, runs=1)
+
+    n_classes = len(datasets[0].summary.class_labels)
+    measure = metric_of(metric or (preset.metric if preset else "auc"), n_classes)
+    study = StudyResult(
+        protocol,
+        tuple(dataset.summary for dataset in datasets),
+        tuple(contender.summary for contender in contenders),
+        cells={},
+        skipped=preset.skipped if preset and learners is None else (),
+        versions=versions(contenders),
+        paper=paper,
+        metric=measure.name,
+        test=test,
+        baseline=baseline,
+        focus=focus,
+        rope=rope,
+        full=full,
+        own_metrics={measure.name: measure.lower_is_better} if callable(metric) else {},
+    )
+    Comparison(study)  # refuses an unknown test, baseline or focus before any work
+    own = Shipped.of(measure, f"metric {measure.name}") if callable(metric) else None
+    own = own.portable() if own and scheduler else own
+    plan = Plan(study, datasets, contenders, save_predictions, time_limit, own)
+    with _pool(plan, jobs, scheduler) as pool:
+        return record_study(
+            None if out is None else Path(out),
+            plan,
+            lambda store: Runner(plan, store, pool).run(),
+            [file for dataset in datasets for file in dataset.files],
+            report,
+        )
+
+
+def _splitting(
+    base: Protocol,
+    folds: Any,
+    seed: int | None,
+    split_by: str | None,
+    test_data: Any,
+    group: str | None,
+    time: str | None,
+) -> Splitting:
+    listed = None if folds is None or isinstance(folds, Integral) else folds
+    ways = {
+        "--split-by": split_by,
+        "--test-data": test_data,
+        "--time": time,
+        "--group" if listed is None else "folds": group if listed is None else listed,
+    }
+    if len(named := [way for way, value in ways.items() if value is not None]) > 1:
+        raise InputError(f"{named[0]} and {named[1]} each say how to split the rows; keep one")
+    count = base.folds if folds is None or listed is not None else int(folds)
+    if test_data is not None:
+        name = Path(test_data).name if isinstance(test_data, str | os.PathLike) else "test_data"
+        splitter: Any = HeldOut(count, name)
+    elif listed is not None:
+        splitter = Listed(count, group)
+        listed = list(listed) if isinstance(listed, Iterator) else listed  # each set reads it
+    else:
+        splitter = chosen_splitter("weka", count, given=split_by, group=group, time=time)
+    return Splitting(splitter, base.seed if seed is None else seed, listed, test_data)
+
+
+def _shares(sizes: str | Iterable[float]) -> list[float]:
+    with suppress(TypeError, ValueError):
+        shares = sorted(set(map(float, sizes.split(",") if isinstance(sizes, str) else sizes)))
+        if shares and all(0 < share <= 1 for share in shares):
+            return shares
+    raise InputError("--train-sizes must be shares above 0 and up to 1, such as 0.1,0.3,1")
+
+
+@contextmanager
+def _pool(plan: Plan, jobs: int | None, scheduler: str | None) -> Iterator[Pool]:
+    with ExitStack() as stack:
+        if scheduler is None:
+            yield stack.enter_context(LocalPool(jobs or cores()))
+            return
+        needs_java = any(c.uses_java or isinstance(c.method, Stock) for c in plan.contenders)
+        client = stack.enter_context(connect(scheduler))
+        yield stack.enter_context(ClusterPool(client, plan.contenders, needs_java))
+
+
+def _named(given: Any, what: str) -> list[tuple[str | None, Any]]:
+    if isinstance(given, Mapping):
+        named: list[tuple[str | None, Any]] = [(str(name), item) for name, item in given.items()]
+    else:
+        named = [(None, item) for item in (given if isinstance(given, list | tuple) else [given])]
+    if not named:
+        raise InputError(f"a study needs at least one {what}")
+    return named
+
+
+def _contenders(
+    learners: Any, protocol: Protocol, filter_in_fold: bool, classpath: ClassPath
+) -> list[Contender]:
+    by_name: dict[str, Contender] = {}
+    for name, learner in _named(_DEFAULT_LEARNERS if learners is None else learners, "learner"):
+        try:
+            found = list(contenders_of(learner, name, protocol, filter_in_fold, classpath))
+        except JarMissing as error:
+            if learners is not None:
+                raise
+            _log.warning("going on without %s: %s", learner, error)
+            continue
+        for contender in found:
+            if by_name.setdefault(contender.name, contender).fingerprint != contender.fingerprint:
+                raise InputError(
+                    f"two learners are called {contender.name!r}; name them with as= or in a dict"
+                )
+    return list(by_name.values())
+
+
+def _warm_up_meanwhile(contenders: list[Contender]) -> None:
+    """Load our kernels on another core while Weka reads the files."""
+
+    def warm_up() -> None:
+        with suppress(Exception):  # the learner's first task meets the same fault, and reports it
+            for contender in contenders:
+                if not (contender.method.is_foreign or contender.uses_java):
+                    contender.method.warm_up_to_share()
+
+    threading.Thread(target=warm_up, daemon=True).start()

@@ -1,1 +1,0 @@
-"""Each user's job from start to end, one module a job."""
