@@ -1,25 +1,23 @@
 """A model as one SELECT: cells become values, values bands, bands log-odds, and those scores."""
 
-import logging
 import re
-import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from weka_hnb.core.arrays import GAP
-from weka_hnb.core.errors import InputError
+from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.files import write_text
+from weka_hnb.core.notices import argument, warn
 from weka_hnb.export.dialects import DIALECTS, ROW, Dialect, Stage, joined, quoted, wrapped
 from weka_hnb.export.formats import lookup_tables
 from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.tables import Term, Terms
 from weka_hnb.table.matching import BLANKS, GAP_MARKERS, PADDING, truth
 from weka_hnb.table.schema import Attribute
-
-log = logging.getLogger(__name__)
 
 MOST_NUMBERS = 1_000_000
 _LEAST_EXPONENT = -700  # PostgreSQL takes an underflow for an error
@@ -28,26 +26,18 @@ _TRUTHS = ("true", "false", "yes", "no", "y", "n", "t", "f")
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]{1,9})?")
 
 
-def write(
-    terms: Terms,
-    positive: int,
-    output: Path | None,
-    sql: str | None = None,
-    table: str | None = None,
-) -> None:
+def write(terms: Terms, positive: int, output: Path, **options: Any) -> None:
+    write_text(output, query(terms, positive, **options))
+
+
+def query(terms: Terms, positive: int, sql: str | None = None, table: str | None = None) -> str:
     if sql is None or table is None:
         raise InputError(
-            f"a query needs --sql {'|'.join(DIALECTS)}, and --table NAME for the rows to score"
+            f"a query needs {argument('sql')} with one of {', '.join(DIALECTS)}, and "
+            f"{argument('table')} with the name of the table to score"
         )
-    text = query(terms, positive, DIALECTS[sql], table) + ";\n"
-    if output is None:  # as bytes, or Windows would change a line break in a column's name
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.buffer.flush()
-    else:
-        write_text(output, text)
-
-
-def query(terms: Terms, positive: int, dialect: Dialect, table: str) -> str:
+    if (dialect := DIALECTS.get(sql.lower())) is None:
+        raise InputError(f"{sql!r} is no dialect of SQL here; {suggest(sql, list(DIALECTS))}")
     schema, tables = terms.model.schema, lookup_tables(terms)
     axes = list(dict.fromkeys(bands for term in tables for bands in term.axes))
     bands = {each: f"band_{at + 1}" for at, each in enumerate(axes)}
@@ -66,8 +56,8 @@ def query(terms: Terms, positive: int, dialect: Dialect, table: str) -> str:
 
     trained = {quoted(name) for name in (*schema.names, *schema.left_out) if name}
     for name in sorted(trained & {'"score"', *outputs}):
-        log.warning("the result will have two columns named %s; the model's is the later", name)
-    return dialect.query(_table_name(table), stages, outputs)
+        warn(f"the result will have two columns named {name}; the model's is the later")
+    return dialect.query(_table_name(table), stages, outputs) + ";\n"
 
 
 def _check_size(dialect: Dialect, tables: Sequence[Term], columns: int) -> None:
@@ -80,7 +70,7 @@ def _check_size(dialect: Dialect, tables: Sequence[Term], columns: int) -> None:
     if columns >= dialect.most_columns:
         raise InputError(
             f"the query would need {columns + 1:,} columns, and {dialect.name} allows "
-            f"{dialect.most_columns:,}; train with fewer, or use --sql duckdb"
+            f"{dialect.most_columns:,}; train with fewer, or use {argument('sql', 'duckdb')}"
         )
 
 
@@ -97,9 +87,7 @@ def _value(dialect: Dialect, attribute: Attribute) -> str:
         return dialect.as_label(cell)
     if spelling.decimal_mark == "," or spelling.day_first is not None:
         kind = "dates, or text such as 2024-12-31" if attribute.kind == "date" else "numbers"
-        log.warning(
-            "column %r must hold %s, and not the training file's text", attribute.name, kind
-        )
+        warn(f"column {attribute.name!r} must hold {kind}, and not the training file's text")
     if attribute.kind == "date":
         return dialect.as_milliseconds(cell)
     number = dialect.as_number(cell)
