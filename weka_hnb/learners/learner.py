@@ -31,13 +31,24 @@ _MOST_NAMED = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Learner(ABC):
-    """Fields are options. A numeric one may state its minimum as ``least`` in its metadata."""
+    """Fields are options, and the only place where an option is declared.
+
+    A field's metadata may hold:
+
+    - ``help``: its description, which also makes it a flag of ``train``;
+    - ``doc``: its description as an estimator's parameter, where ``help`` is absent or differs;
+    - ``least``: the minimum of a number;
+    - ``added``: True if the learner was released without it, and its default changes no figure.
+    """
 
     name: ClassVar[str]
     is_built_in: ClassVar[bool]
     uses_pairs: ClassVar[bool] = False
 
-    max_table_mb: float = field(default=MAX_TABLE_MB, metadata={"least": 0})
+    max_table_mb: float = field(
+        default=MAX_TABLE_MB,
+        metadata={"least": 0, "help": "Refuse to fit if the tables would take more megabytes."},
+    )
 
     def __init_subclass__(cls) -> None:
         cls.is_built_in = cls.__module__.startswith("weka_hnb.learners.")
@@ -72,6 +83,19 @@ class Learner(ABC):
 
     def options(self) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in fields(self)}
+
+    def identifying_options(self) -> dict[str, Any]:
+        """Those by which stored results are found, so that a new option does not hide old ones."""
+        defaults, options = self.defaults(), self.options()
+        for option in fields(self):
+            if option.metadata.get("added") and options[option.name] == defaults[option.name]:
+                del options[option.name]
+        return options
+
+    @property
+    def needs_only_counts(self) -> bool:
+        """Whether it can take its rows piece by piece, and in any order."""
+        return False
 
     def spec(self) -> LearnerSpec:
         return LearnerSpec(self.name, json.loads(json.dumps(self.options())), str(self))
@@ -146,9 +170,21 @@ def fault_in(error: BaseException) -> str:
 class BayesLearner(Learner):
     """A relative of naive Bayes: it takes a few bins for each number, and starts from counts."""
 
-    missing: Missing = "impute"
-    binning: Binning = "equal-width"
-    bins: int = 10
+    missing: Missing = field(
+        default="impute",
+        metadata={
+            "doc": "A gap or an unseen label is replaced by the training mode or mean, or gives "
+            "no evidence."
+        },
+    )
+    binning: Binning = field(
+        default="equal-width",
+        metadata={
+            "help": "How a relative of naive Bayes cuts numbers and dates into bins. The first two "
+            "give the cut points of Weka's unsupervised and supervised Discretize filters."
+        },
+    )
+    bins: int = field(default=10, metadata={"help": "The number of bins; mdl finds its own."})
 
     def __post_init__(self) -> None:
         check_binning(self.binning, self.bins)
@@ -181,6 +217,10 @@ class BayesLearner(Learner):
 @dataclass(frozen=True, kw_only=True)
 class CountLearner(BayesLearner):
     """A learner that needs only the counts, and so can take its rows piece by piece."""
+
+    @property
+    def needs_only_counts(self) -> bool:
+        return True
 
     @abstractmethod
     def learn_counts(self, counts: Counts) -> tuple[Form, Structure]: ...
