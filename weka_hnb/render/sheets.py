@@ -4,7 +4,6 @@ import math
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +36,13 @@ def new_workbook(path: Path) -> Iterator[Any]:
             book.close()
         except FileCreateError as error:
             raise error.args[0] from error
+
+
+class _Exact(float):
+    """xlsxwriter prints 16 digits of a number, and a float may need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self).removesuffix(".0")
 
 
 class Sheet:
@@ -79,12 +85,10 @@ class Sheet:
         for at, (cell, look) in enumerate(zip(cells, formats, strict=False)):
             if isinstance(cell, str):
                 self._add_text(at, cell, look)
-            elif isinstance(cell, date):
-                page.write_datetime(row, at, cell, look)
             elif cell is None:
                 page.write_blank(row, at, None, look)
             else:
-                page.write_number(row, at, cell, look)
+                page.write_number(row, at, _Exact(cell), look)
         self.rows += 1
 
     def _add_text(self, column: int, text: str, look: Any) -> None:
@@ -93,7 +97,7 @@ class Sheet:
                 f"the text {text[:20]!r}... has {len(text):,} characters, and a workbook's cell "
                 f"holds {_MOST_CHARACTERS:,}; shorten it"
             )
-        if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take it for XML
+        if text.startswith("<r>") and text.endswith("</r>"):  # older xlsxwriters take it for XML
             self.page.write_rich_string(self.rows, column, text[0], text[1], text[2:])
         else:
             self.page.write_string(self.rows, column, text, look)
