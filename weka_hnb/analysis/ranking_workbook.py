@@ -210,8 +210,7 @@ def _moments(texts: pl.Series, day_first: bool | None) -> pl.DataFrame:
     )
     lead = by_day["number"].count() - by_month["number"].count()
     if day_first is None and lead == 0:
-        agreed = pl.when(pl.col("number") == by_month["number"]).then("number")
-        return by_day.with_columns(number=agreed)
+        return by_day if by_day.equals(by_month) else _read_by(texts, {})
     if day_first is None:
         day_first = lead > 0
     return by_day if day_first else by_month
