@@ -1,6 +1,5 @@
 """New rows set against a model's training profile: what has shifted by more than chance."""
 
-import logging
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Codes, Floats
+from weka_hnb.core.notices import note, warn
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import (
     APART,
@@ -22,8 +22,6 @@ from weka_hnb.scoring.profile import (
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
-
-log = logging.getLogger(__name__)
 
 # The customary readings of a stability index: no shift, and a large one.
 STABLE_BELOW, LARGE_FROM = 0.1, 0.25
@@ -286,17 +284,16 @@ class DriftWatch:
     def warn(self, source: str) -> None:
         warnings = self.warnings()
         for warning in warnings:
-            log.warning("%s: %s", source, warning)
+            warn(f"{source}: {warning}")
         for watch in self._columns:
             if isinstance(watch, _LabelWatch) and watch.unseen:
                 text = f"column {watch.name!r} {watch.unseen_text()}"
                 if text not in warnings:
-                    log.info("%s: %s", source, text)
+                    note(f"{source}: {text}")
         if self.profile.lacks:
-            log.info(
-                "this model has no training profile, so %s cannot be checked for drift; "
-                "`train` stores one",
-                self.profile.lacks,
+            note(
+                f"this model has no training profile, so {self.profile.lacks} cannot be checked "
+                "for drift; `train` stores one"
             )
 
     def _note_classes(self, _: str, labels: list[str]) -> None:

@@ -1,20 +1,18 @@
 """Showing how a file is read."""
 
 import json
-import logging
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from weka_hnb.analysis.leaks import identifier_warnings
+from weka_hnb.core.notices import warn
 from weka_hnb.io.checks import warn_of_columns
 from weka_hnb.io.formats import ReadOptions, is_arff
 from weka_hnb.io.read import read_table
 from weka_hnb.table.labels import left_out
 from weka_hnb.table.table import Column, Table
-
-log = logging.getLogger(__name__)
 
 _MOST_LABELS_SHOWN = 6
 
@@ -25,7 +23,7 @@ def inspect(path: Path, reading: ReadOptions, as_json: bool) -> str:
         warn_of_columns(table)
     unused = left_out(table, reading.use_dates)
     for warning in identifier_warnings([c for c in table.attributes if c.name not in unused]):
-        log.warning("%s: %s", path, warning)
+        warn(f"{path}: {warning}")
     return _as_json(table) if as_json else _as_text(table, unused)
 
 

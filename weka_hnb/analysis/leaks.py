@@ -1,7 +1,6 @@
 """Signs in a training table that a model will do worse on new rows than its estimate says."""
 
 import re
-import shlex
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from weka_hnb.analysis.discrimination import Hits, auc
 from weka_hnb.analysis.splitters import times_of
 from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.notices import argument
 from weka_hnb.table.table import Column, Table
 
 _LEAKING_AUC, _SURELY_LEAKING_AUC = 0.95, 0.99
@@ -35,7 +35,7 @@ def leak_warnings(table: Table, left_out: Collection[str], positive: int) -> Ite
     for name, area in leaks[:_MOST_NAMED]:
         yield (
             f"column {name!r} alone nearly gives the class (AUC {area:.3f}); if it would not be "
-            f"known in time for a new case, leave it out with --drop {_typed(name)}"
+            f"known in time for a new case, leave it out with {argument('drop', name)}"
         )
     if others := leaks[_MOST_NAMED:]:
         yield f"so do {len(others):,} more columns: {', '.join(repr(name) for name, _ in others)}"
@@ -44,12 +44,12 @@ def leak_warnings(table: Table, left_out: Collection[str], positive: int) -> Ite
     if group := _repeated_identifier(table.attributes, hits):
         yield (
             f"column {group!r} looks like an identifier that repeats; rows that share one flatter "
-            f"the estimate, so keep them in one fold with --group {_typed(group)}"
+            f"the estimate, so keep them in one fold with {argument('group', group)}"
         )
     if time := next((column.name for column in table.attributes if _orders_the_rows(column)), None):
         yield (
             f"the rows are in order of {time!r}; if the model is for later cases, test it on "
-            f"later rows with --time {_typed(time)}"
+            f"later rows with {argument('time', time)}"
         )
 
 
@@ -57,13 +57,8 @@ def identifier_warnings(predictors: Iterable[Column]) -> Iterator[str]:
     for column in filter(_looks_like_an_identifier, predictors):
         yield (
             f"column {column.name!r} looks like an identifier, but is a predictor; "
-            f"if it is one, leave it out with --drop {_typed(column.name)}"
+            f"if it is one, leave it out with {argument('drop', column.name)}"
         )
-
-
-def _typed(name: str) -> str:
-    """A name as every shell takes it, where there is such a way."""
-    return f'"{name}"' if re.fullmatch(r"[\w .-]* [\w .-]*", name) else shlex.quote(name)
 
 
 def _leaks(predictors: list[Column], classes: Ints, positive: int) -> list[tuple[str, float]]:

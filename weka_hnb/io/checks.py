@@ -1,6 +1,5 @@
 """A training table's columns: the roles that the user gives them, and checks on each."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.scoring.model import stray_classes
 from weka_hnb.table.labels import Renames, label_counts
@@ -17,10 +17,8 @@ from weka_hnb.table.limits import check_classes, check_columns, check_weights
 from weka_hnb.table.matching import find_column, fold_loosely, is_marker, listed
 from weka_hnb.table.table import Column, Table
 
-WEIGHT = "--weight"
-log = logging.getLogger(__name__)
+WEIGHT = "weight"
 
-_CHOOSE_CLASS = "name the column to predict with --class"
 _LEAST_ROWS_FOR_A_PATTERN = 10
 _MOST_STRAYS_NAMED = 3
 _MOST_NUMBERED_CLASSES = 10
@@ -36,15 +34,15 @@ class Roles:
 
     class_name: str
     nominal: frozenset[str]
-    aside: Mapping[str, str]  # by flag; the weight is among them
+    aside: Mapping[str, str]  # by argument; the weight is among them
 
     def arrange(self, table: Table) -> Table:
         """With its class, its weights, and the columns set aside. A gap is a weight of 0."""
-        aside = {flag: table.column(name) for flag, name in self.aside.items()}
+        aside = {role: table.column(name) for role, name in self.aside.items()}
         columns = tuple(each for each in table.columns if each.name not in self.aside.values())
         weights = table.weights
         if given := aside.get(WEIGHT):
-            about = f"{table.source}: {WEIGHT} {given.name!r}"
+            about = f"{table.source}: {argument(WEIGHT, given.name)}"
             if given.kind != "numeric":
                 raise InputError(f"{about} does not hold numbers; name a column that does")
             if (least := np.fmin.reduce(given.values, initial=0)) < 0:
@@ -62,23 +60,28 @@ def find_roles(
     """Unless it is named, the class is the table's own, or the last column not set aside."""
     check_columns(source, len(names))
     given = {**options.aside, **({} if options.weight is None else {WEIGHT: options.weight})}
-    aside = {flag: find_column(source, flag, name, names) for flag, name in given.items()}
+    aside = {role: find_column(source, role, name, names) for role, name in given.items()}
     rest = [name for name in names if name not in aside.values()]
     if len(rest) < 2:
         raise InputError(
-            f"{source}: no column is left to predict from, besides that of {' and '.join(aside)}"
+            f"{source}: no column is left to predict from, besides {listed(list(aside.values()))}"
             if aside
             else f"{source}: there is only one column; a table needs a class and at least one "
             "more, separated by commas, semicolons or tabs"
         )
     wanted = own_class if options.class_name is None else options.class_name
-    target = rest[-1] if wanted is None else find_column(source, "--class", wanted, names)
-    nominal = frozenset(find_column(source, "--nominal", name, names) for name in options.nominal)
-    for flag, name in aside.items():
-        if name == target or (flag == WEIGHT and name in nominal):
-            other = "the class" if name == target else "named by --nominal"
-            raise InputError(f"{source}: {flag} {name!r} is also {other}; name another column")
+    target = rest[-1] if wanted is None else find_column(source, "class_name", wanted, names)
+    nominal = frozenset(find_column(source, "nominal", name, names) for name in options.nominal)
+    for role, name in aside.items():
+        if name == target or (role == WEIGHT and name in nominal):
+            other = "the class" if name == target else f"named by {argument('nominal')}"
+            asked = argument(role.removeprefix("--"), name)
+            raise InputError(f"{source}: {asked} is also {other}; name another column")
     return Roles(target, nominal, aside)
+
+
+def _choose_class() -> str:
+    return f"name the column to predict with {argument('class_name')}"
 
 
 def check_class(table: Table) -> None:
@@ -86,15 +89,17 @@ def check_class(table: Table) -> None:
     target = table.target
     about = f"{table.source}: the class {target.name!r}"
     if target.kind != "nominal":
-        raise InputError(f"{about} is of type {target.kind}, not a set of labels; {_CHOOSE_CLASS}")
+        raise InputError(
+            f"{about} is of type {target.kind}, not a set of labels; {_choose_class()}"
+        )
     labels = [target.labels[code] for code in np.flatnonzero(label_counts(target)).tolist()]
     check_classes(table.source, target.name, len(target.labels))
     if not labels:
-        raise InputError(f"{about} is missing in every row; {_CHOOSE_CLASS}")
+        raise InputError(f"{about} is missing in every row; {_choose_class()}")
     if len(labels) == 1:
         raise InputError(
             f"{about} has the one value {labels[0]!r}, so there is nothing to learn; "
-            f"add rows of another class, or {_CHOOSE_CLASS}"
+            f"add rows of another class, or {_choose_class()}"
         )
 
 
@@ -108,7 +113,7 @@ def check_class_is_no_measure(table: Table) -> None:
     ):
         raise InputError(
             f"{table.source}: the class {target.name!r} has {len(labels):,} values in {known:,} "
-            f"rows, like a measurement or an identifier; {_CHOOSE_CLASS}"
+            f"rows, like a measurement or an identifier; {_choose_class()}"
         )
 
 
@@ -123,30 +128,30 @@ def warn_of_classes(
     if merged := [f"{old!r} as {new!r}" for old, new in renames.items() if new is not None]:
         more = ", ..." if len(merged) > _MOST_STRAYS_NAMED else ""
         shown = ", ".join(merged[:_MOST_STRAYS_NAMED]) + more
-        log.warning("%s: the class %r is spelled in several ways; reading %s", source, name, shown)
+        warn(f"{source}: the class {name!r} is spelled in several ways; reading {shown}")
     strays = dict(zip(rows, stray_classes(list(rows.values())).tolist(), strict=True))
     doubtful = [label for label in sorted(rows) if strays[label] or is_marker(label)]
     for label in doubtful[:_MOST_STRAYS_NAMED]:
         count = "1 row" if rows[label] == 1 else f"{rows[label]:,} rows"
-        log.warning(
-            "%s: the class %r is %r in %s%s, and that counts as a class of its own; %s",
-            first_places.get(label, source),
-            name,
-            label,
-            "only " * strays[label] + count,
-            ", from here on" if label in first_places and rows[label] > 1 else "",
-            "empty those cells if it means no class"
-            if is_marker(label)
-            else "correct or empty it if it is a slip",
+        if strays[label]:
+            count = f"only {count}"
+        if label in first_places and rows[label] > 1:
+            count += ", from here on"
+        remedy = "correct or empty it if it is a slip"
+        if is_marker(label):
+            remedy = f"give {argument('missing', label)} if it means no class"
+        warn(
+            f"{first_places.get(label, source)}: the class {name!r} is {label!r} in {count}, and "
+            f"that counts as a class of its own; {remedy}"
         )
     if rest := doubtful[_MOST_STRAYS_NAMED:]:
-        log.warning("%s: more classes have only a few rows: %s", source, listed(rest))
+        warn(f"{source}: more classes have only a few rows: {listed(rest)}")
 
 
 def warn_of_columns(table: Table) -> None:
     for column in table.columns:
         for doubt in _about_labels(column) if column.has_labels else _about_numbers(column):
-            log.warning("%s: column %r %s", table.source, column.name, doubt)
+            warn(f"{table.source}: column {column.name!r} {doubt}")
 
 
 def _about_labels(column: Column) -> Iterator[str]:

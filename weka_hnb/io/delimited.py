@@ -8,7 +8,6 @@ import csv
 import gzip
 import io
 import itertools
-import logging
 import re
 import zlib
 from collections import Counter
@@ -21,13 +20,12 @@ import numpy as np
 import polars as pl
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, HeadRow, find_header
-from weka_hnb.io.rows import CellChunk, CellFile, data_rows
+from weka_hnb.io.rows import CellChunk, CellSource, data_rows
 from weka_hnb.table.limits import MOST_LINE_CHARACTERS
 from weka_hnb.table.matching import PADDING
-
-log = logging.getLogger(__name__)
 
 BLOCK_CHARACTERS = 8_000_000
 # Each column of a block has a fixed cost, so a wide table gets blocks up to this much larger.
@@ -41,13 +39,13 @@ _RULE = re.compile(r"[-=+ ]{3,}")  # as database shells draw under the names
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\n', re.IGNORECASE)
 
 
-class DelimitedFile(CellFile):
+class DelimitedFile(CellSource):
     """A text file of rows. The separator and the header are found on opening."""
 
     separator: str
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        super().__init__(path, options)
+        self.source = str(path)
         self._path = path
         self._encoding = options.encoding or "utf-8"
         with self._text() as text:
@@ -97,11 +95,9 @@ class DelimitedFile(CellFile):
                     line += len(cells)
                 yield chunk
         if notes and notify:
-            log.warning(
-                "%s, %s: %r and anything below it are no full rows, and are skipped",
-                self.source,
-                notes[0].place,
-                notes[0].cell(0),
+            warn(
+                f"{self.source}, {notes[0].place}: {notes[0].cell(0)!r} and anything below it are "
+                "no full rows, and are skipped"
             )
 
     def _split_regular(self, block: str) -> pl.DataFrame | None:
@@ -246,13 +242,13 @@ class DelimitedFile(CellFile):
             return opener(self._path, "rt", encoding=self._encoding, errors=errors)
         except LookupError as error:
             raise InputError(
-                f"unknown --encoding {self._encoding!r}; try utf-8, cp1252 or utf-16"
+                f"unknown {argument('encoding', self._encoding)}; try utf-8, cp1252 or utf-16"
             ) from error
 
     def _undecodable(self, line: int) -> InputError:
         return InputError(
             f"{self.source}, line {line}: the text is not {self._encoding.upper()}; "
-            "name its encoding with --encoding, such as cp1252 or utf-16"
+            f"name its encoding with {argument('encoding')}, such as cp1252 or utf-16"
         )
 
 

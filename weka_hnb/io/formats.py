@@ -1,9 +1,11 @@
 """The file formats, each known by the end of a name, and what the user says about reading one."""
 
+import os
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from weka_hnb.core.errors import InputError
 
@@ -11,12 +13,12 @@ from weka_hnb.core.errors import InputError
 ARFF = "arff"
 _TEXT = "delimited.DelimitedFile"
 
-# The module in ``readers`` and its class. It is imported only when such a file is met.
+# The module in ``io`` and its class. It is imported only when such a file is met.
 FORMATS = {
     **dict.fromkeys([".arff", ".arff.gz"], ARFF),
     **dict.fromkeys([".csv", ".csv.gz", ".tsv", ".tsv.gz"], _TEXT),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook.Workbook"),
-    ".parquet": "parquet.ParquetFile",
+    ".parquet": "frames.ParquetFile",
 }
 # Read when they are named. In a folder, such a file is rather a note.
 _WHEN_NAMED = dict.fromkeys([".txt", ".txt.gz", ".tab", ".dat", ".data"], _TEXT)
@@ -24,7 +26,7 @@ _WHEN_NAMED = dict.fromkeys([".txt", ".txt.gz", ".tab", ".dat", ".data"], _TEXT)
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """The first three apply to any file, and the next four to a table that is learnt from."""
+    """The first three apply to any file, and the next five to a table that is learnt from."""
 
     encoding: str | None = None
     no_header: bool = False
@@ -33,7 +35,8 @@ class ReadOptions:
     nominal: tuple[str, ...] = ()
     weight: str | None = None
     use_dates: bool = False
-    # Columns for ``Table.aside``, by the flag that names each, as in {"--time": "month"}.
+    missing: tuple[str, ...] = ()  # this table's own markers for a gap
+    # Columns for ``Table.aside``, by the argument that names each, as in {"time": "month"}.
     aside: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -53,8 +56,14 @@ def format_of(path: Path) -> str:
     return kind
 
 
-def is_arff(path: Path) -> bool:
-    return not path.is_dir() and format_of(path) == ARFF
+def path_of(source: Any) -> Path | None:
+    """None for a source that is in memory."""
+    return Path(source) if isinstance(source, str | os.PathLike) else None
+
+
+def is_arff(source: Any) -> bool:
+    path = path_of(source)
+    return path is not None and not path.is_dir() and format_of(path) == ARFF
 
 
 def parts_of(folder: Path) -> list[Path]:

@@ -1,6 +1,5 @@
 """Finding the table among the first rows of a sheet or a text file."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,16 +7,14 @@ from functools import cached_property
 from itertools import pairwise
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, note, warn
 from weka_hnb.table.limits import check_columns
 from weka_hnb.table.matching import BLANKS, PADDING, clean, is_marker
-
-log = logging.getLogger(__name__)
 
 HEAD_ROWS = 200
 
 _FIGURES = re.compile(r"[^\w]{0,3}\d[\d\W]*([eE][+-]?\d+)?")
 _PANDAS_NO_NAME = re.compile(r"Unnamed: \d+")
-_ADD_NAMES = "add a row of names, or give --no-header"
 _MOST_PREAMBLE_ROWS = 12
 _MOST_SUBHEADINGS = 3
 _LONGEST_UNIT_WITH_DIGITS = 7
@@ -64,11 +61,11 @@ def find_header(source: str, head: Sequence[HeadRow], no_header: bool = False) -
     names = _find_names(source, head, rows)
     above, body = rows[: rows.index(names)], rows[rows.index(names) + 1 :]
     if above:
-        log.info("%s: the column names are on %s; what is above is skipped", source, names.place)
+        note(f"{source}: the column names are on {names.place}; what is above is skipped")
     headings = [names]
     while body and len(headings) <= _MOST_SUBHEADINGS and _holds_units(body[0], body[1:]):
         headings.append(body.pop(0))
-        log.warning("%s: %s holds units or headings, and is skipped", source, headings[-1].place)
+        warn(f"{source}: {headings[-1].place} holds units or headings, and is skipped")
     index_column = _find_index_column(names, body)
     named = _name_columns(source, names, body, index_column)
     skip = head.index(headings[-1]) + 1
@@ -83,9 +80,9 @@ def _without_names(source: str, head: Sequence[HeadRow], rows: Sequence[HeadRow]
     first = next((row for row in rows if len(row.cells) > 1), rows[0])
     body = rows[rows.index(first) :]
     if first is not rows[0]:
-        log.info("%s: the data start on %s; what is above is skipped", source, first.place)
+        note(f"{source}: the data start on {first.place}; what is above is skipped")
     if _holds_units(first, body[1:]):
-        log.warning("%s: %s seems to hold names; if so, omit --no-header", source, first.place)
+        warn(f"{source}: {first.place} seems to hold names; if so, omit {_no_header()}")
     width = len(first.cells)
     if len(body) >= _ROWS_TO_CALL_A_COLUMN_EMPTY:  # as after a separator that ends each line
         width = min(width, max(max(row.filled) for row in body) + 1)
@@ -105,7 +102,8 @@ def _find_names(source: str, head: Sequence[HeadRow], rows: Sequence[HeadRow]) -
         # The names may leave a column out, and so may the first rows of data.
         if not position or 2 * len(rows[position - 1].filled) < max(len(busy), 3):
             raise InputError(
-                f"{source}: {header.place} holds data where the column names belong; {_ADD_NAMES}"
+                f"{source}: {header.place} holds data where the column names belong; "
+                f"add a row of names, or give {_no_header()}"
             )
         position -= 1
         header = rows[position]
@@ -194,14 +192,19 @@ def _holds_units(row: HeadRow, below: Sequence[HeadRow]) -> bool:
     return (units > 0 and not has_identifier) or misfits >= _MISFITS_OF_A_HEADING
 
 
-def _name(header: HeadRow, position: int) -> str:
-    name = clean(header.cell(position))
+def _no_header() -> str:
+    return argument("no_header", True)
+
+
+def column_name(heading: str) -> str:
+    """On one line, and empty for a column that has none."""
+    name = clean(heading)
     return "" if _PANDAS_NO_NAME.fullmatch(name) else re.sub(r"[\r\n]+", " ", name)
 
 
 def _find_index_column(header: HeadRow, body: Sequence[HeadRow]) -> int | None:
     first = min(_busy_columns(body), default=None)
-    if first is None or _name(header, first) or first > min(header.filled):
+    if first is None or column_name(header.cell(first)) or first > min(header.filled):
         return None
     cells = _values(body, first)
     numbered = sum(cell.removesuffix(".0").isdigit() for cell in cells)
@@ -215,17 +218,22 @@ def _name_columns(
     names: dict[int, str] = {}
     seen: set[str] = set()
     for position in range(len(header.cells)):
-        name = _name(header, position)
+        name = column_name(header.cell(position))
         if not name and position in busy and position != index_column:
             name = f"column {position + 1}"
-            log.warning("%s: a column has no name on %s; it is now %r", source, header.place, name)
+            warn(f"{source}: a column has no name on {header.place}; it is now {name!r}")
         if name in seen:
             like_data = is_figure(name) or not _is_value(name) or name in _values(body, position)
-            remedy = "rename one" + (", or give --no-header if these are data" if like_data else "")
+            remedy = "rename one" + (
+                f", or give {_no_header()} if these are data" if like_data else ""
+            )
             raise InputError(f"{source}, {header.place}: two columns are named {name!r}; {remedy}")
         if name:
             names[position] = name
             seen.add(name)
     if not names:
-        raise InputError(f"{source}, {header.place}: no column has a name; {_ADD_NAMES}")
+        raise InputError(
+            f"{source}, {header.place}: no column has a name; "
+            f"add a row of names, or give {_no_header()}"
+        )
     return names

@@ -1,16 +1,18 @@
 """Rows to score: matched to a model's training table by name, and read as that table was."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from weka_hnb.core.arrays import GAP
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions, is_arff
+from weka_hnb.io.frames import frame_cells
 from weka_hnb.io.parts import Parts
 from weka_hnb.io.read import read_arff
 from weka_hnb.table.cells import TextCells
@@ -20,8 +22,6 @@ from weka_hnb.table.matching import LabelMatcher, find_column, is_marker, listed
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Column, Table
 
-log = logging.getLogger(__name__)
-
 # Whoever scores a chunk holds a few numbers for each row and class.
 _MOST_SCORES_A_CHUNK = 2_000_000
 
@@ -29,13 +29,13 @@ _MOST_SCORES_A_CHUNK = 2_000_000
 class NewRows:
     """``in_file`` maps the model's names, that of the class included, to those of the file."""
 
-    def __init__(self, path: Path, schema: Schema, options: ReadOptions) -> None:
+    def __init__(self, source: Any, schema: Schema, options: ReadOptions) -> None:
         self._schema = schema
-        self._file = read_arff(path, options) if is_arff(path) else Parts(path, options)
+        self._file = read_arff(Path(source), options) if is_arff(source) else Parts(source, options)
         self.source, self.names = self._file.source, self._file.names
         self._aside = {
-            flag: find_column(self.source, flag, name, self.names)
-            for flag, name in options.aside.items()
+            role: find_column(self.source, role, name, self.names)
+            for role, name in options.aside.items()
         }
         self.in_file = self._by_place() if options.no_header else {}
         self.in_file = self.in_file or schema.match_columns(self.names, self.source)
@@ -55,7 +55,7 @@ class NewRows:
                 yield self._as_trained(parsed.slice(first, step), readers), typed.slice(first, step)
         for name, reader in () if self._has_warned else readers.items():
             for doubt in reader.doubts():
-                log.warning("%s: column %r %s", self.source, self.in_file[name], doubt)
+                warn(f"{self.source}: column {self.in_file[name]!r} {doubt}")
         self._has_warned = True
 
     def table(self) -> Table:
@@ -76,9 +76,12 @@ class NewRows:
         return Table(self.source, tuple(columns[:own]), self._class_name, aside=aside)
 
     def _cells(self, activity: str) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        """The cells to parse, and to show. They differ for the numbers of an ARFF file."""
+        """The cells to parse, and to show. They differ for a frame and for an ARFF file."""
         if isinstance(self._file, Parts):
-            return ((chunk.cells, chunk.cells) for chunk in self._file.chunks(activity))
+            return (
+                (chunk.cells, chunk.cells if chunk.own is None else chunk.own)
+                for chunk in self._file.chunks(activity)
+            )
         typed = {column.name: _spelled_out(column) for column in self._file.columns}
         numbers = {
             column.name: pl.Series(column.values, nan_to_null=True)
@@ -94,7 +97,7 @@ class NewRows:
             else _respelled(replace(_labels(cells, in_file), name=name), self._matchers[name])
             for name, in_file in self.in_file.items()
         )
-        aside = {flag: _labels(cells, name) for flag, name in self._aside.items()}
+        aside = {role: _labels(cells, name) for role, name in self._aside.items()}
         return Table(self.source, columns, self._class_name, aside=aside)
 
     def _by_place(self) -> dict[str, str]:
@@ -107,16 +110,17 @@ class NewRows:
             schema.left_out and len(self.names) == len(trained)
         ):
             raise InputError(
-                f"{self.source}: with --no-header, its {len(self.names):,} columns cannot be "
-                f"matched to the model's predictors, {listed(schema.names)}; add a row of names"
+                f"{self.source}: with {argument('no_header', True)}, its {len(self.names):,} "
+                f"columns cannot be matched to the model's predictors, {listed(schema.names)}; "
+                "add a row of names"
             )
         trained = trained[: len(self.names)]
-        log.warning("%s: the columns are taken to be, in order, %s", self.source, listed(trained))
+        warn(f"{self.source}: the columns are taken to be, in order, {listed(trained)}")
         return dict(zip(trained, self.names, strict=True))
 
 
 def _labels(cells: pl.DataFrame, name: str) -> Column:
-    return TextCells(cells.get_column(name)).labels(name)
+    return TextCells(frame_cells(cells.get_column(name))).labels(name)
 
 
 def _respelled(column: Column, matcher: LabelMatcher) -> Column:

@@ -1,21 +1,22 @@
-"""A file, or a folder of the parts of one table, as chunks of cells that have no types yet."""
+"""A file, a frame, or a folder of the parts of one table, as chunks of cells that have no types yet."""
 
 import importlib
-import logging
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import polars as pl
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import note
 from weka_hnb.core.threads import one_ahead
-from weka_hnb.io.formats import ReadOptions, format_of, parts_of
-from weka_hnb.io.rows import CellChunk, CellFile
-
-log = logging.getLogger(__name__)
+from weka_hnb.io.formats import ReadOptions, format_of, parts_of, path_of
+from weka_hnb.io.frames import Frame
+from weka_hnb.io.rows import CellChunk, CellSource
+from weka_hnb.table.frames import has_names, is_frame
 
 SECONDS_BETWEEN_NOTICES = 5.0
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -33,19 +34,33 @@ class Progress:
         if time.monotonic() - self._last_notice >= SECONDS_BETWEEN_NOTICES:
             self._last_notice = time.monotonic()
             of_total = f" of {self._total:,}" if self._total else ""
-            log.info("%s, %s%s rows", self._activity, f"{self.rows:,}", of_total)
+            note(f"{self._activity}, {self.rows:,}{of_total} rows")
 
 
 class Parts:
     """Rows that can be read any number of times, holding a chunk or two in memory."""
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.source = str(path)
-        paths = parts_of(path) if path.is_dir() else [path]
-        self._files = [(_open(each, options), _in_folder_names(each, path)) for each in paths]
+    def __init__(self, source: Any, options: ReadOptions) -> None:
+        self._files: list[tuple[CellSource, dict[str, str]]]
+        if path := path_of(source):
+            self.source = str(path)
+            paths = parts_of(path) if path.is_dir() else [path]
+            self._files = [(_open(each, options), _in_folder_names(each, path)) for each in paths]
+        elif has_names(source):
+            self.source = "the frame" if is_frame(source) else "the rows"
+            self._files = [(Frame(source, self.source), {})]
+        else:
+            raise InputError(
+                "give a path, a pandas or polars DataFrame, a dict or a list of dicts, not "
+                + (
+                    "an empty list"
+                    if isinstance(source, list) and not source
+                    else type(source).__name__
+                )
+            )
         first, constants = self._files[0]
         self.names = [name for name in constants if name not in first.names] + first.names
-        self.separator, self.categorical = first.separator, first.categorical
+        self.separator, self.declared = first.separator, first.declared
         self._rows: int | None = None
         for file, constants in self._files[1:]:
             if differing := {*constants, *file.names} ^ set(self.names):
@@ -75,7 +90,7 @@ class Parts:
                 yield chunk
 
 
-def _open(path: Path, options: ReadOptions) -> CellFile:
+def _open(path: Path, options: ReadOptions) -> CellSource:
     module, _, reader = format_of(path).partition(".")
     return getattr(importlib.import_module(f"weka_hnb.io.{module}"), reader)(path, options)
 

@@ -1,6 +1,5 @@
 """The way in for a table to learn from. Libraries are imported once the format is known."""
 
-import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,11 +9,13 @@ import numpy as np
 
 from weka_hnb.core.compiled import load_ahead
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, note
 from weka_hnb.io.checks import check_class, find_roles, warn_of_classes, warn_of_columns
-from weka_hnb.io.formats import FORMATS, ReadOptions, is_arff
+from weka_hnb.io.formats import FORMATS, ReadOptions, is_arff, path_of
 from weka_hnb.learners.training import usable_rows
 from weka_hnb.table.frames import is_frame, series_by_name, table_of_frame
 from weka_hnb.table.labels import (
+    A_DATE,
     class_renames,
     label_counts,
     left_out,
@@ -23,8 +24,6 @@ from weka_hnb.table.labels import (
 )
 from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import column_to_fit
-
-log = logging.getLogger(__name__)
 
 SUFFIXES = tuple(FORMATS)
 CELLS_IN_MEMORY = 33_000_000
@@ -65,11 +64,11 @@ def read_table(
     return table
 
 
-def read_training(path: Path, options: ReadOptions, most_rows: int | None = None) -> TrainingRows:
-    """Hold at most ``most_rows``, drawn at random. An ARFF file is always held whole."""
+def read_training(source: Any, options: ReadOptions, most_rows: int | None = None) -> TrainingRows:
+    """Of a path or a frame, hold at most ``most_rows``, drawn at random; but all of ARFF."""
     remainder = None
-    if is_arff(path):
-        whole = read_table(path, options)
+    if is_arff(source):
+        whole = read_table(Path(source), options)
         table = usable_rows(whole)
         in_file, usable = len(whole), len(table)
         empty = [column.name for column in table.attributes if column.gaps.all()]
@@ -78,8 +77,8 @@ def read_training(path: Path, options: ReadOptions, most_rows: int | None = None
     else:
         from weka_hnb.io.training import TrainingFile
 
-        file = TrainingFile(path, options)
-        if path.stat().st_size > _BYTES_THAT_NEED_KERNELS:
+        file = TrainingFile(source, options)
+        if (path := path_of(source)) and path.stat().st_size > _BYTES_THAT_NEED_KERNELS:
             load_ahead()
         whole = file.read(most_rows or max(1, CELLS_IN_MEMORY // len(file.names)))
         in_file, usable, is_sample = file.rows, file.class_rows.total(), len(whole) < file.rows
@@ -96,9 +95,11 @@ def read_training(path: Path, options: ReadOptions, most_rows: int | None = None
 
     if usable < in_file:
         lack = "no class" if table.weights is None else "no class or no weight"
-        log.info("%s: rows with %s are left out: %s", path, lack, f"{in_file - usable:,}")
+        note(f"{table.source}: rows with {lack} are left out: {in_file - usable:,}")
     check_class(table)
     reasons = left_out(table, options.use_dates) | dict.fromkeys(empty, "it has no values")
+    if A_DATE in reasons.values():
+        note(f"{table.source}: dates are predictors only with {argument('use_dates', True)}")
     return TrainingRows(table, usable, reasons, remainder)
 
 

@@ -1,22 +1,18 @@
 """What a format's reader provides: the rows of data, without repeated headers, totals and notes."""
 
-import logging
 import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from weka_hnb.io.formats import ReadOptions
+from weka_hnb.core.notices import warn
 from weka_hnb.io.header import Header, is_figure
 from weka_hnb.table.matching import BLANKS, PADDING, is_marker
-
-log = logging.getLogger(__name__)
 
 _MOST_FOOTER_ROWS = 20
 _MOST_NOTICES = 5
@@ -39,6 +35,7 @@ class CellChunk:
     cells: pl.DataFrame
     lines: NDArray[np.int64]  # where each row starts
     where: str  # what goes before such a number in a message, as in "loans.csv, line"
+    own: pl.DataFrame | None = None  # the user's values, where those are not the cells themselves
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -52,19 +49,18 @@ class CellChunk:
         return CellChunk(self.cells.filter(pl.Series(~rows)), self.lines[~rows], self.where)
 
 
-class CellFile(ABC):
-    """Opening a file finds its column names. Its rows can then be read any number of times."""
+class CellSource(ABC):
+    """Opening a source finds its column names. Its rows can then be read any number of times."""
 
+    source: str  # what stands for it in messages
     names: list[str]
     separator: str | None = None
-    categorical: frozenset[str] = frozenset()  # columns that the file itself declares as labels
-
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.source = str(path)
+    # Columns that the source itself declares as labels, each with its order if it has one.
+    declared: Mapping[str, tuple[str, ...]] = {}
 
     @abstractmethod
     def chunks(self, notify: bool) -> Iterator[CellChunk]:
-        """The rows of data. With ``notify``, log what is passed over."""
+        """The rows of data. With ``notify``, tell of what is passed over."""
 
 
 def data_rows(
@@ -85,7 +81,7 @@ def data_rows(
     if held is not None:
         yield sieve.named(sieve.without_footer(sieve.without_notes(held)))
     for notice in list(sieve.notices.values())[:_MOST_NOTICES] if notify else ():
-        log.warning("%s: %s", source, notice)
+        warn(f"{source}: {notice}")
 
 
 class _Sieve:

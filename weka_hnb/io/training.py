@@ -4,17 +4,17 @@ Each chunk is converted by the types that the cells so far suggest. Only if late
 one of those is the file read again.
 """
 
-import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, note, warn
 from weka_hnb.core.threads import spread
 from weka_hnb.io.checks import (
     WEIGHT,
@@ -35,6 +35,7 @@ from weka_hnb.table.labels import (
     code_renames,
     joined,
     label_counts,
+    labelled,
     renamed,
     without_unused_labels,
 )
@@ -45,7 +46,6 @@ from weka_hnb.table.table import Column, Kind, Spelling, Table
 _SEED = 20_050_709  # no seed that a table is likely to have been generated with
 # The sample may outgrow its size by this share before it is thinned.
 _SLACK = 0.05
-log = logging.getLogger(__name__)
 
 _STEPS_A_CELL = 20
 _LONGEST_ABBREVIATION = 4
@@ -125,12 +125,12 @@ def _thinned(column: Column, kept: NDArray[np.bool_]) -> Column:
 class TrainingFile:
     """``read`` gives the table. After that, ``chunks`` can go through all the rows again."""
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        self._parts = Parts(path, options)
+    def __init__(self, source: Any, options: ReadOptions) -> None:
+        self._parts = Parts(source, options)
         self.source, self.names = self._parts.source, self._parts.names
         self._roles = roles = find_roles(options, self.source, self.names)
         self._weight = roles.aside.get(WEIGHT)
-        self._as_labels = {roles.class_name, *roles.nominal, *self._parts.categorical}
+        self._as_labels = {roles.class_name, *roles.nominal, *self._parts.declared}
         self._may_be_strings = set(self.names) - {roles.class_name, *roles.nominal}
         self._censuses = {name: Census() for name in self.names}
         self._types: dict[str, tuple[Kind, Spelling]] = {}
@@ -205,7 +205,7 @@ class TrainingFile:
     def _check_weights(self, chunk: CellChunk, weights: Floats) -> None:
         assert self._weight is not None
         census = self._censuses[self._weight]
-        about = f"{WEIGHT} {self._weight!r} holds"
+        about = f"{argument(WEIGHT, self._weight)} holds"
         if census.count["not numeric"]:
             text = census.example("not numeric")
             raise InputError(f"{self.source}: {about} {text}, which is no number; correct it")
@@ -222,13 +222,13 @@ class TrainingFile:
         for name, census in self._censuses.items():
             if name not in self._as_labels:
                 for doubt in census.doubts(*self._types[name], beside, separator):
-                    log.warning("%s: column %r %s", self.source, name, doubt)
+                    warn(f"{self.source}: column {name!r} {doubt}")
         self._settle_labels(columns)
         tidy = (renamed(column, self._renames[column.name]) for column in columns)
         typed = tuple(
             replace(column, kind="string")
             if column.name in self._may_be_strings and _differs_in_every_row(column)
-            else column
+            else _in_order(column, self._parts.declared.get(column.name, ()))
             for column in tidy
         )
         table = self._roles.arrange(Table(self.source, typed))
@@ -265,8 +265,10 @@ class TrainingFile:
             others = set(column.labels) - censuses[name].markers
             if found and column.has_labels and name != target and not _has_abbreviation(others):
                 self._renames[name] = {**self._renames[name], **dict.fromkeys(found)}
-                note = "%s: column %r has %s, which is read as a gap, as it is in other columns"
-                log.info(note, self.source, name, listed(found))
+                note(
+                    f"{self.source}: column {name!r} has {listed(found)}, which is read as a gap, "
+                    "as it is in other columns"
+                )
 
 
 def _text_cells(chunk: CellChunk) -> dict[str, TextCells]:
@@ -284,6 +286,15 @@ def _has_abbreviation(labels: set[str]) -> bool:
         1 < len(label) <= _LONGEST_ABBREVIATION and label.isalpha() and label.isupper()
         for label in labels
     )
+
+
+def _in_order(column: Column, order: tuple[str, ...]) -> Column:
+    """With the labels of an ordered categorical in their declared order."""
+    present = set(column.labels)
+    if not order or not present <= set(order):
+        return column
+    labels = tuple(label for label in order if label in present)
+    return replace(labelled(column.name, column.values, column.labels, labels), ordered=True)
 
 
 def _differs_in_every_row(column: Column) -> bool:

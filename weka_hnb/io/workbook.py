@@ -3,7 +3,6 @@
 A sheet is held as one rectangle, so a single stray cell far from the table can cost gigabytes.
 """
 
-import logging
 import re
 import zipfile
 import zlib
@@ -25,9 +24,10 @@ from python_calamine import (
 )
 
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument, note, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, HeadRow, find_header
-from weka_hnb.io.rows import CellChunk, CellFile, data_rows
+from weka_hnb.io.rows import CellChunk, CellSource, data_rows
 from weka_hnb.table.limits import MOST_EMPTY_CELLS, MOST_EXPANDED_BYTES
 from weka_hnb.table.matching import find_name
 from weka_hnb.table.parsing import PLAIN_TWO_WAY
@@ -42,7 +42,6 @@ _OPEN_PART = re.compile(
     rb'(?=(?:[^<>]*?-repeated="([0-9]{1,9})")?)([^<>]*)'
 )
 _OPEN_NAME = re.compile(rb'table:name="([^"]*)"')
-log = logging.getLogger(__name__)
 
 # A sheet with fewer cells than this share of the largest one holds notes, not the table.
 _LEAST_SHEET_SHARE = 0.2
@@ -149,11 +148,11 @@ def _letters(column: int) -> str:
     return _letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column else ""
 
 
-class Workbook(CellFile):
+class Workbook(CellSource):
     """The sheet that is named, or else the first that holds a table."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        super().__init__(path, options)
+        self.source = str(path)
         check_workbook_size(path, options.sheet)
         try:
             with CalamineWorkbook.from_path(path) as book:
@@ -183,7 +182,7 @@ class Workbook(CellFile):
         names = [each.name for each in sheets]
         if (found := find_name(given, names)) is None:
             raise InputError(
-                f"{self.source}: --sheet {given!r} is no sheet; {suggest(given, names)}"
+                f"{self.source}: {argument('sheet', given)} is no sheet; {suggest(given, names)}"
             )
         return [found]
 
@@ -195,12 +194,10 @@ class Workbook(CellFile):
         if chosen is None:
             return 0, []
         if others := [name for name in sizes if name != chosen]:
-            log.log(
-                logging.WARNING if any(sizes[name] for name in others) else logging.INFO,
-                "%s: reading the sheet %r, not %s; --sheet picks another",
-                self.source,
-                chosen,
-                ", ".join(map(repr, others)),
+            tell = warn if any(sizes[name] for name in others) else note
+            tell(
+                f"{self.source}: reading the sheet {chosen!r}, not {', '.join(map(repr, others))}; "
+                f"{argument('sheet')} picks another"
             )
         return _texts(sheets[chosen])
 

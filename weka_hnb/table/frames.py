@@ -26,7 +26,9 @@ def table_of_frame(
     if len(named) < 2 or len(frame) == 0:
         raise InputError(f"{source}: a table needs rows, a class and at least one more column")
     names = list(named)
-    target = names[-1] if class_name is None else find_column(source, "--class", class_name, names)
+    target = (
+        names[-1] if class_name is None else find_column(source, "class_name", class_name, names)
+    )
     as_labels = [name == target or name in nominal for name in names]
     return Table(source, columns_to_fit(names, list(named.values()), as_labels), target)
 
@@ -69,7 +71,7 @@ def columns_to_fit(
     return tuple(
         Column(name, "numeric", cells)
         if _is_narrow(cells) and not as_labels
-        else column_to_fit(name, _cells(cells), as_labels)
+        else column_to_fit(name, cells_of(cells), as_labels)
         for name, cells, as_labels in zip(names, series, nominal, strict=True)
     )
 
@@ -81,7 +83,7 @@ def columns_as_trained(
     return tuple(
         Column(trained.name, "numeric", cells)
         if _is_narrow(cells) and trained.kind == "numeric" and not trained.spelling.percent
-        else column_as_trained(trained, _cells(cells))
+        else column_as_trained(trained, cells_of(cells))
         for trained, cells in zip(attributes, series, strict=True)
     )
 
@@ -91,7 +93,7 @@ def _is_narrow(cells: Any) -> bool:
     return isinstance(cells, np.ndarray) and cells.dtype in (np.int8, np.int16)
 
 
-def _cells(series: Any) -> NDArray[Any] | Coded:
+def cells_of(series: Any) -> NDArray[Any] | Coded:
     if _is(series, "pandas", "Series"):
         return _pandas_cells(series)
     return _polars_cells(series) if _is(series, "polars", "Series") else series
@@ -107,7 +109,9 @@ def _pandas_cells(series: Any) -> NDArray[Any] | Coded:
         return Coded(codes, categories, declared=True, ordered=bool(series.cat.ordered))
     if series.dtype.name.startswith("datetime64"):
         return series.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
-    if series.dtype.kind in "iufcm" and (values := series.to_numpy()).dtype.kind != "O":
+    is_whole_with_gaps = series.dtype.kind in "iu" and series.hasnans  # floats would round them
+    is_measure = series.dtype.kind in "iufcm" and not is_whole_with_gaps
+    if is_measure and (values := series.to_numpy()).dtype.kind != "O":
         return values
     try:
         places, distinct = series.factorize()

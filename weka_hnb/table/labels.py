@@ -15,6 +15,8 @@ from weka_hnb.table.table import Column, Table
 # What becomes of some labels: another label, or None for a gap.
 Renames = Mapping[str, str | None]
 
+A_DATE = "a date"  # why a column is left out
+
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _IDENTIFIER_SHARE = 0.9
 _IDENTIFIER_MIN_ROWS = 10
@@ -108,7 +110,9 @@ def _recoded(
 def left_out(table: Table, use_dates: bool = False) -> dict[str, str]:
     """The columns that are no predictors, each with the reason."""
     reasons = {column.name: _reason(column, use_dates) for column in table.attributes}
-    reasons |= {column.name: f"named by {flag}" for flag, column in table.aside.items()}
+    reasons |= {
+        column.name: f"the {role.removeprefix('--')} column" for role, column in table.aside.items()
+    }
     return {name: reason for name, reason in reasons.items() if reason}
 
 
@@ -116,7 +120,7 @@ def _reason(column: Column, use_dates: bool) -> str | None:
     if column.kind == "string":
         return "free text or an identifier"
     if column.kind == "date" and not use_dates:
-        return "a date (--use-dates makes it a predictor)"
+        return A_DATE
     if column.kind == "nominal" and len(column.labels) >= _IDENTIFIER_SHARE * _IDENTIFIER_MIN_ROWS:
         counts = label_counts(column)
         known = counts.sum()

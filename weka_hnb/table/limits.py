@@ -5,6 +5,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
 from weka_hnb.table.codes import MOST_WEIGHT
 
 MOST_COLUMNS = 10_000
@@ -28,7 +29,7 @@ def check_classes(source: str, class_name: str, classes: int) -> None:
     if classes > MOST_CLASSES:
         raise InputError(
             f"{source}: the class {class_name!r} has more than {MOST_CLASSES:,} values, which is "
-            "the limit; merge some, or name the column to predict with --class"
+            f"the limit; merge some, or name the column to predict with {argument('class_name')}"
         )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from weka_hnb.core.arrays import GAP
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument
 
 # Spaces of every width, and the invisible marks that exports and copying leave behind.
 PADDING = " \t\r\n\0\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
@@ -116,11 +117,12 @@ def find_name(given: str, names: Sequence[str]) -> str | None:
     return match_names([given], names).get(given)
 
 
-def find_column(source: str, flag: str, given: str, names: Sequence[str]) -> str:
-    """The column that a flag names."""
+def find_column(source: str, parameter: str, given: str, names: Sequence[str]) -> str:
+    """The column that an argument, such as ``weight``, names."""
     found = find_name(str(given), names)
     if found is None:
-        raise InputError(f"{source}: {flag} {given!r} is no column; {suggest(str(given), names)}")
+        asked = argument(parameter.removeprefix("--"), given)
+        raise InputError(f"{source}: {asked} is no column; {suggest(str(given), names)}")
     return found
 
 

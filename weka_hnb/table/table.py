@@ -91,7 +91,7 @@ class Table:
     columns: tuple[Column, ...]
     class_name: str | None = None
     weights: NDArray[np.float64] | None = None
-    # Columns that are no predictors but go with the rows, by the flag that named each.
+    # Columns that are no predictors but go with the rows, by the argument that named each.
     aside: Mapping[str, Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -121,5 +121,5 @@ class Table:
     def take(self, rows: NDArray[Any] | slice) -> "Table":
         columns = tuple(replace(column, values=column.values[rows]) for column in self.columns)
         weights = None if self.weights is None else self.weights[rows]
-        aside = {flag: replace(each, values=each.values[rows]) for flag, each in self.aside.items()}
+        aside = {role: replace(each, values=each.values[rows]) for role, each in self.aside.items()}
         return replace(self, columns=columns, weights=weights, aside=aside)
