@@ -11,6 +11,8 @@ from weka_hnb._version import __version__
 from weka_hnb.core.errors import InputError
 
 if TYPE_CHECKING:
+    from weka_hnb.analysis.model import Model
+    from weka_hnb.analysis.train import train
     from weka_hnb.estimators import (
         AODE,
         HNB,
@@ -37,6 +39,7 @@ __all__ = [
     "Entrant",
     "InputError",
     "LearnerClassifier",
+    "Model",
     "NaiveBayes",
     "Scorecard",
     "TunedHNB",
@@ -44,9 +47,12 @@ __all__ = [
     "compare",
     "load_model",
     "save_model",
+    "train",
 ]
 
 _HOMES = {
+    "Model": "analysis.model",
+    "train": "analysis.train",
     "Entrant": "study.contenders",
     "compare": "study.compare",
     "load_model": "estimators.stored",

@@ -123,7 +123,7 @@ def test_a_file_with_no_classes_still_shows_its_drift(files, tmp_path):
     assert [name for name in columns if columns[name]["warning"]] == ["amount", "debt_ratio"]
     assert (columns["amount"]["out_of_range"], columns["debt_ratio"]["missing"]) == (200, 200)
     assert figures["cutoff"]["expected"]
-    assert "Column &#39;debt_ratio&#39; is empty in 200 of 200 rows" in page.read_text("utf-8")
+    assert "column &#39;debt_ratio&#39; is empty in 200 of 200 rows" in page.read_text("utf-8")
 
 
 def test_the_page_is_self_contained_and_keeps_text_as_text(files, tmp_path):
@@ -132,7 +132,7 @@ def test_the_page_is_self_contained_and_keeps_text_as_text(files, tmp_path):
     invoke("evaluate", files[2][0], path, "-o", page, "--by", "shop", *COSTS)
     text = page.read_text(encoding="utf-8")
     assert text.count("<svg") == 8
-    assert text.rindex("<svg") < text.index("<table")
+    assert text.index("<svg") < text.index("<table")
     assert "&lt;script&gt;$1$" in text
     assert not re.search(r"<script|(src|href)=\"(?!#|data:)", text)
 

@@ -8,8 +8,11 @@ import pytest
 
 from tests.commands import refusal
 from tests.estimators.cases import ESTIMATORS, cases
-from weka_hnb import AODE, HNB, InputError, NaiveBayes, save_model
-from weka_hnb.analysis.explain import explain
+from weka_hnb import AODE, HNB, InputError, Model, NaiveBayes, save_model
+
+
+def explain(model, rows=None, **options):
+    return str(Model.load(model).explain(rows, **options))
 
 
 class Page(HTMLParser):
@@ -83,11 +86,11 @@ def test_rows_are_chosen_across_the_parts_of_a_table(files, tmp_path, caplog):
     assert numbers_of_rows(explain(model, parts)) == order[:100]
     assert "the best 100 of 200 rows" in caplog.text
     assert numbers_of_rows(explain(model, parts, top=3)) == order[:3]
-    chosen = explain(model, parts, rows=[150])
+    chosen = explain(model, parts, row=150)
     assert numbers_of_rows(chosen) == [150]
     assert f"fee = {X.fee[149]}\n" in chosen
-    with pytest.raises(InputError, match=r"--row 201: .* has only 200 rows"):
-        explain(model, parts, rows=[201])
+    with pytest.raises(InputError, match=r"row=201: .* has only 200 rows"):
+        explain(model, parts, row=[201])
 
 
 def test_rows_are_found_by_a_columns_value(files):
@@ -95,7 +98,8 @@ def test_rows_are_found_by_a_columns_value(files):
     numbers = [None, *range(1001, 1029), 1001]  # pandas writes 1001.0
     model, rows = files(HNB().fit(X, y), X.assign(**{"no.": numbers, "a=b": ["X=1", "y"] * 15}))
     assert sorted(numbers_of_rows(explain(model, rows, where=["no.=1001"]))) == [2, 30]
-    assert numbers_of_rows(explain(model, rows, where=["no.="])) == [1]
+    assert numbers_of_rows(explain(model, rows, where="no.=")) == [1]
+    assert sorted(numbers_of_rows(explain(model, rows, where={"no.": [1002, None]}))) == [1, 3]
     found = explain(model, rows, where=["no.=1002", "NO. = 1003", "a=b=x=1"])
     assert re.findall(r"^Row .*?:", found, re.MULTILINE) == ["Row 3 (no. = 1002.0, a=b = X=1):"]
     for condition, complaint in [
@@ -169,7 +173,7 @@ def test_requests_that_make_no_sense_are_refused(files, tmp_path):
     X, y = cases(0)
     model, rows = files(HNB().fit(X, y), X)
     assert "not a weka_hnb model" in refusal("explain", rows, model)
-    with pytest.raises(InputError, match="apply to a FILE"):
+    with pytest.raises(InputError, match="apply to rows"):
         explain(model, top=3)
     with pytest.raises(InputError, match=r"end the name in \.html"):
         explain(model, output=tmp_path / "page.pdf")

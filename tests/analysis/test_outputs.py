@@ -11,10 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from click.testing import CliRunner
 
-from weka_hnb import InputError
-from weka_hnb.analysis.outputs import check_output
+from tests.tables import orders, write_rows
+from weka_hnb import InputError, train
 from weka_hnb.cli import main
 from weka_hnb.core.files import check_writable, replacing, write_text
+from weka_hnb.render.result import check_output
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes or signals")
 ROWS = "colour,płeć\n" + "red,k\nblue,m\n" * 10
@@ -34,7 +35,11 @@ def parts(tmp_path):
 
 @pytest.mark.parametrize("name", ["b.csv", "new.csv", "../parts/b.csv"])
 @pytest.mark.parametrize("command", [["train"], ["rank", "m.hnb"]])
-def test_an_output_neither_replaces_nor_joins_the_parts_of_the_input(parts, command, name):
+def test_an_output_neither_replaces_nor_joins_the_parts_of_the_input(
+    parts, command, name, monkeypatch
+):
+    monkeypatch.chdir(parts.parent)
+    train(parts, learner="nb", output="m.hnb")
     done = CliRunner().invoke(main, [*command, str(parts), "-o", str(parts / name)])
     assert done.exit_code == 2
     assert "input" in done.stderr
@@ -147,3 +152,24 @@ def test_piped_output_takes_any_letter(setting, printed):
     )
     done = python(program, capture_output=True, env={**os.environ, "PYTHONIOENCODING": setting})
     assert (done.returncode, done.stdout.strip()) == (0, printed)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("unbuffered", ["1", ""])
+@pytest.mark.parametrize("command", ["rank", "explain"])
+def test_a_short_write_to_standard_output_is_an_error(command, unbuffered, tmp_path):
+    rows = write_rows(tmp_path / "rows.csv", orders(60))
+    train(rows, learner="nb", output=tmp_path / "m.hnb")
+    program = (
+        "import resource; from weka_hnb.cli import main\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
+        f"main({[command, str(tmp_path / 'm.hnb'), str(rows)]!r})"
+    )
+    environment = {**os.environ, "PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
+    with (tmp_path / "out.csv").open("wb") as out:
+        done = python(program, stdout=out, stderr=subprocess.PIPE, env=environment)
+    said = [line for line in done.stderr.decode().splitlines() if not line.startswith("note:")]
+    assert done.returncode == 2
+    assert said == [
+        "error: the output is incomplete (File too large); make room, or write it elsewhere"
+    ]

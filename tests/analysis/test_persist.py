@@ -12,8 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from tests.commands import run
 from tests.estimators.cases import cases
-from weka_hnb import HNB, KDB, InputError, load_model, save_model
-from weka_hnb.analysis.train import TrainOptions, train
+from weka_hnb import HNB, KDB, InputError, load_model, save_model, train
 
 
 @pytest.fixture
@@ -98,7 +97,7 @@ def test_a_trained_file_loads_as_the_estimator_fitted_on_the_same_rows(tmp_path)
     X, y = cases(0, gaps=0.1)
     whole = X.assign(id=[f"c{row}" for row in X.index], outcome=y)
     whole.to_csv(tmp_path / "rows.csv", index=False)
-    train(tmp_path / "rows.csv", tmp_path / "m.model", TrainOptions(learner="hnb", binning="mdl"))
+    train(tmp_path / "rows.csv", output=tmp_path / "m.model", learner="hnb", binning="mdl")
     loaded, fitted = load_model(tmp_path / "m.model"), HNB(binning="mdl").fit(X, y)
     assert loaded.get_params() == fitted.get_params()
     assert_array_equal(loaded.predict(whole), fitted.predict(X))
@@ -108,7 +107,7 @@ def test_a_trained_file_loads_as_the_estimator_fitted_on_the_same_rows(tmp_path)
 def test_classes_that_a_file_declares_out_of_order_are_sorted(tmp_path):
     header = "@relation r\n@attribute a {u,v}\n@attribute c {yes,no}\n@data\n"
     (tmp_path / "rows.arff").write_text(header + "u,yes\nv,no\nv,no\n")
-    train(tmp_path / "rows.arff", tmp_path / "m.model", TrainOptions(learner="nb"))
+    train(tmp_path / "rows.arff", output=tmp_path / "m.model", learner="nb")
     loaded = load_model(tmp_path / "m.model")
     assert loaded.classes_.tolist() == ["no", "yes"]
     why = loaded.explain([["u"]])

@@ -15,10 +15,9 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.invented_table import write_table
 from tests.commands import run
 from tests.tables import orders, read_rows, write_rows
-from weka_hnb import InputError
-from weka_hnb.analysis.rank import rank
-from weka_hnb.analysis.ranking_csv import _lines
-from weka_hnb.analysis.train import TrainOptions, train
+from weka_hnb import InputError, Model, train
+from weka_hnb.analysis.order import lines_of
+from weka_hnb.analysis.rank import _inert
 from weka_hnb.core.files import spreadsheet_text
 from weka_hnb.io import delimited
 
@@ -27,12 +26,12 @@ NEW = orders(100, seed=2)
 
 def train_on(rows, folder, learner="hnb", **options):
     path = write_rows(folder / "past.csv", rows)
-    train(path, folder / "model", TrainOptions(learner=learner, **options))
+    train(path, output=folder / "model", learner=learner, **options)
     return folder / "model"
 
 
 def ranked(model, rows, folder, **options):
-    rank(model, write_rows(folder / "new.csv", rows), folder / "out.csv", **options)
+    Model.load(model).rank(write_rows(folder / "new.csv", rows), **options).save(folder / "out.csv")
     return read_rows(folder / "out.csv")
 
 
@@ -92,16 +91,21 @@ def test_another_positive_class_turns_the_scores_round(model, tmp_path):
     yes = {row["row"]: float(row["score"]) for row in ranked(model, NEW, tmp_path)}
     no = {row["row"]: -float(row["score"]) for row in ranked(model, NEW, tmp_path, positive="NO")}
     assert no == pytest.approx(yes)
-    with pytest.raises(InputError, match="--positive 'maybe' is no value of 'late'"):
+    with pytest.raises(InputError, match="positive='maybe' is no value of 'late'"):
         ranked(model, NEW, tmp_path, positive="maybe")
 
 
-def test_chunks_and_top_change_nothing(model, tmp_path, monkeypatch, capsys):
-    whole = ranked(model, NEW, tmp_path)
-    quality = capsys.readouterr().out.splitlines()[:2]
+def test_chunks_and_top_change_nothing(model, tmp_path, monkeypatch):
+    def quality(**options):
+        return re.findall(
+            "(?:AUC|Lift) .*", str(Model.load(model).rank(tmp_path / "new.csv", **options))
+        )
+
+    whole, figures = ranked(model, NEW, tmp_path), quality()
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 800)
     assert ranked(model, NEW, tmp_path, top=7) == whole[:7]
-    assert capsys.readouterr().out.splitlines()[:2] == quality
+    assert len(figures) == 2
+    assert quality(top=7) == figures
     assert ranked(model, NEW, tmp_path, top=1000) == ranked(model, NEW, tmp_path) == whole
 
 
@@ -148,7 +152,9 @@ def test_a_ranking_that_spills_to_disk_is_the_same(top, model, tmp_path, monkeyp
 @settings(max_examples=10)
 @given(st.lists(st.text('=+-@\t\r\n",.e1 ', max_size=5), min_size=40, max_size=40))
 def test_every_formula_is_found_in_the_written_lines(texts):
-    lines = _lines([pl.Series(range(len(texts))), pl.Series(texts), pl.Series(texts[::-1])])
+    lines = _inert(
+        lines_of([pl.Series(range(len(texts))), pl.Series(texts), pl.Series(texts[::-1])]), 3
+    )
     cells = [next(csv.reader(io.StringIO(line, newline="")))[1:] for line in lines]
     inert = list(map(spreadsheet_text, texts))
     assert cells == [list(pair) for pair in zip(inert, inert[::-1], strict=True)]
@@ -161,7 +167,9 @@ def test_a_threshold_sets_the_prediction_and_nothing_else(model, tmp_path):
     assert [row["predicted"] for row in cut] == ["yes"] * flagged + ["no"] * (100 - flagged)
     assert [row | {"predicted": ""} for row in cut] == [row | {"predicted": ""} for row in plain]
     for threshold in (20, float("nan")):
-        with pytest.raises(InputError, match="from 0 to 1"):
+        with pytest.raises(
+            InputError, match="threshold= must be a number, at least 0 and at most 1"
+        ):
             ranked(model, NEW, tmp_path, threshold=threshold)
 
 
@@ -186,13 +194,13 @@ def test_a_model_that_is_no_sum_has_no_reasons(tmp_path):
 )
 def test_bad_outputs(output, complaint, model, tmp_path):
     with pytest.raises(InputError, match=complaint):
-        rank(model, write_rows(tmp_path / "new.csv", NEW), tmp_path / output)
+        Model.load(model).rank(write_rows(tmp_path / "new.csv", NEW), output=tmp_path / output)
 
 
 def test_a_small_file_is_ranked_without_the_slow_imports(tmp_path):
     path, model = tmp_path / "wide.csv", tmp_path / "model"
     write_table(path, rows=100)
-    train(path, model, TrainOptions(learner="tuned-hnb"))
+    train(path, output=model, learner="tuned-hnb")
     command = [sys.executable, "-X", "importtime", "-m", "weka_hnb", "rank", model, path]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))

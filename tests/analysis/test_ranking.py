@@ -87,5 +87,5 @@ def test_with_no_classes_the_costs_alone_give_the_cut_off():
 
 
 def test_certainties_that_overfill_the_capacity_are_refused():
-    with pytest.raises(InputError, match="rank --top 2"):
+    with pytest.raises(InputError, match="rank with top="):
         choose_threshold(CutoffGoal(capacity=2), np.array([1, 1, 1, 0.5]), np.ones(4))

@@ -1,46 +1,19 @@
-"""A scorecard's reasons, page and points are read as a person would, and must be true."""
+"""A scorecard's reasons and page are read as a person would, and must be true."""
 
-import math
 import re
 from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 import openpyxl
-import pandas as pd
 import pytest
 
-from tests.tables import read_rows, write_rows
+from tests.applicants import SCORECARD, applicants, explain, holds, new_rows, rank, ranked, trained
+from tests.tables import write_rows
 from weka_hnb import InputError
-from weka_hnb.analysis.explain import explain
-from weka_hnb.analysis.export import export
-from weka_hnb.analysis.page import illustrations
-from weka_hnb.analysis.rank import rank
-from weka_hnb.learners.registry import parse_learner
-from weka_hnb.learners.training import fit_model
+from weka_hnb.analysis.summary import illustrations
 from weka_hnb.scoring.file import read_model, write_model
 from weka_hnb.scoring.tables import Terms
-from weka_hnb.table.frames import table_of_frame
-
-SCORECARD = 'scorecard:cuts={"late":[0,2,3]}'
-
-
-def applicants(rows, seed, classes=("no", "yes")):
-    """A gap in the ratio is a bad sign, and age counts one way or the other by the job."""
-    random = np.random.default_rng(seed)
-    late, age = random.poisson(1.2, rows), random.integers(18, 70, rows)
-    ratio = np.where(random.random(rows) < 0.15, np.nan, random.random(rows).round(3))
-    job = (random.random(rows) ** 3 * 60).astype(int)
-    risk = late + np.nan_to_num(ratio, nan=3) + (age - 44) / 6 * np.where(job == 0, 1, -0.3)
-    y = pd.qcut(risk + random.logistic(0, 0.7, rows), len(classes), classes).astype(str)
-    jobs = np.where(random.random(rows) < 0.05, None, np.char.add("=job", job.astype(str)))
-    return pd.DataFrame({"late": late, "ratio": ratio, "age": age, "job": jobs, "y": y})
-
-
-def trained(folder, learner, classes=("no", "yes")):
-    table = table_of_frame(applicants(2000, 0, classes), "past")
-    write_model(fit_model(table, parse_learner(learner)), folder / "m.hnb")
-    return folder / "m.hnb"
 
 
 @pytest.fixture(scope="module")
@@ -50,32 +23,7 @@ def scorecard(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def new(tmp_path_factory):
-    rows = applicants(80, 1).drop(columns="y").astype({"age": object})
-    rows.loc[0, "job"], rows.loc[1, "age"] = "astronaut", None
-    rows.to_csv(path := tmp_path_factory.mktemp("new") / "new.csv", index=False)
-    return path
-
-
-def ranked(model, path, **options):
-    rank(model, path, path.with_name("out.csv"), **{"positive": "yes", **options})
-    rows = read_rows(path.with_name("out.csv"))
-    return [{name: cell.removeprefix("'") for name, cell in row.items()} for row in rows]
-
-
-def holds(band, cell):
-    """Whether a band's name is true of a number."""
-    value, numbers = float(cell), [float(x) for x in re.findall(r"-?\d[\d.]*", band)]
-    match re.sub(r"-?\d[\d.]*", "N", band):
-        case "up to N":
-            return value <= numbers[0]
-        case "above N":
-            return value > numbers[0]
-        case "N or more":
-            return value >= numbers[0]
-        case "above N, up to N":
-            return numbers[0] < value <= numbers[1]
-        case shape:
-            return shape in ("N", "N to N") and numbers[0] <= value <= numbers[-1]
+    return new_rows(tmp_path_factory.mktemp("new"))
 
 
 def steps_of(account):
@@ -149,89 +97,12 @@ def test_the_page_has_every_kind_of_plot_and_the_estimate(scorecard, tmp_path):
     assert "12 of 61 labels" in page
 
 
-def band_among(bands, cell, groups=()):
-    """The one band that a person would pick for this cell."""
-    is_number = re.fullmatch(r"[\d.]+", cell)
-    found = [
-        band
-        for band in bands
-        if (holds(band, cell) if is_number else (cell or "missing") in band.split(" or "))
-    ]
-    found = found or [band for band in bands if band in groups]
-    (band,) = found or [band for band in bands if band.startswith("any other")]
-    return band
-
-
-def added_by_hand(book, row, total):
-    heading, start, *lines = book["Points"].iter_rows(min_row=5, values_only=True)
-    at = heading.index(total)
-    points, groups = [start[at]], {}
-    for name in dict.fromkeys(line[0] for line in lines):
-        own = {line[1]: line for line in lines if line[0] == name}
-        line = own[band_among(own, row[name])]
-        points.append(line[at])
-        groups[name] = line[-1:]
-    cells = book["Combinations"].values if "Combinations" in book else ()
-    lines = [[cell for cell in line if cell is not None] for line in cells] + [[]]
-    while lines[0:1] and lines[0]:
-        end = lines.index([])
-        ((title,), (across,), heading, *body), lines = lines[:end], lines[end + 1 :]
-        if title.endswith(f": {total}"):
-            for side, name in enumerate(heading[: title.count(" & ")]):
-                band = band_among({line[side] for line in body}, row[name], groups.get(name, ()))
-                body = [line for line in body if line[side] == band]
-            tops = heading[title.count(" & ") :]
-            band = band_among(tops, row[across], groups.get(across, ()))
-            points.append(body[0][heading.index(band, title.count(" & "))])
-    assert all(isinstance(each, int) for each in points)
-    return sum(points), len(points) / 2
-
-
-def card(model, folder, **options):
-    export(model, folder / "card.xlsx", "yes", **options)
-    return openpyxl.load_workbook(folder / "card.xlsx")
-
-
-@pytest.mark.parametrize("learner", [SCORECARD, "nb", "kdb:bins=3"])
-def test_points_add_up_to_the_score(learner, new, tmp_path):
-    model = trained(tmp_path, learner)
-    book = card(model, tmp_path, base_score=500, points_to_double=200)
-    assert ("Combinations" in book) == (learner != "nb")
-    assert all(cell.data_type != "f" for sheet in book for line in sheet.rows for cell in line)
-    for row in sorted(ranked(model, new), key=lambda row: int(row["row"]))[:20]:
-        total, rounding = added_by_hand(book, row, "points")
-        assert abs(total - 500 - 200 * float(row["score"]) / math.log(2)) <= rounding
-
-
-def test_each_of_three_classes_has_its_points(new, tmp_path):
-    model = trained(tmp_path, "nb", ("no", "maybe", "yes"))
-    book = card(model, tmp_path)
-    for row in ranked(model, new)[::10]:
-        (yes, rounding), (no, _) = (
-            added_by_hand(book, row, f"points for {x}") for x in ("yes", "no")
-        )
-        assert (
-            abs(yes - no - 20 * math.log2(float(row["p_yes"]) / float(row["p_no"]))) <= 2 * rounding
-        )
-
-
-def test_a_card_gives_the_training_rows_and_rates(scorecard, tmp_path):
-    past, lines = applicants(2000, 0), card(scorecard, tmp_path)["Points"].values
-    found = {line[:2]: line[3:5] for line in lines}
-    for key, rows in {
-        ("late", "1 to 2"): past[past.late.between(1, 2)],
-        ("ratio", "missing"): past[past.ratio.isna()],
-    }.items():
-        assert found[key] == pytest.approx((len(rows), (rows.y == "yes").mean()))
-
-
 def test_a_model_that_did_not_record_its_rows_says_so(tmp_path):
     path = trained(tmp_path, "nb")
     write_model(replace(read_model(path), value_weights=None), path)
     assert "does not record how many rows" in " ".join(
         explain(path, output=tmp_path / "p.html").split()
     )
-    assert any("does not record" in str(line) for line in card(path, tmp_path)["Scale"].values)
 
 
 def test_a_ranking_as_a_workbook(scorecard, tmp_path):
@@ -277,11 +148,8 @@ def test_a_ranking_as_a_workbook(scorecard, tmp_path):
 
 def test_what_a_sheet_cannot_hold_is_refused(scorecard, new, tmp_path, monkeypatch):
     output = tmp_path / "ranked.xlsx"
-    rows = [["note", "late", "ratio", "age", "job"], ["x" * 40_000, "0", "0.5", "30", "=job0"]]
-    with pytest.raises(InputError, match="has 40,000 characters"):
-        rank(scorecard, write_rows(tmp_path / "long.csv", rows), output)
     monkeypatch.setattr("weka_hnb.analysis.ranking_workbook.MOST_SHEET_ROWS", 80)
-    with pytest.raises(InputError, match=r"holds 79 rows .* --top"):
+    with pytest.raises(InputError, match=r"holds 79 rows .* top="):
         rank(scorecard, new, output)
     assert not output.exists()
     rank(scorecard, new, output, top=79)

@@ -12,14 +12,14 @@ from sklearn.metrics import log_loss, roc_auc_score
 from tests.dask_cluster import Cluster
 from tests.loans import SCRIPT, invoke, loans, warnings_of, write_loans
 from tests.tables import INPUTS, orders, write_rows
-from weka_hnb import InputError
-from weka_hnb.analysis import counting, estimate
+from weka_hnb import InputError, train
+from weka_hnb.analysis import estimate
 from weka_hnb.analysis.splitters import Stratified
-from weka_hnb.analysis.train import TrainOptions, train
-from weka_hnb.io import delimited, parquet
+from weka_hnb.io import delimited, frames
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.read import read_training
+from weka_hnb.learners import counting
 from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model, training_rows
 from weka_hnb.scoring.file import read_model
@@ -29,7 +29,7 @@ from weka_hnb.scoring.tables import Terms
 
 
 def trained(path, learner="hnb", **options):
-    train(path, path.with_suffix(".hnb"), TrainOptions(learner=learner, **options))
+    train(path, output=path.with_suffix(".hnb"), learner=learner, **options)
     return read_model(path.with_suffix(".hnb"))
 
 
@@ -48,7 +48,7 @@ def table(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 6000)
-    monkeypatch.setattr(parquet, "CHUNK_CELLS", 1200)
+    monkeypatch.setattr(frames, "CHUNK_CELLS", 1200)
 
 
 def test_the_command_tells_what_it_did(table, tmp_path):
@@ -57,7 +57,7 @@ def test_the_command_tells_what_it_did(table, tmp_path):
     assert f"rows with no class are left out: {classless}" in done.stderr
     assert f"on {600 - classless} rows" in done.stdout
     assert "Class: late" in done.stdout
-    assert "id: free text or an identifier\n  kg: named by --drop" in done.stdout
+    assert "id: free text or an identifier\n  kg: dropped on request" in done.stdout
     assert float(re.search(r"AUC (\S+) for 'yes'", done.stdout)[1]) > 0.75
     assert read_model(tmp_path / "model").schema.sizes.tolist() == [3, 3, 4]
 
@@ -66,20 +66,13 @@ def test_the_estimate_is_not_made_on_the_training_rows(tmp_path):
     noise = np.random.default_rng(1).choice(list("abcdefgh"), (200, 21))
     rows = [[f"x{at}" for at in range(21)], *([*row[:-1], row[-1] < "e"] for row in noise)]
     path = write_rows(tmp_path / "noise.csv", rows)
-    told = train(path, tmp_path / "model", TrainOptions(learner="hnb"))
-    assert float(re.search(r"AUC (\S+)", told)[1]) == pytest.approx(0.5, abs=0.12)
+    assert train(path, learner="hnb").estimate["auc"] == pytest.approx(0.5, abs=0.12)
 
 
 def test_dates_are_predictors_only_when_asked(tmp_path):
-    path, model = INPUTS / "csv/id_date_and_01_class.csv", tmp_path / "model"
-    told = train(path, model, TrainOptions(learner="nb", reading=ReadOptions(class_name="damaged")))
-    assert "shipped: a date (--use-dates" in told
-    train(
-        path,
-        model,
-        TrainOptions(learner="nb", reading=ReadOptions(class_name="damaged", use_dates=True)),
-    )
-    assert read_model(model).schema.names == ["shipped", "wrap", "kg"]
+    path, options = INPUTS / "csv/id_date_and_01_class.csv", {"class_name": "damaged"}
+    assert "shipped: a date" in str(train(path, learner="nb", **options))
+    assert train(path, learner="nb", use_dates=True, **options).columns == ["shipped", "wrap", "kg"]
 
 
 def test_rows_with_no_class_leave_no_trace(tmp_path):
@@ -107,9 +100,7 @@ def test_the_order_of_a_training_file_changes_no_score(tmp_path_factory, columns
     random.shuffle(rows)
     mixed = write_rows(folder / "mixed.csv", [[row[c] for c in columns] for row in [header, *rows]])
     expected = odds(trained(original, learner), original)
-    assert odds(
-        trained(mixed, learner, reading=ReadOptions(class_name="late")), original
-    ) == pytest.approx(expected)
+    assert odds(trained(mixed, learner, class_name="late"), original) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +109,10 @@ def test_the_order_of_a_training_file_changes_no_score(tmp_path_factory, columns
         ({"max_table_mb": 0.002}, r"past the limit of 0.002; drop 'km' \(10 values\)"),
         ({"drop": ("packin",)}, "did you mean 'packing'"),
         ({"drop": ("depot", "packing", "km", "kg")}, "no column is left"),
-        ({"learner": "sbc", "scheduler": "unused"}, "cannot use --scheduler; give -l one of hnb"),
+        (
+            {"learner": "sbc", "scheduler": "unused"},
+            "cannot use scheduler=; give learner= one of hnb",
+        ),
     ],
 )
 def test_refusals(options, complaint, table):
@@ -128,7 +122,7 @@ def test_refusals(options, complaint, table):
 
 def test_the_model_never_takes_the_place_of_the_table(table):
     with pytest.raises(InputError, match="would be lost"):
-        train(table, table, TrainOptions(learner="nb"))
+        train(table, output=table, learner="nb")
 
 
 @pytest.mark.parametrize("learner", ["hnb", "hnb:missing=skip", "nb", "tan", "aode"])
@@ -248,7 +242,7 @@ def test_a_customer_on_both_sides_is_noticed_and_kept_apart(name, spelled, tmp_p
     assert flags_suggested(run_train(tmp_path, rows, "-l", "hnb", "--group", name.upper())) == []
     model = read_model(tmp_path / "model")
     assert model.estimate["auc_interval"][0] < 0.5 < model.estimate["auc_interval"][1]
-    assert model.schema.left_out == {name: "named by --group"}
+    assert model.schema.left_out == {name: "the group column"}
 
 
 @pytest.mark.parametrize(("order", "spelled"), [(1, "%Y-%m-%d"), (-1, "%Y-%m-%d"), (1, "%Y-%m")])
@@ -341,11 +335,11 @@ def test_a_crowded_bin_is_named_with_its_remedy(tmp_path):
         (("--pairs", 2, "--bins", 4), "--pairs does not apply to tuned-hnb"),
         (("-l", "scorecard", "--bins", 4), "--bins does not apply to scorecard"),
         (("-l", "nb", "--cuts", "age=30"), "give -l scorecard"),
-        (("--cuts", "age=young"), "like age=25,65"),
-        (("--cuts", "age=nan"), "like age=25,65"),
+        (("--cuts", "age=young"), "like 25,65"),
+        (("--cuts", "age=nan"), "like 25,65"),
         (("--cuts", "amount=5,000"), "no thousands separators"),
         (("--cuts", "amount=2,500,7,500"), "no thousands separators"),
-        (("--monotone", "up"), "like age=up"),
+        (("--monotone", "up"), "like NAME=up"),
         (("--monotone", "aeg=up"), "names no predictor"),
         (("--time", "age", "--group", "region"), "keep one"),
         (("--time", "region"), "no order in time"),

@@ -16,12 +16,9 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
-from weka_hnb import InputError
-from weka_hnb.analysis.export import export
-from weka_hnb.analysis.rank import rank
-from weka_hnb.cli.export import command
+from tests.loans import invoke
+from weka_hnb import InputError, Model
 from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
 from weka_hnb.scoring.file import read_model, write_model
@@ -86,7 +83,7 @@ every_engine = pytest.mark.parametrize("engine", ENGINES)
 
 
 def queried(engine, model, types, rows, positive=None):
-    export(model, model.with_suffix(".sql"), positive, sql=engine, table=TABLE)
+    Model.load(model).export(model.with_suffix(".sql"), positive=positive, sql=engine, table=TABLE)
     query = model.with_suffix(".sql").read_bytes().decode()
     return ENGINES[engine](types, rows, query, TABLE)
 
@@ -96,7 +93,9 @@ def assert_equals_rank(engine, model, types, rows, positive=None):
     types, rows = {"n": "integer", **types}, [[at, *row] for at, row in enumerate(rows, 1)]
     with model.with_name("new.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([types, *rows])
-    rank(model, model.with_name("new.csv"), model.with_name("out.csv"), positive=positive)
+    Model.load(model).rank(
+        model.with_name("new.csv"), output=model.with_name("out.csv"), positive=positive
+    )
     expected = pd.read_csv(model.with_name("out.csv"))
     added = ["score", *(f"p_{label}" for label in read_model(model).schema.class_labels)]
     header, result = queried(engine, model, types, rows, positive)
@@ -234,7 +233,7 @@ def test_a_model_of_version_1(engine, tmp_path):
 
 def test_the_command_prints_one_select_for_a_table_in_a_schema(tmp_path):
     model = saved(pd.DataFrame({"score": [1, 2, 3], "y": list("abb")}), "nb", tmp_path)
-    done = CliRunner().invoke(command, [str(model), "--sql", "sqlite", "--table", 'main."v1.2"'])
+    done = invoke("export", model, "--sql", "sqlite", "--table", 'main."v1.2"')
     assert done.stdout.startswith("SELECT")
     assert 'two columns named "score"' in done.stderr
     header, rows = ENGINES["sqlite"]({"score": "real"}, [[1]], done.stdout, "v1.2")
@@ -257,6 +256,7 @@ def test_the_command_prints_one_select_for_a_table_in_a_schema(tmp_path):
 )
 def test_refusals(learner, options, complaint, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    model = Model.load(saved(past(["no", "yes"], 50), learner, tmp_path))
     with pytest.raises(InputError, match=complaint):
-        export(saved(past(["no", "yes"], 50), learner, tmp_path), **options)
+        model.export(**{"output": "query.sql", **options})
     assert not Path("card.xlsx").exists()

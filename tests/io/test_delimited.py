@@ -83,7 +83,7 @@ def test_what_is_no_data_is_skipped_with_one_warning(text, warning, tmp_path, ca
     ("text", "complaint"),
     [
         (BODY, "line 1 holds data where the column names belong"),
-        ("air,,no\n" + BODY, "line 1 holds data .*--no-header"),
+        ("air,,no\n" + BODY, "line 1 holds data .*no_header=True"),
         (TEXT + "air,6", "line 7: the number of cells is 2, but line 1 has 3"),
         (TEXT + "air\nair,6,no\n", "line 7: the number of cells is 1"),
         (HEADER + '"a\nb",1,no\n' + BODY + "air,6,5,no\n", "line 9: the number of cells is 4"),
@@ -139,7 +139,7 @@ def test_other_encodings_must_be_named(encoding, tmp_path):
     path = tmp_path / "table.txt"
     path.write_text(TEXT, encoding=encoding)
     assert contents(read_table(path, ReadOptions(encoding=encoding))) == CLEAN
-    with pytest.raises(InputError, match=r"line 1.*--encoding"):
+    with pytest.raises(InputError, match=r"line 1.*encoding="):
         read_table(path)
     with pytest.raises(InputError, match="unknown --encoding 'klingon'"):
         read_table(path, ReadOptions(encoding="klingon"))

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from tests.commands import refusal
+from tests.loans import invoke
 from tests.tables import EXPECTED, INPUTS, cases, read_rows
-from weka_hnb import InputError
+from weka_hnb import train
 from weka_hnb.analysis.inspect import inspect
-from weka_hnb.analysis.rank import rank
-from weka_hnb.analysis.train import TrainOptions, train
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import read_table
 
@@ -22,14 +21,12 @@ def flags(name):
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    path = tmp_path_factory.mktemp("model") / "orders.hnb"
-    train(INPUTS / "score/train.csv", path, TrainOptions(learner="hnb"))
-    return path
+def model():
+    return train(INPUTS / "score/train.csv", learner="hnb")
 
 
 def ranked(model, name, folder):
-    rank(model, INPUTS / name, folder / "out.csv")
+    model.rank(INPUTS / name, output=folder / "out.csv")
     return sorted(read_rows(folder / "out.csv"), key=lambda row: int(row["row"]))
 
 
@@ -48,8 +45,9 @@ def test_loads(name):
 
 @pytest.mark.parametrize("name", cases("rows"))
 def test_trains_and_ranks_its_own_rows(name, tmp_path):
-    train(INPUTS / name, tmp_path / "model", TrainOptions(learner="hnb", reading=flags(name)))
-    rank(tmp_path / "model", INPUTS / name, tmp_path / "out.csv", reading=flags(name))
+    class_name, encoding = flags(name).class_name, flags(name).encoding
+    model = train(INPUTS / name, learner="hnb", class_name=class_name, encoding=encoding)
+    model.rank(INPUTS / name, output=tmp_path / "out.csv", encoding=encoding)
     assert len(read_rows(tmp_path / "out.csv")) == EXPECTED[name]["rows"]
 
 
@@ -68,10 +66,11 @@ def test_sums_in_the_notes(name, column, total):
 
 @pytest.mark.parametrize("name", cases("refuse"))
 def test_is_refused(name, model, tmp_path):
-    with pytest.raises(InputError) as raised:
-        ranked(model, name, tmp_path) if name.startswith("score") else read_table(INPUTS / name)
+    model.save(tmp_path / "m.hnb")
+    command = ["rank", tmp_path / "m.hnb"] if name.startswith("score") else ["inspect"]
+    said = invoke(*command, INPUTS / name, status=2).stderr
     for mention in [name.split("/")[1], *EXPECTED[name]["mentions"]]:
-        assert mention.lower() in str(raised.value).lower()
+        assert mention.lower() in said.lower()
 
 
 def test_a_refusal_is_one_line_and_leaves_no_model(tmp_path):

@@ -6,11 +6,11 @@ import pytest
 
 from tests.tables import cells, contents, orders, read_text, save_workbook, write_rows
 from weka_hnb import InputError
-from weka_hnb.analysis.counting import fit_by_counting
 from weka_hnb.io import delimited
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.read import read_table, read_training
+from weka_hnb.learners.counting import fit_by_counting
 from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
 from weka_hnb.table.schema import Schema
@@ -26,11 +26,11 @@ ARFF = (
 def test_nominal_weight_and_aside(form, tmp_path):
     path = tmp_path / ("t.arff" if form == "arff" else "t.csv")
     path.write_text(ARFF if form == "arff" else TEXT)
-    options = ReadOptions(nominal=("Zone",), weight="N", aside={"--time": "kg"})
+    options = ReadOptions(nominal=("Zone",), weight="N", aside={"time": "kg"})
     table = read_table(pd.read_csv(path) if form == "frame" else path, options)
     assert contents(table) == {"zone": ["10", "20", "10"], "late": ["no", "yes", "yes"]}
     assert (table.class_name, table.weights.tolist()) == ("late", [2, 1, 0])
-    assert cells(table.take(np.array([2, 0])).aside["--time"]) == [3, 1.5]
+    assert cells(table.take(np.array([2, 0])).aside["time"]) == [3, 1.5]
 
 
 @pytest.mark.parametrize("most_rows", [None, 40])
@@ -43,9 +43,9 @@ def test_a_weight_counts_as_that_many_rows(most_rows, tmp_path, monkeypatch):
     read = read_training(
         write_rows(tmp_path / "w.csv", weighted), ReadOptions(weight="n"), most_rows
     )
-    ours = fit_by_counting(read, learner, read.left_out, None)
+    ours = fit_by_counting(read.table, learner, read.left_out, read.remainder, None)
     plain = fit_model(read_table(write_rows(tmp_path / "r.csv", repeated)), learner)
-    assert (read.remainder is None, read.left_out) == (not most_rows, {"n": "named by --weight"})
+    assert (read.remainder is None, read.left_out) == (not most_rows, {"n": "the weight column"})
     assert ours.schema.attributes == plain.schema.attributes
     np.testing.assert_allclose(ours.value_weights, plain.value_weights)
 
@@ -53,11 +53,11 @@ def test_a_weight_counts_as_that_many_rows(most_rows, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "options", "complaint"),
     [
-        (TEXT.replace(",1\n", ",-1\n"), {"weight": "n"}, "line 3: --weight 'n' holds -1"),
+        (TEXT.replace(",1\n", ",-1\n"), {"weight": "n"}, "line 3: weight='n' holds -1"),
         (TEXT.replace(",1\n", ",one\n"), {"weight": "n"}, "holds 'one', which is no number"),
         (TEXT.replace(",1\n", ",1e200\n"), {"weight": "n"}, r"line 3: .*1e\+200, and the limit"),
         (TEXT, {"weight": "n", "class_name": "n"}, "'n' is also the class"),
-        (TEXT, {"nominal": ("zones",)}, "--nominal 'zones' is no column; did you mean 'zone'"),
+        (TEXT, {"nominal": ("zones",)}, "nominal='zones' is no column; did you mean 'zone'"),
         ("late,n\nno,1\nyes,2\n", {"weight": "n"}, "no column is left"),
     ],
 )

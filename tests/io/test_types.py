@@ -118,7 +118,7 @@ def test_na_among_words_is_a_gap_only_where_the_file_writes_its_gaps_so(tmp_path
 def test_a_measurement_is_no_class(tmp_path):
     rows = [["size", "price"], *([["s", "m"][at % 2], at * 1.5] for at in range(30))]
     path = write_rows(tmp_path / "t.csv", rows)
-    with pytest.raises(InputError, match=r"'price' has 30 values.*--class"):
+    with pytest.raises(InputError, match=r"'price' has 30 values.*class_name="):
         read_table(path)
     assert read_table(path, ReadOptions(class_name="SIZE")).class_name == "size"
     with pytest.raises(InputError, match="did you mean 'size'"):

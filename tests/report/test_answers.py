@@ -130,7 +130,7 @@ def test_learners_can_be_picked_ordered_and_renamed():
         ({"learners": ["tpo"]}, "unknown learner 'tpo'"),
         ({"rename": {"top": "near"}}, "'near' tells no learner apart"),
         ({"learners": ["top"], "focus": "near"}, "unknown focus 'near'"),
-        ({"rope": math.nan}, "--rope must be"),
+        ({"rope": math.nan}, "rope= must be"),
     ],
 )
 def test_impossible_choices_are_refused(choices, message):

@@ -47,7 +47,7 @@ def contents(folder):
 def test_a_study_refuses_before_any_work_if_a_users_file_is_in_the_way(tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
-    with pytest.raises(InputError, match="another folder with --out"):
+    with pytest.raises(InputError, match="another folder with out="):
         compare("monks-1", "nb", out=tmp_path, save_predictions=True)
     assert contents(tmp_path) == {tmp_path / name: b"mine"}
 

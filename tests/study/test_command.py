@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, log_loss
 
@@ -66,13 +67,13 @@ def test_a_named_classic_learner_fails_at_once_without_the_jar(tmp_path):
         ("absent.arff", "hnb", {}, "absent.arff: no such file"),
         ("votes", "hnb", {}, "did you mean 'vote'"),
         (BAD / "truncated_row.arff", "hnb", {}, "line 22"),
-        (BAD / "numeric_class.arff", "hnb", {}, "--class"),
+        (BAD / "numeric_class.arff", "hnb", {}, "class_name="),
         ("monks-1", "hnb", {"folds": 433}, "432 rows are too few"),
-        ("monks-1", "hnb", {"folds": 1}, "--folds must be at least 2"),
+        ("monks-1", "hnb", {"folds": 1}, "folds= must be at least 2"),
         ("monks-1", "hnb", {"class_name": "a7"}, "a7"),
         ("monks-1", "hnb", {"metric": "f2"}, "f2"),
         ("monks-1", "hnb", {"baseline": "nb"}, "nb"),
-        ("monks-1", "hnb", {"data_dir": "nowhere"}, "--data-dir"),
+        ("monks-1", "hnb", {"data_dir": "nowhere"}, "data_dir="),
         ("monks-1", "weka-aodee", {}, "did you mean 'weka-aode'"),
         ("monks-1", "weka-nb:kernel=True", {}, "no option 'kernel'"),
         ("monks-1", "weka.classifiers.trees.J49", {}, "neither Weka"),
@@ -142,3 +143,12 @@ def test_help_loads_nothing_heavy(arguments):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "click" in imports
     assert not {"numpy", "numba", "jpype", "sklearn", "matplotlib"} & set(imports)
+
+
+def test_an_identifier_is_taken_out_by_wekas_remove(tmp_path):
+    rows = pd.DataFrame({"x": [1.5, 2, 7, 8] * 15, "y": list("aabb") * 15})
+    named = rows.assign(id=[f"case {at}" for at in range(60)])[["id", "x", "y"]]
+    studies = [compare({"set": each}, ["nb"], runs=1) for each in (rows, named)]
+    assert ["Weka's Remove" in str(study) for study in studies] == [False, True]
+    plain, removed = (study.to_frame()["log_loss"].tolist() for study in studies)
+    assert plain == removed

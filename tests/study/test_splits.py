@@ -173,8 +173,8 @@ def test_a_learning_curve_ends_at_the_plain_learner():
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
-        ({"group": "a1", "time": "a2"}, "--time and --group each say"),
-        ({"split_by": "a1", "folds": GroupKFold(2)}, "--split-by and folds each say"),
+        ({"group": "a1", "time": "a2"}, "time= and group= each say"),
+        ({"split_by": "a1", "folds": GroupKFold(2)}, "split_by= and folds= each say"),
         ({"group": "a9"}, "a9"),
         ({"folds": GroupKFold(2)}, "groups"),
         ({"test_data": "absent.csv"}, "absent.csv: no such file"),

@@ -34,7 +34,7 @@ def test_gzip_and_another_encoding(tmp_path):
     path.write_bytes(
         gzip.compress((HEADER.replace("{a,", "{é,") + "1.5,é\n?,b,{2}\n").encode("cp1252"))
     )
-    with pytest.raises(InputError, match=r"line 3 .*--encoding"):
+    with pytest.raises(InputError, match=r"line 3 .*encoding="):
         load_arff(path)
     table = load_arff(path, "cp1252")
     assert table.target.labels == ("é", "b")

@@ -177,7 +177,7 @@ def test_a_class_written_for_weka_3_6_runs_there(table, classic_jar, tmp_path):
         ("weka.classifiers.bayes.PyHNB", "", "plugin install"),
         (f"{META}.Bagging", "-W org.lab.MyNb", r"MyNb is in neither.*mean org\.lab\.MyNB"),
         (f"{META}.Bagging", "-W org.lab.DropFirst", "cannot use org.lab.DropFirst"),
-        ("org.lab.Nope", "", "nor on --classpath; for a Java class, name its jar"),
+        ("org.lab.Nope", "", "nor on classpath=; for a Java class, name its jar"),
         ("org.lab.DropFirst", "", "is not a classifier"),
         ("org.lab.MyNB", "-Q", "refuses '-Q'"),
         ("weka-j48", '-C "', "refuses"),

@@ -1,20 +1,28 @@
-"""What ``evaluate`` found, as JSON and in plain words."""
+"""What ``evaluate`` found, in plain words."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from weka_hnb.analysis.assessment import Assessment, Cutoff
+from weka_hnb.analysis.assessment import RATES, Assessment, Challenge, Cutoff, Disparity
 from weka_hnb.analysis.cutoffs import CutoffGoal
 from weka_hnb.analysis.drift import LARGE_FROM, STABLE_BELOW, DriftWatch, Stability
-from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, printable
+from weka_hnb.render.document import Document, Grid, KeyFigure, Section, plain_grid, printable
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.profile import GAPS
+
+if TYPE_CHECKING:
+    from weka_hnb.render.figures import Illustration
 
 RANKING, PROBABILITIES = "Does it put the right rows first?", "Can its probabilities be trusted?"
 DECISIONS, SEGMENTS = "What would acting on it yield?", "Does it work in every segment?"
 STABILITY = "Are the rows like those it was trained on?"
+FAIRNESS, AGAINST = (
+    "Does the cut-off treat the segments alike?",
+    "Is it better than the other model?",
+)
 MISSING = "(missing)"
 _MOST_CLASSES, _MOST_COLUMNS = 12, 15
 
@@ -25,11 +33,14 @@ class Findings:
     source: str
     positive: int
     goal: CutoffGoal
+    weight_column: str | None
     overall: Assessment
     by: str | None
     segments: dict[str | None, Assessment]  # None for the rows with a gap
+    disparities: dict[str, Disparity]  # by rate
+    against: tuple[TrainedModel, Challenge] | None
     watch: DriftWatch
-    warnings: list[str]
+    warnings: list[str]  # about the model, without those of reading
 
     @property
     def label(self) -> str:
@@ -40,82 +51,104 @@ class Findings:
         columns = sorted(self.watch.columns(), key=lambda c: (not c.warning, -(c.index or 0)))
         return columns[: max(_MOST_COLUMNS, sum(bool(each.warning) for each in columns))]
 
-    def to_plain(self) -> dict[str, Any]:
-        score = self.watch.score()
-        segments = self.segments.items()
-        return {
-            "class": self.model.schema.class_name,
-            "positive": self.label,
-            **asdict(self.overall),
-            "by": self.by,
-            "segments": [{"segment": label, **asdict(each)} for label, each in segments],
-            "stability": {
-                "score": score and {"psi": score.index, "warning": score.warning},
-                "columns": list(map(_plain_stability, self.watch.columns())),
-            },
-            "warnings": self.warnings,
-        }
-
-
-def _plain_stability(column: Stability) -> dict[str, Any]:
-    return {
-        "name": column.name,
-        "psi": column.index,
-        "missing": int(column.new[GAPS]),
-        "training_missing_share": _share(column.training[GAPS], column.training.sum()),
-        "unseen": column.unseen,
-        "out_of_range": column.out_of_range,
-        "warning": column.warning,
-    }
-
 
 def findings_document(findings: Findings) -> Document:
-    model, overall = findings.model, findings.overall
-    history, label = model.provenance, repr(findings.label)
+    model, overall, label = findings.model, findings.overall, repr(findings.label)
+    sections = [_ranking(findings, label)]
+    if overall.rows_with_class:
+        sections.append(_probabilities(findings, label))
+    if overall.confusion or overall.cutoff:
+        sections.append(_decisions(findings, label))
+    if findings.against:
+        sections.append(_against(findings.against[1], overall, label))
+    if findings.segments:
+        sections.append(_segments(findings, label))
+    if findings.segments and overall.cutoff:
+        sections.append(_fairness(findings, label))
+    return Document(
+        printable(f"How well the model finds {model.schema.class_name} = {label}"),
+        list(_facts(findings, label)),
+        [],
+        [*sections, _stability(findings)],
+        key_figures=list(_key_figures(findings, label)),
+        illustrate=partial(_illustrations, findings),
+        plots_first=True,
+    )
+
+
+def _illustrations(findings: Findings) -> list["Illustration"]:
+    from weka_hnb.analysis.assessment_plots import illustrations  # brings in matplotlib
+
+    return illustrations(findings)
+
+
+def _facts(findings: Findings, label: str) -> Iterator[tuple[str, str]]:
+    overall = findings.overall
+    yield "Model", _origin(findings.model)
+    if findings.against:
+        yield "Against", _origin(findings.against[0])
     rows = f"{overall.rows:,} of {findings.source}"
     if overall.rows_with_class < overall.rows:
         known = f"{overall.rows_with_class:,}" if overall.rows_with_class else "none"
         rows += f", {known} of them with a class"
+    if overall.weight != overall.rows:
+        rows += f", which count as {_amount(overall.weight)}"
     if overall.rows_with_class:
-        rate = overall.positives / overall.rows_with_class
-        rows += f"; {overall.positives:,} ({rate:.1%}) are {label}"
-    trained = f"trained on {history['rows']:,} rows of {history['source']}"
-    facts = [
-        ("TrainedModel", f"{model.learner.name}, {trained}, {history['trained'][:10]}"),
-        ("Rows", rows),
-    ]
+        rows += f"; {_amount(overall.positives)} ({overall.observed_rate:.1%}) are {label}"
+    yield "Rows", rows
+    if findings.weight_column:
+        rule = "every count below is weighted, and an interval takes each row as one draw"
+        yield "Weights", f"{findings.weight_column}; {rule}"
     if overall.cutoff:
-        other = f" --positive {label}" * (findings.positive != default_positive(model))
-        threshold = threshold_text(overall.cutoff)
-        facts.append(("Cut-off", f"apply it with rank --threshold {threshold}{other}"))
-    sections = [
-        _ranking(findings, label),
-        *([_probabilities(findings, label)] if overall.rows_with_class else []),
-        *([_decisions(findings, label)] if overall.confusion or overall.cutoff else []),
-        *([_segments(findings, label)] if findings.segments else []),
-        _stability(findings),
-    ]
-    title = printable(f"How well the model finds {model.schema.class_name} = {label}")
-    warnings = [warning[0].upper() + warning[1:] + "." for warning in findings.warnings]
-    return Document(title, facts, warnings, sections)
+        use = f"apply it with rank --threshold {threshold_text(overall.cutoff)}"
+        if findings.positive != default_positive(findings.model):
+            use += f" --positive {label}"
+        yield "Cut-off", use
 
 
-def _share(part: float, whole: float) -> float | None:
+def _origin(model: TrainedModel) -> str:
+    history = model.provenance
+    trained = f"trained on {history['rows']:,} rows of {history['source']}"
+    return f"{model.learner.name}, {trained}, {history['trained'][:10]}"
+
+
+def _key_figures(findings: Findings, label: str) -> Iterator[KeyFigure]:
+    overall, top = findings.overall, findings.overall.gains[0]
+    if overall.auc is not None and overall.auc_interval:
+        share = top.rows / overall.weight_with_class
+        meaning = f"of all {label} are in the {share:.0%} of rows that score highest"
+        yield KeyFigure(f"{top.cumulative_gain:.0%}", meaning)
+        low, high = overall.auc_interval
+        meaning = f"AUC, likely {low:.2f} to {high:.2f}; guessing gives 0.5, and perfect is 1"
+        yield KeyFigure(f"{overall.auc:.2f}", meaning, is_bad=low <= 0.5)
+    expected = f"{overall.mean_probability:.1%}"
+    if overall.rows_with_class:
+        meaning = f"are {label}, where the model expects {expected}"
+        yield KeyFigure(f"{overall.observed_rate:.1%}", meaning, bool(calibration_verdict(overall)))
+    else:
+        weights = findings.model.class_weights
+        trained = weights[findings.positive] / weights.sum()
+        yield KeyFigure(expected, f"are expected to be {label}, against {trained:.1%} in training")
+    if overall.cutoff:
+        meaning = f"rows are flagged at the cut-off of {threshold_text(overall.cutoff)}"
+        yield KeyFigure(_amount(overall.cutoff.flagged), meaning)
+    columns = findings.watch.columns()
+    shifted = sum(bool(each.warning) for each in columns)
+    meaning = "columns have shifted since training"
+    yield KeyFigure(f"{shifted} of {len(columns):,}", meaning, is_bad=shifted > 0)
+
+
+def _amount(rows: float) -> str:
+    """A number of rows, which weights may have made a small fraction."""
+    return f"{rows:,.0f}" if rows >= 10 or rows % 1 == 0 else f"{rows:.3g}"
+
+
+def share_of(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
 def _text(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
-
-
-def _grid(
-    title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], note: str = ""
-) -> Grid:
-    """The first column names the rows. A column with no entries is left out."""
-    rows = list(rows)
-    kept = [at for at in range(len(headings)) if not at or any(row[at] for row in rows)]
-    columns = [Heading(headings[at], "figure" if at else "name") for at in kept]
-    return Grid(title, columns, [[Entry(row[at]) for at in kept] for row in rows], notes=[note])
 
 
 def _interval(figures: Assessment) -> str:
@@ -135,7 +168,7 @@ def _ranking(findings: Findings, label: str) -> Section:
         ]
     else:
         remarks = [
-            f"The top {top.rows / overall.rows_with_class:.0%} of the rows hold "
+            f"The top {top.rows / overall.weight_with_class:.0%} of the rows hold "
             f"{top.cumulative_gain:.0%} of all {label}: a lift of {top.lift:.1f}.",
             f"AUC {overall.auc:.3f} (95% interval {_interval(overall)}): the chance that a row "
             f"that is {label} scores above one that is not. Guessing gives 0.5. "
@@ -144,7 +177,7 @@ def _ranking(findings: Findings, label: str) -> Section:
         if estimate and estimate["positive"] == findings.label:
             verdict = _against_the_estimate(overall.auc, overall.auc_interval, estimate)
             remarks.append(f"The AUC is {verdict} the {estimate['auc']:.3f} estimated in training.")
-    tenths = _grid(
+    tenths = plain_grid(
         "By tenth of the rows, highest score first",
         [
             *("tenth", "rows", "from probability", "predicted", "observed", label),
@@ -152,7 +185,7 @@ def _ranking(findings: Findings, label: str) -> Section:
         ],
         (
             [
-                *(str(at), f"{each.rows:,}", f"{each.least_probability:.4f}"),
+                *(str(at), _amount(each.rows), f"{each.least_probability:.4f}"),
                 *(f"{each.mean_probability:.1%}", _text(each.rate, ".1%")),
                 _text(each.positives, ",.1f").removesuffix(".0"),
                 *(_text(each.lift, ".2f"), _text(each.cumulative_gain, ".1%")),
@@ -178,18 +211,21 @@ def _each_class(overall: Assessment) -> list[Grid]:
     if not overall.classes or len(overall.classes) <= 2:
         return []
     shown = sorted(overall.classes, key=lambda each: -each.rows)[:_MOST_CLASSES]
-    rows = ([each.label, f"{each.rows:,}", _text(each.auc, ".3f")] for each in shown)
-    note = "These are the largest; --json gives all." * (len(shown) < len(overall.classes))
-    return [_grid("Each class against the rest", ["class", "rows", "AUC"], rows, note)]
+    rows = ([each.label, _amount(each.rows), _text(each.auc, ".3f")] for each in shown)
+    note = "These are the largest; the JSON has all." if len(shown) < len(overall.classes) else ""
+    return [plain_grid("Each class against the rest", ["class", "rows", "AUC"], rows, note)]
 
 
 def calibration_verdict(overall: Assessment) -> str | None:
     """How the probabilities miss the observed rates by more than chance, if they do."""
-    tenths = [(t.rows, t.mean_probability, t.positives or 0.0) for t in overall.gains]
-    # One is added to each variance, so that a single surprise among safe rows proves nothing.
-    misses = [(found - rows * p, rows * p * (1 - p) + 1) for rows, p, found in tenths]
+    misses = []
+    for tenth in overall.gains:
+        chance, a_draw = tenth.mean_probability, tenth.rows / tenth.effective_rows
+        # One draw is added to each variance, so that one surprise among safe rows proves nothing.
+        spread = a_draw * tenth.rows * chance * (1 - chance) + a_draw**2
+        misses.append(((tenth.positives or 0.0) - tenth.rows * chance, spread))
     total, variance = map(sum, zip(*misses, strict=True))
-    expected = overall.mean_probability * overall.rows_with_class
+    expected = overall.mean_probability * overall.weight_with_class
     if abs(total) > max(3 * math.sqrt(variance), 0.05 * expected):
         return "too low" if total > 0 else "too high"
     # 29.6 is the chi-squared with ten degrees of freedom that chance exceeds once in 1,000.
@@ -200,10 +236,10 @@ def calibration_verdict(overall: Assessment) -> str | None:
 
 def _probabilities(findings: Findings, label: str) -> Section:
     overall, verdict = findings.overall, calibration_verdict(findings.overall)
-    over = ", over all classes" * (len(findings.model.schema.class_labels) > 2)
+    over = ", over all classes" if len(findings.model.schema.class_labels) > 2 else ""
     remarks = [
         f"The model expects {overall.mean_probability:.1%} of the rows to be {label}, and "
-        f"{overall.positives / overall.rows_with_class:.1%} are. "
+        f"{overall.observed_rate:.1%} are. "
         + (
             f"Its probabilities are {verdict}, by more than chance explains."
             if verdict
@@ -231,7 +267,7 @@ def _decisions(findings: Findings, label: str) -> Section:
         rule = "each row is given its likeliest class"
         remarks = [
             f"With no cut-off, {rule}, which is right for {overall.accuracy:.1%} of them. For a "
-            "cut-off, give --cost-false-alarm and --cost-miss, or --capacity."
+            "cut-off, give a capacity, or the costs of a false alarm and of a miss."
         ]
     else:
         rule = f"a row is predicted {label} from a probability of {threshold_text(cutoff)}"
@@ -240,29 +276,33 @@ def _decisions(findings: Findings, label: str) -> Section:
     if overall.confusion is None:
         return Section(DECISIONS, [], remarks)
     if len(labels) > _MOST_CLASSES:
-        return Section(DECISIONS, [], [*remarks, "--json gives the confusion matrix."])
+        return Section(DECISIONS, [], [*remarks, "The JSON has the confusion matrix."])
     rows = (
-        [f"truly {own!r}", *(f"{count:,}" for count in counts)]
+        [f"truly {own!r}", *map(_amount, counts)]
         for own, counts in zip(labels, overall.confusion, strict=True)
     )
     headings = ["", *(f"predicted {each!r}" for each in labels)]
-    return Section(DECISIONS, [_grid("Confusion matrix", headings, rows, f"Here {rule}.")], remarks)
+    return Section(
+        DECISIONS, [plain_grid("Confusion matrix", headings, rows, f"Here {rule}.")], remarks
+    )
 
 
 def _cutoff_remarks(findings: Findings, cutoff: Cutoff, label: str) -> list[str]:
     goal, overall, threshold = findings.goal, findings.overall, threshold_text(cutoff)
-    most = goal.most_rows(overall.rows)
+    most = goal.most_rows(overall.weight)
     aim = "as given" if cutoff.cost is None or goal.threshold is not None else "the cheapest"
     if most is not None:
-        aim = f"{'the widest' if cutoff.cost is None else aim} within a capacity of {most:,} rows"
+        aim = "the widest" if cutoff.cost is None else aim
+        aim += f" within a capacity of {_amount(most)} rows"
     opening = "The model expects that among them" if cutoff.expected else "Among them"
     if 0 < overall.rows_with_class < overall.rows:
         opening = "Among those with a class"
-    found = _share(cutoff.caught, cutoff.caught + cutoff.missed)
+    found = share_of(cutoff.caught, cutoff.caught + cutoff.missed)
     remarks = [
-        f"Cut-off {threshold}, {aim}. It flags {cutoff.flagged:,} of {overall.rows:,} rows "
-        f"({cutoff.flagged / overall.rows:.1%}). {opening} {cutoff.caught:,.0f} are {label} and "
-        f"{cutoff.false_alarms:,.0f} are false alarms. It misses {cutoff.missed:,.0f}"
+        f"Cut-off {threshold}, {aim}. It flags {_amount(cutoff.flagged)} of "
+        f"{_amount(overall.weight)} rows ({cutoff.flagged / overall.weight:.1%}). {opening} "
+        f"{_amount(cutoff.caught)} are {label} and {_amount(cutoff.false_alarms)} are false "
+        f"alarms. It misses {_amount(cutoff.missed)}"
         + ("." if found is None else f", and so catches {found:.1%} of all {label}.")
     ]
     if goal.cost_false_alarm and goal.cost_miss:
@@ -294,11 +334,11 @@ def _segments(findings: Findings, label: str) -> Section:
             MISSING if name is None else name,
             f"{each.rows:,}",
             f"{each.mean_probability:.1%}",
-            _text(_share(each.positives, each.rows_with_class), ".1%"),
+            _text(each.observed_rate, ".1%"),
             *(_text(each.auc, ".3f"), _interval(each), _text(each.ks, ".3f")),
             *(_text(each.log_loss, ".4f"), _text(each.brier, ".4f")),
             _text(each.gains[0].lift, ".2f"),
-            _text(each.cutoff.flagged / each.rows if each.cutoff else None, ".1%"),
+            _text(each.cutoff.flagged / each.weight if each.cutoff else None, ".1%"),
         ]
         for name, each in findings.segments.items()
     ]
@@ -306,7 +346,7 @@ def _segments(findings: Findings, label: str) -> Section:
         *(findings.by or "", "rows", "predicted", "observed", "AUC", "95% interval", "KS"),
         *("log loss", "Brier", "top lift", "flagged"),
     ]
-    note = f"Predicted and observed are shares of {label}. --json gives each segment in full."
+    note = f"Predicted and observed are shares of {label}. The JSON has each segment in full."
     overall = findings.overall.auc
     faults: dict[str, list[str]] = {}
     for name, each in findings.segments.items():
@@ -317,7 +357,78 @@ def _segments(findings: Findings, label: str) -> Section:
     remarks = [f"{fault} in {', '.join(names)}." for fault, names in faults.items()]
     if overall and not remarks:
         remarks = ["No segment is clearly served worse than the rest."]
-    return Section(SEGMENTS, [_grid(f"By {findings.by}", headings, rows, note)], remarks)
+    return Section(SEGMENTS, [plain_grid(f"By {findings.by}", headings, rows, note)], remarks)
+
+
+def _fairness(findings: Findings, label: str) -> Section:
+    segments = {name or MISSING: each for name, each in findings.segments.items()}
+    titles = [name.replace("_", " ") for name in RATES]
+
+    def with_interval(figures: Assessment, name: str) -> str:
+        if (rate := figures.rates.get(name)) is None:
+            return ""
+        low, high = rate.interval
+        return f"{rate.value:.1%} ({100 * low:.1f} to {100 * high:.1f})"
+
+    rates = plain_grid(
+        "Rates at the cut-off, with 95% intervals",
+        [findings.by or "", *titles],
+        ([name, *(with_interval(each, rate) for rate in RATES)] for name, each in segments.items()),
+        f"The selection rate is the share flagged: the true positive rate that among {label}, and "
+        f"the false positive rate that among the others. Precision is the share of {label} among "
+        "the flagged.",
+    )
+    largest = max(segments, key=lambda name: segments[name].weight)
+
+    def ratio(figures: Assessment, name: str) -> str:
+        own, reference = figures.rates.get(name), segments[largest].rates.get(name)
+        return _text(share_of(own.value, reference.value), ".2f") if own and reference else ""
+
+    ratios = plain_grid(
+        f"Ratios to {largest!r}, the largest segment",
+        [findings.by or "", *titles],
+        ([name, *(ratio(each, rate) for rate in RATES)] for name, each in segments.items()),
+        "A gap is called real only after allowing for every pair of segments and every rate.",
+    )
+    remarks = [
+        f"The {name.replace('_', ' ')} in {gap.lower or MISSING!r} is {gap.ratio:.2f} times that "
+        f"in {gap.higher or MISSING!r}"
+        + (": a real gap." if gap.is_real else ", the widest gap, which may be chance.")
+        for name, gap in findings.disparities.items()
+    ]
+    return Section(FAIRNESS, [rates, ratios], remarks)
+
+
+def _against(other: Challenge, overall: Assessment, label: str) -> Section:
+    remarks = [f"The AUCs cannot be compared without both {label} and another class."]
+    if other.auc_difference_interval:
+        low, high = other.auc_difference_interval
+        verdict = "The difference may be chance."
+        if low > 0 or high < 0:
+            verdict = f"{'This' if low > 0 else 'The other'} model ranks better."
+        remarks = [
+            f"AUC {overall.auc:.3f} against {other.auc:.3f}: a difference of "
+            f"{other.auc_difference:+z.3f} (95% interval {low:+z.3f} to {high:+z.3f}, by DeLong's "
+            f"paired test). {verdict}"
+        ]
+    if other.swaps is None:
+        return Section(AGAINST, [], [*remarks, "With a cut-off, the rows that swap are shown."])
+    names = {
+        "both": "both",
+        "only_this": "this model alone (swapped in)",
+        "only_other": "the other alone (swapped out)",
+        "neither": "neither",
+    }
+    rows = []
+    for key, swap in other.swaps.items():
+        positives = "" if swap.rate is None else _amount(swap.positives)
+        examples = ", ".join(map(str, swap.first_rows)) if key.startswith("only") else ""
+        rows.append([names[key], _amount(swap.rows), positives, _text(swap.rate, ".1%"), examples])
+    note = f"The other's cut-off is {other.threshold!r}: it flags as many rows, but for ties."
+    headings = ["flagged by", "rows", label, "observed", "first rows"]
+    return Section(
+        AGAINST, [plain_grid("Who is swapped in and out", headings, rows, note)], remarks
+    )
 
 
 def _stability(findings: Findings) -> Section:
@@ -336,8 +447,8 @@ def _stability(findings: Findings) -> Section:
     rows = (
         [
             *(each.name, _text(each.index, ".3f")),
-            f"{each.new[GAPS] / findings.overall.rows:.1%}",
-            _text(_share(each.training[GAPS], each.training.sum()), ".1%"),
+            f"{each.new[GAPS] / each.new.sum():.1%}",
+            _text(share_of(each.training[GAPS], each.training.sum()), ".1%"),
             *(_text(count or None, ",") for count in (each.unseen, each.out_of_range)),
             "yes" if each.warning else "",
         ]
@@ -353,4 +464,6 @@ def _stability(findings: Findings) -> Section:
     )
     if len(shown) < len(columns):
         note += f" The other {len(columns) - len(shown):,} columns have lower ones."
-    return Section(STABILITY, [_grid("Columns, least stable first", headings, rows, note)], remarks)
+    return Section(
+        STABILITY, [plain_grid("Columns, least stable first", headings, rows, note)], remarks
+    )

@@ -1,6 +1,7 @@
-"""How well scores put the rows of one class first: the AUC with its interval, KS and gains."""
+"""How well scores put the rows of one class first: the AUC with its interval, KS and lift."""
 
 import math
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from weka_hnb.core.arrays import Floats, Ints
 Hits = NDArray[np.bool_]  # which rows have the positive class; both kinds must be present
 
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
-_TAIL, _Z = 0.025, 1.959963984540054  # of a 95% interval
+_TAIL, Z = 0.025, 1.959963984540054  # of a 95% interval
 
 
 def auc(scores: Floats, positive: Hits, weights: Floats | None = None) -> float:
@@ -28,6 +29,15 @@ def auc_variance(
     scores: Floats, positive: Hits, weights: Floats | None = None, groups: Ints | None = None
 ) -> float:
     """DeLong's variance of the AUC. The rows of one group count as one draw."""
+    influence = auc_influence(scores, positive, weights)
+    return float(np.square(influence if groups is None else np.bincount(groups, influence)).sum())
+
+
+def auc_influence(scores: Floats, positive: Hits, weights: Floats | None = None) -> Floats:
+    """Each row's influence on the AUC. The squares add up to its variance.
+
+    Between two models on the same rows, the differences give that of DeLong's paired test.
+    """
     influence = np.zeros(len(scores))
     for side, sign in ((positive, 1), (~positive, -1)):
         rows = int(side.sum())
@@ -38,7 +48,7 @@ def auc_variance(
         )
         beaten -= (beaten * shares).sum()
         influence[side] = sign * math.sqrt(rows / max(1, rows - 1)) * shares * beaten
-    return float(np.square(influence if groups is None else np.bincount(groups, influence)).sum())
+    return influence
 
 
 def auc_interval(area: float, variance: float, positive: Hits) -> tuple[float, float]:
@@ -48,41 +58,39 @@ def auc_interval(area: float, variance: float, positive: Hits) -> tuple[float, f
         # independent pairs as the smaller class has rows, all in the right order.
         bound = _TAIL ** (1 / int(min(positive.sum(), (~positive).sum())))
         return (bound, 1.0) if area > 0.5 else (0.0, 1 - bound)
-    reach = math.exp(min(50, _Z * math.sqrt(variance) / (area * (1 - area))))
+    reach = math.exp(min(50, Z * math.sqrt(variance) / (area * (1 - area))))
     odds = area / (1 - area)
     return odds / (odds + reach), odds * reach / (odds * reach + 1)
 
 
-def ks(scores: Floats, positive: Hits) -> float:
+def ks(scores: Floats, positive: Hits, weights: Floats | None = None) -> float:
     """The widest gap between the two classes' distributions of the score."""
-    positives, negatives = np.sort(scores[positive]), np.sort(scores[~positive])
-
-    def widest(side: Literal["left", "right"]) -> float:
-        own, other = (np.searchsorted(s, positives, side) / len(s) for s in (positives, negatives))
-        return float(np.abs(own - other).max())
-
-    return max(map(widest, _SIDES))
-
-
-def sum_of_best(scores: Floats, values: Floats | Hits, rows: int) -> float:
-    """The sum of ``values`` over the ``rows`` with the best scores. Ties share places."""
-    last = np.partition(scores, -rows)[-rows]
-    above = scores > last
-    return float(values[above].sum() + values[scores == last].mean() * (rows - above.sum()))
+    steps = np.sort(scores[positive])
+    own, other = (
+        _shares_below(steps, scores[side], None if weights is None else weights[side])
+        for side in (positive, ~positive)
+    )
+    return max(float(np.abs(a - b).max()) for a, b in zip(own, other, strict=True))
 
 
 def lift(scores: Floats, positive: Hits, rows: int) -> float:
-    """The share of positives in the best ``rows``, over their share in all."""
-    return float(sum_of_best(scores, positive, rows) / rows / positive.mean())
+    """The share of positives in the best ``rows``, over their share in all. Ties share places."""
+    last = np.partition(scores, -rows)[-rows]
+    above = scores > last
+    found = positive[above].sum() + positive[scores == last].mean() * (rows - above.sum())
+    return float(found / rows / positive.mean())
 
 
 def _share_beaten(scores: Floats, rivals: Floats, weights: Floats | None = None) -> Floats:
-    """For each score, the share of ``rivals`` below it. They are reordered in place."""
+    """For each score, the share of ``rivals`` below it, with ties counting half."""
+    return np.add(*_shares_below(scores, rivals, weights)) / 2
+
+
+def _shares_below(scores: Floats, rivals: Floats, weights: Floats | None) -> Iterator[Floats]:
+    """Without the ties, and then with them. ``rivals`` may be reordered in place."""
     if weights is None:
         rivals.sort()
-        places = (np.searchsorted(rivals, scores, side) for side in _SIDES)
-        return np.add(*places) / (2 * len(rivals))
+        return (np.searchsorted(rivals, scores, side) / len(rivals) for side in _SIDES)
     order = np.argsort(rivals)
     below = np.append(0, (weights[order] / weights.max()).cumsum())
-    beaten = (below[np.searchsorted(rivals[order], scores, side)] for side in _SIDES)
-    return np.add(*beaten) / (2 * below[-1])
+    return (below[np.searchsorted(rivals[order], scores, side)] / below[-1] for side in _SIDES)

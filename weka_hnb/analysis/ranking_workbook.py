@@ -242,18 +242,3 @@ def _read_by(texts: pl.Series, shapes: dict[str, str]) -> pl.DataFrame:
             shape=pl.when(fits).then(pl.lit(shape)).otherwise("shape"),
         )
     return found
-
-
-class WorkbookRanking:
-    def __init__(self, columns: Any, top: int | None) -> None:
-        self._columns, self._top = columns, top or MOST_SHEET_ROWS
-
-    def prepared(self, scored: Any) -> pl.DataFrame:
-        check_size(min(self._top, scored.numbers.max()), len(self._columns.names))
-        return pl.DataFrame(
-            dict(zip(self._columns.names[1:], self._columns.of(scored), strict=True))
-        )
-
-    def write(self, path: Path, ranked: Iterable[pl.DataFrame]) -> None:
-        columns, rows = self._columns, pl.concat(ranked, how="vertical_relaxed")
-        write_workbook(path, rows, columns.own, columns.probabilities[columns.positive][2:])

@@ -1,30 +1,29 @@
 """From a file to its columns, as each of Weka's evaluators ranks them."""
 
-import logging
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from weka_hnb.analysis.merits import merits_section
-from weka_hnb.core.arrays import Floats
+from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import read_training
-from weka_hnb.render.document import Document
+from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
 from weka_hnb.render.terminal import to_text
 from weka_hnb.table.table import Table
 from weka_hnb.weka.filters import RANKERS, merits
 from weka_hnb.weka.jars import JarMissing
 from weka_hnb.weka.jvm import WekaError
 
-log = logging.getLogger(__name__)
-
 _MOST_ROWS = 50_000
 # ReliefF compares every row with every other, in every column.
 _MOST_RELIEF_COMPARISONS = 10**9
 _SEED = 1
+_TIED = 1e-10
 
 
 def select(path: Path, reading: ReadOptions) -> str:
@@ -44,7 +43,7 @@ def select(path: Path, reading: ReadOptions) -> str:
     facts = [("Class", table.target.name), ("Rows", rows)]
     if unused:
         facts.append(("Left out", reasons))
-    section = merits_section([column.name for column in used], _merits(table, for_relief))
+    section = _merits_section([column.name for column in used], _merits(table, for_relief))
     document = Document(f"The columns of {path}", facts, [], [section])
     return to_text(document)
 
@@ -61,7 +60,32 @@ def _merits(table: Table, for_relief: Table) -> dict[str, Floats]:
         try:
             found[evaluator] = merits(for_relief if ranker == "rf" else table, ranker)
         except (JarMissing, WekaError) as error:
-            log.warning("%s is left out: %s", evaluator, error)
+            warn(f"{evaluator} is left out: {error}")
     if not found:
         raise InputError("none of Weka's evaluators could judge this table; see the warnings")
     return found
+
+
+def _merits_section(names: Sequence[str], merits: Mapping[str, Floats]) -> Section:
+    ranks = {evaluator: _ranks(values) for evaluator, values in merits.items()}
+    mean_ranks = np.mean(list(ranks.values()), axis=0)
+    columns = [Heading("column", "name"), Heading("mean rank")]
+    for evaluator in merits:
+        columns += [Heading("rank", group=evaluator), Heading("merit", group=evaluator)]
+    rows = []
+    for at in np.argsort(mean_ranks, stable=True):
+        row = [Entry(names[at]), Entry(f"{mean_ranks[at]:.1f}")]
+        for evaluator, values in merits.items():
+            decimals = 4 if np.abs(values).max() < 10 else 2
+            row += [Entry(str(ranks[evaluator][at])), Entry(f"{values[at]:z.{decimals}f}")]
+        rows.append(row)
+    note = (
+        "Each evaluator runs with Weka's defaults. More merit is better, and equal merits share a "
+        "rank. Merits can be compared within one evaluator only."
+    )
+    return Section("Ranks", [Grid("Columns, best first", columns, rows, notes=[note])])
+
+
+def _ranks(merits: Floats) -> Ints:
+    """One more than the number of better merits."""
+    return 1 + len(merits) - np.searchsorted(np.sort(merits), merits + _TIED).astype(np.int64)

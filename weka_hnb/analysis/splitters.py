@@ -16,6 +16,7 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
 from weka_hnb.table.table import Column, Table
 
 # A month, quarter or week of a year, as in 2024-01, 2024Q1 or 2024-W05.
@@ -36,7 +37,7 @@ class Splitter(ABC):
 
     name: ClassVar[str]
     description: ClassVar[str]  # may hold {folds} and {column}
-    flag: ClassVar[str] = ""  # the one that names its column
+    role: ClassVar[str] = ""  # the argument that names its column
 
     folds: int = 10
     column: str | None = None  # the one that it reads, which is then no predictor
@@ -64,17 +65,17 @@ class Splitter(ABC):
     @property
     def aside(self) -> dict[str, str]:
         """What a reader must put in ``Table.aside``."""
-        return {self.flag: self.column} if self.flag and self.column is not None else {}
+        return {self.role: self.column} if self.role and self.column is not None else {}
 
     def describe(self) -> str:
         return self.description.format(folds=self.folds, column=repr(self.column))
 
     def _column(self, table: Table) -> Column:
-        column = table.aside.get(self.flag) or table.column(self.column or "")
+        column = table.aside.get(self.role) or table.column(self.column or "")
         if column is table.target:
             raise InputError(
                 f"{table.source}: {column.name!r} is the class, so it cannot also split the rows; "
-                "name the class with --class"
+                f"name the class with {argument('class_name')}"
             )
         return column
 
@@ -82,7 +83,7 @@ class Splitter(ABC):
         if len(table) < self.folds:
             raise InputError(
                 f"{table.source}: {len(table)} rows are too few for {self.folds} folds; "
-                "lower --folds"
+                f"lower {argument('folds')}"
             )
 
 
@@ -120,7 +121,7 @@ class ByGroup(Splitter):
 
     name = "group"
     description = "cross-validation in up to {folds} folds of whole groups of {column}"
-    flag = "--group"
+    role = "group"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
         groups = self.groups(table)
@@ -153,7 +154,7 @@ class ByTime(Splitter):
 
     name = "time"
     description = "up to {folds} periods in order of {column}, each tested after all before it"
-    flag = "--time"
+    role = "time"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
         times = self._times(table)
@@ -208,7 +209,7 @@ class Given(Splitter):
 
     name = "given"
     description = "the split given in {column}"
-    flag = "--split-by"
+    role = "split_by"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
         column = self._column(table)
@@ -228,8 +229,9 @@ class Given(Splitter):
             column.has_labels or (column.kind == "numeric" and (values % 1 == 0).all())
         )
         if not are_folds or len(values) < 2:
+            shown = names if len(names) <= 5 else [*names[:5], "..."]
             raise InputError(
-                f"{about} holds {', '.join(names[:5])}{', ...' * (len(names) > 5)}; "
+                f"{about} holds {', '.join(shown)}; "
                 "it must hold train and test, or the numbers of two or more folds"
             )
         folds = zip(names, _leave_each_out(parts), strict=True)
@@ -245,7 +247,7 @@ class Listed(Splitter):
 
     name = "listed"
     description = "the folds that were passed in"
-    flag = "--group"
+    role = "group"
 
     listed: tuple[Split, ...] = ()
 
@@ -306,7 +308,7 @@ class HeldOut(Listed):
 
     name = "held-out"
     description = "a separate test set, {column}"
-    flag = ""
+    role = ""
 
     def inner(self, folds: int) -> Splitter:
         return Stratified(folds)

@@ -1,19 +1,26 @@
-"""A model in words: what it was trained on, how good it is, and what speaks for a class."""
+"""A model in words and plots: what it learned from, how good it is, and what speaks for a class."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, printable
 from weka_hnb.scoring import tables as structure
-from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.shapes import Average
 from weka_hnb.scoring.tables import Term, Terms, strongest_first
+
+if TYPE_CHECKING:
+    from weka_hnb.render.figures import Illustration
 
 EVIDENCE, PAIRS, STRUCTURE = "What speaks for the class", "Pairs", "What the learner found"
 _COLUMN = Heading("column", "name")
 _MOST_NAMED = 3
+_STRONGEST_SHOWN = 5
+_MOST_PANELS, _MOST_MAPS = 12, 6
 _MOST_CLASSES_SHOWN = 12
 _MOST_PAIRS_SHOWN = 12
 _LEAST_EFFECT = 0.005  # any less would be shown as 0.00
@@ -22,6 +29,31 @@ _GAP_RULES = {
     "skip": "a missing or unseen value gives no evidence",
 }
 _GAPS_AS_VALUES = "a gap counts as it did in training; one never seen there has no effect"
+
+
+def brief_account(model: TrainedModel) -> str:
+    """What ``train`` prints. Its lines are never wrapped, so that a script can find them."""
+    return "\n".join(map(printable, _brief_lines(model)))
+
+
+def _brief_lines(model: TrainedModel) -> Iterator[str]:
+    schema, history, positive = model.schema, model.provenance, default_positive(model)
+    rows = f"{history['rows']:,}"
+    if "sampled_from" in history:
+        rows = f"a sample of {rows} of {history['sampled_from']:,}"
+    yield f"Trained {model.learner.name} on {rows} rows; predictors: {len(schema.attributes):,}."
+    yield f"Class: {class_shares(model)}"
+    if schema.left_out:
+        yield "Left out:"
+        yield from (f"  {name}: {why}" for name, why in schema.left_out.items())
+    if model.estimate:
+        yield from estimate_lines(model.estimate)
+    elif "why_no_estimate" in history:
+        yield f"No estimate of quality: {history['why_no_estimate']}."
+    label = schema.class_labels[positive]
+    yield f"Strongest columns, by their mean effect on the log-odds of {label!r}:"
+    for name, strength in Terms(model).strongest_columns(positive)[:_STRONGEST_SHOWN]:
+        yield f"  {strength:.2f}  {name}"
 
 
 def estimate_lines(estimate: Mapping[str, Any]) -> list[str]:
@@ -42,7 +74,8 @@ def model_document(terms: Terms, positive: int) -> Document:
     found = _pairs(terms, positive) + ([] if terms.is_scorecard else _structure(model))
     title = f"How {model.learner.name} predicts {printable(model.schema.class_name)}"
     sections = [_columns(terms, positive), *found]
-    return Document(title, facts(terms), warnings=[], sections=sections)
+    plots = partial(illustrations, terms, positive)
+    return Document(title, facts(terms), [], sections, illustrate=plots, plots_first=True)
 
 
 def class_shares(model: TrainedModel) -> str:
@@ -239,3 +272,83 @@ def _rounds(model: TrainedModel) -> Section:
     columns = [Heading("round", "name"), Heading("weighted error"), Heading("vote")]
     note = "Each round is naive Bayes, with more weight on the rows that the last one got wrong."
     return Section(STRUCTURE, [Grid("Boosting rounds", columns, rows, notes=[note])])
+
+
+def illustrations(
+    terms: Terms, positive: int, columns: Collection[str] | None = None
+) -> list["Illustration"]:
+    """Those of numbers, labels, pairs and parents that the model has.
+
+    They show the strongest columns, or else those named and the pairs that they are in.
+    """
+    from weka_hnb.render import term_plots as plots  # brings in matplotlib
+    from weka_hnb.render.figures import Illustration
+
+    model, names = terms.model, terms.model.schema.names
+    for name in columns or ():
+        if name not in names:
+            raise InputError(f"the model has no column {name!r}; {suggest(name, names)}")
+    chosen = [
+        terms.columns[at]
+        for at in strongest_first(terms.strengths(positive))
+        if not columns or names[at] in columns
+    ]
+    most, label = len(columns or ()) or _MOST_PANELS, model.schema.class_labels[positive]
+    drawn = []
+    if numbers := [term for term in chosen if term.axes[0].is_scale][:most]:
+        figure, caption = plots.numbers_figure(terms, numbers, positive), _of_numbers(terms, label)
+        drawn.append(Illustration("numbers", EVIDENCE, "The strongest numbers", caption, figure))
+    if labels := [term for term in chosen if not term.axes[0].is_scale][:most]:
+        figure = plots.labels_figure(terms, labels, positive)
+        caption = _of_labels(terms, label, plots.MOST_LABELS_SHOWN)
+        drawn.append(Illustration("labels", EVIDENCE, "The strongest labels", caption, figure))
+    pairs = [
+        pair
+        for pair in terms.strongest_pairs(positive)
+        if not columns or any(names[at] in columns for at in pair.columns)
+    ]
+    if pairs:
+        caption = (
+            f"Orange speaks for {label!r} and blue against, on top of each column's own effect. "
+            "A dot marks a cell with no training rows. A column shows at most "
+            f"{plots.MOST_GROUPS_SHOWN} labels."
+        )
+        figure = plots.pairs_figure(pairs[:_MOST_MAPS], positive)
+        drawn.append(Illustration("pairs", PAIRS, "The strongest pairs", caption, figure))
+    weights = model.fitted.structure.get("parent_weights")
+    if weights is not None and not terms.is_scorecard and not columns:
+        caption = "Each row shows how one column's hidden parent mixes the other columns."
+        figure = plots.parent_weights_figure(names, weights)
+        drawn.append(Illustration("parents", STRUCTURE, "Hidden-parent weights", caption, figure))
+    return drawn
+
+
+def _of_numbers(terms: Terms, label: str) -> str:
+    caption = (
+        f"Each step is one bin: above the line it speaks for {label!r}, and below it against. "
+        "Bins are drawn equally wide."
+    )
+    if terms.model.value_weights is None:
+        return caption
+    caption += (
+        " Under each curve are the training rows of each bin in grey, and in green the share of "
+        f"them that were {label!r}, with small bins taken together."
+    )
+    few = f"fewer than {terms.solid_rows:.3g} rows"
+    if terms.is_scorecard:
+        return f"{caption} What is pale has {few}."
+    return f"{caption} What is dotted or pale has {few}, and may run off the scale."
+
+
+def _of_labels(terms: Terms, label: str, most: int) -> str:
+    caption = (
+        f"A bar to the right speaks for {label!r}, and one to the left against. A column shows at "
+        f"most {most} labels."
+    )
+    if terms.model.value_weights is None:
+        return caption
+    caption += (
+        " They are its commonest, and in brackets are their training rows and the share of those "
+        f"that were {label!r}. A pale bar has fewer than {terms.solid_rows:.3g} rows"
+    )
+    return f"{caption}." if terms.is_scorecard else f"{caption}, and may run off the scale."

@@ -1,124 +1,189 @@
-"""From a file of past cases to a saved model, and an account of it."""
+"""From a table of past cases to a model, with an estimate of its quality."""
 
-import logging
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import Field, fields, replace
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from weka_hnb.analysis.counting import fit_by_counting
 from weka_hnb.analysis.estimate import FOLDS, estimate_quality
 from weka_hnb.analysis.leaks import leak_warnings
-from weka_hnb.analysis.outputs import check_output
-from weka_hnb.analysis.splitters import chosen_splitter
-from weka_hnb.analysis.summary import class_shares, estimate_lines
+from weka_hnb.analysis.model import Model
+from weka_hnb.analysis.splitters import ByTime, Splitter, chosen_splitter
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import TrainingRows, read_training
+from weka_hnb.learners.counting import fit_by_counting
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.registry import LEARNERS, parse_learner
 from weka_hnb.learners.training import crowded_bins, fit_model
-from weka_hnb.render.document import printable
-from weka_hnb.scoring.file import write_model
+from weka_hnb.render.result import PathLike, check_output, files_among
 from weka_hnb.scoring.model import TrainedModel, named_class, rarest_class
 from weka_hnb.scoring.profile import profile_of
-from weka_hnb.scoring.tables import Terms
-from weka_hnb.table.binning import Binning
 from weka_hnb.table.matching import find_name
 from weka_hnb.table.table import Table
 
-log = logging.getLogger(__name__)
+_DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1, "0": 0}
 
-_COUNTERS = ", ".join(name for name, kind in LEARNERS.items() if issubclass(kind, CountLearner))
-_LEARNER_FLAGS = ("binning", "bins", "pairs", "monotone", "cuts", "max_table_mb")
-_STRONGEST_SHOWN = 5
+Names = str | Iterable[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class TrainOptions:
-    """The flags of ``train``, by the same names."""
+def train(
+    data: Any,
+    *,
+    learner: str | Learner | None = None,
+    class_name: str | None = None,
+    positive: Any = None,
+    drop: Names = (),
+    nominal: Names = (),
+    weight: str | None = None,
+    use_dates: bool = False,
+    time: str | None = None,
+    group: str | None = None,
+    output: PathLike | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    sheet: str | None = None,
+    sample_rows: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> Model:
+    """Fit a model to a table of past cases, and estimate its quality.
 
-    learner: str | None = None
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    drop: tuple[str, ...] = ()
-    positive: str | None = None
-    time: str | None = None
-    group: str | None = None
-    pairs: int | None = None
-    monotone: Mapping[str, int] | None = None  # 1 where the positive class gets likelier
-    cuts: Mapping[str, tuple[float, ...]] | None = None
-    binning: Binning | None = None
-    bins: int | None = None
-    max_table_mb: float | None = None
-    sample_rows: int | None = None
-    scheduler: str | None = None
+    Parameters
+    ----------
+    data
+        A file, a folder of the parts of one table, or a pandas or polars frame.
+    learner
+        A name such as ``"hnb"`` or ``"tan:missing=skip"``, or a learner written on
+        ``weka_hnb.extend``. By default the scorecard.
+    options
+        The learner's own, such as ``lines=20``, ``pairs=0``, ``monotone={"age": "down"}`` or
+        ``cuts={"age": [25, 65]}``.
+
+    Every argument is the flag of the same name in ``weka-hnb train``; ``class_name`` is
+    ``--class``.
+
+    Examples
+    --------
+    >>> model = weka_hnb.train("past.csv", positive="bad", drop=["id"])  # doctest: +SKIP
+    >>> model.rank("new.csv").to_frame()  # doctest: +SKIP
+    """
+    if output is not None:
+        check_output(Path(output), *files_among(data))
+    options = {name: value for name, value in options.items() if value is not None}
+    chosen = _learner(learner, options)
+    splitter = chosen_splitter("stratified", FOLDS, time=time, group=group)
+    reading = ReadOptions(
+        encoding=encoding,
+        no_header=no_header,
+        sheet=sheet,
+        class_name=checked("class_name", class_name, str | None),
+        nominal=_names(nominal),
+        weight=checked("weight", weight, str | None),
+        use_dates=use_dates,
+        aside=splitter.aside,
+    )
+    with gathered_warnings() as warnings, _cluster(scheduler, chosen) as client:
+        rows = read_training(data, reading, checked("sample_rows", sample_rows, int | None, 100))
+        rows = replace(rows, left_out=_left_out(rows, _names(drop)))
+        label = None if positive is None else str(positive)
+        place = _positive(rows.table, label)
+        chosen = _with_columns(chosen, options, rows, place)
+        trained = _trained(rows, chosen, splitter, place, client)
+    history = trained.provenance | ({} if weight is None else {"weight_column": weight})
+    remembered = None if label is None else rows.table.target.labels[place]
+    model = Model(replace(trained, provenance=history, positive=remembered), warnings)
+    return model._delivered(files_among(data), output)
 
 
-def train(path: Path, output: Path, options: TrainOptions) -> str:
-    check_output(output, path)
-    learner = _learner(options)
-    splitter = chosen_splitter("stratified", FOLDS, time=options.time, group=options.group)
-    reading = replace(options.reading, aside=splitter.aside)
-    with ExitStack() as stack:
-        client = options.scheduler and stack.enter_context(_cluster(options.scheduler, learner))
-        rows = read_training(path, reading, options.sample_rows)
-        table, left_out = rows.table, _left_out(rows, options.drop)
-        positive = _positive(table, options.positive)
-        learner = _constrained(learner, options, table, left_out, positive)
-        for column in table.aside.values():
-            splitter = replace(splitter, column=column.name)
-            if options.time and (untimed := np.count_nonzero(column.gaps)):
-                log.info("rows with no %r are left out of the estimate: %s", column.name, untimed)
-        for warning in leak_warnings(table, left_out, positive):
-            log.warning("%s: %s", table.source, warning)
-        # First, since a column that cannot split the rows should be refused before the long fit.
-        estimate = estimate_quality(
-            table, rows.rows, splitter, lambda part: fit_model(part, learner, left_out), positive
-        )
-        model = _fit(rows, learner, left_out, client or None)
-    if crowded := crowded_bins(model, table):
-        log.warning("%s: %s; give -l scorecard, or --binning quantile", table.source, crowded)
-    label = table.target.labels[positive]
-    model = replace(model, positive=options.positive and label)
-    profile = profile_of(replace(model, positive=label), table, estimate.held_out)
-    model = replace(model, training_profile=profile, estimate=estimate.figures)
-    lines = [*_account(model, rows.rows, label, estimate.lack), f"Saved {output}."]
-    write_model(model, output)
-    return "\n".join(map(printable, lines))
+def learner_options() -> dict[str, tuple[type[Learner], Field[Any]]]:
+    """The fields that have a ``help``, which are flags of ``train``, each with a learner of it."""
+    return {
+        option.name: (kind, option)
+        for kind in LEARNERS.values()
+        for option in fields(kind)
+        if "help" in option.metadata
+    }
 
 
-def _learner(options: TrainOptions) -> Learner:
-    is_binned = options.binning is not None or options.bins is not None
-    learner = parse_learner(options.learner or ("tuned-hnb" if is_binned else "scorecard"))
-    given = {key: value for key in _LEARNER_FLAGS if (value := getattr(options, key)) is not None}
-    for key in given:
-        if key not in learner.options():
-            others = [name for name, kind in LEARNERS.items() if key in kind().options()]
-            remedy = f"give -l {' or '.join(others[:2])}"
-            if options.learner is None:
-                remedy = "leave out --binning and --bins, which choose that learner"
-            raise InputError(f"--{key} does not apply to {learner.name}; drop it, or {remedy}")
-    return replace(learner, **given)
+def _names(given: Names) -> tuple[str, ...]:
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return (str(given),) if is_one else tuple(map(str, given))
 
 
-def _cluster(address: str, learner: Learner) -> Any:
-    if not isinstance(learner, CountLearner):
+def _learner(given: str | Learner | None, options: Mapping[str, Any]) -> Learner:
+    """With the options that name no column. The rest must wait for the table."""
+    if isinstance(given, Learner):
+        learner = given
+    else:
+        default = "tuned-hnb" if options.keys() & {"binning", "bins"} else "scorecard"
+        learner = parse_learner(checked("learner", given, str | None) or default)
+    for name in options:
+        if name in learner.options():
+            continue
+        others = [other for other, kind in LEARNERS.items() if name in kind.defaults()]
+        if not others:
+            known = [*signature(train).parameters, *learner.options()]
+            raise InputError(f"train has no argument {name!r}; {suggest(name, known)}")
+        remedy = "give " + " or ".join(argument("learner", other) for other in others[:2])
+        if given is None and learner.name != "scorecard":
+            remedy = (
+                f"leave out {argument('binning')} and {argument('bins')}, which choose that learner"
+            )
+        raise InputError(f"{argument(name)} does not apply to {learner.name}; drop it, or {remedy}")
+    return replace(learner, **{k: v for k, v in options.items() if not isinstance(v, Mapping)})
+
+
+def _with_columns(
+    learner: Learner, options: Mapping[str, Any], rows: TrainingRows, positive: int
+) -> Learner:
+    """With the options that go by column, under the names that the table has."""
+    names = [column.name for column in rows.table.attributes if column.name not in rows.left_out]
+    changes: dict[str, Any] = {
+        option: {_predictor(option, str(name), names): each for name, each in value.items()}
+        for option, value in options.items()
+        if isinstance(value, Mapping)
+    }
+    if "monotone" in changes:
+        sign = 1 if positive == 1 else -1  # the learner's directions are the second class's
+        changes["monotone"] = {
+            name: sign * _direction(name, each) for name, each in changes["monotone"].items()
+        }
+    return replace(learner, **changes)
+
+
+def _direction(column: str, given: Any) -> int:
+    if (direction := _DIRECTIONS.get(str(given).lower())) is None:
+        raise InputError(f"{argument('monotone')}: {column!r} may go up or down, not {given!r}")
+    return direction
+
+
+def _cluster(address: str | None, learner: Learner) -> AbstractContextManager[Any]:
+    if address is None:
+        return nullcontext()
+    if not learner.needs_only_counts:
         raise InputError(
-            f"{learner.name} needs the rows themselves, so it cannot use --scheduler; "
-            f"give -l one of {_COUNTERS}"
+            f"{learner.name} needs the rows themselves, so it cannot use {argument('scheduler')}; "
+            f"give {argument('learner')} one of {_counting_learners()}"
         )
     from weka_hnb.core.cluster import connect
 
     return connect(address)
 
 
-def _predictor(flag: str, given: str, names: list[str]) -> str:
+def _counting_learners() -> str:
+    return ", ".join(name for name, kind in LEARNERS.items() if kind().needs_only_counts)
+
+
+def _predictor(option: str, given: str, names: list[str]) -> str:
     name = find_name(given, names)
     if name is None:
-        raise InputError(f"{flag} {given!r} names no predictor; {suggest(given, names)}")
+        raise InputError(f"{argument(option, given)} names no predictor; {suggest(given, names)}")
     return name
 
 
@@ -126,7 +191,7 @@ def _left_out(rows: TrainingRows, dropped: tuple[str, ...]) -> dict[str, str]:
     table = rows.table
     names = [column.name for column in (*table.attributes, *table.aside.values())]
     reasons = rows.left_out | {
-        _predictor("--drop", given, names): "named by --drop" for given in dropped
+        _predictor("drop", given, names): "dropped on request" for given in dropped
     }
     if all(name in reasons for name in names):
         name, why = next(iter(reasons.items()))
@@ -145,59 +210,49 @@ def _positive(table: Table, given: str | None) -> int:
         return rarest_class(np.round(totals / totals.sum() * len(table), 6), target.labels)
     positive = named_class(given, target.name, target.labels)
     if not totals[positive]:
-        raise InputError(f"{table.source}: no row has the class {given!r}; name another --positive")
+        raise InputError(
+            f"{table.source}: no row has the class {given!r}; change {argument('positive')}"
+        )
     return positive
 
 
-def _constrained(
-    learner: Learner, options: TrainOptions, table: Table, left_out: dict[str, str], positive: int
-) -> Learner:
-    """With the columns of ``--monotone`` and ``--cuts`` named as the table names them."""
-    names = [column.name for column in table.attributes if column.name not in left_out]
-    changes: dict[str, Any] = {}
-    if options.cuts:
-        changes["cuts"] = {_predictor("--cuts", k, names): v for k, v in options.cuts.items()}
-    if options.monotone:
-        sign = 1 if positive == 1 else -1  # the learner's directions are the second class's
-        changes["monotone"] = {
-            _predictor("--monotone", k, names): sign * v for k, v in options.monotone.items()
-        }
-    return replace(learner, **changes)
-
-
-def _fit(
-    rows: TrainingRows, learner: Learner, left_out: dict[str, str], client: Any
+def _trained(
+    rows: TrainingRows, learner: Learner, splitter: Splitter, positive: int, client: Any
 ) -> TrainedModel:
+    table, left_out = rows.table, rows.left_out
+    for column in table.aside.values():
+        splitter = replace(splitter, column=column.name)
+        if isinstance(splitter, ByTime) and (untimed := np.count_nonzero(column.gaps)):
+            note(f"rows with no {column.name!r} are left out of the estimate: {untimed}")
+    for warning in leak_warnings(table, left_out, positive):
+        warn(f"{table.source}: {warning}")
+    # First, since a column that cannot split the rows should be refused before the long fit.
+    estimate = estimate_quality(
+        table, rows.rows, splitter, lambda part: fit_model(part, learner, left_out), positive
+    )
+    model = replace(_fitted(rows, learner, client), positive=table.target.labels[positive])
+    if crowded := crowded_bins(model, table):
+        remedies = argument("learner", "scorecard"), argument("binning", "quantile")
+        warn(f"{table.source}: {crowded}; give {', or '.join(remedies)}")
+    history = dict(model.provenance)
+    if history["rows"] < rows.rows:
+        history["sampled_from"] = rows.rows
+    if estimate.figures is None:
+        history["why_no_estimate"] = estimate.lack
+    profile = profile_of(model, table, estimate.held_out)
+    return replace(model, provenance=history, training_profile=profile, estimate=estimate.figures)
+
+
+def _fitted(rows: TrainingRows, learner: Learner, client: Any) -> TrainedModel:
     held = f"{len(rows.table):,}"
-    if isinstance(learner, CountLearner) and (rows.remainder or client):
+    if isinstance(learner, CountLearner) and learner.needs_only_counts:
         if rows.remainder and learner.binning != "equal-width":
-            log.info("the bins come from a random sample of %s rows", held)
-        return fit_by_counting(rows, learner, left_out, client)
+            note(f"the bins come from a random sample of {held} rows")
+        return fit_by_counting(rows.table, learner, rows.left_out, rows.remainder, client)
     if rows.remainder:
-        log.warning(
-            "%s needs its rows in memory, so it is fitted on a random sample of %s of the %s; "
-            "raise --sample-rows, or give -l one of %s, which count every row",
-            learner.name,
-            held,
-            f"{rows.rows:,}",
-            _COUNTERS,
+        warn(
+            f"{learner.name} needs its rows in memory, so it is fitted on a random sample of "
+            f"{held} of the {rows.rows:,}; raise {argument('sample_rows')}, or give "
+            f"{argument('learner')} one of {_counting_learners()}, which count every row"
         )
-    return fit_model(rows.table, learner, left_out)
-
-
-def _account(model: TrainedModel, all_rows: int, label: str, lack: str) -> Iterator[str]:
-    schema, rows = model.schema, model.provenance["rows"]
-    trained_on = f"{rows:,}" if rows == all_rows else f"a sample of {rows:,} of {all_rows:,}"
-    predictors = f"{len(schema.attributes):,}"
-    yield f"Trained {model.learner.name} on {trained_on} rows; predictors: {predictors}."
-    yield f"Class: {class_shares(model)}"
-    if schema.left_out:
-        yield "Left out:"
-        yield from (f"  {name}: {why}" for name, why in schema.left_out.items())
-    if model.estimate is None:
-        yield f"No estimate of quality: {lack}."
-    else:
-        yield from estimate_lines(model.estimate)
-    strongest = Terms(model).strongest_columns(schema.class_labels.index(label))[:_STRONGEST_SHOWN]
-    yield f"Strongest columns, by their mean effect on the log-odds of {label!r}:"
-    yield from (f"  {strength:.2f}  {name}" for name, strength in strongest)
+    return fit_model(rows.table, learner, rows.left_out)

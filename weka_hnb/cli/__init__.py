@@ -1,39 +1,29 @@
-"""The ``weka-hnb`` command. Each module here parses the arguments of one subcommand."""
-
-import importlib
+"""The ``weka-hnb`` command. Its modules load no more than click until a subcommand runs."""
 
 import click
 
 from weka_hnb._version import __version__
+from weka_hnb.cli import analyst, experiment, report, weka
 from weka_hnb.cli.base import Group
+from weka_hnb.core.threads import tune_for_command
 
 _SUBCOMMANDS = (
-    "experiment",
-    "report",
-    "inspect",
-    "train",
-    "evaluate",
-    "rank",
-    "explain",
-    "export",
-    "select",
-    "plugin",
-    "explorer",
-    "doctor",
+    *(experiment.command, report.command),
+    *(analyst.inspect, analyst.train, analyst.evaluate, analyst.rank, analyst.explain),
+    *(analyst.export, analyst.select),
+    *(weka.plugin, weka.explorer, weka.doctor),
 )
 
 
-class _Subcommands(Group):
+class _InOrder(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_SUBCOMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _SUBCOMMANDS:
-            return None
-        return importlib.import_module(f"{__name__}.{cmd_name}").command
+        return list(self.commands)
 
 
-@click.group(cls=_Subcommands)
+@click.group(cls=_InOrder, commands=_SUBCOMMANDS)
 @click.version_option(__version__, prog_name="weka_hnb")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Hidden naive Bayes: compare learners, rank your own table, or plug into Weka."""
+    if context.invoked_subcommand in ("train", "evaluate", "rank"):
+        tune_for_command()

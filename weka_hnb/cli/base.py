@@ -1,9 +1,12 @@
-"""What all commands share: one-line errors, notices on standard error, a clean end."""
+"""What all commands share: one-line errors, notices on standard error, the flags for reading."""
 
+import errno
 import io
 import logging
 import os
 import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -11,6 +14,10 @@ import click
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import remove_unfinished, unwinding_on_signals
 from weka_hnb.core.notices import in_command
+
+_Function = Callable[..., Any]
+FILE = click.Path(path_type=Path)
+OUTPUT = click.Path(path_type=Path, dir_okay=False)
 
 
 class _Notices(logging.Handler):
@@ -21,7 +28,20 @@ class _Notices(logging.Handler):
 
 def _refuse(message: str) -> NoReturn:
     click.echo("error: " + " ".join(message.splitlines()), err=True)
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again as it ends, and complain in a second line
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(2)
+
+
+def _print_all_or_fail() -> None:
+    """Under ``python -u`` a write may be cut short with no error, which a buffer prevents."""
+    stream = sys.stdout
+    if isinstance(getattr(stream, "buffer", None), io.RawIOBase):
+        sys.stdout = open(  # noqa: SIM115
+            stream.fileno(), "w", buffering=1, encoding=stream.encoding, closefd=False
+        )
 
 
 def _print_any_text() -> None:
@@ -32,15 +52,26 @@ def _print_any_text() -> None:
             stream.reconfigure(encoding=None if is_settled else "utf-8", errors="backslashreplace")
 
 
+def _in_words(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if error.errno in (errno.ENOSPC, errno.EFBIG):
+        return f"the output is incomplete ({error.strerror}); make room, or write it elsewhere"
+    return str(error)
+
+
 class Command(click.Command):
     """A command that reports bad input in one line, with exit status 2."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         kwargs.setdefault("help_option_names", ["-h", "--help"])
+        _print_all_or_fail()
         _print_any_text()
         try:
             with unwinding_on_signals(), in_command(_Notices()):
-                sys.exit(super().main(*args, **{**kwargs, "standalone_mode": False}))
+                status = super().main(*args, **{**kwargs, "standalone_mode": False})
+                sys.stdout.flush()
+                sys.exit(status)
         except click.exceptions.NoArgsIsHelpError as error:
             click.echo(error.format_message())
             sys.exit(2)
@@ -49,7 +80,7 @@ class Command(click.Command):
         except InputError as error:
             _refuse(str(error))
         except OSError as error:
-            _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+            _refuse(_in_words(error))
         except MemoryError as error:
             _refuse(f"out of memory; {str(error) or 'use fewer rows, columns or bins'}")
         except click.Abort:
@@ -62,3 +93,50 @@ class Command(click.Command):
 
 class Group(Command, click.Group):
     """A command with subcommands."""
+
+
+_FOR_ANY_FILE = (
+    click.option(
+        "--encoding", metavar="NAME", help="The text encoding, such as cp1252.  [default: UTF-8]"
+    ),
+    click.option(
+        "--no-header",
+        is_flag=True,
+        help="The file has no row of names. Its columns are 'column 1', 'column 2' and so on.",
+    ),
+    click.option(
+        "--sheet",
+        metavar="NAME",
+        help="The sheet of a workbook.  [default: the first that holds a table]",
+    ),
+)
+_FOR_TRAINING = (
+    click.option(
+        "--class", "class_name", metavar="NAME", help="The column to predict.  [default: the last]"
+    ),
+    click.option(
+        "--nominal",
+        multiple=True,
+        metavar="NAME",
+        help="Read a column as labels, such as numbers that are codes. May be repeated.",
+    ),
+    click.option(
+        "--weight", metavar="NAME", help="A column of row weights; 2 counts as two such rows."
+    ),
+    click.option("--use-dates", is_flag=True, help="Use date columns as predictors."),
+)
+
+
+def reading_flags(command: _Function) -> _Function:
+    """For a command that reads rows to score."""
+    for flag in reversed(_FOR_ANY_FILE):
+        command = flag(command)
+    return command
+
+
+def training_flags(command: _Function) -> _Function:
+    """For a command that reads a table to learn from."""
+    command = reading_flags(command)
+    for flag in reversed(_FOR_TRAINING):
+        command = flag(command)
+    return command

@@ -5,10 +5,8 @@ from typing import Any
 
 import click
 
-from weka_hnb.cli.base import Command
-from weka_hnb.cli.reading import training_options
+from weka_hnb.cli.base import Command, training_flags
 from weka_hnb.core.threads import tune_for_command
-from weka_hnb.io.formats import ReadOptions
 
 _FULL_PAPER = """
 Next: `python -m weka_hnb.experiment --paper ranking` reproduces the HNB paper on its 36 data sets,
@@ -30,7 +28,7 @@ which it downloads. NBTree takes an hour on two cores; name the learners with -l
 )
 @click.option("--paper", metavar="NAME", help="Reproduce a paper: ranking or feature-selection.")
 @click.option("--data-dir", metavar="DIR", help="Where catalogue sets are looked for first.")
-@training_options
+@training_flags
 @click.option(
     "--classpath",
     metavar="PATH",
@@ -98,7 +96,6 @@ which it downloads. NBTree takes an hour on two cores; name the learners with -l
 def command(
     data: tuple[str, ...],
     learners: tuple[str, ...],
-    reading: ReadOptions,
     out: Path,
     no_report: bool,
     **options: Any,
@@ -115,7 +112,6 @@ def command(
     from weka_hnb.weka import jvm
 
     jvm.expect_brief_work()
-    options |= {name: value for name, value in vars(reading).items() if name != "aside"}
     comparison = compare(data or None, learners or None, out=out, report=not no_report, **options)
     click.echo(comparison)
     click.echo(f"\nSaved in {out}: results.csv" + ("" if no_report else ", report.html and more"))

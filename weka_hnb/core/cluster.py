@@ -7,6 +7,7 @@ from typing import Any
 
 from weka_hnb._version import __version__
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
 
 _CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 30
@@ -18,7 +19,7 @@ def connect(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs Dask; install weka_hnb[cluster]") from None
+        raise InputError(f"{argument('scheduler')} needs Dask; install weka_hnb[cluster]") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -1,7 +1,6 @@
 """Writing files so that nothing is lost, and the place for downloads."""
 
 import errno
-import logging
 import os
 import re
 import shutil
@@ -16,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import warn
 
 # Text that a spreadsheet would run. A plain signed number such as -3 is not.
 FORMULA_START = r"^[=+\-@\t\r]"
@@ -61,9 +61,7 @@ def check_writable(path: Path) -> None:
                 target.rename(target)  # refused while any program has the file open
     locks = (f"~${target.name}", f".~lock.{target.name}#")  # Excel's and LibreOffice's
     if before and any(os.path.lexists(target.with_name(lock)) for lock in locks):
-        logging.getLogger(__name__).warning(
-            "%s seems to be open in a spreadsheet; saving it there would undo this output", path
-        )
+        warn(f"{path} seems to be open in a spreadsheet; saving it there would undo this output")
 
 
 def _status(path: Path) -> os.stat_result | None:
@@ -187,7 +185,7 @@ def unwinding_on_signals() -> Iterator[None]:
 
 def spreadsheet_text(text: str) -> str:
     """``text`` as a CSV cell that no spreadsheet runs as a formula."""
-    runs = re.match(FORMULA_START, text) and not re.match(HARMLESS, text)
+    runs = re.match(FORMULA_START, text) and not re.fullmatch(HARMLESS, text)
     return f"'{text}" if runs else text
 
 

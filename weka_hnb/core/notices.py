@@ -4,10 +4,13 @@ Notes and warnings go to the log, which a command prints. A result also carries 
 """
 
 import logging
+import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
+
+from weka_hnb.core.errors import InputError
 
 _log = logging.getLogger("weka_hnb")
 _gatherers: ContextVar[tuple[list[str], ...]] = ContextVar("gatherers", default=())
@@ -52,6 +55,22 @@ def argument(name: str, value: Any = None) -> str:
         return flag
     is_one_word = all(letter.isalnum() or letter in "_-.,%=:/" for letter in str(value))
     return f"{flag} {value}" if is_one_word else f'{flag} "{value}"'
+
+
+def checked(
+    name: str, value: Any, declared: Any, least: float = -math.inf, most: float = math.inf
+) -> Any:
+    """An argument's value as plain Python, if it has the ``declared`` type and is in range."""
+    from weka_hnb.core.options import described, typed  # brings in numpy
+
+    with suppress(ValueError):
+        plain = typed(value, declared, least)
+        if not isinstance(plain, int | float) or plain <= most:
+            return plain
+    wanted = described(declared, least).removesuffix(" or None")
+    if most < math.inf:
+        wanted += f" and at most {most:g}"
+    raise InputError(f"{argument(name)} must be {wanted}, not {value!r}")
 
 
 @contextmanager

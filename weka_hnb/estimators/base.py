@@ -29,6 +29,8 @@ from weka_hnb.table.values import label_text
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from weka_hnb.analysis.model import Model
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -80,6 +82,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) == 2:
             return scores[:, 1] - scores[:, 0]
         return np.column_stack([log_odds(scores, place) for place in range(len(self.classes_))])
+
+    @property
+    def model_(self) -> "Model":
+        from weka_hnb.analysis.model import Model
+
+        return Model(self._fitted_model())
 
     @property
     def categories_(self) -> dict[str, list[str]]:

@@ -30,7 +30,9 @@ classes_ : ndarray of shape (n_classes,)
     categories_ : dict of str to list of str
         The labels of each categorical column.
     cut_points_ : dict of str to ndarray
-        The cuts of each binned column. A value equal to a cut falls in the lower bin."""
+        The cuts of each binned column. A value equal to a cut falls in the lower bin.
+    model_ : weka_hnb.Model
+        The same model, to rank, evaluate, explain and export with."""
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))

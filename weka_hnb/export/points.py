@@ -1,6 +1,5 @@
 """A model as a workbook of whole points, which a person can add up by hand."""
 
-import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +10,11 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, note
 from weka_hnb.export.formats import lookup_tables
 from weka_hnb.render.sheets import HEADING, Look, Sheet, new_workbook
 from weka_hnb.scoring.bands import MISSING, Bands
 from weka_hnb.scoring.tables import Term, Terms, strongest_first
-
-log = logging.getLogger(__name__)
 
 MOST_POINTS = 1_000_000  # cells in all the tables
 _LARGEST_OPTION = 1e9
@@ -57,8 +55,8 @@ def write(
 ) -> None:
     if not (0 < points_to_double <= _LARGEST_OPTION and abs(base_score) <= _LARGEST_OPTION):
         raise InputError(
-            f"--points-to-double must be above 0, and it and --base-score at most "
-            f"{_LARGEST_OPTION:,.0f} in size"
+            f"{argument('points_to_double')} must be above 0, and it and {argument('base_score')} "
+            f"at most {_LARGEST_OPTION:,.0f} in size"
         )
     card, tables = _Card(terms, positive, base_score, points_to_double), lookup_tables(terms)
     cells = sum(term.log_values[..., 0].size for term in tables) * len(card.totals)
@@ -79,7 +77,8 @@ def write(
             _add_grids(Sheet(book, "Combinations"), card, grids)
         _add_scale(Sheet(book, "Scale"), card, len(tables) + 1)
     if grids and terms.is_scorecard:
-        log.info("%s pairs have points too; train with --pairs 0 for a shorter card", len(grids))
+        shorter = argument("pairs", 0)
+        note(f"{len(grids)} pairs have points too; train with {shorter} for a shorter card")
 
 
 def _has_groups(bands: Bands) -> bool:

@@ -75,8 +75,9 @@ def find_roles(
     for role, name in aside.items():
         if name == target or (role == WEIGHT and name in nominal):
             other = "the class" if name == target else f"named by {argument('nominal')}"
-            asked = argument(role.removeprefix("--"), name)
-            raise InputError(f"{source}: {asked} is also {other}; name another column")
+            raise InputError(
+                f"{source}: {argument(role, name)} is also {other}; name another column"
+            )
     return Roles(target, nominal, aside)
 
 

@@ -96,10 +96,11 @@ def _as_polars(name: str, series: Any) -> pl.Series:
             return pl.Series(cells.astype(f"{cells.dtype.kind}8[us]"))
         if cells.dtype.kind in "biuf":
             return pl.Series(cells, nan_to_null=True)
+        objects = cells
         try:
-            cells = coded(name, cells)
+            cells = coded(name, objects)
         except InputError:  # lists and the like
-            return pl.Series(list(cells), dtype=pl.Object)
+            return pl.Series(list(objects), dtype=pl.Object)
     values = [None if is_gap(value) else _python_value(value) for value in cells.values]
     return _series_of([*values, None]).gather(cells.places.astype(np.int64) % (len(values) + 1))
 
@@ -124,7 +125,7 @@ def _series_of(values: list[Any]) -> pl.Series:
 
 
 def _is_filler(values: pl.Series, is_first: bool) -> bool:
-    """Whether a column with no name is row numbers or mostly empty, as in a file that is skipped."""
+    """Whether a column with no name is row numbers or mostly empty. A file's is skipped too."""
     head = values.head(HEAD_ROWS)
     is_numbered = is_first and head.cast(pl.Int64, strict=False).null_count() == 0
     return is_numbered or 2 * head.null_count() >= len(head)

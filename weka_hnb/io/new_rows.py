@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from weka_hnb.core.arrays import GAP
+from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions, is_arff
@@ -18,8 +18,9 @@ from weka_hnb.io.read import read_arff
 from weka_hnb.table.cells import TextCells
 from weka_hnb.table.census import TrainedReader
 from weka_hnb.table.labels import joined, renamed
+from weka_hnb.table.limits import check_weights
 from weka_hnb.table.matching import LabelMatcher, find_column, is_marker, listed
-from weka_hnb.table.schema import Schema
+from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
 
 # Whoever scores a chunk holds a few numbers for each row and class.
@@ -42,17 +43,28 @@ class NewRows:
         self._class_name = schema.class_name if schema.class_name in self.in_file else None
         self._matchers = {a.name: a.matcher for a in schema.attributes if a.kind == "nominal"}
         self._matchers[schema.class_name] = LabelMatcher(schema.class_labels)
+        self._weight: str | None = None
         self._has_warned = False
+
+    def weigh_by(self, given: str) -> str:
+        """Chunks will have this column as their weights. The result is the file's name for it."""
+        self._weight = find_column(self.source, "weight", given, self.names)
+        return self._weight
 
     def chunks(self, activity: str) -> Iterator[tuple[Table, pl.DataFrame]]:
         """The columns that the model knows, beside all the cells of the same rows as typed."""
         semicolons = isinstance(self._file, Parts) and self._file.separator == ";"
         attributes = self._schema.attributes
         readers = {a.name: TrainedReader(a, semicolons) for a in attributes if a.kind != "nominal"}
+        scales = TrainedReader(Attribute(self._weight or "", "numeric"), semicolons)
         step = max(1, _MOST_SCORES_A_CHUNK // len(self._schema.class_labels))
         for parsed, typed in self._cells(activity):
             for first in range(0, len(typed), step):
-                yield self._as_trained(parsed.slice(first, step), readers), typed.slice(first, step)
+                cells = parsed.slice(first, step)
+                table = self._as_trained(cells, readers)
+                if self._weight is not None:
+                    table = replace(table, weights=self._weights(cells[self._weight], scales))
+                yield table, typed.slice(first, step)
         for name, reader in () if self._has_warned else readers.items():
             for doubt in reader.doubts():
                 warn(f"{self.source}: column {self.in_file[name]!r} {doubt}")
@@ -99,6 +111,19 @@ class NewRows:
         )
         aside = {role: _labels(cells, name) for role, name in self._aside.items()}
         return Table(self.source, columns, self._class_name, aside=aside)
+
+    def _weights(self, cells: pl.Series, reader: TrainedReader) -> Floats:
+        """As in training, a gap is a weight of 0."""
+        weights = reader.read(cells).values.astype(np.float64)
+        about = f"{self.source}: {argument('weight', cells.name)}"
+        for label in TextCells(frame_cells(cells.filter(np.isnan(weights)))).labels("").labels:
+            if not is_marker(label):
+                raise InputError(f"{about} holds {label!r}; name a column of numbers")
+        if (least := np.fmin.reduce(weights, initial=0)) < 0:
+            raise InputError(f"{about} holds {least:g}, but no weight may be negative")
+        weights = np.nan_to_num(weights)
+        check_weights(self.source, weights)
+        return weights
 
     def _by_place(self) -> dict[str, str]:
         """For a file with no names, if the model's come from a file that had them."""

@@ -1,4 +1,4 @@
-"""A file, a frame, or a folder of the parts of one table, as chunks of cells that have no types yet."""
+"""A file, a frame or a folder of one table's parts, as chunks of cells with no types yet."""
 
 import importlib
 import time

@@ -29,6 +29,11 @@ MAX_TABLE_MB = 1024
 _MOST_NAMED = 5
 
 
+def flag(default: Any, text: str, **metadata: Any) -> Any:
+    """The field of an option that is also a flag of ``train``, with ``text`` as its help."""
+    return field(default=default, metadata={"help": text, **metadata})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Learner(ABC):
     """Fields are options, and the only place where an option is declared.
@@ -36,7 +41,7 @@ class Learner(ABC):
     A field's metadata may hold:
 
     - ``help``: its description, which also makes it a flag of ``train``;
-    - ``doc``: its description as an estimator's parameter, where ``help`` is absent or differs;
+    - ``metavar``: how that flag's value is written;
     - ``least``: the minimum of a number;
     - ``added``: True if the learner was released without it, and its default changes no figure.
     """
@@ -45,9 +50,8 @@ class Learner(ABC):
     is_built_in: ClassVar[bool]
     uses_pairs: ClassVar[bool] = False
 
-    max_table_mb: float = field(
-        default=MAX_TABLE_MB,
-        metadata={"least": 0, "help": "Refuse to fit if the tables would take more megabytes."},
+    max_table_mb: float = flag(
+        MAX_TABLE_MB, "Refuse to fit if the tables would take more megabytes.", least=0
     )
 
     def __init_subclass__(cls) -> None:
@@ -170,21 +174,14 @@ def fault_in(error: BaseException) -> str:
 class BayesLearner(Learner):
     """A relative of naive Bayes: it takes a few bins for each number, and starts from counts."""
 
-    missing: Missing = field(
-        default="impute",
-        metadata={
-            "doc": "A gap or an unseen label is replaced by the training mode or mean, or gives "
-            "no evidence."
-        },
+    # A gap or an unseen label is replaced by the training mode or mean, or gives no evidence.
+    missing: Missing = "impute"
+    binning: Binning = flag(
+        "equal-width",
+        "How a relative of naive Bayes cuts numbers and dates into bins. The first two give the "
+        "cut points of Weka's unsupervised and supervised Discretize filters.",
     )
-    binning: Binning = field(
-        default="equal-width",
-        metadata={
-            "help": "How a relative of naive Bayes cuts numbers and dates into bins. The first two "
-            "give the cut points of Weka's unsupervised and supervised Discretize filters."
-        },
-    )
-    bins: int = field(default=10, metadata={"help": "The number of bins; mdl finds its own."})
+    bins: int = flag(10, "The number of bins; mdl finds its own.")
 
     def __post_init__(self) -> None:
         check_binning(self.binning, self.bins)

@@ -1,10 +1,13 @@
-"""Tables as every format sees them. Figures are rounded before this point, so all agree."""
+"""A result as every format sees it. Numbers are rounded before this point, so all agree."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from weka_hnb.render.figures import Illustration
 
 WIN_MARK, LOSS_MARK = "W", "L"
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -77,11 +80,45 @@ class Grid:
         )
 
 
+def plain_grid(
+    title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], note: str = ""
+) -> Grid:
+    """The first column names the rows. Any other that has no entries is left out."""
+    rows = list(rows)
+    kept = [0, *(at for at in range(1, len(headings)) if any(row[at] for row in rows))]
+    columns = [Heading(headings[at], "figure" if at else "name") for at in kept]
+    return Grid(title, columns, [[Entry(row[at]) for at in kept] for row in rows], notes=[note])
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """A verdict, and the amounts that add up to it, if it is a sum."""
+
+    verdict: str
+    total_name: str
+    steps: Sequence[tuple[str, float]]
+
+    @property
+    def total(self) -> float:
+        return sum(amount for _, amount in self.steps)
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
     tables: Sequence[Grid]
     remarks: Sequence[str] = ()
+    breakdowns: Sequence[Breakdown] = ()
+    fills_a_sheet: bool = False  # in print, it has a sheet of paper to itself
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    """Stands in large type at the top of a page."""
+
+    figure: str
+    meaning: str
+    is_bad: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,3 +129,7 @@ class Document:
     sections: Sequence[Section]
     summary: Sequence[str] = ()  # paragraphs that come first
     protocol: str = ""  # goes with each LaTeX table, since those are copied out one at a time
+    key_figures: Sequence[KeyFigure] = ()
+    # Only a page calls it, so that text loads no matplotlib. Each plot names its section.
+    illustrate: Callable[[], Sequence["Illustration"]] = tuple
+    plots_first: bool = False  # within a section, before its tables

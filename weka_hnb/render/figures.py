@@ -74,7 +74,7 @@ def svg_text(figure: Figure) -> str:
 class Illustration:
     name: str  # the stem of its files
     section: str
-    title: str
+    title: str  # plots with none stand side by side
     caption: str
     figure: Figure
 

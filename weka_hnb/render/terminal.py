@@ -5,7 +5,7 @@ import textwrap
 
 from rich.cells import cell_len
 
-from weka_hnb.render.document import Document, Entry, Grid, printable
+from weka_hnb.render.document import Breakdown, Document, Entry, Grid, printable
 
 _GAP = "  "
 _WIDEST_PROSE = 100
@@ -24,23 +24,36 @@ def to_text(document: Document) -> str:
             break_on_hyphens=False,
         )
 
-    indent = max(len(name) for name, _ in document.facts) + 2
+    indent = max((len(name) for name, _ in document.facts), default=0) + 2
     facts = (
         wrapped(f"{name}:".ljust(indent) + fact, " " * indent) for name, fact in document.facts
     )
     opening = [document.title, *map(wrapped, document.summary)]
-    blocks = ["\n".join([*opening, *[""] * bool(document.summary), *facts])]
+    if document.summary:
+        opening.append("")
+    blocks = ["\n".join([*opening, *facts]).rstrip()]
     blocks += map(wrapped, document.warnings)
     for section in document.sections:
         if section.title and (section.tables or section.remarks):
             blocks.append(f"{section.title}\n{'=' * len(section.title)}")
         if section.remarks:
             blocks.append(wrapped(" ".join(section.remarks)))
+        if section.breakdowns:
+            between = "\n\n" if section.breakdowns[0].steps else "\n"
+            blocks.append(between.join(map(_breakdown, section.breakdowns)))
         for table in section.tables:
             blocks.append(wrapped(table.title))
             blocks += [_grid(part) for part in split_to_fit(table, width)]
             blocks.append(wrapped(" ".join(table.notes)))
     return "\n\n".join(filter(None, blocks))
+
+
+def _breakdown(breakdown: Breakdown) -> str:
+    steps = list(breakdown.steps)
+    if steps:
+        steps.append((f"in all, the {breakdown.total_name}", breakdown.total))
+    lines = [f"{breakdown.verdict}.", *(f"{amount:+z9.2f}  {text}" for text, amount in steps)]
+    return "\n".join(map(printable, lines))
 
 
 def split_to_fit(table: Grid, characters: int) -> list[Grid]:

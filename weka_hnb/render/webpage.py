@@ -1,10 +1,13 @@
-"""HTML: a self-contained page with the figures, or the tables alone for a notebook."""
+"""HTML: a self-contained page, or a notebook's cell. Every value but a plot's SVG is escaped."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
-from weka_hnb.render.document import Document, Grid
-from weka_hnb.render.pages import render
+import jinja2
+
+from weka_hnb._version import __version__
+from weka_hnb.render.document import Document, Grid, Section
 from weka_hnb.render.terminal import split_to_fit
 
 if TYPE_CHECKING:
@@ -13,13 +16,36 @@ if TYPE_CHECKING:
 _PAGE_CHARACTERS = 145  # a window narrower than the page scrolls each table sideways
 
 
+def to_page(document: Document, illustrations: Sequence["Illustration"] = ()) -> str:
+    plots = illustrations or document.illustrate()
+    page = _templates().get_template("page.html")
+    return page.render(document=document, illustrations=plots, is_page=True)
+
+
+def to_notebook(document: Document) -> str:
+    cell = _templates().get_template("notebook.html")
+    return cell.render(document=document, illustrations=document.illustrate(), is_page=False)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("weka_hnb.render"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.globals.update(version=__version__, split=_split, reach_of=_largest_step)
+    return templates
+
+
 def _split(table: Grid) -> list[Grid]:
     return split_to_fit(table, _PAGE_CHARACTERS)
 
 
-def to_page(document: Document, illustrations: Sequence["Illustration"]) -> str:
-    return render("study.html", document=document, split=_split, illustrations=illustrations)
-
-
-def to_notebook(document: Document) -> str:
-    return render("study-notebook.html", document=document, split=_split)
+def _largest_step(section: Section) -> float:
+    """The amount whose bar is longest. All of a section's bars are on one scale."""
+    amounts = [abs(amount) for each in section.breakdowns for _, amount in each.steps]
+    return max(amounts, default=0) or 1

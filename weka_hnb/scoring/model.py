@@ -1,6 +1,5 @@
 """A trained model as plain data, and the class that it ranks rows by."""
 
-import logging
 import platform
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,12 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 from weka_hnb._version import __version__
 from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument, note
 from weka_hnb.core.options import LearnerSpec
 from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.table.matching import is_marker, match
 from weka_hnb.table.schema import Schema
-
-log = logging.getLogger(__name__)
 
 _HANDFUL = 5
 
@@ -62,7 +60,10 @@ def stray_classes(class_rows: ArrayLike) -> NDArray[np.bool_]:
     """
     rows = np.asarray(class_rows, np.float64)
     second = np.sort(rows)[-2] if len(rows) > 1 else 0.0
-    handful = max(min(_HANDFUL, second / 4), second / 500, min(1, second / 2))
+    in_a_large_table = second / 500
+    in_a_usual_table = min(_HANDFUL, second / 4)
+    in_a_tiny_table = min(1, second / 2)
+    handful = max(in_a_large_table, in_a_usual_table, in_a_tiny_table)
     return (rows > 0) & (rows <= handful)
 
 
@@ -78,14 +79,13 @@ def rarest_class(class_rows: ArrayLike, labels: Sequence[str]) -> int:
 def named_class(given: str, class_name: str, labels: Sequence[str]) -> int:
     (position,) = match([given], labels)
     if position == GAP:
-        raise InputError(
-            f"--positive {given!r} is no value of {class_name!r}; {suggest(given, labels)}"
-        )
+        asked = argument("positive", given)
+        raise InputError(f"{asked} is no value of {class_name!r}; {suggest(given, labels)}")
     return position
 
 
 def default_positive(model: TrainedModel) -> int:
-    """The class given to ``train --positive``, or else the rarest."""
+    """The class that training was given, or else the rarest."""
     labels, weights = model.schema.class_labels, model.class_weights
     if model.positive is not None:
         return labels.index(model.positive)
@@ -93,7 +93,7 @@ def default_positive(model: TrainedModel) -> int:
 
 
 def positive_class(model: TrainedModel, given: str | None) -> int:
-    """The class for a command's ``--positive``. A note says which, if the user never chose."""
+    """The class that ``given`` names, if any. A note says which, if the user never chose."""
     name, labels = model.schema.class_name, model.schema.class_labels
     if len(labels) < 2:
         raise InputError("the model knows one class only; train it on two or more")
@@ -103,6 +103,7 @@ def positive_class(model: TrainedModel, given: str | None) -> int:
     if model.positive is None:
         weights = model.class_weights
         has_rarer = ((weights > 0) & (weights < weights[positive])).any()
-        why = "the rarest class" + " but for stray labels" * bool(has_rarer)
-        log.info("ranking by %s = %r, %s; --positive picks another", name, labels[positive], why)
+        why = "the rarest class but for stray labels" if has_rarer else "the rarest class"
+        remedy = f"{argument('positive')} picks another"
+        note(f"ranking by {name} = {labels[positive]!r}, {why}; {remedy}")
     return positive

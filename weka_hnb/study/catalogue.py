@@ -12,6 +12,7 @@ import numpy as np
 from weka_hnb.core import downloads
 from weka_hnb.core.downloads import file_hash as file_hash
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
 from weka_hnb.table.table import Column, Table
 
 Row = dict[str, int]
@@ -90,7 +91,7 @@ class Source:
         except downloads.DownloadFailed as cause:
             raise InputError(
                 f"{name} could not be downloaded ({cause}); fetch {self.url}, "
-                f"save it as {name} and name its folder with --data-dir"
+                f"save it as {name} and name its folder with {argument('data_dir')}"
             ) from None
 
 

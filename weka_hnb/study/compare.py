@@ -14,6 +14,7 @@ from weka_hnb.analysis.metrics import metric_of
 from weka_hnb.analysis.splitters import HeldOut, Listed, chosen_splitter
 from weka_hnb.core.cluster import connect
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument
 from weka_hnb.core.threads import cores
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.study.adapters.shipping import Shipped
@@ -116,9 +117,9 @@ def compare(
     if paper is not None and paper not in PAPERS:
         raise InputError(f"unknown paper {paper!r}; {suggest(paper, PAPERS)}")
     if jobs is not None and jobs < 1:
-        raise InputError("--jobs must be at least 1")
+        raise InputError(f"{argument('jobs')} must be at least 1")
     if time_limit is not None and not 0 < time_limit <= threading.TIMEOUT_MAX:
-        raise InputError("--time-limit must be a number of seconds above 0")
+        raise InputError(f"{argument('time_limit')} must be a number of seconds above 0")
     if save_predictions and out is None:
         raise InputError("save_predictions needs a folder; name one with out")
     preset = PAPERS[paper] if paper else None
@@ -201,12 +202,12 @@ def _splitting(
 ) -> Splitting:
     listed = None if folds is None or isinstance(folds, Integral) else folds
     ways = {
-        "--split-by": split_by,
-        "--test-data": test_data,
-        "--time": time,
-        "--group" if listed is None else "folds": group if listed is None else listed,
+        "split_by": split_by,
+        "test_data": test_data,
+        "time": time,
+        "group" if listed is None else "folds": group if listed is None else listed,
     }
-    if len(named := [way for way, value in ways.items() if value is not None]) > 1:
+    if len(named := [argument(way) for way, value in ways.items() if value is not None]) > 1:
         raise InputError(f"{named[0]} and {named[1]} each say how to split the rows; keep one")
     count = base.folds if folds is None or listed is not None else int(folds)
     if test_data is not None:
@@ -225,7 +226,9 @@ def _shares(sizes: str | Iterable[float]) -> list[float]:
         shares = sorted(set(map(float, sizes.split(",") if isinstance(sizes, str) else sizes)))
         if shares and all(0 < share <= 1 for share in shares):
             return shares
-    raise InputError("--train-sizes must be shares above 0 and up to 1, such as 0.1,0.3,1")
+    raise InputError(
+        f"{argument('train_sizes')} must be shares above 0 and up to 1, such as 0.1,0.3,1"
+    )
 
 
 @contextmanager

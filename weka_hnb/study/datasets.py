@@ -14,6 +14,7 @@ import numpy as np
 from weka_hnb.analysis.splitters import HeldOut, Listed, Split, Splitter, WekaFolds
 from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import SUFFIXES, read_table
 from weka_hnb.study import catalogue
@@ -25,6 +26,7 @@ from weka_hnb.table.labels import left_out
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
+from weka_hnb.weka import filters
 
 _log = logging.getLogger(__name__)
 
@@ -70,7 +72,7 @@ def load_datasets(
 ) -> list[Dataset]:
     """Each entry is a path, a catalogue name or a frame, with the name to show if one was given."""
     if data_dir is not None and not data_dir.is_dir():
-        raise InputError(f"{data_dir}: no such folder; check --data-dir")
+        raise InputError(f"{data_dir}: no such folder; check {argument('data_dir')}")
     found: dict[str, tuple[str, Any]] = {}
     for given_name, entry in named:
         for stem, source in _sources(entry, data_dir, f"frame-{len(found) + 1}"):
@@ -82,7 +84,9 @@ def load_datasets(
                 both = f"{earlier} and {source}" if same_file else "two data sets"
                 raise InputError(f"{both} would both be called {name!r}; rename one")
     if splitting.test_data is not None and len(found) > 1:
-        raise InputError(f"--test-data goes with one data set, not {len(found)}; name only one")
+        raise InputError(
+            f"{argument('test_data')} goes with one data set, not {len(found)}; name only one"
+        )
     reading = replace(reading, aside=splitting.splitter.aside)
     return [_dataset(name, source, reading, splitting) for name, source in found.values()]
 
@@ -182,6 +186,8 @@ def _predictors(table: Table, name: str, use_dates: bool) -> tuple[Table, dict[s
         raise InputError(f"{table.source}: no column besides the class can be a predictor; add one")
     for column, reason in removed.items():
         _log.info("%s: removed %r: %s", name, column, reason)
+    if removed:
+        return filters.remove(table, removed), removed
     return replace(table, columns=(*kept, table.target), class_name=table.target.name), removed
 
 
@@ -218,7 +224,7 @@ def _test_table(source: Any, train: Table, removed: dict[str, str], reading: Rea
         series = [list(named.values())[place] for place in schema.locate(list(named), "test_data")]
         return Table("test_data", columns_as_trained(schema.attributes, series), target.name)
     if not (isinstance(source, str | os.PathLike) and Path(source).exists()):
-        raise InputError(f"{source}: no such file; check --test-data")
+        raise InputError(f"{source}: no such file; check {argument('test_data')}")
 
     from weka_hnb.io.new_rows import NewRows
 

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from weka_hnb.analysis.splitters import SPLITTERS
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument
 
 Filters = Literal["equal-width", "mdl", "none"]
 _MOST_BINS = 1000
@@ -24,14 +25,14 @@ class Protocol:
     def __post_init__(self) -> None:
         for name, least in (("runs", 1), ("folds", 2), ("bins", 2)):
             if getattr(self, name) < least:
-                raise InputError(f"--{name} must be at least {least}")
+                raise InputError(f"{argument(name)} must be at least {least}")
         if self.bins > _MOST_BINS:
-            raise InputError(f"--bins must be at most {_MOST_BINS}")
+            raise InputError(f"{argument('bins')} must be at most {_MOST_BINS}")
         if abs(self.seed) >= 2**62:
-            raise InputError("--seed must have at most 18 digits")
+            raise InputError(f"{argument('seed')} must have at most 18 digits")
         if self.filters not in get_args(Filters):
             hint = suggest(self.filters, get_args(Filters))
-            raise InputError(f"unknown --filters {self.filters!r}; {hint}")
+            raise InputError(f"unknown {argument('filters', self.filters)}; {hint}")
         # Only the papers' protocol may show test rows to a filter, and never to MDL, which reads
         # the class.
         if self.filters != "equal-width" or self.split != "weka":

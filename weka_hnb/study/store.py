@@ -24,6 +24,7 @@ import numpy as np
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing
+from weka_hnb.core.notices import argument
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import DatasetSummary, FoldResult, LearnerSummary, StudyResult
 
@@ -140,7 +141,7 @@ def read_result(folder: Path) -> StudyResult:
         return result
     if contents.damaged:
         raise InputError(f"{folder / DATABASE}: is damaged; restore it, or run the study again")
-    raise InputError(f"{folder}: holds no study; give the folder that --out named")
+    raise InputError(f"{folder}: holds no study; give the folder that {argument('out')} named")
 
 
 class _Contents:
@@ -370,15 +371,17 @@ def _locked(folder: Path) -> Iterator[None]:
             folder.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
                 if lock.lstat().st_size:  # ours is empty, and locking would empty this one
-                    raise InputError(f"{lock}: is no study's; name another folder with --out")
+                    raise InputError(
+                        f"{lock}: is no study's; name another folder with {argument('out')}"
+                    )
             stack.enter_context(filelock.FileLock(lock, blocking=False))
         except filelock.Timeout:
             raise InputError(
-                f"{folder}: another study is running here; wait, or change --out"
+                f"{folder}: another study is running here; wait, or change {argument('out')}"
             ) from None
         except OSError as error:
             raise InputError(
-                f"{folder}: {error.strerror}; name another folder with --out"
+                f"{folder}: {error.strerror}; name another folder with {argument('out')}"
             ) from None
         yield
 

@@ -111,7 +111,7 @@ def left_out(table: Table, use_dates: bool = False) -> dict[str, str]:
     """The columns that are no predictors, each with the reason."""
     reasons = {column.name: _reason(column, use_dates) for column in table.attributes}
     reasons |= {
-        column.name: f"the {role.removeprefix('--')} column" for role, column in table.aside.items()
+        column.name: f"the {role.replace('_', '-')} column" for role, column in table.aside.items()
     }
     return {name: reason for name, reason in reasons.items() if reason}
 

@@ -121,7 +121,7 @@ def find_column(source: str, parameter: str, given: str, names: Sequence[str]) -
     """The column that an argument, such as ``weight``, names."""
     found = find_name(str(given), names)
     if found is None:
-        asked = argument(parameter.removeprefix("--"), given)
+        asked = argument(parameter, given)
         raise InputError(f"{source}: {asked} is no column; {suggest(str(given), names)}")
     return found
 

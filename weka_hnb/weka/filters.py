@@ -1,5 +1,6 @@
 """Weka's own filters, and its attribute evaluators with its Ranker."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
@@ -22,6 +23,19 @@ RANKERS = {
     "or": "OneR",
     "rf": "ReliefF",
 }
+
+
+def remove(table: Table, names: Collection[str]) -> Table:
+    """What Weka's Remove leaves of the table, with the class last."""
+    places = [at for at, column in enumerate(table.attributes) if column.name in names]
+
+    def run() -> list[Column]:
+        sent = to_java(table, BUNDLED.loaded())
+        return from_java(java_class("wekahnb.bridge.Filters").remove(sent, places))[0]
+
+    # Weka's header has no place for a column's order or spelling, so those are kept from ours.
+    kept = (replace(table.column(each.name), values=each.values) for each in interruptible(run))
+    return replace(table, columns=tuple(kept), class_name=table.target.name)
 
 
 def discretize(bins: int | None, fitted_on: Table, *others: Table) -> list[Table]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
 from weka_hnb.table.limits import MOST_EXPANDED_BYTES, MOST_LINE_CHARACTERS
 from weka_hnb.table.table import Column, Kind, Table
 from weka_hnb.weka.jvm import WekaError, interruptible, java_class, translated
@@ -110,10 +111,10 @@ def _text(path: Path, encoding: str | None) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{path}: line {line} is not {encoding or 'UTF-8'} text; "
-            "name the encoding with --encoding, such as --encoding cp1252"
+            f"name the encoding, as in {argument('encoding', 'cp1252')}"
         ) from None
     except LookupError:
-        raise InputError(f"unknown --encoding {encoding!r}; try utf-8 or cp1252") from None
+        raise InputError(f"unknown {argument('encoding', encoding)}; try utf-8 or cp1252") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path}: not a whole gzip file; compress or fetch it again") from None
     except OSError as error:

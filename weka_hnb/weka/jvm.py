@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import cache_folder
+from weka_hnb.core.notices import argument
 from weka_hnb.weka import java_home
 from weka_hnb.weka.jars import weka_jars
 
@@ -193,7 +194,7 @@ def translated() -> Iterator[None]:
         kind = str(cause.getClass().getSimpleName())
         if kind in ("NoClassDefFoundError", "ClassNotFoundException") and " " not in message:
             name = message.replace("/", ".")
-            message = f"it needs the class {name}; name the jar that holds it with --classpath"
+            message = f"it needs the class {name}; name its jar with {argument('classpath')}"
             raise WekaError(message, kind, name) from None
         raise WekaError(message, kind) from None
 

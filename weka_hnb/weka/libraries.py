@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from weka_hnb.core import downloads
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import cache_folder
+from weka_hnb.core.notices import argument
 
 Place = str | os.PathLike[str]
 
@@ -67,13 +68,14 @@ Classes = ClassPath | Place | Iterable[Place] | None
 
 def _add_entry(path: Path, found: dict[Path, Library]) -> None:
     if not (path.is_dir() or path.is_file()):
-        raise InputError(f"{path}: no such jar or folder; check --classpath")
+        raise InputError(f"{path}: no such jar or folder; check {argument('classpath')}")
     if path.resolve() in found:
         return
     classes = classes_in(path)
     if classes is None:
         raise InputError(
-            f"{path}: not a whole jar; give --classpath a jar, or the top folder of the classes"
+            f"{path}: not a whole jar; give {argument('classpath')} a jar, "
+            "or the top folder of the classes"
         )
     more = _jars_in(path) if path.is_dir() else _named_by_manifest(path)
     if path.is_dir() and not classes and not more:

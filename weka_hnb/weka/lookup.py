@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
 from weka_hnb.weka import jars
 from weka_hnb.weka.jvm import WekaError, interruptible, translated
 from weka_hnb.weka.libraries import (
@@ -44,11 +45,11 @@ def hint(name: str, classpath: Classes) -> str:
     elif name.startswith(_OUR_PLUGIN) and "weka_hnb" not in packages:
         advice = "our plugin's classifiers come with `weka-hnb plugin install`"
     elif "." in name and any(c.endswith(f".{name}") or name.endswith(f".{c}") for c in own):
-        advice = f"--classpath must name the folder that holds {name.partition('.')[0]}"
+        advice = f"{argument('classpath')} must name the folder that holds {name.partition('.')[0]}"
     elif nearest := _nearest(name, own.union(*(each.classes for each in packages.values()))):
         advice = f"did you mean {' or '.join(nearest)}?"
     else:
-        advice = "for a Java class, name its jar or folder with --classpath"
+        advice = f"for a Java class, name its jar or folder with {argument('classpath')}"
     broken = (f"{each.title} is broken: {each.fault}" for each in packages.values() if each.fault)
     return "; ".join([*broken, advice])
 
@@ -258,7 +259,7 @@ class _Search:
             return InputError(f"{name} is in neither Weka; check its spelling")
         return InputError(
             f"{name} is in neither Weka, nor in a package in {weka_home()}, "
-            f"nor on --classpath; {hint(name, self._classpath)}"
+            f"nor on {argument('classpath')}; {hint(name, self._classpath)}"
         )
 
 

@@ -1,7 +1,7 @@
 """The learner: its options, its encoding, and how a fit becomes tables that read as reasons."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from weka_hnb.core import threads
 from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.learner import Learner, flag
 from weka_hnb.learners.scorecard.axes import NO_AXIS, Scale
 from weka_hnb.learners.scorecard.bins import binned, labelled
 from weka_hnb.learners.scorecard.search import search
@@ -41,11 +41,21 @@ _SHARE_OF_ONE_CLASS = 0.97
 class ScorecardLearner(Learner):
     name = "scorecard"
 
-    # The most tables for pairs; by default it follows from the number of columns.
-    pairs: int | None = field(default=None, metadata={"least": 0})
+    pairs: int | None = flag(
+        None, "The most tables for pairs of columns; 0 gives a classic scorecard.", least=0
+    )
     # By column: 1 if the odds of the second class may only rise with it, or -1 if only fall.
-    monotone: Mapping[str, Literal[-1, 0, 1]] | None = None
-    cuts: Mapping[str, Sequence[float]] | None = None  # by column, in place of its own
+    monotone: Mapping[str, Literal[-1, 0, 1]] | None = flag(
+        None,
+        "As this column rises, the positive class may only get likelier (up), or only less "
+        "likely (down). May be repeated.",
+        metavar="NAME=up|down",
+    )
+    cuts: Mapping[str, Sequence[float]] | None = flag(
+        None,
+        "Fix a number's bands in a scorecard. A cut belongs to the band below. May be repeated.",
+        metavar="NAME=X,Y,...",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,6 +11,7 @@ import numpy as np
 from weka_hnb.analysis.metrics import METRICS, Metric
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument
 from weka_hnb.study import significance
 from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.result import StudyResult
@@ -71,7 +72,9 @@ class Analysis:
         self.test_title = f"{_TEST_TITLES[self.test]}, two-tailed, at {1 - LEVEL:.0%}"
         self.rope = next(rope for rope in (choices.rope, result.rope, _ROPE) if rope is not None)
         if not 0 <= self.rope < math.inf:
-            raise InputError("--rope must be a number from 0 up, such as 0.01 for one point of AUC")
+            raise InputError(
+                f"{argument('rope')} must be a number from 0 up, such as 0.01 for one point of AUC"
+            )
         self.full = result.full if choices.full is None else choices.full
         self._name_learners(choices)
         self._scores: dict[str, Scores] = {}
@@ -97,7 +100,9 @@ class Analysis:
         self.learners = list(dict.fromkeys(picked))
         labels = [self.labels[name] for name in self.learners]
         if twice := [label for label in labels if labels.count(label) > 1 or not label.strip()]:
-            raise InputError(f"--rename: {twice[0]!r} tells no learner apart; choose another name")
+            raise InputError(
+                f"{argument('rename')}: {twice[0]!r} tells no learner apart; choose another name"
+            )
 
         def chosen(now: str | None, by_the_study: str | None, what: str) -> str | None:
             if now is None and by_the_study is not None:

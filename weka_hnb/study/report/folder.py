@@ -10,6 +10,7 @@ from pathlib import Path
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import check_writable, replacing, write_text
+from weka_hnb.core.notices import argument
 
 RESULTS = "results.csv"
 PAGE, LATEX, MARKDOWN, ARFF = "report.html", "tables.tex", "tables.md", "results.arff"
@@ -57,7 +58,7 @@ class StudyFolder:
             if given.exists() and any(given.samefile(self.path / name) for name in present):
                 raise InputError(
                     f"{given}: this is an input, and the study's output would replace it; "
-                    "name another folder with --out"
+                    f"name another folder with {argument('out')}"
                 )
         for name in names:
             path = self.path / name
@@ -69,7 +70,7 @@ class StudyFolder:
                 how = "was changed after a study wrote it"
                 raise InputError(
                     f"{path}: {how if name in self._hashes else 'was not made by a study here'}, "
-                    "and would be lost; move it, or name another folder with --out"
+                    f"and would be lost; move it, or name another folder with {argument('out')}"
                 )
             check_writable(path)
 

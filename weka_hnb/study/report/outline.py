@@ -76,7 +76,10 @@ def _filters(analysis: Analysis) -> str:
         if own := analysis.summaries[learner].filters:
             others.setdefault(own_filters(own), []).append(analysis.labels[learner])
     exceptions = (f"for {listed(learners)}: {own}" for own, learners in others.items())
-    return "; ".join([analysis.result.protocol.describe_filters(), *exceptions])
+    steps = [analysis.result.protocol.describe_filters(), *exceptions]
+    if any(dataset.removed for dataset in analysis.result.datasets):
+        steps.append("before those, Weka's Remove for columns that are no predictors")
+    return "; ".join(steps)
 
 
 def _warnings(analysis: Analysis) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
 from weka_hnb.study.report.comparison import Comparison
 from weka_hnb.study.report.folder import PAGE, REPORT, RESULTS, StudyFolder
 from weka_hnb.study.report.merging import merged
@@ -20,18 +21,22 @@ _COPIED = "copy-"  # starts the keys of cells that were not computed in their fo
 def report(folders: Sequence[Path], out: Path | None = None, **choices: Any) -> Comparison:
     """Write the report of ``folders`` into ``out``, or that of one folder into itself."""
     if out is None and len(folders) > 1:
-        raise InputError("several folders are merged into a new one; name it with --out")
+        raise InputError(
+            f"several folders are merged into a new one; name it with {argument('out')}"
+        )
     result = merged({folder: read_result(folder) for folder in folders})
     comparison = Comparison(result, choices.get("metric")).using(**choices)
     out = out or folders[0]
     if not any(out.exists() and out.samefile(folder) for folder in folders):
         _copy_folds(result, out)
     elif len(folders) > 1:
-        raise InputError(f"{out}: is one of the folders to merge; name a new one with --out")
+        raise InputError(
+            f"{out}: is one of the folders to merge; name a new one with {argument('out')}"
+        )
     elif result.damaged:  # its results.csv may hold figures that the database has lost
         raise InputError(
             f"{out / DATABASE}: is damaged; the study's own command computes the lost folds again, "
-            "and --out DIR reports on the sound ones"
+            f"and {argument('out')} reports on the sound ones"
         )
     comparison.save(out)
     _log.info("the report is %s", out / PAGE)
@@ -44,7 +49,9 @@ def _copy_folds(result: StudyResult, out: Path) -> None:
     files.check([RESULTS, *REPORT])
     with open_store(out) as store:
         if not all(key.startswith(_COPIED) for key in store.described_keys()):
-            raise InputError(f"{out}: holds another study; name a new folder with --out")
+            raise InputError(
+                f"{out}: holds another study; name a new folder with {argument('out')}"
+            )
         keys = {}
         for cell, folds in result.cells.items():
             content = ascii([(fold.run, fold.fold, fold.metrics) for fold in folds] + [cell])

@@ -3,6 +3,7 @@ package wekahnb.bridge;
 import weka.core.Instances;
 import weka.filters.Filter;
 import weka.filters.unsupervised.attribute.Discretize;
+import weka.filters.unsupervised.attribute.Remove;
 import weka.filters.unsupervised.attribute.ReplaceMissingValues;
 
 /** Weka's filters, fitted on the first of some tables and applied to all. */
@@ -26,6 +27,20 @@ public final class Filters {
       columns[i] = new Columns(binned[i]);
     }
     return columns;
+  }
+
+  /** The table without the attributes at these places, counted from 0. */
+  public static Columns remove(Instances table, int[] places) throws Exception {
+    Remove remove = new Remove();
+    remove.setAttributeIndicesArray(places);
+    return new Columns(apply(remove, new Instances[] {table})[0]);
+  }
+
+  /** The table without the attributes at these places, counted from 0. */
+  public static Columns remove(Instances table, int[] places) throws Exception {
+    Remove remove = new Remove();
+    remove.setAttributeIndicesArray(places);
+    return new Columns(apply(remove, new Instances[] {table})[0]);
   }
 
   private static Filter binning(int bins, boolean numbered) {

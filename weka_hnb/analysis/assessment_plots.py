@@ -1,16 +1,16 @@
-"""What ``evaluate`` found, as a page for a manager: the answers, the plots, then the tables."""
+"""What ``evaluate`` found, as plots."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from weka_hnb.analysis import assessment_text as words
-from weka_hnb.analysis.assessment_text import Findings, calibration_verdict, threshold_text
+from weka_hnb.analysis.assessment import Rate
+from weka_hnb.analysis.assessment_text import Findings
 from weka_hnb.analysis.drift import STABLE_BELOW
-from weka_hnb.render.document import Document, printable
-from weka_hnb.render.figures import COLOURS, FAINT, INK, MUTED, new_figure, svg_text
-from weka_hnb.render.pages import render
+from weka_hnb.render.document import printable
+from weka_hnb.render.figures import COLOURS, FAINT, INK, MUTED, Illustration, new_figure
 from weka_hnb.scoring.profile import BANDS
 
 _BLUE, _RED = COLOURS[:2]
@@ -19,70 +19,32 @@ _CLEARED = {"color": "white", "pad": 0}  # behind a label that a line may cross
 _Drawing = Callable[[Any, Findings], str]  # draws on the axes, and returns the caption
 
 
-class _Answer(NamedTuple):
-    figure: str
-    meaning: str
-    is_bad: bool = False
+def illustrations(findings: Findings) -> list[Illustration]:
+    drawn = []
+    for section, draw in _drawings(findings):
+        with new_figure(5.4, 3.5) as figure:
+            caption = draw(figure.subplots(), findings)
+        drawn.append(Illustration(draw.__name__.lstrip("_"), section, "", caption, figure))
+    return drawn
 
 
-def findings_page(findings: Findings, document: Document) -> str:
-    plots = {
-        title: [_plot(draw, findings) for draw in drawings]
-        for title, drawings in _drawings(findings)
-    }
-    answers = list(_answers(findings))
-    return render("assessment.html", document=document, answers=answers, plots=plots)
-
-
-def _answers(findings: Findings) -> Iterator[_Answer]:
-    overall, label = findings.overall, repr(findings.label)
-    top, rows = overall.gains[0], overall.rows_with_class
-    if overall.auc is not None and overall.auc_interval:
-        yield _Answer(
-            f"{top.cumulative_gain:.0%}",
-            f"of all {label} are in the {top.rows / rows:.0%} of rows that score highest",
-        )
-        low, high = overall.auc_interval
-        meaning = f"AUC, likely {low:.2f} to {high:.2f}; guessing gives 0.5, and perfect is 1"
-        yield _Answer(f"{overall.auc:.2f}", meaning, is_bad=low <= 0.5)
-    expected = f"{overall.mean_probability:.1%}"
-    if rows:
-        meaning = f"are {label}, where the model expects {expected}"
-        yield _Answer(
-            f"{overall.positives / rows:.1%}", meaning, bool(calibration_verdict(overall))
-        )
-    else:
-        weights = findings.model.class_weights
-        trained = weights[findings.positive] / weights.sum()
-        yield _Answer(expected, f"are expected to be {label}, against {trained:.1%} in training")
-    if overall.cutoff:
-        meaning = f"rows are flagged at the cut-off of {threshold_text(overall.cutoff)}"
-        yield _Answer(f"{overall.cutoff.flagged:,}", meaning)
-    columns = findings.watch.columns()
-    shifted = sum(bool(each.warning) for each in columns)
-    yield _Answer(
-        f"{shifted} of {len(columns):,}", "columns have shifted since training", shifted > 0
-    )
-
-
-def _drawings(findings: Findings) -> Iterator[tuple[str, list[_Drawing]]]:
+def _drawings(findings: Findings) -> Iterator[tuple[str, _Drawing]]:
     overall, segments = findings.overall, findings.segments.values()
-    yield words.RANKING, [_gains, _rates] if overall.auc is not None else [_rates]
+    if overall.auc is not None:
+        yield words.RANKING, _gains
+    yield words.RANKING, _rates
     if overall.rows_with_class:
-        yield words.PROBABILITIES, [_calibration]
+        yield words.PROBABILITIES, _calibration
     if overall.cutoff and overall.cutoff.cost is not None and overall.auc is not None:
-        yield words.DECISIONS, [_costs]
+        yield words.DECISIONS, _costs
+    if any(each.auc is not None for each in segments):
+        yield words.SEGMENTS, _segment_areas
     if segments:
-        has_areas = any(each.auc is not None for each in segments)
-        yield words.SEGMENTS, [_segment_areas] * has_areas + [_segment_rates]
-    has_indices = any(each.index is not None for each in findings.watch.columns())
-    yield words.STABILITY, [_indices] * has_indices + [_scores] * bool(findings.watch.score())
-
-
-def _plot(draw: _Drawing, findings: Findings) -> tuple[str, str]:
-    with new_figure(5.4, 3.5) as figure:
-        caption = draw(figure.subplots(), findings)
-    return svg_text(figure), caption
+        yield words.SEGMENTS, _segment_rates
+    if any(each.index is not None for each in findings.watch.columns()):
+        yield words.STABILITY, _indices
+    if findings.watch.score():
+        yield words.STABILITY, _scores
 
 
 def _short(name: str) -> str:
@@ -132,26 +94,24 @@ def _rates(axes: Any, findings: Findings) -> str:
     bars = axes.bar(places, rates, color=_BLUE)
     texts = [f"{rate:.{int(max(rates) < 0.2)}%}" for rate in rates]
     axes.bar_label(bars, texts, padding=3, bbox=_CLEARED)
-    mean = overall.positives / known if known else overall.mean_probability
+    mean = overall.observed_rate if known else overall.mean_probability
     axes.axhline(mean, color=MUTED, ls="--", lw=1, label="all rows", zorder=0.5)
     which = f"share that is {label}" if known else f"share expected to be {label}"
     axes.set(xticks=places, xlabel="tenth of the rows, highest score first", ylabel=which)
     axes.set_ylim(bottom=0)
     axes.legend(loc="upper right")
     _as_percent(axes.yaxis)
-    return f"The {which} in each tenth." + " It should fall from left to right." * bool(known)
+    advice = " It should fall from left to right." if known else ""
+    return f"The {which} in each tenth.{advice}"
 
 
 def _calibration(axes: Any, findings: Findings) -> str:
     tenths = findings.overall.gains
-    said, seen, rows = np.array([(t.mean_probability, t.rate, t.rows) for t in tenths], float).T
-    # Wilson's interval, which holds for a rate of 0 too.
-    z2 = 1.96**2
-    middle = (seen * rows + z2 / 2) / (rows + z2)
-    reach = np.sqrt(z2 * (seen * (1 - seen) * rows + z2 / 4)) / (rows + z2)
-    top = min(1.02, 1.05 * max(said.max(), (middle + reach).max()))
+    said, seen = np.array([(each.mean_probability, each.rate) for each in tenths], float).T
+    lows, highs = np.transpose([Rate(t.rate or 0.0, t.effective_rows).interval for t in tenths])
+    top = min(1.02, 1.05 * max(said.max(), highs.max()))
     axes.plot([0, top], [0, top], color=MUTED, ls="--", lw=1, label="exactly right")
-    axes.vlines(said, middle - reach, middle + reach, color=_BLUE, alpha=0.4)
+    axes.vlines(said, lows, highs, color=_BLUE, alpha=0.4)
     axes.plot(said, seen, "o", color=_BLUE, ms=4, label="a tenth of the rows")
     axes.set(xlabel=f"predicted chance of {_short(findings.label)!r}", ylabel="observed share")
     axes.legend(loc="upper left")
@@ -184,7 +144,7 @@ def _largest_segments(axes: Any, findings: Findings) -> tuple[list[Any], str]:
     largest = sorted(every, key=lambda name: -every[name].rows)[:_MOST_BARS]
     shown = [name for name in every if name in largest]
     _list_down(axes, [f"{_short(name or words.MISSING)} ({every[name].rows:,})" for name in shown])
-    note = f" These are the {len(shown)} largest segments." * (len(shown) < len(every))
+    note = f" These are the {len(shown)} largest segments." if len(shown) < len(every) else ""
     return [every[name] for name in shown], note
 
 
@@ -203,7 +163,7 @@ def _segment_rates(axes: Any, findings: Findings) -> str:
     segments, note = _largest_segments(axes, findings)
     places = np.arange(len(segments))
     if findings.overall.rows_with_class:
-        seen = [each.positives / (each.rows_with_class or np.nan) for each in segments]
+        seen = [each.positives / (each.weight_with_class or np.nan) for each in segments]
         axes.barh(places, seen, height=0.6, color=_BLUE, alpha=0.6, label="observed")
     axes.plot([each.mean_probability for each in segments], places, "D", color=INK, ms=4)
     axes.lines[-1].set_label("predicted")

@@ -3,7 +3,7 @@
 import operator
 import warnings
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +14,6 @@ import numpy as np
 
 from weka_hnb.core.arrays import MOST_VALUES, Floats
 from weka_hnb.core.errors import InputError
-from weka_hnb.io.read import TrainingRows
 from weka_hnb.learners.counts import Tally
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.learners.training import model_of_tally, training_rows
@@ -30,31 +29,36 @@ _PARTITIONS_A_THREAD = 2
 
 
 def fit_by_counting(
-    sample: TrainingRows,
+    table: Table,
     learner: CountLearner,
     left_out: dict[str, str],
+    all_rows: Callable[[str], Iterator[Table]] | None,
     client: Any | None,
 ) -> TrainedModel:
-    """``client`` is that of a Dask cluster, or None to count in this process."""
-    schema = learner.schema(sample.table, left_out)
-    if sample.remainder is None:
-        chunks = _partitions(sample.table)
+    """If ``table`` is a sample, ``all_rows`` gives every row in chunks, as often as it is called.
+
+    ``client`` is that of a Dask cluster, or None to count in this process.
+    """
+    schema = learner.schema(table, left_out)
+    if all_rows is None:
+        chunks, rows = _partitions(table), len(table)
     else:
+        rows = 0
         totals = {name: _Totals() for name in schema.names}
-        for chunk in sample.remainder("measuring"):
+        for chunk in all_rows("measuring"):
+            rows += len(chunk)
             for column in chunk.columns:
                 if column.name in totals:
                     totals[column.name].add(column, chunk.weights)
         widths = learner.bins if learner.binning == "equal-width" else None
         attributes = tuple(totals[each.name].attribute(each, widths) for each in schema.attributes)
-        chunks = filter(len, sample.remainder("counting"))
+        chunks = filter(len, all_rows("counting"))
         schema = replace(schema, attributes=attributes)
     learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
     pieces = (training_rows(chunk, schema) for chunk in chunks)
     tallies = map(learner.tally, pieces) if client is None else _on_workers(client, learner, pieces)
     tally = reduce(operator.add, tallies)
-    history = provenance(sample.table.source, sample.rows)
-    return model_of_tally(learner, schema, tally, history)
+    return model_of_tally(learner, schema, tally, provenance(table.source, rows))
 
 
 class _Totals:

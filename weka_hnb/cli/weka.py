@@ -1,21 +1,21 @@
-"""``weka-hnb plugin``."""
+"""The commands that set Weka up."""
 
 from pathlib import Path
 
 import click
 
-from weka_hnb.cli.base import Group
+from weka_hnb.cli.base import Command, Group
 
 
-@click.group("plugin", cls=Group)
-def command() -> None:
+@click.group(cls=Group)
+def plugin() -> None:
     """Add the learners to Weka, as classifiers under bayes.
 
     Weka keeps its packages in WEKA_HOME, which defaults to wekafiles in your home folder.
     """
 
 
-@command.command("install")
+@plugin.command("install")
 def install_command() -> None:
     """Install or upgrade the Weka package, offline.
 
@@ -31,7 +31,7 @@ def install_command() -> None:
     click.echo(f"Restart Weka, and look under bayes for {names}.")
 
 
-@command.command("uninstall")
+@plugin.command("uninstall")
 def uninstall_command() -> None:
     """Remove what install wrote, and nothing else."""
     from weka_hnb.plugin import install
@@ -41,7 +41,7 @@ def uninstall_command() -> None:
     click.echo(f"Removed from {home}" if install.uninstall(home) else f"Not installed in {home}")
 
 
-@command.command("build")
+@plugin.command("build")
 @click.option(
     "--out",
     metavar="PATH",
@@ -54,3 +54,33 @@ def build_command(out: Path) -> None:
     from weka_hnb.plugin import install
 
     click.echo(f"Wrote {install.build(out)}")
+
+
+@click.command(cls=Command)
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+def explorer(file: Path | None) -> None:
+    """Open Weka's Explorer with the learners ready.
+
+    They are in the Classify tab, under bayes. FILE is data to open, in any format that Weka reads.
+    Nothing is installed in Weka. The first run fetches Weka's NBTree, HNB and chi-squared
+    evaluator, which the papers use; without a network it opens without them.
+    """
+    from weka_hnb.plugin.install import open_explorer
+
+    open_explorer(file)
+
+
+@click.command(cls=Command)
+def doctor() -> None:
+    """Show the Java, Weka and jars in use, and what is missing.
+
+    The exit status is 1 if Java or Weka cannot run.
+    """
+    from weka_hnb.weka.doctor import examine
+
+    findings, can_run = examine()
+    for subject, finding in findings.items():
+        click.echo(f"{subject:<14}{finding}")
+    raise SystemExit(0 if can_run else 1)
