@@ -10,6 +10,9 @@ import click
 
 import weka_hnb
 from weka_hnb import extend
+from weka_hnb.analysis.evaluate import Evaluation
+from weka_hnb.analysis.explain import Explanation
+from weka_hnb.analysis.rank import Ranking
 from weka_hnb.cli import main
 from weka_hnb.study.report.comparison import Comparison
 
@@ -37,7 +40,8 @@ def _names() -> Iterator[str]:
     others = {name: item for name, item in public.items() if name not in estimators}
     for name, item in others.items():
         yield from _described(name, item)
-    yield from _described("Comparison", Comparison, with_call=False)
+    for result in (Ranking, Evaluation, Explanation, Comparison):
+        yield from _described(result.__name__, result, with_call=False)
     for name, item in estimators.items():
         yield from _described(name, item, with_members=False)
 

@@ -1,12 +1,16 @@
 """The documents' examples are run as a reader would run them."""
 
 import doctest
+import io
+import json
 import os
 import re
 import runpy
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 from tests.loans import SCRIPT, invoke, warnings_of
@@ -21,9 +25,12 @@ def blocks(page, language):
 
 
 def assert_python_examples_hold(page):
-    outcome = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
+    """Returns the names that the examples define."""
+    test = doctest.DocTestParser().get_doctest((DOCS / page).read_text("utf-8"), {}, page, page, 0)
+    outcome = doctest.DocTestRunner().run(test, clear_globs=False)
     assert outcome.attempted
     assert not outcome.failed
+    return SimpleNamespace(**test.globs)
 
 
 @pytest.fixture(autouse=True)
@@ -63,7 +70,24 @@ def test_the_tutorial_prints_what_it_shows(tmp_path):
             )
             assert now == pytest.approx(then, rel=0.1, abs=0.06), done.stdout
     assert all((tmp_path / name).is_file() for name in ("check.html", "ranked.xlsx", "card.xlsx"))
-    assert_python_examples_hold("guides/tutorial.md")
+    assert_python_equals_the_commands(assert_python_examples_hold("guides/tutorial.md"))
+
+
+def assert_python_equals_the_commands(python):
+    def command(line):
+        name, *flags = line.split()
+        return invoke(name, "loans.hnb", *flags)
+
+    costs = "--cost-false-alarm 1 --cost-miss 4"
+    printed = command(f"evaluate recent.csv --by purpose {costs} --json").stdout
+    assert python.found.to_dict() == json.loads(printed)
+    written = pd.read_csv(io.StringIO(command("rank new.csv --threshold 0.2 --reasons for").stdout))
+    pd.testing.assert_frame_equal(python.ranked.fillna(""), written.fillna(""), check_dtype=False)
+    assert f"{python.why}\n" == command("explain new.csv --where loan=L13077").stdout
+    assert python.query == command("export --sql postgresql --table applications").stdout
+    assert [f"warning: {each}" for each in python.drift] == warnings_of(
+        command("evaluate faulty.csv")
+    )
 
 
 def test_the_readme_compares_a_users_classifier(capsys):

@@ -2,12 +2,14 @@
 
 import math
 import re
+from dataclasses import replace
 
 import openpyxl
 import pytest
 
 from tests.applicants import SCORECARD, applicants, holds, new_rows, ranked, trained
 from weka_hnb import Model
+from weka_hnb.scoring.file import read_model, write_model
 
 
 @pytest.fixture(scope="module")

@@ -301,7 +301,7 @@ class DriftWatch:
 
 
 def _of(some: int, rows: int) -> str:
-    return f"{some:,} of {rows:,} row{'s' * (rows != 1)}"
+    return f"{some:,} of 1 row" if rows == 1 else f"{some:,} of {rows:,} rows"
 
 
 def _listed(labels: list[str]) -> str:

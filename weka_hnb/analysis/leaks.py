@@ -178,7 +178,8 @@ def _shares_the_class(column: Column, hits: Hits) -> bool:
     differs = np.diff(hits[rows])
     within, between = differs[is_same], differs[~is_same]
     by_chance = between.mean() * len(within)
-    return bool(between.sum() >= _LEAST_VALUES <= by_chance and within.sum() < by_chance / 3)
+    is_enough = min(between.sum(), by_chance) >= _LEAST_VALUES
+    return bool(is_enough and within.sum() < by_chance / 3)
 
 
 def _orders_the_rows(column: Column) -> bool:

@@ -183,8 +183,9 @@ def _tails(bands: Bands) -> list[str]:
     bins, tails = len(bands.attribute.cuts) + 1, ["", ""]
     names = bands.names, bands.named(whole=False)
     for code, band in enumerate(bands.groups.tolist()):
-        # A band of one value is named by the value itself.
-        tails += [f", in {each[band]}" * (code < bins and " " in each[band]) for each in names]
+        for each in names:
+            is_range = code < bins and " " in each[band]  # a band of one value is that value
+            tails.append(f", in {each[band]}" if is_range else "")
     return tails
 
 

@@ -8,6 +8,8 @@ import sys
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from weka_hnb.learners.training import Batches
 from weka_hnb.scoring.file import FORMAT, check_version, from_plain, to_plain
 from weka_hnb.scoring.model import TrainedModel
@@ -66,7 +68,14 @@ def live_state(
         return state, None
     check_version(stored["model"], "the pickle")
     model = from_plain(stored["model"], stored["arrays"])
-    return state, (model, stored["batches"] and Batches.from_plain(stored["batches"], model))
+    return state, (model, stored["batches"] and _batches(stored["batches"], model))
+
+
+def _batches(stored: dict[str, Any], model: TrainedModel) -> Batches:
+    if "sums" not in stored:
+        return Batches.from_plain(stored, model)
+    tally = Batches.from_plain(stored | {"means": None}, model).tally  # 1.0.0 kept sums instead
+    return Batches(tally, stored["sums"] / np.maximum(tally.known_weights(), np.finfo(float).tiny))
 
 
 def _from_1_0(state: dict[str, Any]) -> dict[str, Any]:

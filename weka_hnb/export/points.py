@@ -105,7 +105,8 @@ def _add_points(
 ) -> None:
     model, label = card.terms.model, card.labels[card.positive]
     heading = ["column", "band", *card.totals, "rows", f"share {label}"]
-    heading += ["in combinations"] * bool(grouped)
+    if grouped:
+        heading.append("in combinations")
     looks: list[Look] = [{}, {}, *[_POINTS] * len(card.totals)]
     looks += [{"num_format": "#,##0"}, {"num_format": "0.0%"}, {"indent": 1}]
     formats = sheet.formats(*looks)
@@ -122,7 +123,7 @@ def _add_points(
     grids = ", and one from each table under Combinations" if has_grids else ""
     sheet.add_notes([f"Take the starting points. Add those of one band of each column{grids}."])
     whole = any(term.axes[0].is_whole for term in singles)
-    fractions = "Between two bands of whole numbers, take the higher. " * whole
+    fractions = "Between two bands of whole numbers, take the higher. " if whole else ""
     sheet.add_notes([f"{fractions}The sheet Scale says what a total means."])
     sheet.add()
     aligned = [HEADING | (_RIGHT if "num_format" in look else look) for look in looks]

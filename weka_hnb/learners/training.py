@@ -139,8 +139,6 @@ class Batches:
     def from_plain(cls, stored: dict[str, Any], model: TrainedModel) -> "Batches":
         tables = (stored[key] for key in ("classes", "singles", "pairs"))
         tally = Tally.of_tables(model.schema.sizes, *tables, whole=stored["whole"])
-        if "sums" in stored:  # as in release 1.0.0
-            return cls(tally, stored["sums"] / np.maximum(tally.known_weights(), _TINY))
         return cls(tally, stored["means"])
 
 

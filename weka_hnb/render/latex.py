@@ -72,7 +72,8 @@ def to_latex(document: Document) -> str:
                 # Without its brackets, a title makes a label such as tab:auc-by-data-set.
                 label = "-".join(re.findall(r"[a-z0-9]+", _ASIDES.sub("", table.title.lower())))
                 uses[label] += 1
-                label += f":{uses[label]}" * (uses[label] > 1)
+                if uses[label] > 1:
+                    label += f":{uses[label]}"
                 blocks.append(_float(part, title, label, notes.strip()))
     body = "\n\n".join(blocks)
     preamble = "\n".join([_PREAMBLE, *_fallbacks(body)])

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.compat.model_files import up_to_date
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing
-from weka_hnb.core.options import LearnerSpec, join_options
+from weka_hnb.core.options import LearnerSpec
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.packing import pack, unpack
 from weka_hnb.scoring.soundness import is_sound
@@ -42,16 +43,6 @@ _DAMAGE = (
     TypeError,
     ValueError,
 )
-_VERSION_1_DEFAULTS = {
-    "max_table_mb": 1024,
-    "missing": "impute",
-    "binning": "equal-width",
-    "bins": 10,
-    "smoothing": "laplace",
-    "rounds": 10,
-    "min_frequency": 1,
-    "k": 2,
-}
 
 Arrays = list[NDArray[Any]]
 
@@ -127,8 +118,7 @@ def to_plain(model: TrainedModel) -> tuple[dict[str, Any], Arrays]:
 
 
 def from_plain(document: dict[str, Any], arrays: Arrays) -> TrainedModel:
-    if document["version"] == 1:
-        document = _version_2_of(document)
+    document = up_to_date(document)
     place = document["value_weights"]
     model = TrainedModel(
         LearnerSpec(**document["learner"]),
@@ -145,21 +135,6 @@ def from_plain(document: dict[str, Any], arrays: Arrays) -> TrainedModel:
     if not is_sound(model):
         raise ValueError("the model's parts do not fit together")
     return model
-
-
-def _version_2_of(document: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 kept the binning with the provenance."""
-    name, history = document["learner"]["name"], document["provenance"]
-    binning = {key: history.get(key, _VERSION_1_DEFAULTS[key]) for key in ("binning", "bins")}
-    given = binning | document["learner"]["options"]
-    options = {key: given[key] for key in _VERSION_1_DEFAULTS if key in given}
-    changed = {key: value for key, value in options.items() if value != _VERSION_1_DEFAULTS[key]}
-    learner = {"name": name, "options": options, "text": join_options(name, changed)}
-    return (
-        document
-        | {"learner": learner}
-        | dict.fromkeys(("training_profile", "estimate", "positive"))
-    )
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from weka_hnb.table.cells import TextCells, Unplain, word_as_number
 from weka_hnb.table.matching import BLANKS, is_marker
 from weka_hnb.table.parsing import BOUND, CODE, COMMA, PERCENT, POINT, SHORT_CLOCK, TWO_WAY
-from weka_hnb.table.table import Column, Kind, Spelling
+from weka_hnb.table.table import Column, Kind, Spelling, Trained
 
 Mark = Literal[".", ","]
 
@@ -26,8 +26,6 @@ _POINTS_THAT_SETTLE = 1000
 _LAST_HOUR = 24
 # Like gaps, these are no reason to doubt a column's type, but the user should hear of them.
 _FAULT = re.compile(r"#[a-z/0]+[!?]|#+|[+-]?(inf|infinity|∞)|[-–—.]+", re.IGNORECASE)
-if TYPE_CHECKING:
-    from weka_hnb.table.schema import Attribute
 
 _LARGEST_LIKELY_FRACTION = 3
 
@@ -310,7 +308,7 @@ class TrainedReader:
     The census of the cells that it has read serves only for the warnings.
     """
 
-    def __init__(self, attribute: "Attribute", semicolons: bool = False) -> None:
+    def __init__(self, attribute: Trained, semicolons: bool = False) -> None:
         self._attribute, cuts = attribute, attribute.cuts
         self._marks = attribute.spelling.fraction_marks(cuts, semicolons)
         self._truths = all(-1e-9 <= cut <= 1 for cut in cuts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -123,3 +123,16 @@ class Table:
         weights = None if self.weights is None else self.weights[rows]
         aside = {role: replace(each, values=each.values[rows]) for role, each in self.aside.items()}
         return replace(self, columns=columns, weights=weights, aside=aside)
+
+
+class Trained(Protocol):
+    """What a model remembers of a column, as far as reading new cells needs it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def kind(self) -> Kind: ...
+    @property
+    def spelling(self) -> Spelling: ...
+    @property
+    def cuts(self) -> tuple[float, ...]: ...

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +20,7 @@ from weka_hnb.core.arrays import MOST_VALUES, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.table.labels import code_renames, labelled, renamed
 from weka_hnb.table.matching import BLANKS, PADDING, clean
-from weka_hnb.table.table import Column, Kind
-
-if TYPE_CHECKING:
-    from weka_hnb.table.schema import Attribute
+from weka_hnb.table.table import Column, Kind, Trained
 
 _EXACT_WHOLE_FLOATS = 2**53
 _FLOAT32_DIGITS = 7
@@ -57,7 +54,7 @@ def column_to_fit(name: str, cells: NDArray[Any] | Coded, nominal: bool = False)
     return column if cells.declared else renamed(column, code_renames(column.labels))
 
 
-def column_as_trained(attribute: "Attribute", cells: NDArray[Any] | Coded) -> Column:
+def column_as_trained(attribute: Trained, cells: NDArray[Any] | Coded) -> Column:
     name, kind, spelling = attribute.name, attribute.kind, attribute.spelling
     if kind == "nominal":
         return _nominal(name, coded(name, cells) if isinstance(cells, np.ndarray) else cells)

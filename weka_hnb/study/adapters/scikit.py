@@ -61,7 +61,7 @@ class Scikit(Method):
     @property
     def fingerprint(self) -> str:
         parts = (self.shipped.content_hash, self.texts, self.shipped.source_hash)
-        return repr(parts) + " on frames" * self.takes_frame
+        return f"{parts!r} on frames" if self.takes_frame else repr(parts)
 
     @property
     def sets_binning(self) -> bool:

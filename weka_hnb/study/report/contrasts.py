@@ -224,7 +224,8 @@ def rank_table(analysis: Analysis) -> Grid | None:
     if count < _ENOUGH_DATASETS:
         notes.append(f"Below {_ENOUGH_DATASETS} data sets, Friedman's p-value is rough.")
     return Grid(
-        title=f"Mean ranks on {analysis.scores().title}" + (", and pairwise tests" * bool(tested)),
+        title=f"Mean ranks on {analysis.scores().title}"
+        + (", and pairwise tests" if tested else ""),
         columns=[LEARNER, Heading("mean rank"), *(Heading(analysis.labels[n]) for n in tested)],
         rows=[
             [

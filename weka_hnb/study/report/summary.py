@@ -34,10 +34,12 @@ def summary(analysis: Analysis) -> list[str]:
 
 def _figure(analysis: Analysis, learner: str) -> str:
     scores, datasets = analysis.scores(), analysis.scores().shared.datasets
-    value = scores.format(scores.mean_over(datasets, learner)) + "%" * scores.metric.percent
+    value = scores.format(scores.mean_over(datasets, learner)) + (
+        "%" if scores.metric.percent else ""
+    )
     if len(datasets) == 1:
         return f"{scores.title} {value} on {datasets[0]}"
-    of_all = f" of the {len(analysis.datasets)}" * (len(datasets) < len(analysis.datasets))
+    of_all = f" of the {len(analysis.datasets)}" if len(datasets) < len(analysis.datasets) else ""
     return f"mean {scores.title} {value} over {len(datasets)}{of_all} data sets"
 
 
@@ -73,7 +75,8 @@ def _significance(analysis: Analysis, learner: str, is_first: bool) -> str:
         if (rivals := [analysis.labels[n] for n, v in verdicts.items() if v.outcome is finding])
     ]
     test = f"{analysis.test} t-test" if is_single else "Wilcoxon's test"
-    test += " with Holm's correction" * (len(verdicts) > 1)
+    if len(verdicts) > 1:
+        test += " with Holm's correction"
     return f"{'It' if is_single else 'Across them it'} is {', and '.join(parts)} ({test})."
 
 

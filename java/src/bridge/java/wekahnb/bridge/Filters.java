@@ -36,13 +36,6 @@ public final class Filters {
     return new Columns(apply(remove, new Instances[] {table})[0]);
   }
 
-  /** The table without the attributes at these places, counted from 0. */
-  public static Columns remove(Instances table, int[] places) throws Exception {
-    Remove remove = new Remove();
-    remove.setAttributeIndicesArray(places);
-    return new Columns(apply(remove, new Instances[] {table})[0]);
-  }
-
   private static Filter binning(int bins, boolean numbered) {
     if (bins == 0) {
       var mdl = new weka.filters.supervised.attribute.Discretize();
