@@ -94,7 +94,7 @@ def test_a_lasting_fault_is_named_and_leaves_nothing(server, fetch, tmp_path, fa
 
 def test_a_data_set_that_is_not_there_is_asked_for_once(server):
     server.faults.append(404)
-    with pytest.raises(InputError, match=r"404 Not Found.*--data-dir"):
+    with pytest.raises(InputError, match=r"404 Not Found.*data_dir="):
         Source("tiny", SHA256, server.url).locate()
     assert len(server.asked) == 1
 

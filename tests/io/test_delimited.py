@@ -141,7 +141,7 @@ def test_other_encodings_must_be_named(encoding, tmp_path):
     assert contents(read_table(path, ReadOptions(encoding=encoding))) == CLEAN
     with pytest.raises(InputError, match=r"line 1.*encoding="):
         read_table(path)
-    with pytest.raises(InputError, match="unknown --encoding 'klingon'"):
+    with pytest.raises(InputError, match="unknown encoding='klingon'"):
         read_table(path, ReadOptions(encoding="klingon"))
 
 

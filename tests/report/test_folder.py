@@ -166,7 +166,7 @@ def test_folders_that_differ_are_not_merged(tmp_path, other, reason):
 def test_merging_replaces_no_study(tmp_path):
     one, two, three = (stored(tmp_path / name, study([name])) for name in "123")
     for out, reason in (
-        (None, "name it with --out"),
+        (None, "name it with out="),
         (two, "one of the"),
         (three, "holds another"),
     ):

@@ -150,5 +150,5 @@ def test_an_identifier_is_taken_out_by_wekas_remove(tmp_path):
     named = rows.assign(id=[f"case {at}" for at in range(60)])[["id", "x", "y"]]
     studies = [compare({"set": each}, ["nb"], runs=1) for each in (rows, named)]
     assert ["Weka's Remove" in str(study) for study in studies] == [False, True]
-    plain, removed = (study.to_frame()["log_loss"].tolist() for study in studies)
+    plain, removed = ([row["log_loss"] for row in study.results] for study in studies)
     assert plain == removed

@@ -177,7 +177,7 @@ def test_a_parameter_of_the_class_goes_to_the_class(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("learner", "complaint"),
     [
-        ("hnb:filters=raw", "filters 'raw'"),
+        ("hnb:filters=raw", "filters='raw'"),
         ("hnb:input=pandas", "codes or frame"),
         ("kdb:k=3..1", "a sweep rises"),
         ("kdb:k=0..1,bins=2..3", "one option at a time"),
