@@ -15,6 +15,7 @@ from weka_hnb.core.errors import InputError
 
 _WORDS = {"True": True, "False": False, "None": None}
 _SPELLINGS = {"true": True, "false": False, "none": None, "inf": math.inf, "-inf": -math.inf}
+_ITEM = re.compile(r",(?![^(),=]*\))")  # but for the comma in uniform(0,1)
 _INTEGER = re.compile(r"[+-]?[0-9]{1,400}")
 _DECIMAL = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _PLAIN_TEXT = re.compile(r"[^\s,\"\[{]([^,]*[^\s,])?")
@@ -45,7 +46,7 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
     options: dict[str, Any] = {}
     more = bool(rest.strip())
     while more:
-        item = rest.partition(",")[0]
+        item = _ITEM.split(rest, maxsplit=1)[0]
         key, equals, value = (part.strip() for part in item.partition("="))
         if not (equals and key.isidentifier() and value):
             raise InputError(f"learner {text!r}: write {item.strip()!r} as key=value")

@@ -22,6 +22,7 @@ FORMATS = {
 }
 # Read when they are named. In a folder, such a file is rather a note.
 _WHEN_NAMED = dict.fromkeys([".txt", ".txt.gz", ".tab", ".dat", ".data"], _TEXT)
+_ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".bz2", ".xz", ".zst")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,8 @@ def format_of(path: Path) -> str:
             f"{path}: a pipe or a device cannot be read twice, as a table must be; save it first"
         )
     kind = _by_suffix(path, FORMATS | _WHEN_NAMED)
+    if kind is None and path.name.lower().endswith(_ARCHIVES):
+        raise InputError(f"{path}: this is an archive; unpack it, and give the table inside")
     if kind is None:
         raise InputError(f"{path}: unknown kind of file; save it as one of {', '.join(FORMATS)}")
     if not status.st_size:

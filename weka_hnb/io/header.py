@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -46,6 +46,8 @@ class Header:
     index_column: int | None
     figure_columns: set[int]  # by the first rows, those of mostly figures
     word_columns: set[int]  # and those of anything else
+    # Columns that are there a second time, as a join leaves them, each with its first position.
+    twins: dict[int, int] = field(default_factory=dict)
 
 
 def find_header(source: str, head: Sequence[HeadRow], no_header: bool = False) -> Header:
@@ -67,9 +69,9 @@ def find_header(source: str, head: Sequence[HeadRow], no_header: bool = False) -
         headings.append(body.pop(0))
         warn(f"{source}: {headings[-1].place} holds units or headings, and is skipped")
     index_column = _find_index_column(names, body)
-    named = _name_columns(source, names, body, index_column)
+    named, twins = _name_columns(source, names, body, index_column)
     skip = head.index(headings[-1]) + 1
-    return Header(names, headings, skip, named, index_column, *_sorts_of_column(body, width))
+    return Header(names, headings, skip, named, index_column, *_sorts_of_column(body, width), twins)
 
 
 def is_figure(cell: str) -> bool:
@@ -213,15 +215,20 @@ def _find_index_column(header: HeadRow, body: Sequence[HeadRow]) -> int | None:
 
 def _name_columns(
     source: str, header: HeadRow, body: Sequence[HeadRow], index_column: int | None
-) -> dict[int, str]:
+) -> tuple[dict[int, str], dict[int, int]]:
     busy = _busy_columns(body)
     names: dict[int, str] = {}
-    seen: set[str] = set()
+    seen: dict[str, int] = {}
+    twins: dict[int, int] = {}
     for position in range(len(header.cells)):
         name = column_name(header.cell(position))
         if not name and position in busy and position != index_column:
             name = f"column {position + 1}"
             warn(f"{source}: a column has no name on {header.place}; it is now {name!r}")
+        if name in seen and body and all(r.cell(position) == r.cell(seen[name]) for r in body):
+            note(f"{source}: the column {name!r} is there twice, and is read once")
+            twins[position] = seen[name]
+            continue
         if name in seen:
             like_data = is_figure(name) or not _is_value(name) or name in _values(body, position)
             remedy = "rename one" + (
@@ -230,10 +237,10 @@ def _name_columns(
             raise InputError(f"{source}, {header.place}: two columns are named {name!r}; {remedy}")
         if name:
             names[position] = name
-            seen.add(name)
+            seen[name] = position
     if not names:
         raise InputError(
             f"{source}, {header.place}: no column has a name; "
             f"add a row of names, or give {_no_header()}"
         )
-    return names
+    return names, twins

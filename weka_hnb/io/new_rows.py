@@ -31,7 +31,7 @@ class NewRows:
     """``in_file`` maps the model's names, that of the class included, to those of the file."""
 
     def __init__(self, source: Any, schema: Schema, options: ReadOptions) -> None:
-        self._schema = schema
+        self._schema, options = schema, replace(options, missing=schema.missing)
         self._file = read_arff(Path(source), options) if is_arff(source) else Parts(source, options)
         self.source, self.names = self._file.source, self._file.names
         self._aside = {

@@ -20,6 +20,7 @@ from weka_hnb.table.labels import (
     label_counts,
     left_out,
     renamed,
+    without_markers,
     without_unused_labels,
 )
 from weka_hnb.table.table import Column, Table
@@ -110,7 +111,8 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     table = load_arff(path, options.encoding)
     if not len(table):
         raise InputError(f"{table.source}: there are attributes but no rows of data")
-    return table
+    columns = tuple(without_markers(each, options.missing) for each in table.columns)
+    return replace(table, columns=columns)
 
 
 def _of_frame(frame: Any, options: ReadOptions, name: str) -> Table:

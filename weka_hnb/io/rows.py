@@ -10,11 +10,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import warn
 from weka_hnb.io.header import Header, is_figure
 from weka_hnb.table.matching import BLANKS, PADDING, is_marker
 
 _MOST_FOOTER_ROWS = 20
+_LEAST_SUMMED_ROWS = 5
 _MOST_NOTICES = 5
 _TOTAL_WORD = (
     r"(?:(?:grand|sub)[ -]?)?(?:total(?:s|e|es)?|summe|gesamt|totaal|итого|合計|合计|小計|小计)"
@@ -79,7 +81,7 @@ def data_rows(
             yield sieve.named(held)
             held = rows
     if held is not None:
-        yield sieve.named(sieve.without_footer(sieve.without_notes(held)))
+        yield sieve.named(sieve.without_summaries(sieve.without_footer(sieve.without_notes(held))))
     for notice in list(sieve.notices.values())[:_MOST_NOTICES] if notify else ():
         warn(f"{source}: {notice}")
 
@@ -101,7 +103,14 @@ class _Sieve:
     def in_use(self, block: CellChunk) -> CellChunk:
         header = self._header
         for position, cells in enumerate(block.cells):
-            if position not in header.names and position != header.index_column:
+            if (first := header.twins.get(position)) is not None:
+                differs = cells.fill_null("") != block.cells.to_series(first).fill_null("")
+                if differs.any():
+                    raise InputError(
+                        f"{block.place(differs.arg_true()[0])}: two columns are named "
+                        f"{header.names[first]!r}, and here they differ; rename one"
+                    )
+            elif position not in header.names and position != header.index_column:
                 for row in np.flatnonzero(~_is_blank(cells))[:1].tolist():
                     notice = (
                         f"column {position + 1} has no name, so {cells[row]!r} in it is ignored"
@@ -176,6 +185,39 @@ class _Sieve:
             rows = rows.without(np.arange(len(rows)) == len(rows) - 1)
         return rows
 
+    def without_summaries(self, rows: CellChunk) -> CellChunk:
+        """Rows at the end with no title and no labels, and only sums, means or extremes."""
+        end = len(rows)
+        while end > max(len(rows) - _MOST_FOOTER_ROWS, _LEAST_SUMMED_ROWS) and self._is_bare(
+            rows, end - 1
+        ):
+            end -= 1
+        if end == len(rows):
+            return rows
+        above = rows.cells[:end].select(
+            pl.all().str.strip_chars(PADDING).cast(pl.Float64, strict=False)
+        )
+        figures = pl.concat(
+            [above.sum(), above.mean(), above.median(), above.min(), above.max(), above.std()]
+        )
+        is_summary = np.zeros(len(rows), np.bool_)
+        for at in range(end, len(rows)):
+            cells = {position: cell for position, cell in enumerate(_row(rows, at)) if cell}
+            is_summary[at] = any(
+                all(_rounds_to(kind[position], cell) for position, cell in cells.items())
+                for kind in figures.iter_rows()
+            )
+        if is_summary.any():
+            place = rows.place(int(is_summary.argmax())).rpartition(", ")[2]
+            self.notices["summaries"] = f"from {place}, rows that summarise the others are skipped"
+        return rows.without(is_summary)
+
+    def _is_bare(self, rows: CellChunk, at: int) -> bool:
+        """Whether it has several figures, and nothing where other rows have words."""
+        cells = _row(rows, at)
+        has_words = any(cell for cell, is_word in zip(cells, self._words, strict=True) if is_word)
+        return any(self._words) and not has_words and sum(map(bool, cells)) > 1
+
     def _subtotals(self, rows: CellChunk, position: int, titled: NDArray[np.intp]) -> list[int]:
         """Those of the rows with such a title that are totals, and no data like "Total, 4, no"."""
         words = [at for at, has_words in enumerate(self._words) if has_words and at != position]
@@ -199,8 +241,11 @@ class _Sieve:
 
     def _is_like_data(self, rows: CellChunk, row: int, above: int) -> bool:
         """Whether its figures and labels are mostly where the rows above have them."""
+        cells = _row(rows, row)
+        if self._is_bare(rows, row) and 2 * sum(map(bool, cells)) <= len(cells):
+            return False
         fit = 0
-        for position, cell in enumerate(_row(rows, row)):
+        for position, cell in enumerate(cells):
             column = rows.cells.to_series(position).head(above)
             if cell in BLANKS or is_marker(cell):
                 continue
@@ -215,6 +260,14 @@ class _Sieve:
 
 def _row(rows: CellChunk, at: int) -> list[str]:
     return [(cell or "").strip(PADDING) for cell in rows.cells.row(at)]
+
+
+def _rounds_to(figure: float | None, cell: str) -> bool:
+    decimals = len(cell.partition(".")[2])
+    try:
+        return figure is not None and abs(figure - float(cell)) <= 0.5001 * 10.0**-decimals
+    except (ValueError, OverflowError):
+        return False
 
 
 def _is_sum(cell: str) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.table.labels import labelled
-from weka_hnb.table.matching import BLANKS, PADDING, clean, fold_label, truth
+from weka_hnb.table.matching import BLANKS, LOOKALIKES, PADDING, clean, fold_label, truth
 from weka_hnb.table.parsing import (
     PERCENT,
     PLAIN_TWO_WAY,
@@ -91,7 +91,7 @@ class TextCells:
         return Unplain(
             rows,
             np.append(np.argsort(order), GAP).take(places),
-            figures.str.strip_chars(PADDING),
+            figures.str.replace_many(LOOKALIKES).str.strip_chars(PADDING),
             list(map(clean, words.to_list())),
         )
 

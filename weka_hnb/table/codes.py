@@ -1,11 +1,13 @@
 """Rows as codes, which learners take, and where each code stands in the flat tables."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from weka_hnb.core.arrays import GAP, MOST_VALUES, Codes, Floats, Ints
 from weka_hnb.core.errors import InputError
@@ -113,19 +115,32 @@ class Rows:
 
         So neither the order of the rows, nor writing a weight as repeats, reaches an optimiser.
         """
-        keys = np.zeros(len(self), np.uint64)
-        for column in (self.classes, *self.codes.T):
-            keys += (column.astype(np.int64) + 2).view(np.uint64)
-            keys *= _MIXER
-            keys ^= keys >> np.uint64(32)
+        keys = self.keys()
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)
         weights = np.bincount(group, self.weights, len(first)).astype(np.float64)
         kept = np.flatnonzero(weights)
         kept = kept[np.argsort(self.classes[first[kept]], kind="stable")]
         return replace(self.take(first[kept]), weights=weights[kept])
 
+    def keys(self) -> NDArray[np.uint64]:
+        """Equal for equal rows."""
+        return _hashed((self.classes, *self.codes.T), len(self))
+
+    def pattern_keys(self) -> NDArray[np.uint64]:
+        """Equal for rows with equal codes, whatever their classes."""
+        return _hashed(self.codes.T, len(self))
+
     def filled(self, fill: Codes) -> "Rows":
         return replace(self, codes=fill_gaps(self.codes, fill)) if self.has_gaps else self
+
+
+def _hashed(columns: Iterable[NDArray[Any]], rows: int) -> NDArray[np.uint64]:
+    keys = np.zeros(rows, np.uint64)
+    for column in columns:
+        keys += (column.astype(np.int64) + 2).view(np.uint64)
+        keys *= _MIXER
+        keys ^= keys >> np.uint64(32)
+    return keys
 
 
 def check_weights(weights: Floats, what: str = "row weights") -> None:

@@ -1,7 +1,6 @@
 """Frames, flat arrays and dicts as columns. A library is touched only when its frame is met."""
 
 import sys
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -57,21 +56,29 @@ def series_by_name(named: Any, source: str) -> dict[str, Any]:
             (str(key), np.fromiter((row.get(key) for row in rows), object, len(rows)))
             for key in dict.fromkeys(key for row in rows for key in row)
         ]
-    if repeated := [
-        name for name, count in Counter(name for name, _ in pairs).items() if count > 1
-    ]:
-        raise InputError(f"{source}: two columns are named {repeated[0]!r}; rename one")
+    named = dict(reversed(pairs))
+    for name, cells in pairs:
+        if cells is not named[name] and not _is_twin(cells, named[name]):
+            raise InputError(f"{source}: two columns are named {name!r}; rename one")
     return dict(pairs)
 
 
+def _is_twin(series: Any, other: Any) -> bool:
+    """As a join leaves them."""
+    return _is(series, "pandas", "Series") and series.equals(other)
+
+
 def columns_to_fit(
-    names: Sequence[str], series: Sequence[Any], nominal: Sequence[bool]
+    names: Sequence[str],
+    series: Sequence[Any],
+    nominal: Sequence[bool],
+    markers: Sequence[str] = (),
 ) -> tuple[Column, ...]:
     """Series or flat arrays as columns of the types that their cells suggest."""
     return tuple(
         Column(name, "numeric", cells)
         if _is_narrow(cells) and not as_labels
-        else column_to_fit(name, cells_of(cells), as_labels)
+        else column_to_fit(name, cells_of(cells), as_labels, markers)
         for name, cells, as_labels in zip(names, series, nominal, strict=True)
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import GAP
-from weka_hnb.table.matching import fold_loosely, is_marker, truth, without_fraction
+from weka_hnb.table.matching import fold_label, fold_loosely, is_marker, truth, without_fraction
 from weka_hnb.table.table import Column, Table
 
 # What becomes of some labels: another label, or None for a gap.
@@ -18,6 +18,7 @@ Renames = Mapping[str, str | None]
 A_DATE = "a date"  # why a column is left out
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+_PLAIN_NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]+)?")
 _IDENTIFIER_SHARE = 0.9
 _IDENTIFIER_MIN_ROWS = 10
 
@@ -40,6 +41,21 @@ def renamed(column: Column, renames: Renames) -> Column:
     labels = tuple(dict.fromkeys(text for text in texts if text is not None))
     values = labelled(column.name, column.values, texts, labels).values
     return replace(column, values=values, labels=labels)
+
+
+def numbers_among(markers: Sequence[str]) -> list[float]:
+    return [float(marker) for marker in markers if _PLAIN_NUMBER.fullmatch(marker.strip())]
+
+
+def without_markers(column: Column, markers: Sequence[str]) -> Column:
+    """With a gap wherever it had one of a table's own markers for a gap."""
+    if not markers or column.kind == "date":
+        return column
+    if column.has_labels:
+        folded = set(map(fold_label, markers))
+        return renamed(column, {each: None for each in column.labels if fold_label(each) in folded})
+    is_marked = np.isin(column.values, numbers_among(markers))
+    return replace(column, values=np.where(is_marked, np.nan, column.values))
 
 
 def label_counts(column: Column) -> NDArray[np.intp]:

@@ -15,7 +15,15 @@ BLANKS = frozenset({"", "?"})
 # How programs write a gap, in lower case. Among words, any of them may be a label instead.
 GAP_MARKERS = frozenset({"na", "n/a", "#n/a", "<na>", "n.a.", "nan", "nat", "null", r"\n"})
 
-_HARD_SPACES = str.maketrans("\u00a0\u202f", "  ")
+# Characters that show as a plain space, a plain hyphen or nothing. Every parser and matcher takes
+# them as that.
+LOOKALIKES = {
+    **dict.fromkeys("\u00a0\u2007\u2009\u202f", " "),
+    **dict.fromkeys("\u2010\u2011", "-"),
+    **dict.fromkeys("\u00ad\u200b\u2060", ""),
+}
+
+_AS_PLAIN = str.maketrans(LOOKALIKES)
 # What autocorrection makes of quotes and dashes.
 _TYPOGRAPHIC = str.maketrans("‘’“”–—", "''\"\"--")
 _BOOLEANS = {"true": "1", "false": "0"}
@@ -28,9 +36,9 @@ _MOST_NAMED = 8
 
 
 def clean(text: str) -> str:
-    """A cell with no padding, and one spelling of each accent and space."""
+    """A cell with no padding, and one spelling of each accent, space and hyphen."""
     text = text.strip(PADDING)
-    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_HARD_SPACES)
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_AS_PLAIN)
 
 
 def without_fraction(label: str) -> str:
@@ -140,7 +148,7 @@ def _only_places(keys: Iterable[object]) -> dict[object, int]:
 
 
 def _fold_case(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip(PADDING).casefold()
+    return unicodedata.normalize("NFKC", text.translate(_AS_PLAIN)).strip(PADDING).casefold()
 
 
 def _fold_words(name: str) -> str:

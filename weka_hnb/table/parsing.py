@@ -32,7 +32,7 @@ _MONTH_NAMES = [
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 ]
-_MONTHS = {
+MONTHS = {
     spelling: str(number)
     for number, name in enumerate(_MONTH_NAMES, 1)
     for spelling in (name, name[:3], name[:4])
@@ -194,7 +194,7 @@ def parse_dates(cells: pl.Series) -> Dates:
     day_first, month_first = np.full((2, len(cells)), np.nan)
     rows = np.flatnonzero(cells.str.contains(_MAYBE_DATE).to_numpy())
     if len(rows):
-        text = cells.gather(rows).str.to_lowercase().str.replace_all("[\u00a0\u202f]", " ")
+        text = cells.gather(rows).str.to_lowercase()
         clear = _parsed(text, _CLEAR_FORMS)
         for values, form in ((day_first, _DAY_FIRST), (month_first, _MONTH_FIRST)):
             values[rows] = np.fmax(clear, _parsed(text, (form,)))
@@ -221,7 +221,7 @@ def _milliseconds() -> pl.Expr:
     year = pl.col("year").cast(pl.Int32)
     century = pl.when(year <= _LAST_SHORT_YEAR_OF_THIS_CENTURY).then(2000).otherwise(1900)
     year = pl.when(pl.col("year").str.len_bytes() == 2).then(year + century).otherwise(year)
-    day = pl.format("{}-{}-{}", year, pl.col("month").replace(_MONTHS), "day")
+    day = pl.format("{}-{}-{}", year, pl.col("month").replace(MONTHS), "day")
     days = day.str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64)
     hour = (
         pl.when(pl.col("half").is_null())
@@ -231,3 +231,10 @@ def _milliseconds() -> pl.Expr:
     zone_sign = pl.when(pl.col("zone").str.starts_with("-")).then(-1).otherwise(1)
     minutes = (days * 24 + hour - part("zone")) * 60 + part("minute")
     return ((minutes - zone_sign * part("zone_minute")) * 60 + part("second")) * 1000
+
+
+def full_year(digits: str) -> int:
+    year = int(digits)
+    if len(digits) > 2:
+        return year
+    return year + (2000 if year <= _LAST_SHORT_YEAR_OF_THIS_CENTURY else 1900)

@@ -22,6 +22,8 @@ from weka_hnb.table.binning import (
     equal_width_cuts,
     mean_of,
 )
+from weka_hnb.table.codes import Rows
+from weka_hnb.table.labels import numbers_among, without_markers
 from weka_hnb.table.matching import BLANKS, LabelMatcher, is_marker, listed, match_names
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling, Table
 from weka_hnb.table.values import column_as_trained, label_text
@@ -45,6 +47,8 @@ class Attribute:
     gap_is_value: bool = False  # a gap has a code of its own, the last
     whole: bool = False  # every training value was a whole number
     spelling: Spelling = UNSPELLED
+    special: tuple[float, ...] = ()  # numbers that are codes; each has a code after the bins
+    missing: tuple[str, ...] = ()  # the training table's own markers for a gap
 
     @classmethod
     def nominal(cls, name: str, labels: Sequence[str], label_weights: Floats) -> "Attribute":
@@ -62,8 +66,21 @@ class Attribute:
 
     @property
     def size(self) -> int:
-        values = max(1, len(self.labels)) if self.kind == "nominal" else len(self.cuts) + 1
-        return values + self.gap_is_value
+        if self.kind == "nominal":
+            return max(1, len(self.labels)) + self.gap_is_value
+        return self.bins + len(self.special) + self.gap_is_value
+
+    @property
+    def bins(self) -> int:
+        return len(self.cuts) + 1
+
+    @cached_property
+    def exact_codes(self) -> dict[float, int]:
+        """The numbers that do not go by the cuts: special values, and markers for a gap."""
+        if self.kind != "numeric":
+            return {}
+        special = {value: self.bins + at for at, value in enumerate(self.special)}
+        return special | dict.fromkeys(numbers_among(self.missing), self.gap_code)
 
     @property
     def gap_code(self) -> int:
@@ -81,16 +98,21 @@ class Attribute:
     @cached_property
     def plain_size(self) -> float:
         """The largest number that is taken as it stands, or a negative one if none is."""
-        return min(self.spelling.most_without_sign, 2.0**53) if self.kind == "numeric" else -1.0
+        if self.kind != "numeric" or self.exact_codes:
+            return -1.0
+        return min(self.spelling.most_without_sign, 2.0**53)
 
     def encode(self, column: Column, on_unseen: OnUnseen | None = None) -> NDArray[Any]:
         """A label that training never saw is GAP, even where a gap has a code of its own."""
         if self.kind == "nominal":
+            column = without_markers(column, self.missing)
             return _label_codes(column, self.matcher, self.gap_code, on_unseen)
         codes = bin_codes(column.values, self.cuts)
-        return (
-            np.where(codes == GAP, np.int16(self.gap_code), codes) if self.gap_is_value else codes
-        )
+        if self.gap_is_value:
+            codes = np.where(codes == GAP, np.int16(self.gap_code), codes)
+        for value, code in self.exact_codes.items():
+            codes[column.values == value] = code
+        return codes
 
     def encode_cell(self, cell: Any) -> int:
         """As ``encode_cells``, but quick for a gap, a truth value and numpy's own numbers."""
@@ -167,6 +189,15 @@ class Schema:
     def fill(self) -> Codes:
         return np.array([attribute.fill for attribute in self.attributes], np.int16)
 
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """The training table's own markers for a gap."""
+        return self.attributes[0].missing if self.attributes else ()
+
+    def with_missing(self, markers: Sequence[str]) -> "Schema":
+        marked = (replace(each, missing=tuple(dict.fromkeys(markers))) for each in self.attributes)
+        return replace(self, attributes=tuple(marked)) if markers else self
+
     def match_columns(self, offered: Sequence[str], source: str) -> dict[str, str]:
         """The offered name of each attribute, and of the class if it is there."""
         wanted = [*self.names, self.class_name]
@@ -208,6 +239,11 @@ class Schema:
                 measures.append(i)
         spread(encode, measures, len(table) * len(measures))
         return codes
+
+    def rows_of(self, table: Table) -> Rows:
+        """``table`` encoded for a learner. Every row has a class."""
+        codes, classes = self.encode(table), self.encode_classes(table)
+        return Rows.of(codes, classes, self.sizes, len(self.class_labels), table.weights)
 
     def encode_record(self, record: Mapping[Any, Any]) -> list[int]:
         """The codes of one row, given as a dict of cells by column name.
@@ -299,14 +335,18 @@ def _attribute_from_plain(stored: dict[str, Any]) -> Attribute:
     cuts = tuple(float(_of_type(cut, float, int)) for cut in _of_type(stored["cuts"], list, tuple))
     spelling = Spelling(**stored["spelling"]) if "spelling" in stored else UNSPELLED
     labels = _distinct_texts(stored["labels"])
-    read = Attribute(**{**stored, "labels": labels, "cuts": cuts, "spelling": spelling})
+    special = tuple(float(_of_type(value, float, int)) for value in stored.get("special", ()))
+    missing = _distinct_texts(stored.get("missing", ()))
+    lists = {"labels": labels, "cuts": cuts, "special": special, "missing": missing}
+    read = Attribute(**{**stored, **lists, "spelling": spelling})
     for flag in (read.ordered, read.gap_is_value, read.whole, spelling.minutes_first):
         _of_type(flag, bool)
     _of_type(spelling.day_first, bool, type(None))
     if not (
         read.kind in ("nominal", "numeric", "date")
         and not (cuts if read.kind == "nominal" else labels)
-        and all(map(math.isfinite, cuts))
+        and (read.kind == "numeric" or not special)
+        and all(map(math.isfinite, (*cuts, *special)))
         and all(low <= high for low, high in pairwise(cuts))
         and 0 <= _of_type(read.fill, int) < read.size
         and spelling.decimal_mark in (".", ",", None)

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import MOST_VALUES, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.table.labels import code_renames, labelled, renamed
-from weka_hnb.table.matching import BLANKS, PADDING, clean
+from weka_hnb.table.matching import BLANKS, PADDING, clean, fold_label
 from weka_hnb.table.table import Column, Kind, Trained
 
 _EXACT_WHOLE_FLOATS = 2**53
@@ -39,12 +39,18 @@ class Coded:
     ordered: bool = False
 
 
-def column_to_fit(name: str, cells: NDArray[Any] | Coded, nominal: bool = False) -> Column:
+def column_to_fit(
+    name: str, cells: NDArray[Any] | Coded, nominal: bool = False, markers: Sequence[str] = ()
+) -> Column:
     """A column of labels if that is asked for, and else of the kind that the values suggest."""
     if isinstance(cells, np.ndarray):
         if not nominal and (measures := _measures(name, cells)):
             return measures
         cells = coded(name, cells)
+    if markers and not cells.declared:  # or one could make a column of numbers into labels
+        folded = set(map(fold_label, markers))
+        values = [None if fold_label(label_text(x)) in folded else x for x in cells.values]
+        cells = replace(cells, values=values)
     kind = "nominal" if nominal else _suggested_kind(cells)
     if kind != "nominal":
         return _measures_of_objects(name, cells, kind)
