@@ -1,5 +1,6 @@
 """Other libraries' classifiers, as the benchmarks of quality use them."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -40,6 +41,15 @@ class Boosting(ClassifierMixin, BaseEstimator):
 
     def _known(self, rows: Any) -> pd.DataFrame:
         return pd.DataFrame(rows).loc[:, self.ever_known_]
+
+
+def raw_table(path: Path) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """One of the 14 tables: its columns, with native categories; its classes; its test rows."""
+    table = pd.read_parquet(path)
+    test, y = table.pop("split") == "test", table.pop("class").astype("category").cat.codes
+    table = table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
+    table.columns = [f"x{place}" for place in range(table.shape[1])]  # LightGBM refuses some names
+    return table, y, test
 
 
 def fit_lightgbm(rows: pd.DataFrame, classes: Any, threads: int) -> Any:

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.metrics import log_loss, roc_auc_score
 
 from benchmarks.measure import best_calls
-from benchmarks.peers import Boosting, fit_lightgbm
+from benchmarks.peers import Boosting, fit_lightgbm, raw_table
 from benchmarks.quality import show_gaps, show_heading, show_means, show_row
 from weka_hnb import Entrant, Scorecard, compare
 from weka_hnb.core import threads
@@ -48,10 +48,7 @@ def _show_tables(folder: Path) -> None:
 
 
 def _measure(path: Path) -> list[dict[str, Any]]:
-    table = pd.read_parquet(path)
-    test, y = table.pop("split") == "test", table.pop("class").astype("category").cat.codes
-    table = table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
-    table.columns = [f"x{place}" for place in range(table.shape[1])]  # LightGBM refuses some names
+    table, y, test = raw_table(path)
     rows = []
     for learner, fit in (("scorecard", _fit_scorecard), ("LightGBM", fit_lightgbm)):
         fits = [partial(fit, table[~test], y[~test], count) for count in (1, 2)]

@@ -13,6 +13,7 @@ from weka_hnb.study.report.comparison import Comparison
 
 TUNED = "tuned-hnb"
 RIVALS = ("hnb", "weka-hnb", "weka-aode")
+LEARNED = "hnb:weights=learned"
 WITHOUT = {
     "leaving rows out": Recipe(leaves_out=False),
     # At this strength every P(a_i | a_j, c) is P(a_i | c).

@@ -12,8 +12,10 @@ from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, note
 from weka_hnb.export.formats import lookup_tables
+from weka_hnb.render.card import conditions, instructions
 from weka_hnb.render.sheets import HEADING, Look, Sheet, new_workbook
 from weka_hnb.scoring.bands import MISSING, Bands
+from weka_hnb.scoring.card import Card
 from weka_hnb.scoring.tables import Term, Terms, strongest_first
 
 MOST_POINTS = 1_000_000  # cells in all the tables
@@ -21,11 +23,13 @@ _LARGEST_OPTION = 1e9
 _POINTS: Look = {"num_format": "+0;-0;0", "bold": True}
 _TITLE: Look = {"bold": True, "font_size": 14}
 _RIGHT: Look = {"align": "right"}
+_FIGURES = ("rows", "observed_rate", "weight_of_evidence")
+_A4, _LINES_A_PAGE = 9, 64
 _SCALE_STEPS = range(-8, 9)
 
 
 @dataclass(frozen=True)
-class _Card:
+class _Rounding:
     """With two classes there is one total. With more, each class has its own."""
 
     terms: Terms
@@ -50,7 +54,63 @@ class _Card:
         return np.rint(log_values * self.points_to_double / math.log(2)).astype(np.int64)
 
 
-def write(
+def write(terms: Terms, positive: int, output: Path, **scale: Any) -> None:
+    if not terms.is_card:
+        _write_rounded(terms, positive, output, **scale)
+        return
+    if scale:
+        raise InputError(
+            f"a card's points are set at training; give {argument(min(scale))} to train"
+        )
+    with new_workbook(output) as book:
+        _add_card(Sheet(book, "Points"), Card(terms, positive))
+
+
+def _add_card(sheet: Sheet, card: Card) -> None:
+    """On one sheet of A4."""
+    schema = card.terms.model.schema
+    label = schema.class_labels[card.positive]
+    totals = [total.replace("points_", "points for ", 1) for total in card.totals]
+    heading = ["column", "band", *totals, "rows", f"share {label}", "WoE", "IV"]
+    looks: list[Look] = [{"bold": True, "text_wrap": True}, {"text_wrap": True}]
+    looks += [_POINTS] * len(totals)
+    looks += [{"num_format": form} for form in ("#,##0", "0.0%", "+0.00;-0.00;0.00", "0.00")]
+    looks = [look | {"valign": "top"} for look in looks]
+    plain = sheet.formats(*looks)
+    ruled = sheet.formats(*(look | {"top": 1, "top_color": "#aab2bb"} for look in looks))
+    lines: list[list[Any]] = [["start", "every case", *card.start.tolist(), None, None, None, None]]
+    cells = card.cells()
+    for at, line in enumerate(card.lines):
+        is_rule, is_first = len(line.cell) > 1, line.cell == (0,)
+        words = [line.term.name if is_first else None, line.bands[0]]
+        if is_rule:
+            words = [
+                f"{word} {each}" for word, each in zip(("if", "and"), conditions(line), strict=True)
+            ]
+        figures = [cells[key][at] if cells["rows"][at] else None for key in _FIGURES]
+        lines.append(
+            [
+                *words,
+                *line.points.tolist(),
+                *figures,
+                cells["information_value"][at] if is_first else None,
+            ]
+        )
+    widths = [min(40, max(len(line[at] or "") for line in [heading, *lines])) for at in (0, 1)]
+    sheet.set_widths([*widths, *(max(6, len(text)) for text in heading[2:])])
+    sheet.page.set_paper(_A4)
+    sheet.page.set_portrait()
+    sheet.page.fit_to_pages(1, math.ceil(len(lines) / _LINES_A_PAGE))
+    sheet.add([f"Points for {schema.class_name} = {label}"], sheet.formats(_TITLE))
+    sheet.add_notes(instructions(card))
+    sheet.add()
+    aligned = [HEADING | (_RIGHT if "num_format" in look else {}) for look in looks]
+    sheet.add_heading(heading, sheet.formats(*aligned))
+    for cells_of_line in lines:
+        sheet.add(cells_of_line, ruled if cells_of_line[0] else plain)
+
+
+def _write_rounded(
     terms: Terms, positive: int, output: Path, base_score: int = 600, points_to_double: float = 20
 ) -> None:
     if not (0 < points_to_double <= _LARGEST_OPTION and abs(base_score) <= _LARGEST_OPTION):
@@ -58,7 +118,7 @@ def write(
             f"{argument('points_to_double')} must be above 0, and it and {argument('base_score')} "
             f"at most {_LARGEST_OPTION:,.0f} in size"
         )
-    card, tables = _Card(terms, positive, base_score, points_to_double), lookup_tables(terms)
+    card, tables = _Rounding(terms, positive, base_score, points_to_double), lookup_tables(terms)
     cells = sum(term.log_values[..., 0].size for term in tables) * len(card.totals)
     if cells > MOST_POINTS:
         raise InputError(
@@ -77,7 +137,7 @@ def write(
             _add_grids(Sheet(book, "Combinations"), card, grids)
         _add_scale(Sheet(book, "Scale"), card, len(tables) + 1)
     if grids and terms.is_scorecard:
-        shorter = argument("pairs", 0)
+        shorter = argument("lines", 45)
         note(f"{len(grids)} pairs have points too; train with {shorter} for a shorter card")
 
 
@@ -89,9 +149,8 @@ def _names(bands: Bands) -> list[str]:
     """They leave no doubt about a value on a cut, and fit any number of labels in a group."""
     names = list(bands.names)
     if bands.is_scale and not bands.is_whole:
-        above = "after" if bands.attribute.kind == "date" else "above"
-        for band, _, _ in bands.runs[1:-1]:
-            names[band] = f"{above} {names[band].replace(' to ', ', up to ')}"
+        for band, first, last in bands.runs[1:-1]:
+            names[band] = bands.range_name(first, last)
     if _has_groups(bands):
         for band in np.flatnonzero(np.bincount(bands.groups) > 1).tolist():
             names[band] = f"group {band + 1}"
@@ -101,7 +160,11 @@ def _names(bands: Bands) -> list[str]:
 
 
 def _add_points(
-    sheet: Sheet, card: _Card, singles: Sequence[Term], grouped: dict[int, Bands], has_grids: bool
+    sheet: Sheet,
+    card: _Rounding,
+    singles: Sequence[Term],
+    grouped: dict[int, Bands],
+    has_grids: bool,
 ) -> None:
     model, label = card.terms.model, card.labels[card.positive]
     heading = ["column", "band", *card.totals, "rows", f"share {label}"]
@@ -137,7 +200,7 @@ def _add_points(
             sheet.add(line, formats if at else ruled)
 
 
-def _lines(card: _Card, term: Term, in_pairs: Bands | None) -> list[list[Any]]:
+def _lines(card: _Rounding, term: Term, in_pairs: Bands | None) -> list[list[Any]]:
     """One for each band. Neighbouring bins with equal points share a line."""
     (bands,), points = term.axes, card.points(term.log_values)
     if bands.is_scale:
@@ -159,7 +222,7 @@ def _lines(card: _Card, term: Term, in_pairs: Bands | None) -> list[list[Any]]:
     ]
 
 
-def _add_grids(sheet: Sheet, card: _Card, grids: Sequence[Term]) -> None:
+def _add_grids(sheet: Sheet, card: _Rounding, grids: Sequence[Term]) -> None:
     """A table's last column runs across, and its others down."""
     names = {bands: _names(bands) for term in grids for bands in term.axes}
     down, across = max(len(term.axes) - 1 for term in grids), max(len(t.axes[-1]) for t in grids)
@@ -193,7 +256,7 @@ def _add_grids(sheet: Sheet, card: _Card, grids: Sequence[Term]) -> None:
             sheet.add()
 
 
-def _add_scale(sheet: Sheet, card: _Card, addends: int) -> None:
+def _add_scale(sheet: Sheet, card: _Rounding, addends: int) -> None:
     model, label = card.terms.model, card.labels[card.positive]
     base, double, history = card.base_score, card.points_to_double, model.provenance
     if len(card.labels) == 2:

@@ -1,6 +1,7 @@
 """A model's tables as figures: step curves, bars and heat maps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,11 +14,14 @@ from weka_hnb.core.arrays import Ints
 from weka_hnb.render.figures import COLOURS, FAINT, INK, MUTED, new_figure
 from weka_hnb.scoring.bands import MISSING, Bands, cut_names
 from weka_hnb.scoring.tables import Term, Terms
+from weka_hnb.table.values import label_text
 
 MOST_LABELS_SHOWN = 12
 ACROSS = 3
 FOR, AGAINST, _RATE = COLOURS[1], COLOURS[0], COLOURS[2]
 _PALE = 0.3
+_Z = 1.96
+_BAR_STEP, _BAR_WIDTH = 0.16, 0.09  # in lengths of the curve
 _LONGEST_LABEL = 34
 _TICK_CHARACTERS = 30
 _MOST_RATES = 20
@@ -69,6 +73,10 @@ def labels_figure(terms: Terms, shown: Sequence[Term], positive: int) -> Figure:
             axes, effects = figure.add_subplot(grid[at]), term.effects(positive)[places]
             colours = _colours(effects, _solid(terms, term)[places])
             axes.barh(range(len(places)), effects, 0.72, color=colours)
+            reaches = _Z * term.standard_errors(positive)[places]
+            axes.errorbar(
+                effects, range(len(places)), xerr=reaches, fmt="none", color=MUTED, lw=0.9
+            )
             axes.axvline(0, color=MUTED, linewidth=0.7)
             axes.set_yticks(range(len(places)), names[at])
             axes.set(xlim=(-reach, reach), ylim=(lines[at // across] - 0.5, -0.5))
@@ -125,13 +133,17 @@ def _colours(effects: NDArray[np.float64], solid: NDArray[np.bool_]) -> list[tup
     ]
 
 
-def _gap_bar(term: Term) -> tuple[float, float] | None:
-    """The middle and the width of the bar beside the curve, if training saw a gap."""
+def _bars_apart(term: Term) -> list[tuple[int, float, str]]:
+    """The band, place and name of each bar beside the curve: special codes, and a gap if seen."""
     (bands,) = term.axes
-    if not (bands.attribute.gap_is_value or (term.rows is not None and term.rows[bands.gap])):
-        return None
-    bins = len(bands.runs)
-    return 1.14 * bins, 0.09 * bins
+    attribute, bins = bands.attribute, len(bands.runs)
+    apart = list(
+        zip(bands.groups[attribute.bins :], map(label_text, attribute.special), strict=False)
+    )
+    if attribute.gap_is_value or (term.rows is not None and term.rows[bands.gap]):
+        apart.append((bands.gap, MISSING))
+    step = _BAR_STEP * (1 + 0.12 * len(apart)) * bins
+    return [(band, bins + step * at, name) for at, (band, name) in enumerate(apart, 1)]
 
 
 def _draw_steps(axes: Axes, terms: Terms, term: Term, positive: int) -> None:
@@ -145,12 +157,18 @@ def _draw_steps(axes: Axes, terms: Terms, term: Term, positive: int) -> None:
     axes.stairs(firm, edges, baseline=None, color=INK, linewidth=1.2)
     axes.axhline(0, color=MUTED, linewidth=0.7)
     places, names = cut_ticks(bands, _TICK_CHARACTERS)
-    if gap := _gap_bar(term):
-        colours = _colours(effects[[bands.gap]], solid[[bands.gap]])
-        axes.bar(gap[0], effects[bands.gap], gap[1], color=colours)
-        places, names = [*places, gap[0]], [*names, MISSING]
+    reach = _Z * term.standard_errors(positive)
+    if term.errors is not None:
+        low, high = curve - reach[:bins], curve + reach[:bins]
+        axes.stairs(high, edges, baseline=low, fill=True, color=MUTED, alpha=0.25, linewidth=0)
+    end = float(bins)
+    for band, place, name in _bars_apart(term):
+        colours = _colours(effects[[band]], solid[[band]])
+        axes.bar(place, effects[band], _BAR_WIDTH * bins, color=colours)
+        axes.errorbar(place, effects[band], reach[band], color=MUTED, linewidth=0.9)
+        places, names, end = [*places, place], [*names, name], place + _BAR_WIDTH * bins
     axes.set_xticks(places, names)
-    axes.set_xlim(0, sum(gap) if gap else bins)
+    axes.set_xlim(0, end)
     axes.set_title("\n" + axis_label(term.name), weight="bold")  # apart from the panel above
     axes.tick_params(labelsize=8)
     axes.grid(axis="y")
@@ -165,11 +183,12 @@ def _draw_rows(axes: Axes, term: Term, positive: int, solid_rows: float) -> None
     rates, runs = pooled.rates(positive), pooled.axes[0].runs
     edges = [0, *(last + 1 for _, _, last in runs)]
     rate_axes.stairs(rates[: len(runs)], edges, baseline=None, color=_RATE, linewidth=1.2)
-    if gap := _gap_bar(term):
-        axes.bar(gap[0], term.rows[bands.gap], gap[1], color=FAINT)
-        alpha = 1.0 if term.rows[bands.gap] >= solid_rows else _PALE
-        rate = term.rates(positive)[bands.gap]
-        rate_axes.plot(gap[0], rate, "o", color=_RATE, markersize=3.5, alpha=alpha)
+    for band, place, _ in _bars_apart(term):
+        axes.bar(place, term.rows[band], _BAR_WIDTH * bins, color=FAINT)
+        alpha = 1.0 if term.rows[band] >= solid_rows else _PALE
+        rate = term.rates(positive)[band]
+        rate_axes.plot(place, rate, "o", color=_RATE, markersize=3.5, alpha=alpha)
+        rates = np.append(rates, rate if alpha == 1 else 0)
     rate_axes.set_ylim(0, 1.15 * np.nanmax([*rates, 0.01]))
     rate_axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
     rate_axes.tick_params(labelsize=8, labelcolor=_RATE, length=0)
@@ -241,14 +260,31 @@ def _side(pair: Term, axis: int) -> tuple[Ints, list[float], list[str]]:
     if bands.is_scale:
         drawn = [band for band, _, _ in bands.runs]
         places, names = cut_ticks(bands, _HEAT_MAP_TICK_CHARACTERS)
-        if bands.attribute.gap_is_value:
-            places, names = [*places, len(drawn) + 0.5], [*names, MISSING]
-            drawn.append(bands.gap)
+        for band in sorted(set(bands.groups.tolist()) - set(drawn)):  # special codes, and gaps
+            places, names = [*places, len(drawn) + 0.5], [*names, bands.names[band]]
+            drawn.append(band)
         return np.array(drawn), places, names
     rows = np.ones(len(bands)) if pair.rows is None else pair.rows.sum(axis=1 - axis)
     kept = np.sort(np.argsort(-rows[:-1], stable=True)[:MOST_GROUPS_SHOWN])
     names = [axis_label(bands.names[band]) for band in kept]
     return kept, [at + 0.5 for at in range(len(kept))], names
+
+
+def lines_figure(
+    own: Mapping[str, Any], others: Sequence[Mapping[str, Any]], full: Mapping[str, Any]
+) -> Figure:
+    """The ``auc`` and ``log_loss`` of cards by their ``lines``, and of the full scorecard."""
+    cards = sorted([own, *others], key=lambda card: card["lines"] or 0)
+    with new_figure(8, 3) as figure:
+        for at, (key, title) in enumerate((("auc", "AUC"), ("log_loss", "log loss")), 1):
+            axes = figure.add_subplot(1, 2, at)
+            axes.axhline(full[key], color=MUTED, linestyle="--", label="full scorecard")
+            axes.plot([c["lines"] or 0 for c in cards], [c[key] for c in cards], "o-", markersize=4)
+            axes.plot(own["lines"], own[key], "o", color=FOR, markersize=8, label="this card")
+            axes.set(xlabel="lines", ylabel=title, xlim=(0, None))
+            axes.grid(axis="y")
+        axes.legend()
+    return figure
 
 
 def parent_weights_figure(names: Sequence[str], weights: NDArray[np.float64]) -> Figure:

@@ -12,8 +12,8 @@ _WIDEST_PROSE = 100
 _PIPED_SIZE = (160, 24)
 
 
-def to_text(document: Document) -> str:
-    width = shutil.get_terminal_size(_PIPED_SIZE).columns
+def to_text(document: Document, characters: int | None = None) -> str:
+    width = characters or shutil.get_terminal_size(_PIPED_SIZE).columns
 
     def wrapped(text: str, indent: str = "") -> str:
         return textwrap.fill(
@@ -102,7 +102,8 @@ def _grid(table: Grid) -> str:
     header, *body = (_GAP.join(row) for row in zip(*padded, strict=True))
     # Prose may run past the edge of the terminal, but its rule should not.
     rule = _GAP.join(
-        "-" * (len(column.title) if column.kind == "prose" else width)
+        "-"
+        * (len(column.title) if column.kind == "prose" and column is table.columns[-1] else width)
         for column, width in zip(table.columns, widths, strict=True)
     )
     lines = [header, rule, *body[: len(table.rows)]]

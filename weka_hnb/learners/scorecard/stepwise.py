@@ -1,0 +1,372 @@
+"""Which lines a card has: stepwise selection of bands and two-column rules, under one budget.
+
+The card is fitted to the full scorecard's probabilities and not to the classes (distillation), so
+its lines follow what that model found, and not the noise of single rows.
+"""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_hnb.core.arrays import Floats, Ints, probabilities
+
+Mask = NDArray[np.bool_]
+
+_RIDGE = 0.1
+_LEAST_GAIN = 0.25  # in chi-squared for each line
+_LONGEST_STEP = 8.0  # in log-odds
+_MOVES_A_ROUND = 5
+_RULES_WEIGHED = 24
+_LEAST_NARROWING = 0.1
+_TINY = 1e-12
+_PRICE_OF_A_RULE = 2.0  # in lines, since it is harder to read than a band
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """The smallest sets of one column's values that a card may tell apart."""
+
+    of_row: Ints
+    count: int
+    ordered: int  # so many come first and have an order; a band takes a run of those
+    conditions: Mask  # (conditions, pieces): what a rule may ask of the column
+
+    @cached_property
+    def marks(self) -> NDArray[np.float32]:
+        return self.conditions.astype(np.float32)
+
+    def sums(self, values: Floats) -> Floats:
+        """From (outputs, rows) to (pieces, outputs)."""
+        return np.array([np.bincount(self.of_row, each, self.count) for each in values], float).T
+
+
+class Rule(NamedTuple):
+    """One line, for the rows that meet a condition on each of two columns."""
+
+    columns: tuple[int, int]
+    conditions: tuple[Mask, Mask]
+
+
+class _Move(NamedTuple):
+    """A rule, or else some pieces of one band that are to be a band of their own."""
+
+    rule: Rule | None
+    column: int = -1
+    pieces: Mask | None = None
+
+
+class Draft:
+    """A card in the making. ``bands`` has the band of each piece of each column."""
+
+    def __init__(
+        self,
+        columns: list[Pieces],
+        pairs: list[tuple[int, int]],
+        most_rules: int,
+        chances: Floats,
+        weights: Floats,
+    ) -> None:
+        self.bands = [np.zeros(each.count, np.int64) for each in columns]
+        self.rules: list[Rule] = []
+        self._columns, self._pairs, self._most_rules = columns, pairs, most_rules
+        self._chances, self._weights = chances.T, weights
+        logs = np.log(weights @ chances + _TINY)
+        start = logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
+        self._scores = np.repeat(start[:, None], len(weights), axis=1)  # (outputs, rows)
+        self._refit()
+
+    @property
+    def lines(self) -> int:
+        return len(self.rules) + sum(int(each.max()) + 1 for each in self.bands if each.any())
+
+    def resized(self, lines: int, rounds: int) -> "Draft":
+        """Each round goes past the budget and comes back, which undoes poor early choices."""
+        draft = copy.copy(self)
+        draft.bands, draft.rules = list(self.bands), list(self.rules)
+        for done in range(1, rounds + 1):
+            draft._grow(lines + 4 + lines // (2 * done))
+            draft._polish()
+            draft._prune(lines)
+            draft._polish()
+        if draft.lines > lines:
+            draft._prune(lines)
+        draft._grow(lines)
+        return draft
+
+    def _features(self) -> Mask:
+        """The constant, every band but the first of each column, and the rules."""
+        rows = [np.ones((1, len(self._weights)), np.bool_)]
+        for column, bands in zip(self._columns, self.bands, strict=True):
+            if bands.any():
+                rows.append(bands[column.of_row] == np.arange(1, bands.max() + 1)[:, None])
+        rows += [self._meets(rule)[None] for rule in self.rules]
+        return np.vstack(rows)
+
+    def _meets(self, rule: Rule) -> Mask:
+        first, second = (
+            condition[self._columns[at].of_row] for at, condition in zip(*rule, strict=True)
+        )
+        return first & second
+
+    def _derive(self) -> None:
+        """With many classes, one bound on the curvature serves them all (Böhning)."""
+        if len(self._scores) == 1:
+            fitted = 1 / (1 + np.exp(-np.clip(self._scores, -30, 30)))
+            spread = fitted[0] * (1 - fitted[0])
+        else:
+            fitted = probabilities(self._scores.T).T
+            spread = 2 * (fitted * (1 - fitted)).max(axis=0)
+        misses = self._chances[-len(fitted) :] - fitted
+        # Where the card is sure and wrong, a whole Newton step would overshoot.
+        least = np.abs(misses).max(axis=0) / _LONGEST_STEP + _TINY
+        self._curvature = self._weights * np.maximum(spread, least)
+        self._residuals = self._weights * misses
+
+    def _refit(self) -> None:
+        """One step of reweighted least squares. Drafts differ little, so one is enough."""
+        self._derive()
+        self._roots = np.sqrt(self._curvature)
+        self._scaled = self._features() * self._roots
+        ridge = np.full(len(self._scaled), _RIDGE)
+        ridge[0] = _TINY
+        self._covariance = np.linalg.inv(self._scaled @ self._scaled.T + np.diag(ridge))
+        working = self._scores * self._curvature + self._residuals
+        self._coefficients = self._covariance @ (self._scaled @ (working / self._roots).T)
+        scores = self._coefficients.T @ self._scaled / self._roots
+        self._residuals, self._scores = working - scores * self._curvature, scores
+
+    def _grow(self, most: int) -> None:
+        while (before := self.lines) < most:
+            self._add_the_best(most)
+            if self.lines == before:
+                break
+            self._refit()
+
+    def _add_the_best(self, most: int) -> None:
+        """A few moves, each judged by what it gains once every other line is refitted."""
+        moves = [*self._splits(), *self._new_rules()]
+        if not moves:
+            return
+        marked = np.array([self._marked(move) for move in moves]) * self._roots
+        shared = self._scaled @ marked.T
+        curvatures = marked @ marked.T - shared.T @ self._covariance @ shared
+        curvatures += _RIDGE * np.eye(len(moves))
+        residuals = (self._residuals / self._roots).T
+        slopes = marked @ residuals - shared.T @ self._covariance @ (self._scaled @ residuals)
+        costs = np.array([1 if m.rule or self.bands[m.column].any() else 2 for m in moves])
+        is_rule, is_open = np.array([m.rule is not None for m in moves]), np.ones(len(moves), bool)
+        prices = np.where(is_rule, _PRICE_OF_A_RULE, costs)
+        enough = _LEAST_GAIN if self.lines else -1.0  # a model needs a column
+        for _ in range(_MOVES_A_ROUND):
+            is_open &= (costs <= most - self.lines) & ~(
+                is_rule & (len(self.rules) >= self._most_rules)
+            )
+            gains = (slopes**2).sum(axis=1) / np.maximum(curvatures.diagonal(), _TINY) / prices
+            best = int(np.argmax(np.where(is_open, gains, -np.inf)))
+            if not is_open[best] or gains[best] < enough:
+                break
+            self._make(moves[best])
+            is_open[best], enough = False, max(enough, _LEAST_GAIN, gains[best] / 6)
+            overlap = curvatures[:, [best]] / curvatures[best, best]
+            slopes, curvatures = (
+                slopes - overlap * slopes[best],
+                curvatures - overlap * curvatures[best],
+            )
+
+    def _marked(self, move: _Move) -> Mask:
+        if move.rule:
+            return self._meets(move.rule)
+        assert move.pieces is not None
+        return move.pieces[self._columns[move.column].of_row]
+
+    def _make(self, move: _Move) -> None:
+        if move.rule:
+            self.rules.append(move.rule)
+        elif move.pieces is not None:
+            bands = self.bands[move.column]
+            self.bands[move.column] = renumbered(np.where(move.pieces, bands.max() + 1, bands))
+
+    def _totals(self, column: Pieces) -> tuple[Floats, Floats]:
+        """Each piece's sum of residuals, and its curvature."""
+        return column.sums(self._residuals), column.sums(self._curvature[None])[:, 0]
+
+    def _splits(self) -> Iterator[_Move]:
+        for at, (column, bands) in enumerate(zip(self._columns, self.bands, strict=True)):
+            if (pieces := _best_split(bands, column.ordered, *self._totals(column))) is not None:
+                yield _Move(None, at, pieces)
+
+    def _new_rules(self) -> list[_Move]:
+        if len(self.rules) >= self._most_rules:
+            return []
+        found = [each for pair in self._pairs for each in self._best_rules(pair, self._residuals)]
+        found.sort(key=lambda each: -each[0])
+        return [_Move(rule) for gain, rule in found[:_RULES_WEIGHED] if gain > 0]
+
+    def _best_rules(self, pair: tuple[int, int], residuals: Floats) -> list[tuple[float, Rule]]:
+        """The best as the other lines stand; and the best if both its conditions had lines."""
+        first, second = (self._columns[at] for at in pair)
+        cells, size = first.of_row * second.count + second.of_row, first.count * second.count
+        grids = [np.bincount(cells, each, size) for each in (self._curvature, *residuals)]
+        grid = np.array(grids, np.float32).reshape(-1, first.count, second.count)
+        both = first.marks @ grid @ second.marks.T
+        inside, squares, whole = both[0], (both[1:] ** 2).sum(axis=0), grid[0].sum()
+        down = (first.marks @ grid[0].sum(axis=1))[:, None] - inside
+        across = second.marks @ grid[0].sum(axis=0) - inside
+        alone = squares / (inside * (1 - inside / whole) + _RIDGE)
+        # If one condition alone picks nearly the same rows, the other would only mislead.
+        alone *= np.minimum(down, across) > _LEAST_NARROWING * inside
+        corners = (inside, down, across, whole - inside - down - across)
+        beside = np.sqrt(alone * squares * sum(1 / (np.abs(each) + 1) for each in corners))
+        places = {divmod(int(x.argmax()), x.shape[1]): x.max() for x in (beside, alone)}
+        return [
+            (float(gain), Rule(pair, (first.conditions[i], second.conditions[j])))
+            for (i, j), gain in places.items()
+        ]
+
+    def _contrasts(self) -> tuple[list[Floats], Floats]:
+        """What turns the coefficients into the values of each column's bands, and of the rules."""
+        identity, first, by_column = np.eye(len(self._scaled)), 1, []
+        for bands in self.bands:
+            by_column.append(np.vstack((0 * identity[0], identity[first : first + bands.max()])))
+            first += bands.max()
+        return by_column, identity[first:]
+
+    def _prune(self, most: int) -> None:
+        """Each step takes out the line with the least Wald statistic, and adjusts the rest."""
+        coefficients, covariance = self._coefficients, self._covariance
+        by_column, of_rules = self._contrasts()
+        while self.lines > most:
+            merges = [
+                (at, a, b)
+                for at, bands in enumerate(self.bands)
+                for a, b in _mergeable(bands, self._columns[at].ordered)
+            ]
+            tests = np.vstack(
+                [*(by_column[at][a] - by_column[at][b] for at, a, b in merges), of_rules]
+            )
+            saved = [2 if len(by_column[at]) == 2 else 1 for at, _, _ in merges] + [
+                _PRICE_OF_A_RULE
+            ] * len(of_rules)
+            variances = np.maximum((tests @ covariance * tests).sum(axis=1), _TINY)
+            worst = int(np.argmin(((tests @ coefficients) ** 2).sum(axis=1) / variances / saved))
+            pull = covariance @ tests[worst]
+            coefficients = (
+                coefficients - np.outer(pull, tests[worst] @ coefficients) / variances[worst]
+            )
+            covariance = covariance - np.outer(pull, pull) / variances[worst]
+            if worst < len(merges):
+                at, a, b = merges[worst]
+                bands = np.where(self.bands[at] == b, a, self.bands[at])
+                self.bands[at], by_column[at] = bands - (bands > b), np.delete(by_column[at], b, 0)
+            else:
+                del self.rules[worst - len(merges)]
+                of_rules = np.delete(of_rules, worst - len(merges), 0)
+        self._scores = coefficients.T @ self._scaled / self._roots
+        self._refit()
+
+    def _polish(self) -> None:
+        """Move each border between bands, and each rule's conditions, to where they fit best."""
+        by_column, of_rules = self._contrasts()
+        working = self._scores * self._curvature + self._residuals
+        for at, column in enumerate(self._columns):
+            if not (bands := self.bands[at]).any():
+                continue
+            before = (by_column[at] @ self._coefficients)[bands]
+            sums, curvatures = self._totals(column)
+            sums += before * curvatures[:, None]
+            bands = self.bands[at] = _rearranged(bands, column.ordered, sums, curvatures)
+            change = _means(bands, sums, curvatures)[bands] - before
+            self._residuals = self._residuals - change.T[:, column.of_row] * self._curvature
+        for at, (rule, value) in enumerate(
+            zip(self.rules, of_rules @ self._coefficients, strict=True)
+        ):
+            without = self._residuals + np.outer(value, self._centred(rule))
+            self.rules[at] = self._best_rules(rule.columns, without)[-1][1]
+            meets, centred = self._meets(self.rules[at]), self._centred(self.rules[at])
+            value = without @ meets / (centred @ meets + _RIDGE)
+            self._residuals = without - np.outer(value, centred)
+        self._scores = (working - self._residuals) / self._curvature
+        self._refit()
+
+    def _centred(self, rule: Rule) -> Floats:
+        meets = self._meets(rule)
+        return (meets - np.average(meets, weights=self._curvature)) * self._curvature
+
+
+def renumbered(bands: Ints) -> Ints:
+    """From 0, in the order in which they first occur."""
+    _, firsts, places = np.unique(bands, return_index=True, return_inverse=True)
+    return firsts.argsort().argsort()[places]
+
+
+def _means(bands: Ints, sums: Floats, curvatures: Floats) -> Floats:
+    members = bands == np.arange(bands.max() + 1)[:, None]
+    return members @ sums / (members @ curvatures + _TINY)[:, None]
+
+
+def _along_one_line(means: Floats, curvatures: Floats) -> Floats:
+    """With many classes, in the direction in which the means differ most."""
+    if means.shape[1] == 1:
+        return means[:, 0]
+    return means @ np.linalg.eigh(means.T * curvatures @ means)[1][:, -1]
+
+
+def _best_split(
+    bands: Ints, ordered: int, sums: Floats, curvatures: Floats, only: int | None = None
+) -> Mask | None:
+    """The pieces to take out of one band: the first few, in some order that keeps a run a run."""
+    places = np.arange(len(bands))
+    orders: list[NDArray[Any]]
+    if ordered:
+        orders = [places]
+        if ordered < len(bands):  # gaps and codes may go with either end
+            orders.append(np.where(places < ordered, places, -places))
+    else:
+        orders = [_along_one_line(sums / (curvatures + _RIDGE)[:, None], curvatures)]
+    best, most = None, -1.0
+    is_band = (bands[:, None] == bands) & (True if only is None else bands == only)
+    for keys in orders:
+        splits = is_band & (keys <= keys[:, None])
+        sides = np.array([splits, is_band & ~splits])
+        sizes = sides @ curvatures
+        difference = np.subtract(*(sides @ sums / (sizes + _RIDGE)[..., None]))
+        gains = (difference**2).sum(axis=1) * sizes.prod(axis=0) / (sizes.sum(axis=0) + _TINY)
+        gains[~sizes.all(axis=0)] = -1
+        if gains.max() > most:
+            best, most = splits[gains.argmax()], gains.max()
+    return best
+
+
+def _mergeable(bands: Ints, ordered: int) -> list[tuple[int, int]]:
+    in_order = int(bands[:ordered].max(initial=-1)) + 1
+    every = combinations(range(int(bands.max()) + 1), 2)
+    return [(a, b) for a, b in every if b >= in_order or b == a + 1]
+
+
+def _rearranged(bands: Ints, ordered: int, sums: Floats, curvatures: Floats) -> Ints:
+    """As many bands, with each two neighbours joined and split anew."""
+    if ordered:
+        order = np.arange(bands[:ordered].max() + 1)
+    else:
+        sizes = np.bincount(bands, curvatures).astype(np.float64)
+        order = np.argsort(_along_one_line(_means(bands, sums, curvatures), sizes))
+    for a, b in pairwise(order.tolist()):
+        joined = np.where(bands == b, a, bands)
+        pieces = _best_split(joined, ordered, sums, curvatures, only=a)
+        if pieces is not None:
+            split = np.where((joined == a) & ~pieces, b, joined)
+            if not ordered or np.isin([a, b], split[:ordered]).all():
+                bands = split
+    if ordered:  # gaps and codes go to the band that is most like them
+        values = _means(bands, sums, curvatures)
+        for piece in range(ordered, len(bands)):
+            if curvatures[piece] and np.count_nonzero(bands == bands[piece]) > 1:
+                distances = ((values - sums[piece] / curvatures[piece]) ** 2).sum(axis=1)
+                bands = np.where(np.arange(len(bands)) == piece, distances.argmin(), bands)
+    return renumbered(bands)

@@ -1,0 +1,63 @@
+"""A card as a person reads it and adds it up."""
+
+from weka_hnb.render.document import Entry, Grid, Heading, Section
+from weka_hnb.scoring.card import Card, Line
+
+CARD = "The card"
+
+
+def card_section(card: Card) -> Section:
+    label = card.terms.model.schema.class_labels[card.positive]
+    totals = [Heading(total.replace("points_", "points for ", 1)) for total in card.totals]
+    figures = [*totals, Heading("rows"), Heading(f"share {label}"), Heading("WoE")]
+    bands = [[Entry("start"), Entry("every case"), *_points(card.start.tolist(), "d")]]
+    bands[0] += [Entry()] * 4
+    for line in card.lines:
+        if len(line.bands) == 1:
+            is_first = line.cell == (0,)
+            name = Entry(line.term.name if is_first else "")
+            value = Entry(f"{card.information_value(line.term):.2f}" if is_first else "")
+            bands.append([name, Entry(line.bands[0]), *_figures(card, line), value])
+    headings = [Heading("column", "name"), Heading("band", "prose"), *figures, Heading("IV")]
+    note = "WoE is a line's weight of evidence in training, and IV a column's information value."
+    tables = [Grid("", headings, bands, notes=[note])]
+    if rules := [line for line in card.lines if len(line.bands) > 1]:
+        rows = [[*map(Entry, conditions(line)), *_figures(card, line)] for line in rules]
+        headings = [Heading("if", "prose"), Heading("and", "prose"), *figures]
+        tables.append(Grid("Rules: add each one that holds", headings, rows))
+    return Section(CARD, tables, instructions(card), fills_a_sheet=True)
+
+
+def conditions(line: Line) -> list[str]:
+    named = zip(line.term.axes, line.bands, strict=True)
+    return [f"{bands.attribute.name}: {band}" for bands, band in named]
+
+
+def instructions(card: Card) -> list[str]:
+    schema, (base_score, odds, double) = card.terms.model.schema, card.scale
+    label = f"{schema.class_name} = {schema.class_labels[card.positive]}"
+    rules = ", and each rule that holds" if card.terms.pairs else ""
+    adding = f"Add up the start, one band of each column{rules}."
+    if len(card.totals) > 1:
+        lead = f"A lead of {double:.4g} points doubles the odds of one class against another."
+        return [f"{adding} Each class has its own total.", lead]
+    chance = f"{odds:.4g} to 1" if odds >= 1 else f"1 to {1 / odds:.4g}"
+    return [
+        adding,
+        f"At {base_score:,} points the odds of {label} are {chance}, and each "
+        f"{double:.4g} more double them.",
+    ]
+
+
+def _points(points: list[int], form: str) -> list[Entry]:
+    return [Entry(format(each, form) if each else "0", style="best") for each in points]
+
+
+def _figures(card: Card, line: Line) -> list[Entry]:
+    term, cell = line.term, line.cell
+    assert term.rows is not None
+    points = _points(line.points.tolist(), "+d")
+    if not term.rows[cell]:
+        return [*points, Entry("0"), Entry(), Entry()]
+    rate, evidence = term.rates(card.positive)[cell], card.weights_of_evidence(term)[cell]
+    return [*points, *map(Entry, (f"{term.rows[cell]:,.0f}", f"{rate:.1%}", f"{evidence:+z.2f}"))]

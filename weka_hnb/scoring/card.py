@@ -1,0 +1,196 @@
+"""A card: a model whose tables are a few lines of whole points."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from weka_hnb.core.arrays import GAP, Floats, Ints
+from weka_hnb.scoring.bands import MISSING, Bands, special_name
+from weka_hnb.scoring.fitted import Structure
+from weka_hnb.scoring.tables import Term, Terms, strongest_first
+
+ANY_OTHER = "any other"
+NO_LINE = "no line in the card"  # why a column is left out
+_MOST_LABELS_BESIDE_OTHERS = 3
+
+
+class Scale(NamedTuple):
+    """A total of ``base_score`` means ``base_odds``, and ``points_to_double`` more doubles them."""
+
+    base_score: int = 600
+    base_odds: float = 1.0
+    points_to_double: float = 20.0
+
+    @property
+    def point(self) -> float:
+        """The log-odds of one point."""
+        return float(summable(math.log(2) / self.points_to_double))
+
+
+def summable(values: Floats | float) -> Floats:
+    """On a grid on which sums are exact, so that equal totals are equal scores."""
+    return np.round(np.asarray(values, np.float64) * 2.0**40) / 2.0**40
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One band of a column, or one rule on two columns."""
+
+    term: Term
+    cell: tuple[int, ...]
+    bands: tuple[str, ...]  # a name for each of the term's columns
+    points: Ints  # one for each total
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """With two classes there is one total, that of ``positive``. With more, each has its own."""
+
+    terms: Terms
+    positive: int
+
+    @cached_property
+    def totals(self) -> list[str]:
+        labels = self.terms.model.schema.class_labels
+        return ["points"] if len(labels) == 2 else [f"points_{label}" for label in labels]
+
+    @property
+    def own_total(self) -> int:
+        return self.positive if len(self.totals) > 1 else 0
+
+    @cached_property
+    def scale(self) -> Scale:
+        base_score, point = self._structure["scale"]
+        log_odds = self._by_total(self._origin)[self.own_total]
+        return Scale(int(base_score), _short(math.exp(log_odds)), _short(math.log(2) / point))
+
+    @property
+    def start(self) -> Ints:
+        return self.points_of(self.terms.model.fitted.log_prior)
+
+    def points_of(self, log_scores: Floats) -> Ints:
+        """The totals of rows, from their log scores."""
+        return self.scale.base_score + self.points(log_scores - self._origin)
+
+    def points(self, log_values: Floats) -> Ints:
+        """The last axis has a place for each class, and gets one for each total."""
+        return np.rint(self._by_total(log_values) / self._structure["scale"][1]).astype(np.int64)
+
+    @cached_property
+    def columns(self) -> list[Term]:
+        """Those with lines of their own, strongest first."""
+        own = [term for term in self.terms.columns if term.axes[0].groups.any()]
+        return [own[at] for at in strongest_first([each.strength(self.positive) for each in own])]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        cells = [(term, (band,)) for term in self.columns for band in range(len(term.axes[0]) - 1)]
+        rules = [(term, (1, 1)) for term in self.terms.strongest_pairs(self.positive)]
+        return [
+            Line(
+                term,
+                cell,
+                tuple(
+                    self._name(bands, at, len(cell) > 1)
+                    for bands, at in zip(term.axes, cell, strict=True)
+                ),
+                self.points(term.log_values[cell]),
+            )
+            for term, cell in [*cells, *rules]
+        ]
+
+    def cells(self) -> dict[str, list[Any]]:
+        """A row for each line, as the columns of a data frame."""
+        positive, rows = self.positive, []
+        for line in self.lines:
+            term, cell, is_rule = line.term, line.cell, len(line.cell) > 1
+            assert term.rows is not None
+            rows.append(
+                {
+                    "column": term.axes[0].attribute.name,
+                    "band": line.bands[0],
+                    "column_2": term.axes[1].attribute.name if is_rule else None,
+                    "band_2": line.bands[1] if is_rule else None,
+                    "effect": float(term.effects(positive)[cell]),
+                    "rows": float(term.rows[cell]),
+                    "observed_rate": float(term.rates(positive)[cell]),
+                    "standard_error": float(term.standard_errors(positive)[cell]),
+                    "points": int(line.points[self.own_total]),
+                    **dict(zip(self.totals, line.points.tolist(), strict=True)),
+                    "weight_of_evidence": float(self.weights_of_evidence(term)[cell]),
+                    "information_value": None if is_rule else self.information_value(term),
+                }
+            )
+        return {key: [row[key] for row in rows] for key in (rows[0] if rows else ())}
+
+    def weights_of_evidence(self, term: Term) -> Floats:
+        """For each cell, ln of its share of the positive rows over its share of the others."""
+        return np.log(np.divide(*self._shares(term)))
+
+    def information_value(self, term: Term) -> float:
+        return float((np.subtract(*self._shares(term)) * self.weights_of_evidence(term)).sum())
+
+    def _shares(self, term: Term) -> tuple[Floats, Floats]:
+        """A cell that lacks one side gets half a row there."""
+        assert term.weights is not None
+        model = self.terms.model
+        half = 0.5 * min(1.0, model.class_weights.sum() / model.provenance["rows"])
+        rows, own = term.weights.sum(axis=-1), term.weights[..., self.positive]
+        ours, others = (
+            np.where(rows > 0, np.where(side > 0, side, half) / (side.sum() or 1), 1.0)
+            for side in (own, rows - own)
+        )
+        return ours, others
+
+    @property
+    def _structure(self) -> Structure:
+        return self.terms.model.fitted.structure
+
+    @property
+    def _origin(self) -> Floats:
+        """The log scores of a row that has the base score in every total."""
+        return self._structure["origin"]
+
+    def _by_total(self, log_values: Floats) -> Floats:
+        if len(self.totals) > 1:
+            return log_values
+        return log_values[..., [self.positive]] - log_values[..., [1 - self.positive]]
+
+    def _name(self, bands: Bands, band: int, is_rule: bool) -> str:
+        """In full, and with what training never saw, so that every value has one line."""
+        attribute, inside = bands.attribute, bands.groups == band
+        takes_unknown = bool(inside[self.terms.model.fitted.fill[bands.column]])
+        if bands.is_scale:
+            parts = [bands.range_name(*run[1:]) for run in bands.runs if run[0] == band]
+            codes = zip(attribute.special, inside[attribute.bins :], strict=False)
+            parts += [special_name(value) for value, is_inside in codes if is_inside]
+        else:
+            parts = [label for label, own in zip(attribute.labels, inside, strict=False) if own]
+            if takes_unknown and is_rule:
+                others = [label for label in attribute.labels if label not in parts]
+                parts = [f"any label but {', '.join(others)}" if others else "any label"]
+            elif takes_unknown:
+                listed = parts if len(parts) <= _MOST_LABELS_BESIDE_OTHERS else []
+                parts = [*listed, bands.apart(ANY_OTHER)]
+        if takes_unknown if attribute.gap_code == GAP else inside[attribute.gap_code]:
+            # After "but", it would read as one more exception.
+            is_after_but = is_rule and takes_unknown and not bands.is_scale
+            parts.insert(0 if is_after_but else len(parts), bands.apart(MISSING))
+        return " or ".join(parts)
+
+
+def card_of(terms: Terms, positive: int) -> Card | None:
+    return Card(terms, positive) if terms.is_card else None
+
+
+def cells_of(terms: Terms, positive: int) -> dict[str, list[Any]]:
+    """What ``tables`` gives: a card's lines, or else every cell."""
+    return Card(terms, positive).cells() if terms.is_card else terms.cells(positive)
+
+
+def _short(number: float) -> float:
+    """Without what ``summable`` left in the last digits."""
+    return float(f"{number:.8g}")
