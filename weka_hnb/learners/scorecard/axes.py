@@ -35,6 +35,9 @@ class Axis:
     places: Ints  # each value's place on the axis
     shapes: Floats | None  # (places, shapes); None gives each place a shape of its own
     variances: Floats
+    # For a monotone table: the shares of the rows in its first places, which are those in order.
+    direction: int = 0
+    ordered_shares: Floats | None = None
 
     @property
     def length(self) -> int:
@@ -44,14 +47,14 @@ class Axis:
 NO_AXIS = Axis(-1, np.zeros(1, np.int64), None, np.ones(1))
 
 
-class Scale:
+class Ruler:
     """An attribute's values: first those that have an order, then any labels and the gap."""
 
     def __init__(self, place: int, attribute: Attribute, weights: Floats, direction: int) -> None:
         self._place, self.direction = place, direction
         self.shares = np.maximum(weights / weights.sum(), _LEAST_SHARE)
         self.shares /= self.shares.sum()
-        n = attribute.size - attribute.gap_is_value
+        n = attribute.size - attribute.gap_is_value - len(attribute.special)
         has_order = attribute.kind != "nominal" or attribute.ordered
         self.ordered = n = n if has_order and (n <= _MOST_ORDERED or direction) else 0
         shares = self.shares[:n] / self.shares[:n].sum()
@@ -80,7 +83,8 @@ class Scale:
             return Axis(self._place, places, None, self._apart)
         covariance = np.diag(self._apart + _EACH_BIN * (places < n))
         covariance[:n, :n] += _along(self._positions, self._line, _ROUGH)
-        return Axis(self._place, places, *_main_shapes(covariance, self.shares, len(places)))
+        shapes, variances = main_shapes(covariance, self.shares, len(places))
+        return Axis(self._place, places, shapes, variances, self.direction, self.shares[:n])
 
     def coarse(self) -> Axis:
         """The column's axis in pairs: runs of bins, or common labels and one place for the rest."""
@@ -96,7 +100,7 @@ class Scale:
         runs = slice(len(positions))
         covariance[runs, runs] += _along(positions, means(self._line), _ROUGH_IN_PAIRS)
         most = _SHAPES_IN_PAIRS if n else _MOST_LABELS
-        return Axis(self._place, groups, *_main_shapes(covariance, weights, most))
+        return Axis(self._place, groups, *main_shapes(covariance, weights, most))
 
     def _groups(self) -> Ints:
         n, begins = self.ordered, np.ones(len(self.shares), np.bool_)
@@ -131,7 +135,7 @@ def _along(positions: Floats, line: Floats, rough: float) -> Floats:
     )
 
 
-def _main_shapes(covariance: Floats, shares: Floats, most: int) -> tuple[Floats, Floats]:
+def main_shapes(covariance: Floats, shares: Floats, most: int) -> tuple[Floats, Floats]:
     """Shapes and their variances. Over the training rows they are centred and uncorrelated."""
     means, roots = covariance @ shares, np.sqrt(shares)
     centred = covariance - means[:, None] - means + shares @ means

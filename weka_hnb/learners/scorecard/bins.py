@@ -30,10 +30,17 @@ def labelled(column: Column) -> Attribute:
 
 
 def binned(
-    column: Column, weights: Floats | None, bins: int, cuts: Sequence[float] | None
+    column: Column,
+    weights: Floats | None,
+    bins: int,
+    cuts: Sequence[float] | None,
+    special: Sequence[float] = (),
 ) -> Attribute:
     """With about ``bins`` bins, unless the ``cuts`` are given."""
     known = np.isfinite(column.values)
+    has_gaps = not known.all()
+    if special:
+        known &= ~np.isin(column.values, special)
     if weights is None:
         values, totals = np.unique(column.values[known], return_counts=True)
     else:
@@ -47,7 +54,8 @@ def binned(
         column.name,
         column.kind,
         cuts=tuple(sorted(set(cuts or ()))),
-        gap_is_value=not known.all(),
+        gap_is_value=has_gaps,
+        special=tuple(sorted(set(map(float, special)))),
         whole=column.kind == "numeric" and _are_whole(values),
         spelling=column.spelling,
     )

@@ -27,6 +27,7 @@ class Design:
 
     def __init__(self, tables: Sequence[Axes], rows: Rows, keep_cells: bool = True) -> None:
         self.axes, self.rows = list(tables), rows
+        self.blocks = blocks_of(range(len(rows)))
         distinct = list(dict.fromkeys(axis for both in tables for axis in both))
         number = {axis: place for place, axis in enumerate(distinct)}
         self._numbers = np.array([[number[axis] for axis in both] for both in tables], np.int64)
@@ -47,7 +48,7 @@ class Design:
             [(second.variances[:, None] * first.variances).ravel() for first, second in tables]
         )
         self._keep_cells = keep_cells and len(rows) * len(tables) <= _MOST_KEPT_CELLS
-        self._kept: dict[int, CellNumbers] = {}
+        self._kept: dict[tuple[int, int], CellNumbers] = {}
 
     def by_table(self, coefficients: Floats) -> list[Floats]:
         return np.split(coefficients, self._counts.cumsum()[:-1])
@@ -57,9 +58,15 @@ class Design:
         tables = zip(self.axes, np.split(cells, self._starts[1:-1]), strict=True)
         return [table.reshape(first.length, second.length, -1) for (first, second), table in tables]
 
-    def cells_of(self, coefficients: Floats) -> Floats:
-        swapped = self._numbers[:, ::-1].copy()
-        return self._times(self._shapes, coefficients, swapped, self._ranks, self._lengths)
+    def first_cell(self, table: int) -> int:
+        return int(self._starts[table])
+
+    def cells_of(self, coefficients: Floats, squared: bool = False) -> Floats:
+        swapped, shapes = (
+            self._numbers[:, ::-1].copy(),
+            self._shapes**2 if squared else self._shapes,
+        )
+        return self._times(shapes, coefficients, swapped, self._ranks, self._lengths)
 
     def onto_shapes(self, sums: Floats, squared: bool = False) -> Floats:
         """For each coefficient, the total of the cells' ``sums`` times its shape."""
@@ -72,10 +79,12 @@ class Design:
         _add_tables(scores.ravel(), selected, self._starts, cells.ravel(), k)
         return scores
 
-    def sums(self, values_of: Callable[[slice], Floats], width: int) -> Floats:
+    def sums(
+        self, values_of: Callable[[slice], Floats], width: int, rows: range | None = None
+    ) -> Floats:
         """For each cell, the sum of the values of its rows, which come a block at a time."""
-        n = len(self.rows)
-        blocks = [slice(first, first + _BLOCK_ROWS) for first in range(0, n, _BLOCK_ROWS)]
+        rows = range(len(self.rows)) if rows is None else rows
+        n, blocks = len(rows), blocks_of(rows)
         parts = np.zeros((min(_MOST_PARTS, -(-n // _ROWS_A_PART)), self._starts[-1], width))
 
         def add(part: int) -> None:
@@ -88,13 +97,13 @@ class Design:
 
     def _selected(self, block: slice) -> CellNumbers:
         """Each row's cell within each table."""
-        if (selected := self._kept.get(block.start)) is None:
+        if (selected := self._kept.get((block.start, block.stop))) is None:
             columns = np.ascontiguousarray(self.rows.codes[block].T)
             selected = np.empty((columns.shape[1], len(self.axes)), np.uint16)
             axes = (self._numbers, self._attributes, self._lengths)
             _find_cells(selected, columns, *axes, self._places, self._place_starts)
-            if self._keep_cells:
-                self._kept[block.start] = selected
+            if self._keep_cells and block == self.blocks[block.start // _BLOCK_ROWS]:
+                self._kept[block.start, block.stop] = selected
         return selected
 
     def _times(
@@ -104,6 +113,10 @@ class Design:
         found = np.empty((after[axes].prod(axis=1).sum(), k))
         _multiply(found.ravel(), given.ravel(), k, axes, shapes, self._shape_starts, before, after)
         return found
+
+
+def blocks_of(rows: range) -> list[slice]:
+    return [slice(first, min(first + _BLOCK_ROWS, rows.stop)) for first in rows[::_BLOCK_ROWS]]
 
 
 def _starts(sizes: Sequence[int] | Ints) -> Ints:

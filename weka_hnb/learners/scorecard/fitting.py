@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.arrays import Floats, Ints, probabilities
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.descent import minimise
-from weka_hnb.learners.scorecard.axes import NO_AXIS
+from weka_hnb.learners.scorecard.axes import NO_AXIS, Axis
 from weka_hnb.learners.scorecard.design import Axes, Design
 from weka_hnb.table.codes import Rows
 
@@ -26,12 +26,44 @@ _SWEEPS = 4
 # Degrees of freedom are counted coefficient by coefficient. That overcounts where the classes are
 # nearly separated, and is too lenient with noise. So they are charged at a rate that runs between
 # these two, as the share of the classes' entropy that the fit leaves unexplained runs from 0 to 1.
-_CHARGE = (0.4, 2.0)
+_CHARGE = (0.4, 1.5)
 _CHARGE_FOR_NEW = (0.5, 1.1)
 
 _STEPS = 20
 _TOLERANCE = 1e-5
+_STIFFNESS = 4  # of the penalty on a breach of direction, in curvatures of the loss
+_LEAST_CURVATURE = 1e-9
+_ROUNDS_UNDER_LIMITS = 6
 _TRIAL_STRENGTHS = np.array([0.03, 0.3])
+
+
+def nearest_monotone(values: Floats, shares: Floats, direction: int) -> Floats:
+    from scipy.optimize import isotonic_regression
+
+    return isotonic_regression(values, weights=shares, increasing=direction > 0).x
+
+
+class _Monotone:
+    """Holds one table to its direction within the fit, by the method of multipliers."""
+
+    def __init__(self, axis: Axis, first_cell: int) -> None:
+        assert axis.ordered_shares is not None
+        self.order = axis.ordered_shares, axis.direction
+        self.cells = slice(first_cell, first_cell + len(axis.ordered_shares))
+        self._multipliers = np.zeros(len(axis.ordered_shares))
+
+    def penalise(self, cells: Floats, slopes: Floats, stiffness: float) -> float:
+        """The augmented Lagrangian's term. Its slopes are added to those of the cells."""
+        breach, shares = self._breach(cells, stiffness), self.order[0]
+        slopes[self.cells, 0] += stiffness * shares * breach
+        return stiffness * float(shares @ breach**2) / 2
+
+    def tighten(self, cells: Floats, stiffness: float) -> None:
+        self._multipliers = stiffness * self._breach(cells, stiffness)
+
+    def _breach(self, cells: Floats, stiffness: float) -> Floats:
+        pushed = cells[self.cells, 0] + self._multipliers / stiffness
+        return pushed - nearest_monotone(pushed, *self.order)
 
 
 class Fit:
@@ -55,7 +87,11 @@ class Fit:
         for (_, *start), coefficients, strengths in zip(tables, *own, strict=True):
             coefficients[:], strengths[:] = start
         self.freedom: NDArray[Any] = np.zeros(len(tables))  # each table's degrees of freedom
-        self.held = np.zeros(len(tables), np.bool_)  # tables that are to stay as they are
+        self._limits = [
+            _Monotone(first, self.design.first_cell(at))
+            for at, (first, second) in enumerate(self.design.axes)
+            if first.direction and second is NO_AXIS
+        ]
         logs, k = np.log(np.bincount(rows.classes, rows.weights)), rows.n_classes
         self._entropy = -(np.exp(logs) * (logs - np.logaddexp.reduce(logs))).sum()
         self._unexplained = 1.0
@@ -68,38 +104,55 @@ class Fit:
         return self.design.cells_of(given @ self.directions)
 
     def tables(self) -> list[Floats]:
-        return self.design.shaped(self.cells())
+        cells = self.cells()
+        for limit in self._limits:  # what the multipliers have left is of the size of rounding
+            cells[limit.cells, 0] = nearest_monotone(cells[limit.cells, 0], *limit.order)
+        return self.design.shaped(cells)
+
+    def chances(self) -> Floats:
+        """Each row's probabilities of the classes."""
+        cells = self.cells()
+        scores = np.concatenate([self.design.scores(cells, each) for each in self.design.blocks])
+        scores += self._offset
+        return probabilities(scores * [-0.5, 0.5] if scores.shape[1] == 1 else scores)
+
+    def curvature(self) -> Floats:
+        """The second derivative of the log loss by each coefficient."""
+        return self.derivatives(self.design)[1]
 
     def improve(self, rounds: int) -> None:
         """In turn, fit the tables to the rows and the strengths to the tables."""
-        _, curvature = self._derivatives(self.design)
+        curvature = self.curvature()
         for _ in range(rounds):
             self._descend(curvature)
-            _, curvature = self._derivatives(self.design)
+            curvature = self.curvature()
             self._reweigh(curvature)
 
     def finish(self) -> None:
-        self._descend(self._derivatives(self.design)[1])
+        curvature = self.curvature()
+        for _ in range(_ROUNDS_UNDER_LIMITS if self._limits else 1):
+            self._descend(curvature)
 
-    def gains(self, candidates: Design) -> tuple[Floats, Floats]:
+    def gains(self, new: Design, slopes: Floats, curvature: Floats) -> tuple[Floats, Floats]:
         """How much each new table would add to the log evidence, and at which strength."""
-        slopes, curvature = self._derivatives(candidates)
-        signal = slopes**2 * candidates.variances[:, None]
-        known = curvature * candidates.variances[:, None] / self._active
-        known *= np.interp(self._unexplained, (0, 1), _CHARGE_FOR_NEW)
+        signal = slopes**2 * new.variances[:, None]
+        known = curvature * new.variances[:, None] / self._active
         by_strength = (
             v * signal / (1 + v * known) - self._active * np.log1p(v * known)
             for v in _TRIAL_STRENGTHS
         )
-        count = len(candidates.axes)
-        gains = [np.bincount(candidates.owners, each.sum(axis=1), count) for each in by_strength]
+        gains = [np.bincount(new.owners, each.sum(axis=1), len(new.axes)) for each in by_strength]
         return np.max(gains, axis=0) / 2, _TRIAL_STRENGTHS[np.argmax(gains, axis=0)]
+
+    @property
+    def charge_for_new(self) -> float:
+        return float(np.interp(self._unexplained, (0, 1), _CHARGE_FOR_NEW))
 
     def _errors(self, cells: Floats, block: slice) -> tuple[float, Floats]:
         rows, scores = self.design.rows, self.design.scores(cells, block)
         return _log_loss(scores, self._offset, rows.classes[block], rows.weights[block]), scores
 
-    def _derivatives(self, design: Design) -> tuple[Floats, Floats]:
+    def derivatives(self, design: Design, some: range | None = None) -> tuple[Floats, Floats]:
         """The first and second of the present log loss, by each coefficient of ``design``."""
         cells, rows, directions = self.cells(), design.rows, self.directions
 
@@ -110,14 +163,15 @@ class Fit:
             spread = chances @ (directions**2).T - (chances @ directions.T) ** 2
             return np.hstack((errors @ directions.T, weights * np.maximum(spread, 0)))
 
-        first, second = np.hsplit(design.sums(by_row, 2 * len(directions)), 2)
+        first, second = np.hsplit(design.sums(by_row, 2 * len(directions), some), 2)
         return design.onto_shapes(first), design.onto_shapes(second, squared=True)
 
     def _descend(self, curvature: Floats) -> None:
         design, start = self.design, self.coefficients
         precision = 1 / (design.variances[:, None] * self.strengths)
         # Each coefficient is scaled so that the loss curves about alike in every direction.
-        scale = ~self.held[design.owners, None] / np.sqrt(curvature + precision)
+        scale = 1 / np.sqrt(curvature + precision)
+        stiffness = _STIFFNESS * max(curvature.max(), _LEAST_CURVATURE)
 
         def objective(point: Floats) -> tuple[float, Floats]:
             coefficients = start + scale * point.reshape(start.shape)
@@ -129,12 +183,17 @@ class Fit:
                 losses.append(loss)
                 return errors
 
-            slopes = design.onto_shapes(design.sums(errors_of, cells.shape[1])) @ self.directions.T
+            by_cell = design.sums(errors_of, cells.shape[1])
             self._unexplained = math.fsum(losses[1:]) / self._entropy
+            for limit in self._limits:
+                losses.append(limit.penalise(cells, by_cell, stiffness))
+            slopes = design.onto_shapes(by_cell) @ self.directions.T
             return math.fsum(losses), ((slopes + pull) * scale).ravel()
 
         found = minimise(objective, start.size, _TOLERANCE, _STEPS)
         self.coefficients = start + scale * found.reshape(start.shape)
+        for limit in self._limits:
+            limit.tighten(self.cells(), stiffness)
 
     def _reweigh(self, curvature: Floats) -> None:
         """MacKay's update: a variance is a sum of squares over its degrees of freedom.
