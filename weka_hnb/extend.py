@@ -1,7 +1,8 @@
 """Write a Bayesian classifier once, for studies, ``train``, scikit-learn and Weka.
 
 Derive a class from ``FromCounts`` or ``FromRows``. Its method ``tables`` reads ``Frequencies``
-and returns ``Tables``. The learner's name is then ``module.Class``.
+and returns ``Tables``, or a ``WeightedAverage`` of them. The learner's name is then
+``module.Class``.
 
 >>> from dataclasses import dataclass
 >>> @dataclass(frozen=True)
@@ -12,7 +13,8 @@ and returns ``Tables``. The learner's name is then ``module.Class``.
 ...         return Tables(counts.prior(), counts.given_class(), weights=self.power)
 """
 
+from weka_hnb.learners.descent import minimise
 from weka_hnb.learners.frequencies import Frequencies
-from weka_hnb.learners.tables import FromCounts, FromRows, Tables
+from weka_hnb.learners.tables import FromCounts, FromRows, Tables, WeightedAverage
 
-__all__ = ["Frequencies", "FromCounts", "FromRows", "Tables"]
+__all__ = ["Frequencies", "FromCounts", "FromRows", "Tables", "WeightedAverage", "minimise"]

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from weka_hnb import AODE, HNB, KDB, SBC, TAN, BoostedNB, NaiveBayes, TunedHNB
+from weka_hnb import AODE, HNB, KDB, SBC, TAN, BoostedNB, NaiveBayes, NBTree, TunedHNB
 
-ESTIMATORS = [HNB, TunedHNB, NaiveBayes, TAN, KDB, SBC, BoostedNB, AODE]
+ESTIMATORS = [HNB, TunedHNB, NaiveBayes, TAN, KDB, SBC, BoostedNB, AODE, NBTree]
 ADDITIVE = [HNB, TunedHNB, NaiveBayes, TAN, KDB, SBC]
 INCREMENTAL = [HNB, NaiveBayes, TAN, AODE]
 

@@ -34,6 +34,8 @@ def assert_same(one, other, rows):
 @each_learner
 @each_rule
 def test_a_weight_of_two_equals_a_repeated_row(name, missing):
+    if name == "nbtree":
+        pytest.skip("as in Weka, its folds deal rows, so two copies may part where a weight cannot")
     repeats = np.random.default_rng(0).integers(0, 4, 120)
     learner = LEARNERS[name](missing=missing)
     weighted = sample(1, gaps=0.1, weights=repeats)

@@ -12,7 +12,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.estimators.cases import cases
-from weka_hnb import InputError, load_model
+from weka_hnb import InputError, Model, load_model, train
 from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
 from weka_hnb.scoring.file import VERSION, read_model, write_model
@@ -21,6 +21,7 @@ from weka_hnb.scoring.terms import Lookups
 from weka_hnb.table.frames import table_of_frame
 
 FROZEN = Path(__file__).parent
+SHAPES = {"Average", "Blend", "Lookups", "Mixtures", "Pairs", "Product", "Tree", "Vote"}
 TABLE = table_of_frame(pd.concat(cases(0), axis=1), "/home/someone/cases.csv")
 
 
@@ -74,11 +75,14 @@ def test_frozen_files_still_give_their_scores(frozen):
     assert_allclose(scores, expected["log_probabilities"][frozen.stem], atol=1e-10)
 
 
-@pytest.mark.parametrize(("version", "later_shapes"), [(1, {"Pairs"}), (VERSION, set())])
+@pytest.mark.parametrize(
+    ("version", "later_shapes"),
+    [(1, {"Pairs", "Blend", "Tree"}), (2, {"Blend", "Tree"}), (VERSION, set())],
+)
 def test_the_frozen_files_cover_every_shape(version, later_shapes):
     documents = [document_of(path) for path in FROZEN.glob(f"version_{version}/*.model")]
     assert {document["version"] for document in documents} == {version}
-    for shape in {"Average", "Lookups", "Mixtures", "Pairs", "Product", "Vote"} - later_shapes:
+    for shape in SHAPES - later_shapes:
         assert f'"shape": "{shape}"' in json.dumps(documents)
 
 
@@ -89,6 +93,16 @@ def test_frozen_files_keep_their_learners_options_and_what_train_found():
     assert trained.positive == "leaves"
     assert TrainingProfile.of(trained).held_out
     assert trained.estimate
+
+
+def test_a_frozen_card_keeps_its_points_and_its_frozen_settings_still_apply():
+    card = Model.load(FROZEN / "version_3/card.model")
+    assert (
+        card.rank(FROZEN / "version_3/new.csv").to_frame().points.tolist()
+        == json.loads((FROZEN / "version_3/expected.json").read_text())["points"]
+    )
+    again = train(pd.concat(cases(5, 600, 0.1), axis=1), settings=FROZEN / "version_3/card.toml")
+    assert set(again.tables().band) == set(card.tables().band)
 
 
 def test_a_file_holds_the_whole_model_and_no_folder_name(model, path):
@@ -135,7 +149,7 @@ def test_foreign_files_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(version=3), "format version 3, newer than the 2 .* upgrade"),
+        (lambda d: d.update(version=4), "format version 4, newer than the 3 .* upgrade"),
         (lambda d: d.update(format="other"), "not a weka_hnb model"),
         (lambda d: d["schema"]["attributes"][0]["labels"].append("more"), "damaged"),
         (lambda d: d["class_weights"].pop(), "damaged"),

@@ -8,6 +8,7 @@ from weka_hnb.estimators.classifiers import (
     TAN,
     BoostedNB,
     NaiveBayes,
+    NBTree,
     TunedHNB,
 )
 from weka_hnb.estimators.own_learners import LearnerClassifier
@@ -21,6 +22,7 @@ __all__ = [
     "TAN",
     "BoostedNB",
     "LearnerClassifier",
+    "NBTree",
     "NaiveBayes",
     "Scorecard",
     "TunedHNB",

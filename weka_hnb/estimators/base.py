@@ -118,6 +118,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
             check_is_fitted(self, "_model")
         return self._model
 
+    @property
+    def _markers(self) -> list[str]:
+        """The table's own for a gap."""
+        return []
+
     def _learner(self, features: Features | None = None) -> Learner:
         return make_learner(self._learner_name, self._options(features))
 
@@ -137,9 +142,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         target = replace(target, name=class_name(y, features.names))
         if features.header is not None and features.present is not None:
             classes, target = _as_declared(classes, target, features.header, features.present)
-        table = Table(SOURCE, (*features.typed(categorical), target), weights=weights)
+        table = Table(
+            SOURCE, (*features.typed(categorical, self._markers), target), weights=weights
+        )
         batches = None
-        if isinstance(learner, CountLearner):
+        if isinstance(learner, CountLearner) and learner.needs_only_counts:
             model, batches = Batches.first(table, learner)
         else:
             model = fit_model(table, learner)
@@ -154,11 +161,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
             "by_name": features.has_names,
             "categorical_features": np.flatnonzero(categorical).tolist() or None,
         }
+        if model.schema.names != features.names:  # a card does not use every column
+            notes["features"] = features.names
         return self._adopt(replace(model, estimator=notes), batches)
 
     def _adopt(self, model: TrainedModel, batches: Batches | None = None) -> Self:
         """Become ``model``. Nothing that a fitted estimator does reads its parameters again."""
-        notes, names = model.estimator, model.schema.names
+        notes = model.estimator
+        names = notes.get("features", model.schema.names)
         classes = np.array(
             notes.get("classes", model.schema.class_labels), notes.get("class_dtype")
         )
@@ -173,7 +183,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _columns(self, features: Features) -> tuple[Column, ...]:
-        return features.as_trained(self._model.schema, self._by_name, type(self).__name__)
+        schema = self._model.schema
+        fitted_on = self._model.estimator.get("features", schema.names)
+        return features.as_trained(schema, fitted_on, self._by_name, type(self).__name__)
 
     def _codes(self, X: Any) -> Codes:
         schema = self._fitted_model().schema
@@ -220,6 +232,8 @@ class Additive(Classifier):
         return self._explained(self._codes(X), positive)
 
     def _explained(self, codes: Codes, positive: Any) -> Bunch:
+        if not self._model.fitted.is_additive:
+            raise InputError("this model combines several, so its scores have no reasons")
         order = self._class_order
         scores, terms = self._scores_of(codes), self._model.fitted.terms(codes)[:, :, order]
         if positive is None:

@@ -1,7 +1,7 @@
 """One thin class for each relative of naive Bayes. Pickles of 1.0.0 look for them here."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.estimators.base import Additive, Classifier, Incremental, WithParentWeights
@@ -9,9 +9,6 @@ from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.learners.learner import MAX_TABLE_MB, Missing
 from weka_hnb.scoring import tables as structure
 from weka_hnb.table.binning import Binning
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -33,6 +30,9 @@ class HNB(_Bayes, WithParentWeights, Incremental):
     ----------
     smoothing : {"laplace", "weka"}, default="laplace"
         The paper's estimates, or those of Weka's HNB.
+    weights : {"information", "learned"}, default="information"
+        The paper's weights of the hidden parents, or those of the greatest conditional likelihood.
+        Learned ones need the rows, so there is then no ``partial_fit``.
     {parameters}
 
     Attributes
@@ -57,6 +57,10 @@ class HNB(_Bayes, WithParentWeights, Incremental):
     _learner_name = "hnb"
 
     smoothing: Literal["laplace", "weka"] = "laplace"
+    weights: Literal["information", "learned"] = "information"
+
+    def _takes_batches(self) -> bool:
+        return self.weights != "learned"
 
 
 @public_estimator
@@ -296,3 +300,30 @@ class AODE(_Bayes, Incremental):
     _learner_name = "aode"
 
     min_frequency: float = 1
+
+
+@public_estimator
+class NBTree(_Bayes):
+    """A decision tree with naive Bayes at its leaves (Kohavi, 1996).
+
+    A node is split if cross-validation says that its children would err clearly less. Those folds
+    follow the order of the rows, so another order may give another tree.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from weka_hnb import NBTree
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> NBTree().fit(X, y).predict(X.iloc[[0, 60, 120]])
+    array([0, 1, 2])
+    """
+
+    _learner_name = "nbtree"

@@ -1,6 +1,6 @@
 """``X``, in any of the forms that people pass, as typed columns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -74,22 +74,27 @@ class Features:
         places = {self._place(each, "categorical_features") for each in chosen}
         return [place in places for place in range(count)]
 
-    def typed(self, categorical: list[bool]) -> tuple[Column, ...]:
+    def typed(self, categorical: list[bool], markers: Sequence[str] = ()) -> tuple[Column, ...]:
         """For a first fit, in which each column's own type decides."""
         if self.header is not None:
             return tuple(map(declared_column, self.header.attributes, self._series, categorical))
-        return columns_to_fit(self.names, self._series, categorical)
+        return columns_to_fit(self.names, self._series, categorical, markers)
 
-    def as_trained(self, schema: Schema, by_name: bool, estimator: str) -> tuple[Column, ...]:
+    def as_trained(
+        self, schema: Schema, fitted_on: list[str], by_name: bool, estimator: str
+    ) -> tuple[Column, ...]:
         """The schema's attributes, in its order and with its types."""
         if self.header is not None and self.names == schema.names:
             return self.typed([each.kind == "nominal" for each in schema.attributes])
         if self._are_records or (by_name and self.has_names):  # a dict's order means nothing
             series = [self._series[place] for place in schema.locate(self.names, SOURCE)]
-        elif len(series := self._series) != len(schema.attributes):
+        elif len(self._series) == len(fitted_on):
+            by_place = dict(zip(fitted_on, self._series, strict=True))
+            series = [by_place[name] for name in schema.names]
+        else:
             raise InputError(
-                f"X has {len(series)} features, but {estimator} is expecting "
-                f"{len(schema.attributes)} features as input"
+                f"X has {len(self._series)} features, but {estimator} is expecting "
+                f"{len(fitted_on)} features as input"
             )
         return columns_as_trained(schema.attributes, series)
 

@@ -1,7 +1,7 @@
 """The scorecard, with its tables as a notebook wants them."""
 
 import importlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -14,9 +14,11 @@ from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.estimators.targets import places_among
 from weka_hnb.learners.learner import MAX_TABLE_MB
+from weka_hnb.scoring.card import cells_of
 from weka_hnb.scoring.model import default_positive
 from weka_hnb.scoring.reasons import Addends, evidence
 from weka_hnb.scoring.tables import Terms
+from weka_hnb.table.values import label_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,9 +39,26 @@ class Scorecard(WithParentWeights):
         The most tables for pairs. 0 gives a classic scorecard, and None leaves it to the learner.
     monotone : dict, default=None
         By column name or position: 1 if the odds of ``classes_[1]`` may only rise with the column,
-        or -1 if they may only fall. It needs two classes.
+        or -1 if they may only fall. "auto" gives a direction wherever the data support one.
+        It needs two classes.
     cuts : dict, default=None
         By column name or position, the cut points to use in place of the learner's own.
+    special : dict, default=None
+        By column name or position, numbers that are codes. Each gets a band outside the order.
+    missing : text, number or list of those, default=()
+        The table's own markers for a gap, such as -999.
+    weights_are : {"counts", "sampling"}, default=None
+        Whether weights and equal rows count cases, or add no evidence. None judges from the rows.
+    lines : int, default=None
+        Make a card of whole points, with at most so many lines.
+    settings : path, default=None
+        Fit a card under the choices in a file that ``model_.export("card.toml")`` wrote.
+    base_score : int, default=600
+        A card's total at the base odds.
+    base_odds : float, default=1
+        The odds of ``classes_[1]`` at the base score.
+    points_to_double : float, default=20
+        The points that double the odds.
     {categorical}
     max_table_mb : float, default=1024
         ``fit`` refuses at once if its tables would need more memory.
@@ -67,13 +86,20 @@ class Scorecard(WithParentWeights):
     _keeps_profile = True
 
     pairs: int | None = None
-    monotone: Mapping[Any, int] | None = None
+    monotone: Mapping[Any, int] | Literal["auto"] | None = None
     cuts: Mapping[Any, Sequence[float]] | None = None
+    special: Mapping[Any, Sequence[float]] | None = None
+    missing: Any = ()
+    weights_are: Literal["counts", "sampling"] | None = None
+    lines: int | None = None
+    settings: Any = None
+    base_score: int = 600
+    base_odds: float = 1.0
+    points_to_double: float = 20.0
     max_table_mb: float = MAX_TABLE_MB
 
-    # For programs that read these of whatever model ``train`` made by default.
+    # For programs that read it of whatever model ``train`` made by default.
     binning = "own"
-    missing = "own"
 
     @property
     def bins(self) -> int:
@@ -82,18 +108,23 @@ class Scorecard(WithParentWeights):
 
     @property
     def feature_importances_(self) -> Floats:
-        return Terms(self._fitted_model()).importances()
+        model = self._fitted_model()
+        shares = dict(zip(model.schema.names, Terms(model).importances(), strict=True))
+        return np.array([shares.get(name, 0.0) for name in model.estimator.get("features", shares)])
 
     def tables(self, positive: Any = None, library: Literal["pandas", "polars"] = "pandas") -> Any:
         """Every cell of every table, as a data frame of the ``library``.
 
         Its columns are ``column`` and ``band``, ``column_2`` and ``band_2`` for a pair, the
-        ``effect`` on the log-odds of the class ``positive``, the training ``rows`` and their
-        ``observed_rate``. ``positive`` is by default ``classes_[1]`` of two, or else the rarest.
+        ``effect`` on the log-odds of the class ``positive``, the training ``rows``, their
+        ``observed_rate``, and the effect's ``standard_error``. A card has a row for each line, with
+        its ``points``, ``weight_of_evidence`` and ``information_value``.
+
+        ``positive`` is by default ``classes_[1]`` of two, or else the rarest.
         """
         if library not in ("pandas", "polars"):
             raise InputError(f"library must be pandas or polars, not {library!r}")
-        cells = Terms(self._fitted_model()).cells(self._place(positive))
+        cells = cells_of(Terms(self._fitted_model()), self._place(positive))
         return importlib.import_module(library).DataFrame(cells)
 
     def plot_tables(
@@ -119,9 +150,17 @@ class Scorecard(WithParentWeights):
             int(self._class_order[1]) if len(self.classes_) == 2 else default_positive(self._model)
         )
 
+    @property
+    def _markers(self) -> list[str]:
+        is_one = isinstance(self.missing, str) or not isinstance(self.missing, Iterable)
+        given = [self.missing] if is_one else self.missing
+        return [label_text(each) for each in given if each is not None]
+
     def _options(self, features: Features | None) -> dict[str, Any]:
         options = super()._options(features)
-        for option in ("monotone", "cuts"):
+        options["missing"] = self._markers
+        options["settings"] = options["settings"] and str(options["settings"])
+        for option in ("monotone", "cuts", "special"):
             if features is not None and isinstance(options[option], Mapping):
                 given = options[option].items()
                 options[option] = {features.name(key, option): value for key, value in given}

@@ -9,6 +9,7 @@ from weka_hnb import estimators
 from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Classifier
 from weka_hnb.estimators.own_learners import LearnerClassifier
+from weka_hnb.estimators.scorecard import Scorecard
 from weka_hnb.learners.learner import Learner
 from weka_hnb.scoring.file import read_model, write_model
 from weka_hnb.scoring.model import TrainedModel
@@ -53,14 +54,22 @@ def _estimator_of(model: TrainedModel) -> Classifier:
     if kind is None or not set(spec.options) <= set(kind().get_params()):
         return LearnerClassifier(str(spec), categorical_features=categorical)._adopt(model)
     options = copy.deepcopy(spec.options)
+    if kind is Scorecard:
+        options["missing"] = model.schema.missing
     estimator = kind(categorical_features=categorical, **options)._adopt(model)
-    if options.get("monotone") and estimator._class_order[0]:  # sorting has swapped the classes
+    is_swapped = len(estimator.classes_) == 2 and estimator._class_order[0]  # by sorting
+    if is_swapped and "base_odds" in options:
+        estimator.set_params(base_odds=1 / options["base_odds"])
+    if is_swapped and isinstance(options.get("monotone"), dict):
         estimator.set_params(monotone={name: -sign for name, sign in options["monotone"].items()})
     return estimator
 
 
 def _categorical_features(model: TrainedModel) -> list[str] | list[int] | None:
-    places, names = model.estimator.get("categorical_features"), model.schema.names
+    places, names = (
+        model.estimator.get("categorical_features"),
+        model.estimator.get("features", model.schema.names),
+    )
     return [names[place] for place in places] if places and model.estimator["by_name"] else places
 
 

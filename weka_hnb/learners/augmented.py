@@ -15,10 +15,10 @@ from weka_hnb.learners.estimates import (
     class_information,
     log_prior,
     mutual_information,
+    naive_product,
     overwrite_with_conditionals,
 )
 from weka_hnb.learners.learner import BayesLearner, CountLearner
-from weka_hnb.learners.naive_bayes import naive_product
 from weka_hnb.scoring.fitted import Structure
 from weka_hnb.scoring.shapes import Average, Form, Product
 from weka_hnb.scoring.terms import Lookups

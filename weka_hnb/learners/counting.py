@@ -16,7 +16,7 @@ from weka_hnb.core.arrays import MOST_VALUES, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Tally
 from weka_hnb.learners.learner import CountLearner
-from weka_hnb.learners.training import model_of_tally, training_rows
+from weka_hnb.learners.training import model_of_tally
 from weka_hnb.scoring.model import TrainedModel, provenance
 from weka_hnb.table.binning import equal_width_cuts, mean_of
 from weka_hnb.table.codes import Rows
@@ -55,7 +55,7 @@ def fit_by_counting(
         chunks = filter(len, all_rows("counting"))
         schema = replace(schema, attributes=attributes)
     learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
-    pieces = (training_rows(chunk, schema) for chunk in chunks)
+    pieces = map(schema.rows_of, chunks)
     tallies = map(learner.tally, pieces) if client is None else _on_workers(client, learner, pieces)
     tally = reduce(operator.add, tallies)
     return model_of_tally(learner, schema, tally, provenance(table.source, rows))

@@ -1,4 +1,4 @@
-"""L-BFGS for a strictly convex loss.
+"""L-BFGS for a smooth loss.
 
 SciPy's calls BLAS, whose sums depend on its number of threads. This one gives the same bits on any
 number, and so the same model in a study, in a script and in Weka.
@@ -18,14 +18,21 @@ _STEEP = 1000
 
 
 def minimise(
-    loss: Callable[[Floats], tuple[float, Floats]], size: int, tolerance: float, most_steps: int
+    loss: Callable[[Floats], tuple[float, Floats]],
+    size: int,
+    tolerance: float = 1e-5,
+    most_steps: int = 60,
 ) -> Floats:
-    """Descend from zero until a step gains less than ``tolerance`` of the loss."""
+    """Descend from zero until a step gains less than ``tolerance`` of the loss.
+
+    ``loss`` takes an array of ``size`` numbers, and returns its value there and its gradient.
+    """
     point = np.zeros(size)
     value, gradient = loss(point)
     moves, changes = np.zeros((_MEMORY, size)), np.zeros((_MEMORY, size))
+    remembered = 0
     for step in range(most_steps):
-        move = _newton_move(gradient, moves, changes, step)
+        move = _newton_move(gradient, moves, changes, remembered)
         for _ in range(_MOST_HALVINGS):
             new_value, new_gradient = loss(point + move)
             if new_value <= value + _SUFFICIENT_DECREASE * (move * gradient).sum():
@@ -38,7 +45,11 @@ def minimise(
         is_far = step == 0 and (gradient**2).sum() > _STEEP**2
         if value - new_value <= tolerance * max(new_value, 1) and not is_far:
             break
-        moves[step % _MEMORY], changes[step % _MEMORY] = move, new_gradient - gradient
+        if (
+            move * (change := new_gradient - gradient)
+        ).sum() > 0:  # as it is where a loss is convex
+            moves[remembered % _MEMORY], changes[remembered % _MEMORY] = move, change
+            remembered += 1
         value, gradient = new_value, new_gradient
     return point
 

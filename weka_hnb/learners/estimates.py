@@ -7,6 +7,8 @@ import numpy as np
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.counts import Counts
+from weka_hnb.scoring.shapes import Product
+from weka_hnb.scoring.terms import Lookups
 
 # Independent attributes come out within rounding of zero, on either side.
 ROUNDING = 1e-13
@@ -30,6 +32,14 @@ def given_class(counts: Counts, pseudo: float | Floats = 1.0) -> Floats:
         pseudo if isinstance(pseudo, float) else pseudo[layout.owners, None]
     )
     return smoothed / layout.totals(smoothed)[layout.owners]
+
+
+def naive_lookups(counts: Counts) -> Lookups:
+    return Lookups.without_parents(counts.layout, np.log(given_class(counts)))
+
+
+def naive_product(counts: Counts) -> Product:
+    return Product(log_prior(counts), (naive_lookups(counts),))
 
 
 def given_parent(counts: Counts, tree: Ints, pseudo: Floats) -> Floats:

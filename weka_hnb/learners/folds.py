@@ -239,7 +239,9 @@ def _mix(
 def fold_fitter(learner: BayesLearner, rows: Rows) -> "FoldFitter | HNBFolds":
     """Its ``fit`` takes up to ``batch`` folds, and ``predict`` then scores their test rows."""
     is_plain = not rows.has_gaps and (rows.weights == 1).all()
-    is_hnb = type(learner) is HNBLearner and learner.smoothing == "laplace"
+    is_hnb = (
+        type(learner) is HNBLearner and learner.smoothing == "laplace" and learner.needs_only_counts
+    )
     if is_hnb and is_plain and FoldCounts.can_hold(rows.classes, rows.sizes, rows.n_classes):
         return HNBFolds(rows)
     return FoldFitter(learner, rows)
@@ -270,7 +272,7 @@ class FoldFitter:
         if self._counts is None:
             return learner.fit(self._training_rows(test, train))
         counts = self._counts.without(rows.take(test))
-        if isinstance(learner, CountLearner):
+        if isinstance(learner, CountLearner) and learner.needs_only_counts:
             return Fitted(rows.sizes, self._no_fill, *learner.learn_counts(counts))
         learned = learner.learn(self._training_rows(test, train), counts)
         return Fitted(rows.sizes, self._no_fill, *learned)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.learners import estimates
 from weka_hnb.learners.counts import Counts
 from weka_hnb.scoring.terms import Lookups
@@ -94,6 +94,29 @@ class Frequencies:
         """
         weights = np.array(weights, np.float64, order="C")
         return HiddenParents(self._with_pairs(), weights, self._each(pseudo))
+
+    def left_out(
+        self, codes: Codes, classes: Ints, weights: Floats, i: int, pseudo: float = 1.0
+    ) -> Floats:
+        """Each row's P(a_i | a_j, c) for every j, had that row not been counted.
+
+        The rows are among those that ``FromRows.tables`` gets. The shape is (attributes, rows,
+        classes), with P(a_i | c) at j = i and 0 at a gap. A row gives up at most 1 of its weight.
+        """
+        counts, layout = self._counts, self._counts.layout
+        own = np.zeros((len(codes), len(counts.classes)))
+        own[np.arange(len(codes)), classes] = np.minimum(weights, 1)
+        added, found = (
+            pseudo * layout.sizes[self._attribute(i)],
+            np.empty((len(layout), *own.shape)),
+        )
+        for j in range(len(layout)):
+            table = counts.single(i)[:, None] if j == i else self.pair(i, j)
+            parents = np.zeros_like(classes) if j == i else codes[:, j]
+            joint, total = table[codes[:, i], parents], table.sum(axis=0)[parents]
+            found[j] = (np.maximum(joint - own, 0) + pseudo) / (np.maximum(total - own, 0) + added)
+        found[(codes.T == GAP) | (codes[:, i] == GAP)] = 0
+        return found
 
     def _each(self, pseudo: ArrayLike) -> float | Floats:
         if isinstance(pseudo, float):

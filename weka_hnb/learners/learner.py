@@ -5,11 +5,11 @@ import math
 import traceback
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, Literal, get_type_hints
+from typing import Any, ClassVar, Literal, NamedTuple, get_type_hints
 
 import numpy as np
 
@@ -27,6 +27,12 @@ from weka_hnb.table.table import Table
 Missing = Literal["impute", "skip"]
 MAX_TABLE_MB = 1024
 _MOST_NAMED = 5
+
+
+class Learned(NamedTuple):
+    schema: Schema
+    rows: Rows  # those of training, as the schema encodes them
+    fitted: Fitted
 
 
 def flag(default: Any, text: str, **metadata: Any) -> Any:
@@ -111,6 +117,21 @@ class Learner(ABC):
     @abstractmethod
     def fit_encoded(self, rows: Rows, schema: Schema) -> Fitted:
         """The tables for rows that ``schema`` has encoded."""
+
+    def fits(self, table: Table, left_out: dict[str, str] | None) -> Iterator[Learned]:
+        """The model, and then any others that training should set it against, each when asked for.
+
+        Every row has a class and a weight.
+        """
+        schema = self.checked_schema(table, left_out)
+        rows = schema.rows_of(table)
+        yield Learned(schema, rows, self.fit_encoded(rows, schema))
+
+    def checked_schema(self, table: Table, left_out: dict[str, str] | None) -> Schema:
+        """The schema, once it is known that the learner has room for it."""
+        schema = self.schema(table, left_out)
+        self.check_size(schema.sizes, len(schema.class_labels), schema.names)
+        return schema
 
     def table_mb(self, sizes: Ints, n_classes: int) -> float:
         layout = layout_of(sizes)

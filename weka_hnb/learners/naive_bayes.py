@@ -11,11 +11,10 @@ from weka_hnb.core.arrays import TIE, Floats, Ints, first_best
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.extend import Frequencies, FromCounts, Tables
 from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import given_class, log_prior
+from weka_hnb.learners.estimates import log_prior, naive_lookups, naive_product
 from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.scoring.fitted import Structure
 from weka_hnb.scoring.shapes import Form, Product, Vote
-from weka_hnb.scoring.terms import Lookups
 from weka_hnb.table.codes import Rows
 
 # Weka takes an error this close to 0 or to one half for exactly that.
@@ -28,14 +27,6 @@ class NaiveBayesLearner(FromCounts):
 
     def tables(self, counts: Frequencies) -> Tables:
         return Tables(counts.prior(), counts.given_class())
-
-
-def naive_lookups(counts: Counts) -> Lookups:
-    return Lookups.without_parents(counts.layout, np.log(given_class(counts)))
-
-
-def naive_product(counts: Counts) -> Product:
-    return Product(log_prior(counts), (naive_lookups(counts),))
 
 
 @dataclass(frozen=True, kw_only=True)

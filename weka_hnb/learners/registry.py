@@ -14,6 +14,7 @@ from weka_hnb.learners.augmented import AODELearner, KDBLearner, TANLearner
 from weka_hnb.learners.hnb import HNBLearner
 from weka_hnb.learners.learner import Learner, fault_in
 from weka_hnb.learners.naive_bayes import BoostedNBLearner, NaiveBayesLearner, SBCLearner
+from weka_hnb.learners.nbtree import NBTreeLearner
 from weka_hnb.learners.scorecard import ScorecardLearner
 from weka_hnb.learners.tuned_hnb import TunedHNBLearner
 
@@ -29,6 +30,7 @@ LEARNERS: dict[str, type[Learner]] = {
         BoostedNBLearner,
         AODELearner,
         KDBLearner,
+        NBTreeLearner,
     )
 }
 

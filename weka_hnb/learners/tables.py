@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ from numpy.typing import ArrayLike
 from weka_hnb.core.arrays import Codes, Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import given_class, overwrite_with_conditionals
+from weka_hnb.learners.estimates import given_class, naive_product, overwrite_with_conditionals
 from weka_hnb.learners.frequencies import Conditionals, Frequencies, HiddenParents, read_only
 from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner, fault_in
 from weka_hnb.scoring.fitted import Structure
 from weka_hnb.scoring.mixtures import Mixtures
-from weka_hnb.scoring.shapes import Form, Product
+from weka_hnb.scoring.shapes import Blend, Form, Product
 from weka_hnb.scoring.terms import Lookups
 from weka_hnb.table.codes import Rows
 
@@ -50,6 +51,23 @@ class Tables:
     parents: Sequence[Sequence[int]] | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class WeightedAverage:
+    """A fitted model: a class scores the weighted sum of its scores in several ``Tables``.
+
+    Members are added before they are scaled, so each should estimate the joint P(c, a).
+
+    Parameters
+    ----------
+    members : sequence of Tables
+    weights : float or array of shape (members,), default=1
+        None may be negative, and one must be above zero.
+    """
+
+    members: Sequence[Tables]
+    weights: ArrayLike = 1.0
+
+
 @dataclass(frozen=True, kw_only=True)
 class FromCounts(CountLearner):
     """The base of a learner that needs only counts, and so can take its rows piece by piece.
@@ -61,7 +79,7 @@ class FromCounts(CountLearner):
     uses_pairs = True
 
     @abstractmethod
-    def tables(self, counts: Frequencies) -> Tables:
+    def tables(self, counts: Frequencies) -> Tables | WeightedAverage:
         """The model for the rows counted. Several threads may call this at once."""
 
     def learn_counts(self, counts: Counts) -> tuple[Form, Structure]:
@@ -75,7 +93,9 @@ class FromRows(BayesLearner):
     uses_pairs = True
 
     @abstractmethod
-    def tables(self, counts: Frequencies, codes: Codes, classes: Ints, weights: Floats) -> Tables:
+    def tables(
+        self, counts: Frequencies, codes: Codes, classes: Ints, weights: Floats
+    ) -> Tables | WeightedAverage:
         """The model for these rows. ``codes`` has the shape (rows, attributes), and -1 at a gap."""
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
@@ -84,10 +104,10 @@ class FromRows(BayesLearner):
 
 
 def _learned(
-    learner: Learner, counts: Counts, make: Callable[..., Tables], *rows: Any
+    learner: Learner, counts: Counts, make: Callable[..., Any], *rows: Any
 ) -> tuple[Form, Structure]:
     if learner.is_built_in:
-        return _form(make(Frequencies(counts), *rows))
+        return form_of(make(Frequencies(counts), *rows))
     try:
         tables = make(Frequencies(counts), *rows)
     except MemoryError:
@@ -95,12 +115,31 @@ def _learned(
     except (Exception, SystemExit) as error:
         raise InputError(f"{learner.name} raised {fault_in(error)}") from error
     try:
-        return _form(_checked(tables, counts))
+        if isinstance(tables, WeightedAverage):
+            return _blend(tables, counts), {}
+        return form_of(_checked(tables, counts))
     except InputError as error:
         raise InputError(f"{learner.name} returned {error}") from None
 
 
-def _form(tables: Tables) -> tuple[Form, Structure]:
+def _blend(average: WeightedAverage, counts: Counts) -> Blend:
+    if not isinstance(average.members, Sequence):
+        raise InputError(f"{type(average.members).__name__} for members; give a list of Tables")
+    count = len(average.members)
+    weights = np.full(count, _array(average.weights, (count,), "members' weights", or_one=True))
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise InputError("members' weights that are negative, not finite or all 0; correct them")
+    members = []
+    for tables in compress(average.members, weights):
+        tables = _checked(tables, counts)
+        if isinstance(given := tables.conditionals, HiddenParents):  # which write over the counts
+            own = replace(counts, pairs=counts.pairs.copy())
+            tables = replace(tables, conditionals=replace(given, _counts=own))
+        members.append(form_of(tables)[0])
+    return Blend(tuple(members), weights[weights > 0] / weights.max(), naive_product(counts))
+
+
+def form_of(tables: Tables) -> tuple[Product, Structure]:
     """From tables whose conditionals are of one of the two classes that ``Frequencies`` makes."""
     log_prior, given = np.log(tables.prior), tables.conditionals
     if isinstance(given, HiddenParents):
@@ -120,7 +159,7 @@ def _form(tables: Tables) -> tuple[Form, Structure]:
 
 
 def _checked(tables: Any, counts: Counts) -> Tables:
-    """A user's tables as ``_form`` takes them. An error completes "the learner returned"."""
+    """A user's tables as ``form_of`` takes them. An error completes "the learner returned"."""
     if not isinstance(tables, Tables):
         raise InputError(f"{type(tables).__name__}; return weka_hnb.extend.Tables")
     m, given = len(counts.layout), tables.conditionals

@@ -1,5 +1,6 @@
 """A model from a learner and a table: all at once, or batch by batch with the same result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from weka_hnb.learners.counts import Counts, Tally
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.scoring.model import TrainedModel, provenance
 from weka_hnb.table.binning import bin_codes, mean_of
-from weka_hnb.table.codes import Rows, check_weights, layout_of
+from weka_hnb.table.codes import check_weights, layout_of
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
@@ -21,12 +22,6 @@ _LEAST_MERGED_ROWS = 10
 _LEAST_MERGED_SHARE = 0.02
 _MOST_NAMED = 5
 _TINY = np.finfo(np.float64).tiny
-
-
-def training_rows(table: Table, schema: Schema) -> Rows:
-    """``table`` encoded for a learner. Every row has a class."""
-    codes, classes = schema.encode(table), schema.encode_classes(table)
-    return Rows.of(codes, classes, schema.sizes, len(schema.class_labels), table.weights)
 
 
 def usable_rows(table: Table) -> Table:
@@ -40,23 +35,25 @@ def usable_rows(table: Table) -> Table:
 def fit_model(
     table: Table, learner: Learner, left_out: dict[str, str] | None = None
 ) -> TrainedModel:
+    return next(fit_models(table, learner, left_out))
+
+
+def fit_models(
+    table: Table, learner: Learner, left_out: dict[str, str] | None = None
+) -> Iterator[TrainedModel]:
+    """The model, and then those that the learner sets it against, such as cards of other sizes."""
     table = usable_rows(table)
-    schema = fit_schema(table, learner, left_out)
-    rows = training_rows(table, schema)
-    fitted, seen = learner.fit_encoded(rows, schema), Counts.of(rows, pairs=False)
-    history = provenance(table.source, len(table))
-    return TrainedModel(learner.spec(), schema, fitted, seen.classes, history, seen.singles)
+    _check_rows(table)
+    for schema, rows, fitted in learner.fits(table, left_out):
+        seen, history = Counts.of(rows, pairs=False), provenance(table.source, len(table))
+        yield TrainedModel(learner.spec(), schema, fitted, seen.classes, history, seen.singles)
 
 
-def fit_schema(table: Table, learner: Learner, left_out: dict[str, str] | None) -> Schema:
-    """The schema of usable rows, once it is known that the learner has room for it."""
+def _check_rows(table: Table) -> None:
     if not len(table):
         raise InputError(f"{table.source}: no row has both a class and a weight above zero")
     if table.weights is not None:  # binning reads them before the rows are encoded
         check_weights(table.weights, f"{table.source}: row weights")
-    schema = learner.schema(table, left_out)
-    learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
-    return schema
 
 
 def model_of_tally(
@@ -109,8 +106,9 @@ class Batches:
 
     @classmethod
     def first(cls, table: Table, learner: CountLearner) -> tuple[TrainedModel, "Batches"]:
-        schema = fit_schema(table, learner, None)
-        tally = learner.tally(training_rows(table, schema))
+        _check_rows(table)
+        schema = learner.checked_schema(table, None)
+        tally = learner.tally(schema.rows_of(table))
         history = provenance(table.source, len(table))
         return model_of_tally(learner, schema, tally, history), cls(tally, _means(table))
 
@@ -120,7 +118,7 @@ class Batches:
         grown = tuple(map(_with_new_labels, model.schema.attributes, table.attributes))
         schema = replace(model.schema, attributes=grown)
         learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
-        batch = learner.tally(training_rows(table, schema))
+        batch = learner.tally(schema.rows_of(table))
         tally = self.tally.widened(schema.sizes) + batch
         # By shares, since sums could overflow.
         share = batch.known_weights() / np.maximum(tally.known_weights(), _TINY)

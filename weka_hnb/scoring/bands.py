@@ -6,9 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from weka_hnb.core.arrays import Ints
+from weka_hnb.scoring.fitted import Structure
 from weka_hnb.table.schema import Attribute
+from weka_hnb.table.values import label_text
 
 MISSING, UNKNOWN = "missing", "unknown"
+A_CODE = ", a code"  # follows a special value in a reason
 _MOST_LABELS_NAMED = 3
 _DECIMAL_COMMA = str.maketrans(".,", ",.")
 _EXACT_DIGITS, _ROUNDED_DIGITS = 12, 6
@@ -56,7 +59,7 @@ class Bands:
     @cached_property
     def runs(self) -> list[tuple[int, int, int]]:
         """For a scale, each band with the first and the last of its neighbouring bins."""
-        groups = self.groups[: len(self.attribute.cuts) + 1]
+        groups = self.groups[: self.attribute.bins]
         lasts = [*np.flatnonzero(np.diff(groups)).tolist(), len(groups) - 1]
         firsts = [0, *(last + 1 for last in lasts[:-1])]
         return [(int(groups[a]), a, b) for a, b in zip(firsts, lasts, strict=True)]
@@ -76,14 +79,37 @@ class Bands:
             edges = cut_names(attribute)
             for band, first, last in self.runs:
                 members[band].append(_range_name(attribute, edges, first, last, whole))
+            for value, band in zip(attribute.special, self.groups[attribute.bins :], strict=False):
+                members[band].append(special_name(value))
         else:
             for band, label in zip(self.groups.tolist(), attribute.labels, strict=False):
                 members[band].append(label)
         return [*map(_listed, members), self.apart(UNKNOWN)]
 
+    def tails(self, whole: bool) -> list[str]:
+        """What follows a number in a reason, for each place. A band of one value needs nothing."""
+        return [f", in {name}" if " " in name else "" for name in self.named(whole)]
+
+    def range_name(self, first: int, last: int) -> str:
+        """Of a run of bins. It leaves no doubt about a value on a cut."""
+        attribute, edges = self.attribute, cut_names(self.attribute)
+        if self.is_whole or first == 0 or last == len(edges):
+            return _range_name(attribute, edges, first, last, self.is_whole)
+        above = "after" if attribute.kind == "date" else "above"
+        return f"{above} {edges[first - 1]}, up to {edges[last]}"
+
     def apart(self, word: str) -> str:
         """A word of ours, in brackets if the column has it as a label."""
         return f"({word})" if word in self.attribute.labels else word
+
+
+def unknown_name(structure: Structure) -> str:
+    """What a reason calls a gap or a label that training never saw."""
+    return f"{UNKNOWN}, scored as its worst" if "worst_for" in structure else UNKNOWN
+
+
+def special_name(value: float) -> str:
+    return f"code {label_text(value)}"
 
 
 def _listed(members: list[str]) -> str:

@@ -23,7 +23,7 @@ from weka_hnb.scoring.soundness import is_sound
 from weka_hnb.table.schema import Schema
 
 FORMAT = "weka_hnb model"
-VERSION = 2
+VERSION = 3
 _DOCUMENT = "model.json"
 _MOST_EXPANSION = 16 << 20
 _LONGEST_HEADER = 256

@@ -20,7 +20,12 @@ from weka_hnb.table.codes import Rows, checked_codes, fill_gaps
 #   subset          the attributes chosen, in the order of choice
 #   exponents       (attributes, 2): those of the naive and of the hidden-parent terms
 #   ordered         the attributes whose neighbouring values share evidence
-#   pair_weights    the training weight in each cell of a ``Pairs`` part, laid out as its values
+#   pair_weights    the training weight in the cells of the ``Pairs`` parts, as they lie
+#   errors, pair_errors   standard errors, as a table of single values and as ``pair_weights``
+#   directions      by attribute: 1 if the second class's odds only rise with it, -1 if only fall
+#   bands           a card's band of each value
+#   scale, origin   a card's base score and the log-odds of a point; the log scores at that base
+#   worst_for       the class for which unknown values get their column's highest odds
 #   round_errors, round_votes   one entry for each boosting round kept
 Structure = Mapping[str, NDArray[Any]]
 

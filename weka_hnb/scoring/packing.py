@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import GAP, MOST_VALUES, Codes, Floats, Ints
 from weka_hnb.scoring.fitted import Fitted, Structure, structure_fits
 from weka_hnb.scoring.mixtures import Mixtures
-from weka_hnb.scoring.shapes import Average, Product, Vote
+from weka_hnb.scoring.shapes import Average, Blend, Product, Tree, Vote
 from weka_hnb.scoring.terms import Lookups, Pairs
 
 _SHAPES: dict[str, Any] = {
-    shape.__name__: shape for shape in (Fitted, Product, Vote, Average, Lookups, Pairs, Mixtures)
+    shape.__name__: shape
+    for shape in (Fitted, Product, Vote, Average, Blend, Tree, Lookups, Pairs, Mixtures)
 }
 
 

@@ -10,11 +10,13 @@ from weka_hnb.core.arrays import GAP, TIE, Floats
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.table.codes import layout_of
+from weka_hnb.table.labels import without_markers
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
 
 MOST_ROWS = 20_000
 _MOST_SCORES = 2_000_000  # rows times classes
+ROUNDING = 1e-12  # 0.1 + 0.2 is the 0.3 of training
 _BANDS = 10
 _COMMON_LABELS = 19
 
@@ -36,7 +38,13 @@ class NumberProfile:
             return float(np.count_nonzero(chosen) if weights is None else weights[chosen].sum())
 
         rows = len(values) if weights is None else weights.sum()
-        above = np.array([total(values >= -np.inf), *(total(values > c) for c in self.cuts), 0])
+        above = np.array(
+            [
+                total(values >= -np.inf),
+                *(total(values > c + ROUNDING * abs(c)) for c in self.cuts),
+                0,
+            ]
+        )
         counts = np.array([rows - above[0], 0, *-np.diff(above)])
         if self.least is not None:
             counts[APART] = total(values == 0)
@@ -103,7 +111,7 @@ def profile_of(model: TrainedModel, table: Table, held_out: Floats | None = None
     columns = [
         _labels(attribute, sample.columns[place], codes[:, at], weights)
         if attribute.kind == "nominal"
-        else _numbers(sample.columns[place].values, table.columns[place].values, weights)
+        else _numbers(attribute, sample.columns[place], table.columns[place], weights)
         for at, (attribute, place) in enumerate(zip(schema.attributes, places, strict=True))
     ]
     scored = slice(None, None, 1 + len(sample) * len(schema.class_labels) // _MOST_SCORES)
@@ -134,10 +142,17 @@ def _cuts(values: Floats) -> Floats:
     return np.unique(ordered[places]) if len(ordered) else ordered
 
 
-def _numbers(sample: Floats, every: Floats, weights: Floats | None) -> NumberProfile:
-    known = sample[np.isfinite(sample)]
+def _numbers(
+    attribute: Attribute, some: Column, whole: Column, weights: Floats | None
+) -> NumberProfile:
+    """A special code has a band to itself, and is no part of the range."""
+    sample, every = (without_markers(each, attribute.missing).values for each in (some, whole))
+    known = sample[np.isfinite(sample) & ~np.isin(sample, attribute.special)]
+    if attribute.special:
+        every = every[~np.isin(every, attribute.special)]
     others = known[known != 0]
-    profile = NumberProfile(_cuts(others).tolist())
+    around = [cut for code in attribute.special for cut in (code - 1e-6 * (abs(code) + 1), code)]
+    profile = NumberProfile(np.union1d(_cuts(others), around).tolist())
     if len(known):
         ends = np.array([np.fmin.reduce(every), np.fmax.reduce(every)])
         low, high = np.where(np.isfinite(ends), ends, [known.min(), known.max()]).tolist()
@@ -171,7 +186,9 @@ def _from_the_counts(model: TrainedModel) -> TrainingProfile:
     has_ranges = model.learner.options.get("binning") == "equal-width"
     columns: list[NumberProfile | LabelProfile] = []
     for at, attribute in enumerate(model.schema.attributes):
-        known = by_value[layout.span(at)][: attribute.size - attribute.gap_is_value]
+        known = by_value[layout.span(at)][
+            : attribute.size - attribute.gap_is_value - len(attribute.special)
+        ]
         gaps = 0.0 if model.value_weights is None else round(rows - known.sum(), 6)
         if attribute.kind == "nominal":
             labels = _common_labels(known[: len(attribute.labels)])

@@ -1,6 +1,6 @@
 """The shapes that combine tables. With them, a fitted learner is plain arrays: its form.
 
-A ``Product`` adds a log prior to the terms of its parts. ``Vote`` and ``Average`` combine many such
+A ``Product`` adds a log prior to the terms of its parts. The other shapes combine many such
 members. The model file stores these shapes and the Java classifiers score them, so a change here is
 a new version of both formats.
 """
@@ -200,4 +200,88 @@ def _score_members(
                 lanes.store(scores, r * k + c, k - c, total)
 
 
-Form = Product | Vote | Average
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """The score is the weighted sum of the members' scores. ``naive`` is for people to read."""
+
+    members: tuple[Product, ...]
+    weights: Floats
+    naive: Product
+
+    @property
+    def n_classes(self) -> int:
+        return self.naive.n_classes
+
+    def log_scores(self, codes: Codes) -> Floats:
+        scores = np.array([member.log_scores(codes) for member in self.members])
+        best = scores.max(axis=0)
+        return best + np.log((np.exp(scores - best) * self.weights[:, None, None]).sum(axis=0))
+
+    def fits(self, sizes: Ints, n_classes: int) -> bool:
+        return (
+            self.weights.shape == (len(self.members),)
+            and len(self.members) > 0
+            and bool((self.weights > 0).all())
+            and all(each.fits(sizes, n_classes) for each in (*self.members, self.naive))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """A row is scored by naive Bayes at its leaf. ``naive`` is only for people to read.
+
+    Each inner node, from the root on, has a branch for each value of its attribute and then one
+    for a gap. A branch holds the number of a later node, or ``~leaf``.
+    """
+
+    sizes: Ints
+    splits: Ints  # the attribute of each inner node
+    branches: Ints
+    log_priors: Floats  # (leaves, classes)
+    log_values: Floats  # for each leaf, a table of single values
+    naive: Product
+
+    @property
+    def n_classes(self) -> int:
+        return self.naive.n_classes
+
+    @cached_property
+    def ends(self) -> Ints:
+        """Where each node's branches end."""
+        return np.cumsum(self.sizes[self.splits] + 1)
+
+    def leaves(self, codes: Codes) -> Ints:
+        nodes = np.zeros(len(codes), np.int64)
+        while len(rows := np.flatnonzero(nodes >= 0)):
+            attributes = self.splits[nodes[rows]]
+            places = codes[rows, attributes] % (self.sizes[attributes] + 1)
+            nodes[rows] = self.branches[
+                self.ends[nodes[rows]] - self.sizes[attributes] - 1 + places
+            ]
+        return ~nodes
+
+    def log_scores(self, codes: Codes) -> Floats:
+        leaves = self.leaves(codes)
+        terms = self.log_values[leaves, codes.T + layout_of(self.sizes).offsets[:-1, None]]
+        terms[codes.T < 0] = 0
+        return self.log_priors[leaves] + terms.sum(axis=0)
+
+    def fits(self, sizes: Ints, n_classes: int) -> bool:
+        leaves, splits, branches = len(self.log_priors), self.splits, self.branches
+        if not (np.array_equal(self.sizes, sizes) and splits.ndim == 1 and len(splits)):
+            return False
+        if splits.min() < 0 or splits.max() >= len(sizes) or branches.shape != (self.ends[-1],):
+            return False
+        owners = np.repeat(np.arange(len(splits)), sizes[splits] + 1)
+        leads_on = np.where(
+            branches < 0, ~branches < leaves, (branches > owners) & (branches < len(splits))
+        )
+        return (
+            bool(leads_on.all())
+            and self.log_priors.shape == (leaves, n_classes)
+            and self.log_values.shape == (leaves, sizes.sum(), n_classes)
+            and self.naive.fits(sizes, n_classes)
+        )
+
+
+Form = Product | Vote | Average | Blend | Tree

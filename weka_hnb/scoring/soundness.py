@@ -6,6 +6,10 @@ import numpy as np
 
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import BANDS, LabelProfile, NumberProfile, TrainingProfile
+from weka_hnb.scoring.shapes import Product
+from weka_hnb.scoring.tables import Terms
+from weka_hnb.scoring.terms import Pairs
+from weka_hnb.table.codes import layout_of
 from weka_hnb.table.schema import Attribute
 
 _MOST_CLASS_BYTES = 16 << 20
@@ -13,7 +17,7 @@ _MOST_CLASS_BYTES = 16 << 20
 
 def is_sound(model: TrainedModel) -> bool:
     """Raises LookupError, TypeError or ValueError for some of the faults."""
-    checks = _tables_fit, _is_described, _notes_fit, _profile_fits, _estimate_fits
+    checks = _tables_fit, _structure_fits, _is_described, _notes_fit, _profile_fits, _estimate_fits
     return all(check(model) for check in checks)
 
 
@@ -27,6 +31,38 @@ def _tables_fit(model: TrainedModel) -> bool:
         and seen.shape == (sizes.sum(), k)
         and all(np.isfinite(w).all() and (w >= 0).all() for w in (seen, model.class_weights))
         and bool(model.class_weights.any())
+    )
+
+
+def _structure_fits(model: TrainedModel) -> bool:
+    found, form, layout = model.fitted.structure, model.fitted.form, layout_of(model.fitted.sizes)
+    parts = form.parts if isinstance(form, Product) else ()
+    pairs, k = [part for part in parts if isinstance(part, Pairs)], form.n_classes
+    in_pairs = (sum(len(part.log_values) for part in pairs), k)
+    shapes = {
+        "pair_weights": in_pairs,
+        "pair_errors": in_pairs,
+        "errors": (layout.values, k),
+        "directions": (len(layout),),
+        "bands": (layout.values,),
+        "scale": (2,),
+        "origin": (k,),
+        "worst_for": (1,),
+    }
+    if any(found[key].shape != shape for key, shape in shapes.items() if key in found):
+        return False
+    if "scale" not in found:
+        return True
+    bands = [found["bands"][span] for span in layout.spans]
+    return (
+        Terms(model).is_scorecard
+        and {"origin", "directions"} <= found.keys()
+        and model.value_weights is not None
+        and found["scale"][1] > 0
+        and model.fitted.fill.min() >= 0
+        and all(np.array_equal(np.unique(each), np.arange(len(set(each)))) for each in bands)
+        and found["bands"].dtype.kind == "i"
+        and all((part.group_counts[part.members] == 2).all() for part in pairs)
     )
 
 
@@ -51,7 +87,8 @@ def _notes_fit(model: TrainedModel) -> bool:
     return (
         classes.shape == model.class_weights.shape
         and isinstance(notes["by_name"], bool)
-        and _are_places(places, len(model.fitted.sizes))
+        and set(model.schema.names) <= set(features := notes.get("features", model.schema.names))
+        and _are_places(places, len(features))
     )
 
 
@@ -96,6 +133,8 @@ def _estimate_fits(model: TrainedModel) -> bool:
         return True
     (low, high), latest = estimate["auc_interval"], estimate["latest_auc"]
     figures = [estimate[key] for key in ("auc", "accuracy", "majority_share")]
+    for other in estimate.get("compared", ()):
+        figures += [other["lines"] or 0, other["auc"], other["log_loss"], estimate["log_loss"]]
     return (
         _are_numbers([*figures, low, high, 0 if latest is None else latest])
         and isinstance(estimate["method"], str)

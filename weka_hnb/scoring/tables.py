@@ -9,7 +9,7 @@ import numpy as np
 from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.model import TrainedModel
-from weka_hnb.scoring.shapes import Average, Product, Vote
+from weka_hnb.scoring.shapes import Average, Blend, Product, Tree, Vote
 from weka_hnb.scoring.terms import Lookups, Pairs
 from weka_hnb.table.codes import layout_of
 
@@ -26,6 +26,7 @@ class Term:
     log_values: Floats
     weights: Floats | None  # of the training rows, in the same shape, if the model records them
     log_prior: Floats
+    errors: Floats | None = None  # in the same shape: the standard error of each class's effect
 
     @property
     def columns(self) -> list[int]:
@@ -44,6 +45,11 @@ class Term:
         if self.weights is None or self.rows is None:
             return np.full(self.log_values.shape[:-1], np.nan)
         return self.weights[..., positive] / np.where(self.rows > 0, self.rows, np.nan)
+
+    def standard_errors(self, positive: int) -> Floats:
+        if self.errors is None:
+            return np.full(self.log_values.shape[:-1], np.nan)
+        return self.errors[..., positive]
 
     def effects(self, positive: int) -> Floats:
         """How far each cell moves the log-odds of a class from the prior's.
@@ -131,6 +137,11 @@ class Terms:
         """Whether the tables were fitted together, and centred on the training rows."""
         return self.is_plain and "pair_weights" in self.model.fitted.structure
 
+    @property
+    def is_card(self) -> bool:
+        """Whether the tables are lines of whole points."""
+        return "scale" in self.model.fitted.structure
+
     @cached_property
     def columns(self) -> list[Term]:
         """A table for each column.
@@ -145,29 +156,41 @@ class Terms:
             tables = np.split(flat, ends[:-1])
         else:
             tables = self._alone()
-        return [
-            self._term((bands,), table, self._weights(bands.column))
-            for bands, table in zip(self._bands, tables, strict=True)
-        ]
+        return list(map(self._column, self._bands, tables))
+
+    def _column(self, bands: Bands, table: Floats) -> Term:
+        structure, weights = self.model.fitted.structure, self._weights(bands.column)
+        span = layout_of(self.model.fitted.sizes).span(bands.column)
+        errors = _padded(structure["errors"][span]) if "errors" in structure else None
+        if self.is_card:  # the codes of one band have equal values
+            assert weights is not None
+            bands = replace(bands, groups=structure["bands"][span])
+            members = bands.places == np.arange(len(bands))[:, None]
+            firsts, weights = members.argmax(axis=1), members @ weights
+            table, errors = table[firsts], None if errors is None else errors[firsts]
+        return self._term((bands,), table, weights, errors)
 
     @cached_property
     def pairs(self) -> list[Term]:
+        parts = [part for part in self._naive.parts if isinstance(part, Pairs)]
+        ends = np.cumsum([len(part.log_values) for part in parts], dtype=np.int64)
+
+        def by_part(key: str) -> list[Floats | None]:
+            stored = self.model.fitted.structure.get(key)
+            return [None] * len(parts) if stored is None else [*np.split(stored, ends)[:-1]]
+
         terms = []
-        seen = self.model.fitted.structure.get("pair_weights")
-        for part in self._naive.parts:
-            if not isinstance(part, Pairs):
-                continue
-            members = part.members.tolist()
+        for part, *beside in zip(
+            parts, by_part("pair_weights"), by_part("pair_errors"), strict=True
+        ):
             bands = {
                 column: replace(self._bands[column], groups=part.groups_of(column))
-                for pair in members
-                for column in pair
+                for column in np.unique(part.members).tolist()
             }
-            known = seen is not None and seen.shape == part.log_values.shape
-            for at, (first, second) in enumerate(members):
-                weights = _padded(part.table(at, seen)) if known else None
+            for at, (first, second) in enumerate(part.members.tolist()):
+                weights, errors = (x if x is None else _padded(part.table(at, x)) for x in beside)
                 axes = (bands[first], bands[second])
-                terms.append(self._term(axes, _padded(part.table(at)), weights))
+                terms.append(self._term(axes, _padded(part.table(at)), weights, errors))
         return terms
 
     @property
@@ -204,7 +227,16 @@ class Terms:
 
     def cells(self, positive: int) -> dict[str, list[Any]]:
         """Every cell of ``columns`` and ``pairs``, as the columns of a data frame."""
-        keys = ("column", "band", "column_2", "band_2", "effect", "rows", "observed_rate")
+        keys = (
+            "column",
+            "band",
+            "column_2",
+            "band_2",
+            "effect",
+            "rows",
+            "observed_rate",
+            "standard_error",
+        )
         frame: dict[str, list[Any]] = {key: [] for key in keys}
         for term in (*self.columns, *self.pairs):
             effects = term.effects(positive)
@@ -215,7 +247,8 @@ class Terms:
                 frame[column] += [bands.attribute.name] * effects.size if bands else nothing
                 frame[band] += [bands.names[at] for at in places[axis]] if bands else nothing
             rows = np.full(effects.shape, np.nan) if term.rows is None else term.rows
-            for key, values in zip(keys[4:], (effects, rows, term.rates(positive)), strict=True):
+            figures = effects, rows, term.rates(positive), term.standard_errors(positive)
+            for key, values in zip(keys[4:], figures, strict=True):
                 frame[key] += values.ravel().tolist()
         return frame
 
@@ -229,18 +262,26 @@ class Terms:
         form = self.model.fitted.form
         if isinstance(form, Vote):
             return form.members[0]
+        if isinstance(form, Blend | Tree):
+            return form.naive
         return form.fallback if isinstance(form, Average) else form
 
     def _lookup_parts(self) -> list[Lookups | Pairs] | None:
         parts = [part for part in self._naive.parts if isinstance(part, Lookups | Pairs)]
         return parts if self.model.fitted.is_additive and parts == [*self._naive.parts] else None
 
-    def _term(self, axes: tuple[Bands, ...], table: Floats, weights: Floats | None) -> Term:
+    def _term(
+        self,
+        axes: tuple[Bands, ...],
+        table: Floats,
+        weights: Floats | None,
+        errors: Floats | None = None,
+    ) -> Term:
         """Where the model fills gaps, the last place of an axis scores as the value filled in."""
         for axis, bands in enumerate(axes):
             if (fill := self.model.fitted.fill[bands.column]) != GAP:
                 table = table.take([*range(len(bands) - 1), bands.places[fill]], axis)
-        return Term(axes, table, weights, self._naive.log_prior)
+        return Term(axes, table, weights, self._naive.log_prior, errors)
 
     def _weights(self, column: int) -> Floats | None:
         if self.model.value_weights is None:

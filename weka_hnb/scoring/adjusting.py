@@ -1,0 +1,88 @@
+"""Changes to a trained model that leave what it learned in place."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from weka_hnb.core.arrays import GAP, Floats
+from weka_hnb.core.errors import InputError
+from weka_hnb.scoring.card import summable
+from weka_hnb.scoring.mixtures import Mixtures
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.shapes import Product
+from weka_hnb.scoring.tables import Term, Terms
+from weka_hnb.scoring.terms import Lookups
+
+
+def with_unknown_as_worst(model: TrainedModel, positive: int) -> TrainedModel:
+    """A gap or a label that training never saw counts as the value likeliest to be ``positive``.
+
+    In a full scorecard it also gets the highest cell of each of the column's pairs, so that no
+    known value could have scored higher.
+    """
+    terms, fitted = Terms(model), model.fitted
+    worst = [_worst_value(own, terms.pairs, positive) for own in terms.columns]
+    fitted = replace(fitted, structure={**fitted.structure, "worst_for": np.array([positive])})
+    if terms.is_card or not terms.is_scorecard:
+        fill = np.array([code for code, _ in worst], np.int16)
+        return replace(model, fitted=replace(fitted, fill=fill))
+    assert isinstance(fitted.form, Product)
+    lookups, *pairs = fitted.form.parts
+    assert isinstance(lookups, Lookups)
+    values = lookups.log_values.copy()
+    values[lookups.extents.cumsum() - 1] = [total for _, total in worst]
+    form = replace(fitted.form, parts=(replace(lookups, log_values=values), *pairs))
+    return replace(model, fitted=replace(fitted, form=form, fill=np.full_like(fitted.fill, GAP)))
+
+
+def _worst_value(own: Term, pairs: list[Term], positive: int) -> tuple[int, Floats]:
+    """Its code, and its log terms beside the worst partner in each pair."""
+    (bands,) = own.axes
+    totals = own.log_values[bands.groups]
+    for pair in (pair for pair in pairs if bands.column in pair.columns):
+        side = pair.columns.index(bands.column)
+        groups = pair.axes[side].groups
+        partners = np.moveaxis(pair.effects(positive), side, 0)[groups].argmax(axis=1)
+        totals = totals + np.moveaxis(pair.log_values, side, 0)[groups, partners]
+    code = int(Term(own.axes, totals, None, own.log_prior).effects(positive).argmax())
+    return code, totals[code]
+
+
+def check_adjustable(model: TrainedModel) -> None:
+    if not model.fitted.is_additive:
+        raise InputError(
+            f"{model.learner.name} combines several models, so its scores cannot be rescaled; "
+            "train it again on the new rows"
+        )
+
+
+def rescaled(model: TrainedModel, positive: int, slope: float, shift: float) -> TrainedModel:
+    """Every log score times ``slope``, plus ``shift`` for one class. A card keeps its points."""
+    fitted, structure = model.fitted, dict(model.fitted.structure)
+    assert isinstance(fitted.form, Product)
+    shifts = summable(shift * (np.arange(fitted.form.n_classes) == positive))
+    prior = slope * fitted.log_prior + shifts
+    scaled: dict[str, Floats] = {
+        key: slope * structure[key] for key in ("errors", "pair_errors") if key in structure
+    }
+
+    def times(values: Floats) -> Floats:
+        if "scale" not in structure:
+            return slope * values
+        point = structure["scale"][1]
+        return values / point * summable(slope * point)
+
+    if "scale" in structure:
+        base_score, point = structure["scale"]
+        origin = summable(slope * structure["origin"]) + shifts
+        prior = origin + times(fitted.log_prior - structure["origin"])
+        scaled |= {"scale": np.array([base_score, times(point)]), "origin": origin}
+    parts = tuple(
+        replace(part, exponents=slope * part.exponents)
+        if isinstance(part, Mixtures)
+        else replace(part, log_values=times(part.log_values))
+        for part in fitted.form.parts
+    )
+    return replace(
+        model, fitted=replace(fitted, form=Product(prior, parts), structure=structure | scaled)
+    )
