@@ -237,8 +237,8 @@ def test_the_command_prints_one_select_for_a_table_in_a_schema(tmp_path):
     assert done.stdout.startswith("SELECT")
     assert 'two columns named "score"' in done.stderr
     header, rows = ENGINES["sqlite"]({"score": "real"}, [[1]], done.stdout, "v1.2")
-    assert header == ["score", "score", "p_a", "p_b"]
-    assert rows[0][:2] == (1, pytest.approx(math.log(2 / 3 * (2 / 11) / (1 / 12))))
+    assert header == ["score", "p_a", "p_b", "score"]
+    assert rows[0][::-3] == (1, pytest.approx(math.log(2 / 3 * (2 / 11) / (1 / 12))))
 
 
 @pytest.mark.parametrize(

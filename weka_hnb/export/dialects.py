@@ -2,11 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import fill, indent
 
-from weka_hnb.core.arrays import Floats
+from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.table.matching import LOOKALIKES
 
 ROW = "weka_hnb_row"
 # Far below the engines' limits on the depth of an expression and on a function's arguments.
@@ -62,8 +63,15 @@ class Dialect(ABC):
         return repr(value)
 
     def as_label(self, cell: str) -> str:
-        padding = " || ".join(["' '", *(f"{self.character}({at})" for at in (9, 10, 13, 160))])
-        return f"trim(coalesce(CAST({cell} AS text), ''), {padding})"
+        padding = " || ".join(["' '", *(f"{self.character}({at})" for at in (9, 10, 13))])
+        text = f"coalesce(CAST({cell} AS text), '')"
+        for odd, plain in LOOKALIKES.items():
+            text = f"replace({text}, {self.character}({ord(odd)}), '{plain}')"
+        return f"trim({text}, {padding})"
+
+    def signed(self, number: str) -> str:
+        """As text, with its sign and two decimals."""
+        return f"printf('%+.2f', {number})"
 
     def lower(self, text: str) -> str:
         return f"lower({text})"
@@ -79,23 +87,24 @@ class Dialect(ABC):
         """The same for dates. A time with no zone is taken as UTC."""
 
     @abstractmethod
-    def lookup(self, table: Floats, places: Sequence[str]) -> str:
+    def lookup(self, table: Floats | Ints, places: Sequence[str]) -> str:
         """The cell at these places, one for each axis, counted from 0."""
 
     @abstractmethod
-    def query(self, table: str, stages: Sequence[Stage], outputs: Stage) -> str:
+    def query(self, table: str, stages: Sequence[Stage], outputs: Stage, ours_first: bool) -> str:
         """The table's own columns and the outputs. Each stage reads the one before it."""
 
-    def _nested(self, stages: Sequence[Stage], source: str, carried: Sequence[str] = ()) -> str:
-        for at, stage in enumerate(stages):
-            named = (key if key == value else f"{value} AS {key}" for key, value in stage.items())
-            first = [f"{each} AS {each}" if at == 0 else each for each in carried]
-            source = f"FROM (\n{_select([*first, *named], source)}{self.fence}\n) AS step_{at + 1}"
-        return source
+    def _stage(self, stage: Stage, source: str, *carried: str) -> str:
+        named = (key if key == value else f"{value} AS {key}" for key, value in stage.items())
+        return f"(\n{_select([*carried, *named], source)}{self.fence}\n)"
 
 
 def _select(expressions: Sequence[str], source: str) -> str:
     return "SELECT\n  " + ",\n  ".join(expressions) + (f"\n{source}" if source else "")
+
+
+def _beside(own: str, ours: Iterable[str], ours_first: bool) -> list[str]:
+    return [*ours, own] if ours_first else [own, *ours]
 
 
 class _WithArrays(Dialect):
@@ -119,17 +128,20 @@ class _WithArrays(Dialect):
         )
         return f"round(1000000 * CASE {' '.join(cases)} END) / 1000"
 
-    def lookup(self, table: Floats, places: Sequence[str]) -> str:
+    def lookup(self, table: Floats | Ints, places: Sequence[str]) -> str:
         index = places[0]
         for place, size in zip(places[1:], table.shape[1:], strict=True):
             index = f"{index if index in places else f'({index})'} * {size} + {place}"
         numbers = fill(", ".join(map(repr, table.ravel().tolist())), 92, break_on_hyphens=False)
         return f"({self.array(indent(numbers, '    ').lstrip())})[{index} + 1]"
 
-    def query(self, table: str, stages: Sequence[Stage], outputs: Stage) -> str:
-        source = self._nested(stages, f"FROM {table} AS {ROW}", [ROW])
+    def query(self, table: str, stages: Sequence[Stage], outputs: Stage, ours_first: bool) -> str:
+        source = f"FROM {table} AS {ROW}"
+        for at, stage in enumerate(stages, 1):
+            row = f"{ROW} AS {ROW}" if at == 1 else ROW
+            source = f"FROM {self._stage(stage, source, row)} AS step_{at}"
         named = (f"{value} AS {key}" for key, value in outputs.items())
-        return _select([self.own_columns, *named], source)
+        return _select(_beside(self.own_columns, named, ours_first), source)
 
 
 class PostgreSQL(_WithArrays):
@@ -138,6 +150,9 @@ class PostgreSQL(_WithArrays):
 
     def lower(self, text: str) -> str:
         return f'lower({text} COLLATE "C")'
+
+    def signed(self, number: str) -> str:
+        return f"to_char({number}, 'FMS9999990.00')"
 
     def array(self, numbers: str) -> str:
         return f"CAST('{{{numbers}}}' AS float8[])"
@@ -177,22 +192,31 @@ class SQLite(Dialect):
         stop = f"json_extract('0', 'not a plain {kind}: ' || {cell})"
         return f"CASE WHEN {cell} GLOB '*[0-9]*' THEN coalesce({value}, {stop}) END"
 
-    def lookup(self, table: Floats, places: Sequence[str]) -> str:
+    def lookup(self, table: Floats | Ints, places: Sequence[str]) -> str:
         if len(places) == 1:
             cases = [f"WHEN {at} THEN {value!r}" for at, value in enumerate(table.tolist())]
             return wrapped([f"CASE {places[0]}", *cases, "END"])
         cases = [f"WHEN {at} THEN {self.lookup(part, places[1:])}" for at, part in enumerate(table)]
         return "\n".join([f"CASE {places[0]}", *cases, "END"])
 
-    def query(self, table: str, stages: Sequence[Stage], outputs: Stage) -> str:
+    def query(self, table: str, stages: Sequence[Stage], outputs: Stage, ours_first: bool) -> str:
         """SQLite joins laterally only with a table function, so the outputs pass as JSON."""
-        numbers = joined([f"quote({value})" for value in outputs.values()], " || ',' ||\n  ")
-        inner = _select([f"'[[' || {numbers} || ']]'"], self._nested(stages, ""))
+        # json_quote would round a number to 15 digits.
+        written = [
+            f"json_quote({value})" if name.startswith('"reason_') else f"quote({value})"
+            for name, value in outputs.items()
+        ]
+        numbers = joined(written, " || ',' ||\n  ")
+        steps, source = [], ""  # one after another, since its parser cannot nest deeply
+        for at, stage in enumerate(stages, 1):
+            steps.append(f"step_{at} AS {self._stage(stage, source)}")
+            source = f"FROM step_{at}"
+        inner = f"WITH {', '.join(steps)}\n" + _select([f"'[[' || {numbers} || ']]'"], source)
         named = (
             f"json_extract(scored.value, '$[{at}]') AS {key}" for at, key in enumerate(outputs)
         )
         source = f"FROM {table} AS {ROW}\nCROSS JOIN json_each((\n{inner}\n)) AS scored"
-        return _select([f"{ROW}.*", *named], source)
+        return _select(_beside(f"{ROW}.*", named, ours_first), source)
 
 
 DIALECTS: dict[str, Dialect] = {"sqlite": SQLite(), "duckdb": DuckDB(), "postgresql": PostgreSQL()}

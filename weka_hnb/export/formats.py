@@ -17,13 +17,17 @@ class Format:
 
     module: str
     title: str
-    options: tuple[str, ...]  # named as the arguments of ``export``
+    options: tuple[str, ...] = ()  # named as the arguments of ``export``
+    needs_lookups: bool = True
 
 
 # By the suffix of the file that each writes.
 FORMATS = {
-    ".sql": Format("sql", "a query", ("sql", "table")),
+    ".sql": Format("sql", "a query", ("sql", "table", "reasons")),
     ".xlsx": Format("points", "a workbook of points", ("base_score", "points_to_double")),
+    ".toml": Format("toml", "a card's settings"),
+    ".onnx": Format("onnx", "ONNX", needs_lookups=False),
+    ".pmml": Format("pmml", "PMML"),
 }
 
 
@@ -42,7 +46,8 @@ def export(
         chosen = FORMATS[".sql"]
     given = _given(chosen, options)
     terms = Terms(model)
-    lookup_tables(terms)  # a refusal should come before any note
+    if chosen.needs_lookups:
+        lookup_tables(terms)  # a refusal should come before any note
     module = importlib.import_module(f"{__package__}.{chosen.module}")
     module.write(terms, positive_class(model, positive), output, **given)
 
@@ -76,7 +81,7 @@ def lookup_tables(terms: Terms) -> list[Term]:
     """Those that say anything about the class."""
     if terms.scoring is None:
         raise InputError(
-            f"{terms.model.learner.name} is not made of lookup tables, so it cannot be exported; "
-            f"train with {argument('learner', 'scorecard')}, or else nb, sbc, tan or kdb"
+            f"{terms.model.learner.name} is not made of lookup tables, so it can be exported "
+            f"only as ONNX; end the name in .onnx, or train with {argument('learner', 'scorecard')}"
         )
     return [term for term in terms.scoring if (term.log_values != term.log_values[..., :1]).any()]
