@@ -142,6 +142,7 @@ FINDINGS = {
     "SBC": r"In order: age",
     "BoostedNB": r"round +weighted error +vote",
     "AODE": r"parent of all the others",
+    "NBTree": r"The tree has \d+ splits, .* it splits by \w+",
 }
 
 

@@ -21,11 +21,12 @@ from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.read import read_training
 from weka_hnb.learners import counting
 from weka_hnb.learners.registry import parse_learner
-from weka_hnb.learners.training import fit_model, training_rows
+from weka_hnb.learners.training import fit_model
 from weka_hnb.scoring.file import read_model
 from weka_hnb.scoring.model import default_positive
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.scoring.tables import Terms
+from weka_hnb.table.schema import Schema
 
 
 def trained(path, learner="hnb", **options):
@@ -163,15 +164,17 @@ def test_a_cluster_gives_the_local_model(sample_rows, table, cluster, small_chun
 
 @pytest.mark.slow
 def test_counting_outlives_a_worker_but_not_the_scheduler(table, tmp_path, monkeypatch):
+    rows_of = Schema.rows_of
+
     def at_the_sixth_partition(fault):
         partitions = count(1)
 
         def encode(*args):
             if next(partitions) == 6:
                 fault()
-            return training_rows(*args)
+            return rows_of(*args)
 
-        monkeypatch.setattr(counting, "training_rows", encode)
+        monkeypatch.setattr(Schema, "rows_of", encode)
 
     expected = odds(trained(table), table)
     monkeypatch.setattr(counting, "PARTITION_ROWS", 50)
@@ -236,7 +239,7 @@ def test_a_customer_on_both_sides_is_noticed_and_kept_apart(name, spelled, tmp_p
         }
         for at, row in enumerate(generator.choice(list("abcdefgh"), (150, 8)))
     ]
-    rows = [people[at % 150] for at in generator.permutation(750)]
+    rows = [{"visit": at // 150, **people[at % 150]} for at in generator.permutation(750)]
     assert f"--group {name}" in flags_suggested(run_train(tmp_path, rows, "-l", "hnb"))
     assert read_model(tmp_path / "model").estimate["auc"] > 0.95
     assert flags_suggested(run_train(tmp_path, rows, "-l", "hnb", "--group", name.upper())) == []

@@ -15,11 +15,13 @@ from weka_hnb.scoring.profile import (
     APART,
     BANDS,
     GAPS,
+    ROUNDING,
     LabelProfile,
     NumberProfile,
     TrainingProfile,
 )
 from weka_hnb.scoring.reasons import log_odds
+from weka_hnb.table.codes import layout_of
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
 
@@ -131,9 +133,10 @@ class _ColumnWatch:
 
 
 class _NumberWatch(_ColumnWatch):
-    def __init__(self, name: str, profile: NumberProfile, level: float, is_date: bool) -> None:
-        super().__init__(name, profile.counts, level)
-        self._profile, self._is_date = profile, is_date
+    def __init__(self, attribute: Attribute, profile: NumberProfile, level: float) -> None:
+        super().__init__(attribute.name, profile.counts, level)
+        self._profile, self._is_date = profile, attribute.kind == "date"
+        self._special = attribute.special
         self._small = self._far = 0
 
     def see(self, values: Floats) -> None:
@@ -141,11 +144,14 @@ class _NumberWatch(_ColumnWatch):
         self.new += profile.count(values)
         if profile.low is None or profile.high is None:
             return
-        outside = values[(values < profile.low) | (values > profile.high)]
+        slack = ROUNDING * max(abs(profile.low), abs(profile.high))
+        outside = values[(values < profile.low - slack) | (values > profile.high + slack)]
+        outside = outside[~np.isin(outside, self._special)]
         self.out_of_range += len(outside)
         self._far += int((abs(outside) / _FAR >= max(-profile.low, profile.high)).sum())
         if profile.least:
-            small = values[(values > -profile.least) & (values < profile.least) & (values != 0)]
+            small = values[(values > slack - profile.least) & (values < profile.least - slack)]
+            small = small[(np.abs(small) > slack) & ~np.isin(small, self._special)]
             self._small += len(small)
             self._far += int((abs(small) <= profile.least / _FAR).sum())
 
@@ -177,15 +183,21 @@ class _NumberWatch(_ColumnWatch):
 
 
 class _LabelWatch(_ColumnWatch):
-    def __init__(self, attribute: Attribute, profile: LabelProfile, level: float) -> None:
+    def __init__(
+        self, attribute: Attribute, profile: LabelProfile, level: float, trained: Floats | None
+    ) -> None:
+        """``trained`` has each label's share of the training rows, if the model records it."""
         super().__init__(attribute.name, profile.counts, level)
         self._attribute, self._profile = attribute, profile
         self._examples: list[str] = []
+        self._trained, self._by_label = trained, np.zeros(len(attribute.labels))
 
     def see(self, column: Column, codes: NDArray[Any]) -> None:
         counts = self._profile.count(self._attribute, column, codes, None)
         self.new += counts
         self.unseen += int(counts[APART])
+        by_code = np.bincount(np.add(codes, 1, dtype=np.intp), minlength=len(self._by_label) + 1)
+        self._by_label += by_code[1 : len(self._by_label) + 1]
         if counts[APART] and len(self._examples) <= _MOST_SHOWN:
             unknown = (codes < 0) | (codes >= len(self._attribute.labels))
             found = np.unique(column.values[unknown & ~column.gaps])[: _MOST_SHOWN + 1]
@@ -212,7 +224,20 @@ class _LabelWatch(_ColumnWatch):
         for counts in (training, new):
             counts[-1], counts[APART] = counts[-1] + counts[APART], 0
         has_moved = self._differs(training, new) or self._differs(training[BANDS], new[BANDS])
-        return super()._shift() if has_moved else None
+        return super()._shift() if has_moved else self._rare_label_grown()
+
+    def _rare_label_grown(self) -> str | None:
+        """The rare labels share one band, in which one of them may have taken over."""
+        rare = np.setdiff1d(np.arange(len(self._by_label)), self._profile.common)
+        if self._trained is None or not len(rare):
+            return None
+        at = rare[self._by_label[rare].argmax()]
+        before, now = self._trained[at] * self.training.sum(), int(self._by_label[at])
+        sides = np.array([before, self.training.sum() - before]), np.array([now, self.rows - now])
+        if chance_of_one_source(*sides) > self.level / len(rare) or not self._differs(*sides):
+            return None
+        label, share = self._attribute.labels[at], self._trained[at]
+        return f"is {label!r} in {_of(now, self.rows)}, against {share:.1%} in training"
 
 
 class _ScoreWatch(_ColumnWatch):
@@ -239,11 +264,11 @@ class DriftWatch:
         self._schema, self.profile = model.schema, TrainingProfile.of(model)
         level = _FALSE_ALARMS / (len(model.schema.attributes) + 1)
         self._columns = [
-            _LabelWatch(attribute, profile, level)
+            _LabelWatch(attribute, profile, level, _shares(model, at))
             if isinstance(profile, LabelProfile)
-            else _NumberWatch(attribute.name, profile, level, attribute.kind == "date")
-            for attribute, profile in zip(
-                model.schema.attributes, self.profile.columns, strict=True
+            else _NumberWatch(attribute, profile, level)
+            for at, (attribute, profile) in enumerate(
+                zip(model.schema.attributes, self.profile.columns, strict=True)
             )
         ]
         score = self.profile.score
@@ -298,6 +323,13 @@ class DriftWatch:
 
     def _note_classes(self, _: str, labels: list[str]) -> None:
         self._other_classes = sorted({*self._other_classes, *labels})[: _MOST_SHOWN + 1]
+
+
+def _shares(model: TrainedModel, column: int) -> Floats | None:
+    if model.value_weights is None:
+        return None
+    span = layout_of(model.fitted.sizes).span(column)
+    return model.value_weights[span].sum(axis=1) / model.class_weights.sum()
 
 
 def _of(some: int, rows: int) -> str:

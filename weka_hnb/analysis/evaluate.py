@@ -98,9 +98,9 @@ def evaluate(
 ) -> Evaluation:
     with gathered_warnings() as warnings:
         file = NewRows(source, model.schema, reading)
-        weight = _weigh(file, model, weight)
+        weight = weigh(file, model, weight)
         scoring, segments = ScoringPass(Terms(model), positive, file), _Segments(file, by)
-        rows, counted = _outcomes(scoring, segments)
+        rows, counted = outcomes_of(scoring, segments)
         own_warnings = scoring.watch.warnings()
         if _is_trained_on(model, file.source, rows):
             own_warnings.append(_flattered("the model"))
@@ -131,7 +131,7 @@ def evaluate(
     return Evaluation(findings, warnings)
 
 
-def _weigh(file: NewRows, model: TrainedModel, given: str | None) -> str | None:
+def weigh(file: NewRows, model: TrainedModel, given: str | None) -> str | None:
     """The column that weighs the rows: the one given, or else that of training."""
     if given is not None:
         return file.weigh_by(given)
@@ -152,7 +152,7 @@ def _weigh(file: NewRows, model: TrainedModel, given: str | None) -> str | None:
     return None
 
 
-def _outcomes(scoring: ScoringPass, segments: "_Segments | None" = None) -> tuple[Outcomes, Ints]:
+def outcomes_of(scoring: ScoringPass, segments: "_Segments | None" = None) -> tuple[Outcomes, Ints]:
     """The rows that have a weight above 0, and their places among all."""
     scores, classes, weights = [], [], []
     for batch in scoring.batches():

@@ -19,10 +19,11 @@ from weka_hnb.io.new_rows import NewRows
 from weka_hnb.render.document import Breakdown, Document, Section, printable
 from weka_hnb.render.result import Library, Result, frame_of
 from weka_hnb.render.terminal import to_text
+from weka_hnb.scoring.card import cells_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.reasons import evidence, strongest_rivals
 from weka_hnb.scoring.tables import Terms, strongest_first
-from weka_hnb.table.matching import PADDING, find_column, find_name
+from weka_hnb.table.matching import LOOKALIKES, PADDING, find_column, find_name
 
 _DEFAULT_TOP = 100
 _MOST_REASONS = 8
@@ -47,7 +48,7 @@ class Explanation(Result):
     def to_frame(self, library: Library | None = None) -> Any:
         """The model's cells; or for rows, the columns ``row``, ``reason`` and ``effect``."""
         if self._rows is None:
-            return frame_of(self._terms.cells(self._positive), library)
+            return frame_of(cells_of(self._terms, self._positive), library)
         steps = [(number, *step) for number, row in self._rows.items() for step in row.steps]
         names = ("row", "reason", "effect")
         return frame_of(
@@ -127,7 +128,8 @@ def _conditions(where: Where, names: Sequence[str]) -> Iterable[tuple[str, str]]
 
 def _loosely(cells: pl.Series) -> pl.Series:
     """Alike for A17 and a17, and for 1001 and the 1001.0 that pandas writes beside gaps."""
-    text = cells.cast(pl.String).fill_null("").str.strip_chars(PADDING).str.normalize("NFKC")
+    text = cells.cast(pl.String).fill_null("").str.replace_many(LOOKALIKES)
+    text = text.str.strip_chars(PADDING).str.normalize("NFKC")
     return text.str.to_lowercase().str.replace(r"^([+-]?\d+)\.0+$", "${1}")
 
 

@@ -1,7 +1,7 @@
 """Signs in a training table that a model will do worse on new rows than its estimate says."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from weka_hnb.analysis.splitters import times_of
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.notices import argument
 from weka_hnb.table.table import Column, Table
+from weka_hnb.table.values import label_text
 
 _LEAKING_AUC, _SURELY_LEAKING_AUC = 0.95, 0.99
 _LEAST_ROWS, _LEAST_VALUES = 10, 20  # fewer make no pattern
@@ -20,17 +21,28 @@ _ROWS_A_SIDE, _FIRST_ROWS, _GLANCE = 3000, 20_000, 200
 _MOST_NAMED = 5
 
 _PERIOD = re.compile(r"(19|20)\d\d\D{1,2}\d\d?")
+_CODE = re.compile(r"-[1-9]|-?(9{1,14}[5-9]|8{2,15}|7{2,15})|-9{1,14}[0-9]")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ENTITIES = {"account", "applicant", "borrower", "client", "customer", "household", "member"}
 _ENTITIES |= {"patient", "person", "subject", "user"}
 _TIMES = {"date", "month", "period", "quarter", "time", "timestamp", "vintage", "week", "year"}
 
 
-def leak_warnings(table: Table, left_out: Collection[str], positive: int) -> Iterator[str]:
+def leak_warnings(
+    table: Table, left_out: Collection[str], positive: int, special: Mapping[str, Sequence[float]]
+) -> Iterator[str]:
     """``table`` is in the order of its file, and every row has a class."""
     predictors = [column for column in table.attributes if column.name not in left_out]
     hits = table.target.values == positive
     yield from identifier_warnings(predictors)
+    for column in predictors:
+        if codes := _likely_codes(column, special.get(column.name, ())):
+            special_flag = argument("special", {column.name: list(map(int, codes))})
+            yield (
+                f"column {column.name!r} often holds {' and '.join(codes)}, far from its other "
+                f"values; if that is a code, give {special_flag}, or "
+                f"{argument('missing', codes[0])} if it only marks a gap"
+            )
     leaks = _leaks(predictors, table.target.values, positive)
     for name, area in leaks[:_MOST_NAMED]:
         yield (
@@ -59,6 +71,25 @@ def identifier_warnings(predictors: Iterable[Column]) -> Iterator[str]:
             f"column {column.name!r} looks like an identifier, but is a predictor; "
             f"if it is one, leave it out with {argument('drop', column.name)}"
         )
+
+
+def _likely_codes(column: Column, declared: Sequence[float]) -> list[str]:
+    """Common values such as 9999 or -1, which stand apart at an end of a column of amounts."""
+    if column.kind != "numeric":
+        return []
+    some = column.values[:: 1 + len(column.values) // _FIRST_ROWS]
+    values, rows = np.unique(some[np.isfinite(some) & ~np.isin(some, declared)], return_counts=True)
+    if len(values) < _LEAST_ROWS:
+        return []
+    is_code = np.zeros(len(values), np.bool_)
+    for at in (0, 1, 2, -3, -2, -1):
+        is_code[at] = bool(_CODE.fullmatch(label_text(values[at])))
+    rest = values[~is_code]
+    reach = (rest[-1] - rest[0]) / 2
+    is_apart = (values > rest[-1] + reach) | (values < rest[0] - reach)
+    is_apart |= (values < 0) & (rest[0] >= 0) & (values >= -9) & (rest[-1] > 20)
+    is_common = rows >= max(5, 0.005 * len(some))
+    return [label_text(value) for value in values[is_code & is_apart & is_common]]
 
 
 def _leaks(predictors: list[Column], classes: Ints, positive: int) -> list[tuple[str, float]]:
@@ -171,6 +202,8 @@ def _has_serial_labels(column: Column) -> bool:
 def _shares_the_class(column: Column, hits: Hits) -> bool:
     """Whether rows with one value agree on the class far more than those with the next value."""
     known = np.flatnonzero(~column.gaps[:_FIRST_ROWS])
+    # Shuffled, since in a file that is sorted by class, neighbours would agree for that reason.
+    known = np.random.default_rng(1).permutation(known)
     rows = known[np.argsort(column.values[known], kind="stable")]
     is_same = np.diff(column.values[rows]) == 0
     if not 0.05 * len(rows) < np.count_nonzero(~is_same) < 0.9 * len(rows):

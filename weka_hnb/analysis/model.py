@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import argument, checked
+from weka_hnb.core.notices import argument, checked, gathered_warnings
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.render.document import Document
 from weka_hnb.render.result import (
@@ -18,6 +18,8 @@ from weka_hnb.render.result import (
     files_among,
     frame_of,
 )
+from weka_hnb.scoring.adjusting import with_unknown_as_worst
+from weka_hnb.scoring.card import cells_of
 from weka_hnb.scoring.file import read_model, write_model
 from weka_hnb.scoring.model import TrainedModel, default_positive, named_class, positive_class
 from weka_hnb.scoring.tables import Terms
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from weka_hnb.analysis.evaluate import Evaluation
     from weka_hnb.analysis.explain import Explanation
     from weka_hnb.analysis.rank import Ranking
+
+Unknown = Literal["worst"] | None
 
 
 class Model(Result):
@@ -80,7 +84,7 @@ class Model(Result):
         """Every cell of every table as a data frame, with its effect on the log-odds."""
         label = self.positive if positive is None else str(positive)
         chosen = named_class(label, self._trained.schema.class_name, self.classes)
-        return frame_of(Terms(self._trained).cells(chosen), library)
+        return frame_of(cells_of(Terms(self._trained), chosen), library)
 
     def rank(
         self,
@@ -90,6 +94,7 @@ class Model(Result):
         top: int | None = None,
         threshold: float | None = None,
         reasons: Literal["both", "for"] = "both",
+        unknown: Unknown = None,
         output: PathLike | None = None,
         encoding: str | None = None,
         no_header: bool = False,
@@ -103,7 +108,7 @@ class Model(Result):
             check_output(Path(output), *inputs)
             check_ranking_name(Path(output))
         ranking = rank(
-            self._trained,
+            self._scoring(unknown, positive),
             data,
             ReadOptions(encoding=encoding, no_header=no_header, sheet=sheet),
             positive=self._chosen(positive),
@@ -126,6 +131,7 @@ class Model(Result):
         cost_miss: float | None = None,
         capacity: int | str | None = None,
         threshold: float | None = None,
+        unknown: Unknown = None,
         output: PathLike | None = None,
         encoding: str | None = None,
         no_header: bool = False,
@@ -145,7 +151,7 @@ class Model(Result):
         inputs = self._inputs + files_among(data) + (other._inputs if other else ())
         _check_page(output, inputs)
         evaluation = evaluate(
-            self._trained,
+            self._scoring(unknown, positive),
             data,
             ReadOptions(encoding=encoding, no_header=no_header, sheet=sheet),
             positive=self._chosen(positive),
@@ -164,6 +170,7 @@ class Model(Result):
         top: int | None = None,
         row: int | Iterable[int] = (),
         where: Mapping[str, Any] | str | Iterable[str] = (),
+        unknown: Unknown = None,
         output: PathLike | None = None,
         encoding: str | None = None,
         no_header: bool = False,
@@ -180,30 +187,64 @@ class Model(Result):
         numbers = [checked("row", number, int, least=1) for number in rows]
         inputs = self._inputs + files_among(data)
         _check_page(output, inputs)
+        trained = self._scoring(unknown, positive)
         if data is not None:
             top = checked("top", top, int | None, least=1)
             explanation = explain_rows(
-                self._trained, data, reading, self._chosen(positive), top, numbers, where
+                trained, data, reading, self._chosen(positive), top, numbers, where
             )
         elif top or numbers or where or reading != ReadOptions():
             choices = ", ".join(map(argument, ("top", "row", "where")))
             raise InputError(f"{choices} and the options for reading apply to rows; give some")
         else:
-            explanation = Explanation(Terms(self._trained), self._chosen(positive))
+            explanation = Explanation(Terms(trained), self._chosen(positive))
         return explanation._delivered(inputs, output)
 
-    def to_sql(self, sql: str, table: str, *, positive: Any = None, **options: Any) -> str:
+    def recalibrate(
+        self,
+        data: Any,
+        *,
+        positive: Any = None,
+        weight: str | None = None,
+        output: PathLike | None = None,
+        encoding: str | None = None,
+        no_header: bool = False,
+        sheet: str | None = None,
+    ) -> "Model":
+        """A new model, whose probabilities fit these rows. The order of any rows stays the same.
+
+        A card keeps its points, and gets new base odds and points to double. With more than two
+        classes, only the base rate of ``positive`` changes.
+        """
+        from weka_hnb.analysis.recalibrate import recalibrate
+
+        inputs = self._inputs + files_among(data)
+        if output is not None:
+            check_output(Path(output), *inputs)
+        reading = ReadOptions(encoding=encoding, no_header=no_header, sheet=sheet)
+        with gathered_warnings() as warnings:
+            weight = checked("weight", weight, str | None)
+            trained = recalibrate(self._trained, data, reading, self._chosen(positive), weight)
+        return Model(trained, warnings)._delivered(inputs, output)
+
+    def to_sql(
+        self, sql: str, table: str, *, positive: Any = None, unknown: Unknown = None, **options: Any
+    ) -> str:
         """One SELECT that scores ``table``. ``sql`` is sqlite, duckdb or postgresql."""
         from weka_hnb.export.formats import to_sql
 
-        return to_sql(self._trained, sql, table, positive=_label(positive), **options)
+        return to_sql(
+            self._scoring(unknown, positive), sql, table, positive=_label(positive), **options
+        )
 
-    def export(self, output: PathLike, *, positive: Any = None, **options: Any) -> None:
+    def export(
+        self, output: PathLike, *, positive: Any = None, unknown: Unknown = None, **options: Any
+    ) -> None:
         """Write the model for another system. The end of the name picks the format."""
         from weka_hnb.export.formats import export
 
         check_output(Path(output), *self._inputs)
-        export(self._trained, Path(output), positive=_label(positive), **options)
+        export(self._scoring(unknown, positive), Path(output), positive=_label(positive), **options)
 
     def __str__(self) -> str:
         from weka_hnb.analysis.summary import brief_account
@@ -215,6 +256,13 @@ class Model(Result):
 
         document = model_document(Terms(self._trained), default_positive(self._trained))
         return replace(document, illustrate=tuple)  # the plots take seconds; explain() has them
+
+    def _scoring(self, unknown: Unknown, positive: Any) -> TrainedModel:
+        trained, schema = self._trained, self._trained.schema
+        if checked("unknown", unknown, Unknown) is None:
+            return trained
+        label = self.positive if positive is None else str(positive)
+        return with_unknown_as_worst(trained, named_class(label, schema.class_name, self.classes))
 
     def _chosen(self, positive: Any) -> int:
         return positive_class(self._trained, _label(positive))

@@ -11,7 +11,8 @@ from weka_hnb.analysis.drift import DriftWatch
 from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, first_best, probabilities
 from weka_hnb.core.threads import one_ahead
 from weka_hnb.io.new_rows import NewRows
-from weka_hnb.scoring.bands import MISSING, UNKNOWN, Bands
+from weka_hnb.scoring.bands import A_CODE, MISSING, Bands, unknown_name
+from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.reasons import Addends, log_odds, strongest_rivals
 from weka_hnb.scoring.tables import Terms
 from weka_hnb.table.matching import PADDING
@@ -54,6 +55,7 @@ class ScoringPass:
         self, terms: Terms, positive: int, file: NewRows, reasons: int = 0, only_for: bool = False
     ) -> None:
         self.model, self.positive, self.file = terms.model, positive, file
+        self.card = card_of(terms, positive)
         self.addends = Addends(terms) if self.model.fitted.is_additive else None
         self.reasons = min(reasons, len(self.addends.columns)) if self.addends else 0
         self._only_for = only_for
@@ -125,12 +127,13 @@ class Wording:
         alone = [(Bands.of(*each),) for each in enumerate(attributes)]
         axes = [table.axes for table in tables] if tables else alone
         heads: list[str] = []
+        unknown = unknown_name(scoring.model.fitted.structure)
         tails, starts = [], {}
         for bands in dict.fromkeys(bands for each in axes for bands in each):
             starts[bands] = len(heads)
             name, gap = self._names[bands.column], bands.attribute.gap_code
             for code in range(GAP, bands.attribute.size):
-                state = UNKNOWN if code == GAP else MISSING if code == gap else "= "
+                state = unknown if code == GAP else MISSING if code == gap else "= "
                 heads += [f"{name} {state}"] * 2
             tails += _tails(bands) if tables and bands.is_scale else [""] * 2 * len(bands.places)
         self._heads, self._tails = pl.Series(heads), pl.Series(tails)
@@ -180,13 +183,12 @@ def _joined(pieces: list[pl.Series]) -> pl.Series:
 
 def _tails(bands: Bands) -> list[str]:
     """For each code from GAP on, the band's name for a whole number and then for a fraction."""
-    bins, tails = len(bands.attribute.cuts) + 1, ["", ""]
-    names = bands.names, bands.named(whole=False)
-    for code, band in enumerate(bands.groups.tolist()):
-        for each in names:
-            is_range = code < bins and " " in each[band]  # a band of one value is that value
-            tails.append(f", in {each[band]}" if is_range else "")
-    return tails
+    attribute, by_band = bands.attribute, (bands.tails(bands.is_whole), bands.tails(whole=False))
+    tails = ["", ""]
+    for band in bands.groups[: attribute.bins].tolist():
+        tails += [each[band] for each in by_band]
+    tails += [A_CODE, A_CODE] * len(attribute.special)
+    return [*tails, "", ""] if attribute.gap_is_value else tails
 
 
 def _amounts(hundredths: Ints) -> pl.Series:
@@ -210,7 +212,17 @@ class RankingColumns:
         self._wording = Wording(scoring) if scoring.reasons else None
         self.probabilities = [f"p_{label}" for label in self._labels]
         self.reasons = [f"reason_{number + 1}" for number in range(scoring.reasons)]
-        self.names = ["rank", "row", "score", "predicted", *self.probabilities, *self.reasons]
+        self._card = scoring.card
+        self.points = list(dict.fromkeys(["points", *self._card.totals])) if self._card else []
+        self.names = [
+            "rank",
+            "row",
+            "score",
+            *self.points,
+            "predicted",
+            *self.probabilities,
+            *self.reasons,
+        ]
         ours, taken = set(self.names), {*self.names, *scoring.file.names}
         trained = {
             scoring.file.in_file[each.name]: each for each in scoring.model.schema.attributes
@@ -228,7 +240,8 @@ class RankingColumns:
     @property
     def types(self) -> list[pl.DataType]:
         """Of all but the rank. The user's own are text, as they were typed."""
-        numbers = {"row": pl.Int64(), **dict.fromkeys(["score", *self.probabilities], pl.Float64())}
+        numbers: dict[str, pl.DataType] = dict.fromkeys(["row", *self.points], pl.Int64())
+        numbers |= dict.fromkeys(["score", *self.probabilities], pl.Float64())
         return [numbers.get(name, pl.String()) for name in self.names[1:]]
 
     def of(self, scored: ScoredRows) -> list[pl.Series]:
@@ -238,11 +251,18 @@ class RankingColumns:
         return [
             pl.Series(scored.numbers),
             pl.Series(scored.odds),
+            *self._points(scored),
             self._labels.gather(predicted),
             *map(pl.Series, shares.T),
             *(self._wording.with_evidence(scored) if self._wording else ()),
             *scored.cells,
         ]
+
+    def _points(self, scored: ScoredRows) -> list[pl.Series]:
+        if self._card is None:
+            return []
+        totals = self._card.points_of(scored.log_scores).T
+        return list(map(pl.Series, [totals[self._card.own_total], *totals][: len(self.points)]))
 
 
 def predicted_classes(log_scores: Floats, positive: int, threshold: float | None) -> Ints:

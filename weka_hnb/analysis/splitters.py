@@ -19,8 +19,14 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
 from weka_hnb.table.table import Column, Table
 
-# A month, quarter or week of a year, as in 2024-01, 2024Q1 or 2024-W05.
-_PERIOD = re.compile(r"(\d{4})[-/ ]?([MQW]?)(\d{1,2})", re.IGNORECASE)
+# A month, quarter or week of a year, as in 2024-01, 2024Q1, 2024-W05, Mar-2020 or Q1 2020.
+_PART, _NAME = r"(?P<unit>[mqw]?)(?P<part>\d{1,2})", r"(?P<unit>)(?P<part>[a-z]{3,9})\.?"
+_PERIODS = (
+    *(rf"(?P<year>\d{{4}})[-/. ]?{part}" for part in (_PART, _NAME)),
+    rf"{_PART}[-/. ](?P<year>\d{{4}})",
+    rf"{_NAME},?[-/ ]?'?(?P<year>\d{{4}}|\d\d)",
+)
+_MOST_SHORT_YEARS = 20  # more such numbers after a month's name are days
 _SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 
 
@@ -194,14 +200,27 @@ def times_of(column: Column) -> Floats | None:
     """Numbers in the column's order in time, with NaN for a gap; None if its text has no order."""
     if not column.has_labels or column.ordered:
         return np.where(column.gaps, np.nan, column.values)
-    periods = [_PERIOD.fullmatch(label) for label in column.labels]
     try:
-        times = [float(label) for label in column.labels]
+        times: list[float] | None = [float(label) for label in column.labels]
     except ValueError:
-        if not all(periods) or len({period[2].upper() for period in periods if period}) > 1:
-            return None
-        times = [100 * int(period[1]) + int(period[3]) for period in periods if period]
-    return np.array([*times, np.nan])[column.values]
+        times = next(filter(None, (_periods(column.labels, form) for form in _PERIODS)), None)
+    return None if times is None else np.array([*times, np.nan])[column.values]
+
+
+def _periods(labels: Sequence[str], form: str) -> list[float] | None:
+    from weka_hnb.table.parsing import MONTHS, full_year  # brings in polars
+
+    found = [match for label in labels if (match := re.fullmatch(form, label.lower()))]
+    parts = [MONTHS.get(match["part"], match["part"]) for match in found]
+    short_years = {match["year"] for match in found if len(match["year"]) == 2}
+    if (
+        len(found) < len(labels)
+        or len({match["unit"] for match in found}) > 1
+        or len(short_years) > _MOST_SHORT_YEARS
+        or not all(map(str.isdigit, parts))
+    ):
+        return None
+    return [100 * full_year(m["year"]) + int(part) for m, part in zip(found, parts, strict=True)]
 
 
 class Given(Splitter):
@@ -314,9 +333,23 @@ class HeldOut(Listed):
         return Stratified(folds)
 
 
+@dataclass(frozen=True, eq=False)
+class OfTask(Splitter):
+    """The folds that an OpenML task prescribes for each run. The first run has ``first_seed``."""
+
+    name = "task"
+    description = "the folds of each OpenML task"
+
+    runs: tuple[Listed, ...] = ()
+    first_seed: int = 1
+
+    def splits(self, table: Table, seed: int) -> list[Split]:
+        return self.runs[seed - self.first_seed].splits(table, seed)
+
+
 SPLITTERS: dict[str, type[Splitter]] = {
     splitter.name: splitter
-    for splitter in (WekaFolds, Stratified, ByGroup, ByTime, Given, Listed, HeldOut)
+    for splitter in (WekaFolds, Stratified, ByGroup, ByTime, Given, Listed, HeldOut, OfTask)
 }
 
 

@@ -7,16 +7,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.render.card import card_section
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, printable
+from weka_hnb.render.terminal import to_text
 from weka_hnb.scoring import tables as structure
+from weka_hnb.scoring.card import NO_LINE, Card, card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
-from weka_hnb.scoring.shapes import Average
+from weka_hnb.scoring.shapes import Average, Tree
 from weka_hnb.scoring.tables import Term, Terms, strongest_first
 
 if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
 
 EVIDENCE, PAIRS, STRUCTURE = "What speaks for the class", "Pairs", "What the learner found"
+LENGTH = "What its length costs"
 _COLUMN = Heading("column", "name")
 _MOST_NAMED = 3
 _STRONGEST_SHOWN = 5
@@ -45,15 +49,45 @@ def _brief_lines(model: TrainedModel) -> Iterator[str]:
     yield f"Class: {class_shares(model)}"
     if schema.left_out:
         yield "Left out:"
-        yield from (f"  {name}: {why}" for name, why in schema.left_out.items())
+        yield from (f"  {names}: {why}" for why, names in _left_out(model))
     if model.estimate:
         yield from estimate_lines(model.estimate)
     elif "why_no_estimate" in history:
         yield f"No estimate of quality: {history['why_no_estimate']}."
+    if model.learner.options.get("monotone") == "auto":
+        yield f"Directions chosen: {_directions(model, positive) or 'none'}."
+    if card := card_of(Terms(model), positive):
+        yield from _cost_of(card)
+        yield from ("", *to_text(Document("", [], [], [card_section(card)])).splitlines())
+        return
     label = schema.class_labels[positive]
     yield f"Strongest columns, by their mean effect on the log-odds of {label!r}:"
     for name, strength in Terms(model).strongest_columns(positive)[:_STRONGEST_SHOWN]:
         yield f"  {strength:.2f}  {name}"
+
+
+def _left_out(model: TrainedModel) -> list[tuple[str, str]]:
+    """Each reason with its column. Those that a card does not use come together."""
+    reasons = model.schema.left_out
+    unused = ", ".join(name for name, why in reasons.items() if why == NO_LINE)
+    others = [(why, name) for name, why in reasons.items() if why != NO_LINE]
+    return [*others, (NO_LINE, unused)] if unused else others
+
+
+def _directions(model: TrainedModel, positive: int) -> str:
+    signs = model.fitted.structure.get("directions", np.empty(0)) * (1 if positive == 1 else -1)
+    named = zip(model.schema.names, signs, strict=False)
+    return ", ".join(f"{name} {'up' if sign > 0 else 'down'}" for name, sign in named if sign)
+
+
+def _cost_of(card: Card) -> list[str]:
+    estimate = card.terms.model.estimate or {}
+    return [
+        f"The card has {len(card.lines)} lines. On the same folds, the full scorecard has an AUC "
+        f"of {full['auc']:.3f} against its {estimate['auc']:.3f}, and a log loss of "
+        f"{full['log_loss']:.3f} against its {estimate['log_loss']:.3f}."
+        for full in estimate.get("compared", ())[:1]
+    ]
 
 
 def estimate_lines(estimate: Mapping[str, Any]) -> list[str]:
@@ -71,11 +105,31 @@ def estimate_lines(estimate: Mapping[str, Any]) -> list[str]:
 
 def model_document(terms: Terms, positive: int) -> Document:
     model = terms.model
+    if card := card_of(terms, positive):
+        title = f"A card for {printable(model.schema.class_name)}"
+        cost = [Section(LENGTH, [], remarks)] if (remarks := _cost_of(card)) else []
+        plot = partial(_quality_by_lines, card)
+        return Document(title, facts(terms), [], [card_section(card), *cost], illustrate=plot)
     found = _pairs(terms, positive) + ([] if terms.is_scorecard else _structure(model))
     title = f"How {model.learner.name} predicts {printable(model.schema.class_name)}"
     sections = [_columns(terms, positive), *found]
     plots = partial(illustrations, terms, positive)
     return Document(title, facts(terms), [], sections, illustrate=plots, plots_first=True)
+
+
+def _quality_by_lines(card: Card) -> list["Illustration"]:
+    from weka_hnb.render.figures import Illustration
+    from weka_hnb.render.term_plots import lines_figure
+
+    estimate = card.terms.model.estimate or {}
+    if len(compared := estimate.get("compared", ())) < 2:
+        return []
+    figure = lines_figure(estimate | {"lines": len(card.lines)}, compared[1:], compared[0])
+    caption = (
+        "All are judged on the same folds. The other sizes come from a quicker search, so a card "
+        "trained for such a size may do a little better."
+    )
+    return [Illustration("lines", LENGTH, "Quality against lines", caption, figure)]
 
 
 def class_shares(model: TrainedModel) -> str:
@@ -97,9 +151,13 @@ def facts(terms: Terms) -> list[tuple[str, str]]:
     if binned and "binning" in options:
         bins = "" if options["binning"] == "mdl" else f"{options['bins']} "
         predictors += f", of which {binned:,} cut into {bins}{options['binning']} bins"
-    if terms.pairs:
+    if terms.pairs and not terms.is_card:
         predictors += f", and {len(terms.pairs):,} of their pairs"
     gaps = _GAPS_AS_VALUES if terms.is_scorecard else _GAP_RULES.get(options.get("missing", ""))
+    if terms.is_card:
+        gaps = "the card says where they go"
+    if "worst_for" in model.fitted.structure:
+        gaps = "one that training never saw, like an unseen label, is scored as its column's worst"
     quality = "not estimated; `evaluate` measures it on rows whose class is known"
     if model.estimate:
         method, *figures = (line.strip() for line in estimate_lines(model.estimate))
@@ -111,8 +169,12 @@ def facts(terms: Terms) -> list[tuple[str, str]]:
         "Class": class_shares(model),
         "Quality": quality,
         "Predictors": predictors,
+        "Directions": _directions(model, default_positive(model)),
         "Gaps": gaps,
-        "Left out": "; ".join(f"{name} ({why})" for name, why in schema.left_out.items()),
+        "Markers": ", ".join(f"{marker!r} is a gap" for marker in schema.missing),
+        "Recalibrated": (done := history.get("recalibrated"))
+        and "on {rows:,} rows of {source}".format(**done),
+        "Left out": "; ".join(f"{name} ({why})" for why, name in _left_out(model)),
     }
     return [(name, fact) for name, fact in found.items() if fact]
 
@@ -224,6 +286,13 @@ def _structure(model: TrainedModel) -> list[Section]:
         return [Section(STRUCTURE, [], [remark])]
     if "round_errors" in found:
         return [_rounds(model)]
+    if isinstance(tree := model.fitted.form, Tree):
+        names = ", ".join(dict.fromkeys(model.schema.names[at] for at in tree.splits))
+        remark = (
+            f"The tree has {len(tree.splits):,} splits, and naive Bayes at each leaf. From the "
+            f"root on, it splits by {names}."
+        )
+        return [Section(STRUCTURE, [], [remark])]
     if isinstance(model.fitted.form, Average):
         remark = (
             "Each column in turn is the parent of all the others, and the results are averaged."
@@ -246,6 +315,8 @@ def _hidden_parents(model: TrainedModel) -> Section:
         "the class and a hidden parent, which mixes the other columns."
     )
     note = "A parent's weight is its share of the column's mutual information, given the class."
+    if model.learner.options.get("weights") == "learned":
+        note = "The weights were fitted to predict the class."
     table = Grid("Hidden parents", [_COLUMN, Heading("leans most on", "prose")], rows, notes=[note])
     return Section(STRUCTURE, [table], [remark])
 
@@ -328,6 +399,8 @@ def _of_numbers(terms: Terms, label: str) -> str:
         f"Each step is one bin: above the line it speaks for {label!r}, and below it against. "
         "Bins are drawn equally wide."
     )
+    if terms.columns[0].errors is not None:
+        caption += " The grey band is a 95% interval."
     if terms.model.value_weights is None:
         return caption
     caption += (

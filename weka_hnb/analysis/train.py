@@ -11,7 +11,7 @@ import numpy as np
 
 from weka_hnb.analysis.estimate import FOLDS, estimate_quality
 from weka_hnb.analysis.leaks import leak_warnings
-from weka_hnb.analysis.model import Model
+from weka_hnb.analysis.model import Model, Unknown
 from weka_hnb.analysis.splitters import ByTime, Splitter, chosen_splitter
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
@@ -20,10 +20,15 @@ from weka_hnb.io.read import TrainingRows, read_training
 from weka_hnb.learners.counting import fit_by_counting
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.registry import LEARNERS, parse_learner
-from weka_hnb.learners.training import crowded_bins, fit_model
+from weka_hnb.learners.scorecard.evidence import Evidence
+from weka_hnb.learners.scorecard.scorecard import ScorecardLearner, evidence_in_table
+from weka_hnb.learners.scorecard.settings import Settings
+from weka_hnb.learners.training import crowded_bins, fit_model, fit_models
 from weka_hnb.render.result import PathLike, check_output, files_among
+from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.model import TrainedModel, named_class, rarest_class
 from weka_hnb.scoring.profile import profile_of
+from weka_hnb.table.codes import Rows
 from weka_hnb.table.matching import find_name
 from weka_hnb.table.table import Table
 
@@ -42,6 +47,8 @@ def train(
     nominal: Names = (),
     weight: str | None = None,
     use_dates: bool = False,
+    missing: Names = (),
+    unknown: Unknown = None,
     time: str | None = None,
     group: str | None = None,
     output: PathLike | None = None,
@@ -74,9 +81,16 @@ def train(
     >>> model.rank("new.csv").to_frame()  # doctest: +SKIP
     """
     if output is not None:
-        check_output(Path(output), *files_among(data))
+        check_output(Path(output), *files_among(data, options.get("settings")))
     options = {name: value for name, value in options.items() if value is not None}
+    markers = _names(missing)
+    if "settings" in options:
+        options["settings"] = str(options["settings"])
+        settings = Settings.read(Path(options["settings"]))
+        markers += tuple(each.of(str) for each in settings["missing"].items())
+        positive = settings["positive"].value if positive is None else positive
     chosen = _learner(learner, options)
+    checked("unknown", unknown, Unknown)
     splitter = chosen_splitter("stratified", FOLDS, time=time, group=group)
     reading = ReadOptions(
         encoding=encoding,
@@ -86,6 +100,7 @@ def train(
         nominal=_names(nominal),
         weight=checked("weight", weight, str | None),
         use_dates=use_dates,
+        missing=markers,
         aside=splitter.aside,
     )
     with gathered_warnings() as warnings, _cluster(scheduler, chosen) as client:
@@ -95,6 +110,9 @@ def train(
         place = _positive(rows.table, label)
         chosen = _with_columns(chosen, options, rows, place)
         trained = _trained(rows, chosen, splitter, place, client)
+    trained = replace(trained, schema=trained.schema.with_missing(markers))
+    if unknown:
+        trained = with_unknown_as_worst(trained, place)
     history = trained.provenance | ({} if weight is None else {"weight_column": weight})
     remembered = None if label is None else rows.table.target.labels[place]
     model = Model(replace(trained, provenance=history, positive=remembered), warnings)
@@ -154,6 +172,8 @@ def _with_columns(
         changes["monotone"] = {
             name: sign * _direction(name, each) for name, each in changes["monotone"].items()
         }
+    if "base_odds" in options and positive == 0:
+        changes["base_odds"] = 1 / learner.options()["base_odds"]
     return replace(learner, **changes)
 
 
@@ -224,11 +244,22 @@ def _trained(
         splitter = replace(splitter, column=column.name)
         if isinstance(splitter, ByTime) and (untimed := np.count_nonzero(column.gaps)):
             note(f"rows with no {column.name!r} are left out of the estimate: {untimed}")
-    for warning in leak_warnings(table, left_out, positive):
+    for warning in leak_warnings(table, left_out, positive, learner.options().get("special") or {}):
         warn(f"{table.source}: {warning}")
+
+    def evidence_in(some: Table) -> tuple[Evidence, Rows]:
+        evidence, encoded = evidence_in_table(some, left_out, learner.options().get("weights_are"))
+        _tell_of(evidence, some, learner)
+        return evidence, encoded
+
     # First, since a column that cannot split the rows should be refused before the long fit.
     estimate = estimate_quality(
-        table, rows.rows, splitter, lambda part: fit_model(part, learner, left_out), positive
+        table,
+        rows.rows,
+        splitter,
+        lambda part: fit_models(part, learner, left_out),
+        positive,
+        evidence_in,
     )
     model = replace(_fitted(rows, learner, client), positive=table.target.labels[positive])
     if crowded := crowded_bins(model, table):
@@ -241,6 +272,29 @@ def _trained(
         history["why_no_estimate"] = estimate.lack
     profile = profile_of(model, table, estimate.held_out)
     return replace(model, provenance=history, training_profile=profile, estimate=estimate.figures)
+
+
+def _tell_of(evidence: Evidence, table: Table, learner: Learner) -> None:
+    """What was assumed of the weights, and of rows that are equal."""
+    is_judged = isinstance(learner, ScorecardLearner) and learner.weights_are is None
+    counts, sampling = (argument("weights_are", kind) for kind in ("counts", "sampling"))
+    if table.weights is None or (table.weights == 1).all():
+        if not evidence.are_counts:
+            copies = f"{len(table) - len(evidence.cases):,} of {len(table):,} rows"
+            remedy = f"they add no evidence; give {counts} if each is a case of its own"
+            warn(
+                f"{table.source}: {copies} look like copies of others, as a join or oversampling "
+                f"makes them, so {remedy if is_judged else 'the model may be too sure of itself'}"
+            )
+    elif is_judged and evidence.are_counts:
+        note(
+            f"the weights are taken as counts of cases; give {sampling} if they come from sampling"
+        )
+    elif is_judged:
+        note(
+            "the weights are taken to come from sampling, so they set the base rate but add no "
+            f"evidence; give {counts} if they count cases"
+        )
 
 
 def _fitted(rows: TrainingRows, learner: Learner, client: Any) -> TrainedModel:

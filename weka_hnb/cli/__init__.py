@@ -10,7 +10,7 @@ from weka_hnb.core.threads import tune_for_command
 _SUBCOMMANDS = (
     *(experiment.command, report.command),
     *(analyst.inspect, analyst.train, analyst.evaluate, analyst.rank, analyst.explain),
-    *(analyst.export, analyst.select),
+    *(analyst.recalibrate, analyst.export, analyst.select),
     *(weka.plugin, weka.explorer, weka.doctor),
 )
 

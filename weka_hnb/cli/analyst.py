@@ -28,6 +28,14 @@ def _load(path: Path) -> "Model":
     return Model.load(path)
 
 
+_unknown_flag = click.option(
+    "--unknown",
+    type=click.Choice(["worst"]),
+    help="Score a gap or label that training never saw as the column's value that is likeliest to "
+    "be positive. A model remembers it from train.",
+)
+
+
 def _print(result: object, output: Path | None) -> None:
     click.echo(str(result) if output is None else f"{result}\n\nSaved {output}.")
 
@@ -52,7 +60,7 @@ def _flag(option: Field[Any], declared: Any) -> click.Option:
     )
     text = option.metadata["help"]
     if option.default is not None:
-        text += f"  [default: {option.default}]"
+        text += f"  [default: {option.default}]".replace(".0]", "]")
     flag = partial(click.Option, ["--" + option.name.replace("_", "-")], help=text)
     metavar = option.metadata.get("metavar")
     for kind in kinds:
@@ -118,6 +126,14 @@ def _numbers(text: str, must_rise: bool) -> list[float]:
     "[default: scorecard; with --binning or --bins, tuned-hnb]",
 )
 @training_flags
+@click.option(
+    "--missing",
+    multiple=True,
+    metavar="TEXT",
+    help="The table's own marker for a gap, such as -999, which the model remembers. May be "
+    "repeated.",
+)
+@_unknown_flag
 @click.option("--drop", multiple=True, metavar="NAME", help="Leave a column out. May be repeated.")
 @click.option(
     "--positive",
@@ -200,6 +216,7 @@ def train(file: Path, output: Path, **options: Any) -> None:
     help="Also write a self-contained page with plots.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@_unknown_flag
 @reading_flags
 def evaluate(model: Path, file: Path, output: Path | None, as_json: bool, **options: Any) -> None:
     """Judge a model on rows that it has not seen, choose a cut-off, and check for drift.
@@ -245,6 +262,7 @@ def evaluate(model: Path, file: Path, output: Path | None, as_json: bool, **opti
     metavar="OUT",
     help="The file to write: CSV, or a workbook if it ends in .xlsx.  [default: standard output]",
 )
+@_unknown_flag
 @reading_flags
 def rank(model: Path, file: Path, output: Path | None, **options: Any) -> None:
     """Put new rows in order of their odds, with reasons.
@@ -292,6 +310,7 @@ def rank(model: Path, file: Path, output: Path | None, **options: Any) -> None:
     metavar="PAGE.html",
     help="Also write a page with plots.",
 )
+@_unknown_flag
 @reading_flags
 def explain(model: Path, file: Path | None, output: Path | None, **options: Any) -> None:
     """Say what a model has learned, or why a row scored as it did.
@@ -320,7 +339,8 @@ def explain(model: Path, file: Path | None, output: Path | None, **options: Any)
     "--output",
     type=OUTPUT,
     metavar="OUT",
-    help="A workbook of points if it ends in .xlsx, or else a file for the query.",
+    help="The file to write. Its name ends in .xlsx for a workbook of points, .toml for a card's "
+    "settings, .onnx or .pmml; any other is for the query.",
 )
 @click.option(
     "--base-score", type=int, metavar="N", help="The points of an even chance.  [default: 600]"
@@ -331,10 +351,18 @@ def explain(model: Path, file: Path | None, output: Path | None, **options: Any)
     metavar="N",
     help="The points that double the odds.  [default: 20]",
 )
+@click.option(
+    "--reasons",
+    type=click.Choice(["both", "for"]),
+    is_flag=False,
+    flag_value="both",
+    help="Add reason_1 to reason_3 to a query, as rank gives them.",
+)
+@_unknown_flag
 def export(model: Path, output: Path | None, **options: Any) -> None:
-    """Turn a model into a SQL query, or a workbook of points.
+    """Turn a model into SQL, ONNX, PMML, a workbook of points, or a card's settings.
 
-    MODEL must be made of lookup tables, as those of scorecard, nb, sbc, tan and kdb are.
+    ONNX takes any model. The others need lookup tables, as scorecard, nb, sbc, tan and kdb have.
     """
     if output is not None:
         _load(model).export(output, **options)
@@ -343,6 +371,25 @@ def export(model: Path, output: Path | None, **options: Any) -> None:
         raise InputError("give --sql and --table to print a query, or -o with a file to write")
     else:  # as bytes, or Windows would change a line break in a name
         click.echo(_load(model).to_sql(**options).encode(), nl=False)
+
+
+@click.command(cls=Command)
+@click.argument("model", type=FILE)
+@click.argument("file", type=FILE)
+@click.option(
+    "-o", "--output", required=True, type=OUTPUT, metavar="NEW", help="The model file to write."
+)
+@click.option("--positive", metavar="LABEL", help="The class to fit.  [default: as for rank]")
+@click.option(
+    "--weight", metavar="COLUMN", help="A column of row weights.  [default: as for evaluate]"
+)
+@reading_flags
+def recalibrate(model: Path, file: Path, output: Path, **options: Any) -> None:
+    """Fit a model's probabilities to a new period or base rate. Order and points stay.
+
+    FILE needs the model's columns and the class.
+    """
+    _print(_load(model).recalibrate(file, output=output, **options), output)
 
 
 @click.command(cls=Command)
