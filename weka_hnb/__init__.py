@@ -22,12 +22,14 @@ if TYPE_CHECKING:
         BoostedNB,
         LearnerClassifier,
         NaiveBayes,
+        NBTree,
         Scorecard,
         TunedHNB,
     )
     from weka_hnb.estimators.stored import load_model, save_model
     from weka_hnb.study.compare import compare
     from weka_hnb.study.contenders import Entrant
+    from weka_hnb.study.report.stored import load_study
 
 __all__ = [
     "AODE",
@@ -40,12 +42,14 @@ __all__ = [
     "InputError",
     "LearnerClassifier",
     "Model",
+    "NBTree",
     "NaiveBayes",
     "Scorecard",
     "TunedHNB",
     "__version__",
     "compare",
     "load_model",
+    "load_study",
     "save_model",
     "train",
 ]
@@ -55,6 +59,7 @@ _HOMES = {
     "train": "analysis.train",
     "Entrant": "study.contenders",
     "compare": "study.compare",
+    "load_study": "study.report.stored",
     "load_model": "estimators.stored",
     "save_model": "estimators.stored",
 }

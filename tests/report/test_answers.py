@@ -55,7 +55,8 @@ def test_the_summary_names_the_best_its_significant_rivals_and_its_losses():
     assert sentences(three_learners()).startswith(
         "3 learners on 8 data sets top is the best of 3 by mean rank (1.12), with mean AUC 80.00% "
         "over 8 data sets; near has the best mean. Across them it is significantly better than "
-        "weak, and not significantly different from near (Wilcoxon's test with Holm's correction). "
+        "weak, and not significantly different from near (Wilcoxon's test with Holm's correction "
+        "over all pairs, since it was picked for coming first). "
         "On single sets it wins 8 of 16 t-tests against its rivals, and loses on d0 (to near). "
         "Folds:"
     )

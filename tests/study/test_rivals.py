@@ -167,7 +167,7 @@ def test_a_parameter_of_the_class_goes_to_the_class(tmp_path, monkeypatch):
         "    def __init__(self, input=None, pattern=None): self.got = input, pattern\n"
         "    fit = predict = lambda self: None"
     )
-    text = "has_input.Learner:input=file,pattern=a|b,as=Mine,filters=mdl"
+    text = 'has_input.Learner:input=file,pattern="a|b",as=Mine,filters=mdl'
     (contender,) = contenders_of(text, None, Protocol())
     assert (contender.name, contender.protocol.filters) == ("Mine", "mdl")
     monkeypatch.syspath_prepend(tmp_path)

@@ -9,8 +9,8 @@ from weka_hnb.cli.base import Command, training_flags
 from weka_hnb.core.threads import tune_for_command
 
 _FULL_PAPER = """
-Next: `python -m weka_hnb.experiment --paper ranking` reproduces the HNB paper on its 36 data sets,
-which it downloads. NBTree takes an hour on two cores; name the learners with -l to leave it out."""
+Next: `python -m weka_hnb.experiment --paper ranking --native` reproduces the HNB paper on its 36
+data sets, which it downloads. It takes a few minutes."""
 
 
 @click.command("experiment", cls=Command)
@@ -21,12 +21,16 @@ which it downloads. NBTree takes an hour on two cores; name the learners with -l
     "learners",
     metavar="LEARNER",
     multiple=True,
-    help="hnb, tuned-hnb, scorecard, nb, tan, sbc, boosted-nb, aode, kdb, weka-nb, weka-aode, "
-    "weka-nbtree, weka-hnb, a Weka command line or package.module.Class. Options follow as "
-    "NAME:key=value; k=0..3 is a sweep, and k=0|1|2 is tuned. Any learner takes filters=, "
-    "input=frame, as=NAME and select=. May be repeated.",
+    help="hnb, tuned-hnb, scorecard, nb, tan, sbc, boosted-nb, aode, kdb, nbtree, weka-nb, "
+    "weka-aode, weka-nbtree, weka-hnb, a Weka command line or package.module.Class. Options "
+    "follow as NAME:key=value; k=0..3 is a sweep, and k=0|1|2 or C=loguniform(1e-6,10) is "
+    "tuned. Any learner takes filters=, input=frame, as=NAME and select=. "
+    "May be repeated.",
 )
 @click.option("--paper", metavar="NAME", help="Reproduce a paper: ranking or feature-selection.")
+@click.option(
+    "--native", is_flag=True, help="Put our equals in the place of a paper's Weka learners."
+)
 @click.option("--data-dir", metavar="DIR", help="Where catalogue sets are looked for first.")
 @training_flags
 @click.option(
@@ -89,6 +93,18 @@ which it downloads. NBTree takes an hour on two cores; name the learners with -l
 @click.option("--full", is_flag=True, help="Print every table, not just the summary.")
 @click.option("--no-report", is_flag=True, help="Print the tables and write results.csv only.")
 @click.option(
+    "--trials",
+    type=int,
+    help="The settings that each tuned learner tries, drawn by the seed.  "
+    "[default: every choice, or 20 of a range]",
+)
+@click.option(
+    "--on-failure",
+    type=click.Choice(["prior"]),
+    help="Score a fold on which a learner fails as the class prior would.  "
+    "[default: leave its cell out]",
+)
+@click.option(
     "--time-limit", metavar="SECONDS", type=float, help="Fail a cell if a fold takes longer."
 )
 @click.option("--jobs", type=int, help="Folds to run at once.  [default: one a core]")
@@ -102,8 +118,9 @@ def command(
 ) -> None:
     """Compare learners on identical folds that Weka filtered.
 
-    DATA is a file (ARFF, CSV, TSV, xlsx, Parquet), a folder of them, or a catalogue name such as
-    vote. With no DATA and no paper, a small study runs on sets that need no download.
+    DATA is a file (ARFF, CSV, TSV, xlsx, Parquet), a folder of them, a catalogue name such as
+    vote, or an OpenML task or suite, as in openml:1882 or openml-suite:99. With no DATA and no
+    paper, a small study runs on sets that need no download.
 
     The exit status is 1 if a learner failed on some data set, and 2 for bad input.
     """

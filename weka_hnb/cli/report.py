@@ -44,6 +44,7 @@ def command(
     """Draw a study's tables and plots again, or merge studies.
 
     DIR is a study's folder. Several that have the same data and folds are merged into --out.
+    It may also be a CSV file of results from elsewhere, with dataset, learner and a metric.
     Nothing is fitted, and the data files are not needed. The metric, test, baseline, focus and
     rope default to what the first study was run with.
     """

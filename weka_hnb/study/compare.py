@@ -8,13 +8,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from weka_hnb.analysis.metrics import metric_of
-from weka_hnb.analysis.splitters import HeldOut, Listed, chosen_splitter
+from weka_hnb.analysis.splitters import HeldOut, Listed, OfTask, chosen_splitter
 from weka_hnb.core.cluster import connect
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.notices import argument
+from weka_hnb.core.notices import argument, checked
 from weka_hnb.core.threads import cores
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.study.adapters.shipping import Shipped
@@ -25,11 +25,13 @@ from weka_hnb.study.datasets import Splitting, load_datasets
 from weka_hnb.study.execution.cluster import ClusterPool
 from weka_hnb.study.execution.pool import LocalPool, Pool
 from weka_hnb.study.execution.runner import Plan, Runner
-from weka_hnb.study.papers import PAPERS
+from weka_hnb.study.openml_tasks import names_tasks, tasks_of
+from weka_hnb.study.papers import PAPERS, Paper
 from weka_hnb.study.protocol import Filters, Protocol
 from weka_hnb.study.report.comparison import Comparison
 from weka_hnb.study.report.recording import record_study
 from weka_hnb.study.result import StudyResult
+from weka_hnb.study.tuning import MOST_SETTINGS
 from weka_hnb.study.versions import versions
 from weka_hnb.weka.jars import JarMissing
 from weka_hnb.weka.libraries import ClassPath
@@ -45,6 +47,7 @@ def compare(
     learners: Any = None,
     *,
     paper: str | None = None,
+    native: bool = False,
     data_dir: Folder | None = None,
     class_name: str | None = None,
     encoding: str | None = None,
@@ -74,7 +77,9 @@ def compare(
     save_predictions: bool = False,
     report: bool = True,
     full: bool = False,
+    trials: int | None = None,
     time_limit: float | None = None,
+    on_failure: Literal["prior"] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Comparison:
@@ -83,8 +88,9 @@ def compare(
     Parameters
     ----------
     data
-        A file, a folder, a catalogue name such as ``"vote"`` or a pandas or polars frame; a list
-        of those; or a dict of them by the name to show.
+        A file, a folder, a catalogue name such as ``"vote"``, an OpenML task or suite such as
+        ``"openml:1882"``, or a pandas or polars frame; a list of those;
+        or a dict of them by the name to show.
     learners
         A name such as ``"hnb"``, a scikit-learn classifier, a learner written on
         ``weka_hnb.extend``, or an ``Entrant``, which gives any of them options; a list of those;
@@ -125,6 +131,16 @@ def compare(
     preset = PAPERS[paper] if paper else None
     base = preset.protocol if preset else Protocol()
     splitting = _splitting(base, folds, seed, split_by, test_data, group, time)
+    checked("on_failure", on_failure, Literal["prior"] | None)
+    trials = checked("trials", trials, int | None, least=1, most=MOST_SETTINGS)
+    if data is None:
+        data = preset.datasets if preset else [*BUILTIN, balance_scale()]
+    sources = _named(data, "data set")
+    if any(names_tasks(entry) for _, entry in sources):
+        if folds is not None or splitting.splitter.name != "weka" or class_name:
+            raise InputError("an OpenML task brings its own class and folds; name neither")
+        sources, runs = _tasks(sources, runs)
+        splitting = replace(splitting, splitter=OfTask(base.folds))
     chosen: dict[str, Any] = {"runs": runs, "filters": filters, "bins": bins}
     protocol = replace(
         base,
@@ -136,13 +152,13 @@ def compare(
         **{name: value for name, value in chosen.items() if value is not None},
     )
     named = list(preset.learners) if preset and learners is None else learners
-    contenders = _contenders(named, protocol, filter_in_fold, ClassPath.of(classpath))
+    if native:
+        named = _with_equals(named, preset)
+    contenders = _contenders(named, protocol, filter_in_fold, ClassPath.of(classpath), trials)
     if train_sizes is not None:
         contenders = [each.on_curve(share) for each in contenders for share in _shares(train_sizes)]
     _warm_up_meanwhile(contenders)
 
-    if data is None:
-        data = preset.datasets if preset else [*BUILTIN, balance_scale()]
     reading = ReadOptions(
         encoding=encoding,
         no_header=no_header,
@@ -153,7 +169,7 @@ def compare(
         use_dates=use_dates,
     )
     folder = None if data_dir is None else Path(data_dir)
-    datasets = load_datasets(_named(data, "data set"), reading, splitting, folder)
+    datasets = load_datasets(sources, reading, splitting, folder)
     if not all(dataset.splitter.repeats(dataset.table) for dataset in datasets):
         if runs not in (None, 1):
             _log.warning("making 1 run, not %d: with this split, all would be alike", runs)
@@ -175,6 +191,7 @@ def compare(
         focus=focus,
         rope=rope,
         full=full,
+        on_failure=on_failure,
         own_metrics={measure.name: measure.lower_is_better} if callable(metric) else {},
     )
     Comparison(study)  # refuses an unknown test, baseline or focus before any work
@@ -221,6 +238,39 @@ def _splitting(
     return Splitting(splitter, base.seed if seed is None else seed, listed, test_data)
 
 
+def _tasks(
+    sources: list[tuple[str | None, Any]], runs: int | None
+) -> tuple[list[tuple[str | None, Any]], int]:
+    """Each task by itself, and the number of runs: by default as many as all of them have."""
+    if not all(names_tasks(entry) for _, entry in sources):
+        raise InputError("OpenML tasks have their own folds; put other data in a study of its own")
+    tasks = [(name, task) for name, entry in sources for task in tasks_of(entry)]
+    if not tasks:
+        raise InputError(f"{sources[0][1]}: holds no task; check the number")
+    fewest = min((task for _, task in tasks), key=lambda task: len(task.runs))
+    if (runs or 0) > len(fewest.runs):
+        raise InputError(
+            f"openml:{fewest.number} has folds for {len(fewest.runs)} runs; "
+            f"lower {argument('runs')}"
+        )
+    return list({(n, t.number): (n, t) for n, t in tasks}.values()), len(
+        fewest.runs
+    ) if runs is None else runs
+
+
+def _with_equals(learners: Any, preset: Paper | None) -> Any:
+    """Ours in the place of those of Weka's that they equal under the paper's protocol."""
+    if not (preset and preset.stand_ins):
+        raise InputError(f"{argument('native', True)} goes with {argument('paper', 'ranking')}")
+
+    def ours(learner: Any) -> Any:
+        return preset.stand_ins.get(learner, learner) if isinstance(learner, str) else learner
+
+    if isinstance(learners, Mapping):
+        return {name: ours(learner) for name, learner in learners.items()}
+    return [ours(learner) for _, learner in _named(learners, "learner")]
+
+
 def _shares(sizes: str | Iterable[float]) -> list[float]:
     with suppress(TypeError, ValueError):
         shares = sorted(set(map(float, sizes.split(",") if isinstance(sizes, str) else sizes)))
@@ -253,12 +303,16 @@ def _named(given: Any, what: str) -> list[tuple[str | None, Any]]:
 
 
 def _contenders(
-    learners: Any, protocol: Protocol, filter_in_fold: bool, classpath: ClassPath
+    learners: Any,
+    protocol: Protocol,
+    filter_in_fold: bool,
+    classpath: ClassPath,
+    trials: int | None,
 ) -> list[Contender]:
     by_name: dict[str, Contender] = {}
     for name, learner in _named(_DEFAULT_LEARNERS if learners is None else learners, "learner"):
         try:
-            found = list(contenders_of(learner, name, protocol, filter_in_fold, classpath))
+            found = list(contenders_of(learner, name, protocol, filter_in_fold, classpath, trials))
         except JarMissing as error:
             if learners is not None:
                 raise

@@ -2,11 +2,9 @@
 
 import inspect
 import logging
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import product
 from typing import Any, Literal
 
 from weka_hnb.core.errors import InputError, suggest
@@ -20,13 +18,15 @@ from weka_hnb.study.adapters.stock import SHORT_NAMES, Stock, is_java, java_hint
 from weka_hnb.study.protocol import Filters, Protocol
 from weka_hnb.study.result import LearnerSummary
 from weka_hnb.study.selection import Selection
+from weka_hnb.study.tuning import RANGE, Budget, settings_of, values_in
 from weka_hnb.weka.libraries import Classes
 
 _log = logging.getLogger(__name__)
 _STUDY_OPTIONS = ("as", "filters", "input")  # unless the class has a parameter of that name
 _INPUTS = ("codes", "frame")
 _SWEEP = re.compile(r"(\d{1,18})\.\.(\d{1,18})")
-_MOST_STEPS = 1000  # of a sweep, or of the settings that tuning tries
+_MOST_STEPS = 1000
+_FLAG_AND_VALUE = re.compile(rf'(?P<flag>-[\w-]+)\s+(?P<value>{RANGE}|[^\s"\\]+\|[^\s"\\]+)')
 _FLAGS = re.compile(r"\s+(?=-)")
 
 
@@ -147,6 +147,7 @@ def contenders_of(
     protocol: Protocol,
     filter_in_fold: bool = False,
     classpath: Classes = None,
+    trials: int | None = None,
 ) -> Iterator[Contender]:
     """One contender, or one for each step of a sweep such as ``k=0..3``."""
     written = _taken_apart(given, classpath)
@@ -157,7 +158,7 @@ def contenders_of(
     else:
         own_protocol = protocol
     for step, summary in _steps(written, called):
-        variants = tuple(_variants(step, classpath))
+        variants = tuple(_variants(step, classpath, Budget(trials, protocol.seed)))
         method, chosen = variants[0].method, variants[0].selection
         origins = filter(None, (method.origin, chosen.evaluator.origin if chosen else None))
         summary = replace(summary, origin="; ".join(origins) or None, own=method.is_users)
@@ -258,22 +259,27 @@ def _steps(written: _Written, called: str | None) -> Iterator[tuple[_Written, Le
         yield replace(_settled(written, {key: step}), text=text), named
 
 
-def _variants(written: _Written, classpath: Classes) -> Iterator[Variant]:
-    """One for each combination of options such as ``k=0|1|2``."""
-    choices = {}
+def _variants(written: _Written, classpath: Classes, budget: Budget) -> Iterator[Variant]:
+    """One for each setting that tuning tries, of the options and of Weka's flags."""
+    about, space = f"learner {written.text!r}", {}
     for key, value in _variable(written).items():
-        parts = [part.strip() for part in value.split("|")]
-        if len(parts) > 1 and all(part and "," not in part for part in parts):
-            values = [split_options(f":{key}={part}")[1][key] for part in parts]
-            are_numbers = all(type(each) in (int, float) for each in values)
-            # Another class may well want such text as it is.
-            if are_numbers or key in selection.OPTIONS or written.head in LEARNERS:
-                choices[key] = list(dict.fromkeys(values))
-    if math.prod(map(len, choices.values())) > _MOST_STEPS:
-        raise InputError(f"learner {written.text!r}: tuning tries at most {_MOST_STEPS} settings")
-    for combination in product(*choices.values()):
-        chosen = dict(zip(choices, combination, strict=True))
-        settled = _settled(written, chosen)
+        is_quoted = re.search(rf'\b{key}\s*=\s*"', written.text)  # and so meant as it is
+        if not is_quoted and (values := values_in(value, about)) is not None:
+            space[key] = values
+    places: dict[str, tuple[int, int]] = {}
+    for found in _FLAG_AND_VALUE.finditer(written.flags):
+        values, flag = values_in(found["value"], about), found["flag"]
+        # Among another scheme's options, words with bars are more likely a regular expression.
+        is_nested = written.flags.count('"', 0, found.start()) % 2
+        has_words = isinstance(values, list) and any(isinstance(each, str) for each in values)
+        if values is not None and not (is_nested and has_words):
+            key = f"{flag} ({len(places) + 1})" if flag in space else flag
+            space[key], places[key] = values, found.span("value")
+    for chosen in settings_of(space, budget, about):
+        flags = written.flags
+        for key, (first, end) in reversed(places.items()):
+            flags = f"{flags[:first]}{chosen[key]}{flags[end:]}"
+        settled = replace(_settled(written, chosen), flags=flags)
         selecting = Selection.of(settled.study, written.text, classpath)
         yield Variant(_method(settled, classpath), selecting, chosen)
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.analysis.splitters import HeldOut, Listed, Split, Splitter, WekaFolds
+from weka_hnb.analysis.splitters import HeldOut, Listed, OfTask, Split, Splitter, WekaFolds
 from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
@@ -20,6 +20,7 @@ from weka_hnb.io.read import SUFFIXES, read_table
 from weka_hnb.study import catalogue
 from weka_hnb.study.adapters.method import numbers, sizes
 from weka_hnb.study.catalogue import BUILTIN
+from weka_hnb.study.openml_tasks import OpenMLTask
 from weka_hnb.study.result import DatasetSummary
 from weka_hnb.table.frames import columns_as_trained, is_frame, series_by_name
 from weka_hnb.table.labels import left_out
@@ -92,7 +93,9 @@ def load_datasets(
 
 
 def _sources(entry: Any, data_dir: Path | None, frame_name: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(entry, Table):
+    if isinstance(entry, OpenMLTask):
+        yield entry.name, entry
+    elif isinstance(entry, Table):
         yield entry.source, entry
     elif is_frame(entry):
         yield frame_name, entry
@@ -133,11 +136,16 @@ def _stem(path: Path) -> str:
 
 
 def _dataset(name: str, source: Any, reading: ReadOptions, splitting: Splitting) -> Dataset:
-    is_builtin = callable(source)
+    is_builtin, task = callable(source), source if isinstance(source, OpenMLTask) else None
+    if task:
+        source, reading = task.frame, replace(reading, class_name=task.class_name)
     whole = read_table(source() if is_builtin else source, reading, name)
     splitter, rows = splitting.splitter, _with_class(whole, name)
     if splitting.listed is not None:
         splitter = Listed.of(splitting.listed, whole, splitting.seed, splitter.column).among(rows)
+    if task:
+        runs = tuple(Listed(listed=each).among(rows) for each in task.runs)
+        splitter = OfTask(len(task.runs[0]), None, runs, splitting.seed)
     if len(rows) < len(whole):
         whole = whole.take(rows)
     table, removed = _predictors(whole, name, reading.use_dates)
@@ -204,7 +212,7 @@ def _with_folds(
         used[side] = True
     if isinstance(splitter, HeldOut):  # the summary's own hash is of the training file
         digest.update(_content_hash(table).encode())
-    if not (isinstance(splitter, Listed) or used.all()):
+    if not (isinstance(splitter, Listed | OfTask) or used.all()):
         _log.warning(
             "%s: left out the rows with no %r (%d)", summary.name, splitter.column, (~used).sum()
         )

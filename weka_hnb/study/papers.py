@@ -107,7 +107,8 @@ RANKING = Paper(
     ),
     open_question=OpenQuestion("HNB's probabilities", "hnb", ("log_loss", "brier")),
     own_metrics={"auc_paper": "auc"},
-    stand_ins={"weka-nb": "nb"},  # the two agree on discretised data
+    # Each two agree on discretised data.
+    stand_ins={"weka-nb": "nb", "weka-nbtree": "nbtree", "weka-aode": "aode"},
 )
 
 FEATURE_SELECTION = Paper(

@@ -52,5 +52,7 @@ class Protocol:
         last = self.seed_of(self.runs)
         seeds = f"seed {self.seed}" if self.runs == 1 else f"seeds {self.seed} to {last}"
         split = SPLITTERS[self.split](self.folds, self.split_column).describe()
+        if self.split == "task":
+            return f"{self.runs} x {split}"
         is_repeated = self.runs > 1 or self.split == "weka"
         return f"{self.runs} x {split}, {seeds}" if is_repeated else f"{split}, {seeds}"

@@ -4,7 +4,7 @@ The store keeps these records by the names of their fields, so a new field needs
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -48,9 +48,11 @@ class FoldResult:
     predict_seconds: float
     attributes_kept: int
     calibration: Floats  # as in metrics.Predicted
-    # Plain JSON. The report shows "chosen", the options that tuning chose, by name; and
-    # "absent_classes", the labels that the learner was not told of for want of a training row.
+    # Plain JSON. The report shows "chosen", the options that tuning chose, by name;
+    # "absent_classes", the labels that the learner was not told of for want of a training row;
+    # and "failed", why the class prior stood in.
     notes: Mapping[str, Any] = field(default_factory=dict)
+    mistakes: Sequence[int] | None = None  # row * classes + predicted, for each wrong prediction
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ class StudyResult:
     rope: float | None = None
     full: bool = False
     own_metrics: Mapping[str, bool] = field(default_factory=dict)  # whether lower is better
+    on_failure: str | None = None  # "prior" if a failed fold is scored as the class prior would
+    imported: str | None = None  # the file or frame, for results that were made elsewhere
     damaged: bool = False  # whether folds may be lacking because the store lost them
 
     def folds(self, dataset: str, learner: str) -> tuple[FoldResult, ...]:

@@ -64,7 +64,7 @@ class Store:
         """The folds that need no computing: those stored with the described study's metrics."""
         study, folds = self._contents.study, self._contents.folds[cell]
         needed = {study.get("metric", "auc"), *study.get("own_metrics", ())}
-        done = {at for at, fold in folds.items() if fold.metrics.keys() >= needed}
+        done = {at for at, f in folds.items() if f.metrics.keys() >= needed and _counts(f, study)}
         if with_predictions:
             query = "SELECT run, fold FROM predictions WHERE cell = ?"
             done &= set(self._db.execute(query, (cell,)))
@@ -194,7 +194,11 @@ class _Contents:
             "datasets": tuple(DatasetSummary(**_with_tuples(d)) for d in record["datasets"]),
             "learners": tuple(LearnerSummary(**_with_tuples(item)) for item in record["learners"]),
             "cells": {
-                (d, name): tuple(f for at, f in sorted(self.folds[key].items()) if at[0] <= runs)
+                (d, name): tuple(
+                    f
+                    for at, f in sorted(self.folds[key].items())
+                    if at[0] <= runs and _counts(f, record)
+                )
                 for d, name, key in record["cells"]
             },
             "skipped": tuple(map(tuple, record["skipped"])),
@@ -267,6 +271,11 @@ class _Contents:
             self.folds[values[0]][values[1:3]] = _fold_of(*values[1:])
 
 
+def _counts(fold: FoldResult, record: dict[str, Any]) -> bool:
+    """A fold in which the class prior stood in is one only for a study that allows that."""
+    return "failed" not in fold.notes or record.get("on_failure") == "prior"
+
+
 def _rows_of_version_1(db: sqlite3.Connection, table: str) -> Iterator[_Values]:
     """In today's form. That version had no checksums, and a column for each metric."""
     cursor = db.execute(f"SELECT * FROM {table}")
@@ -337,7 +346,7 @@ def _fold_values(cell: str, result: FoldResult) -> _Values:
         _names_text(*result.metrics),
         struct.pack(f"<{len(figures)}d", *figures),
         _bytes(result.calibration),
-        json.dumps(result.notes) if result.notes else "{}",
+        json.dumps({**result.notes, "mistakes": result.mistakes}, separators=(",", ":")),
     )
 
 
@@ -357,7 +366,8 @@ def _fold_of(
         **{field: _FIGURES[field](next(numbers)) for field in fields},
         metrics=dict(zip(metrics, numbers, strict=True)),
         calibration=_floats(calibration).reshape(3, -1),
-        notes=json.loads(notes),
+        mistakes=(noted := json.loads(notes)).pop("mistakes", None),
+        notes=noted,
     )
 
 

@@ -11,7 +11,7 @@ from weka_hnb.core.arrays import Floats, probabilities
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.augmented import TANLearner
 from weka_hnb.learners.folds import FoldFitter, HNBFolds, fold_fitter
-from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner
+from weka_hnb.learners.learner import BayesLearner, Learner
 from weka_hnb.learners.training import fit_model
 from weka_hnb.study.adapters.method import (
     Fold,
@@ -43,12 +43,12 @@ class Native(Method):
 
     @property
     def fingerprint(self) -> str:
-        return repr((self.learner.name, sorted(self.learner.options().items())))
+        return repr((self.learner.name, sorted(self.learner.identifying_options().items())))
 
     @property
     def depends_on_order(self) -> bool:
         # Only through rounding, but the Weka plugin is to give the very same figures.
-        return not isinstance(self.learner, CountLearner)
+        return not self.learner.needs_only_counts
 
     @property
     def sets_binning(self) -> bool:

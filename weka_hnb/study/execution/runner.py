@@ -18,7 +18,14 @@ from weka_hnb.study.contenders import Contender
 from weka_hnb.study.datasets import Dataset
 from weka_hnb.study.execution.pool import Pool
 from weka_hnb.study.execution.schedule import Backlog, Schedule
-from weka_hnb.study.execution.task import INNER_FOLDS, CellFailure, FoldOutcome, Prepared, Task
+from weka_hnb.study.execution.task import (
+    INNER_FOLDS,
+    CellFailure,
+    FoldOutcome,
+    Prepared,
+    Task,
+    prior_instead,
+)
 from weka_hnb.study.keys import cell_key, data_key
 from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import StudyResult
@@ -60,7 +67,7 @@ class Runner:
         self._plan, self._store, self._pool = plan, store, pool
         self._protocol, self._keys = plan.study.protocol, plan.keys()
         self._failures: dict[str, str] = {}
-        self._ended: queue.SimpleQueue[tuple[Backlog, int, Callable[[], list[FoldOutcome]]]]
+        self._ended: queue.SimpleQueue[tuple[Backlog, Task, Callable[[], list[FoldOutcome]]]]
         self._ended = queue.SimpleQueue()
         self._prepared: dict[tuple[Dataset, Protocol], Prepared] = {}
         self._folds = lru_cache(maxsize=32)(self._deal)
@@ -112,11 +119,11 @@ class Runner:
         ordered = contender.method.depends_on_order or not contender.can_share_work
         folds = tuple(self._folds(dataset, run, ordered)[number - 1] for run, number in numbers)
         metric = plan.own_metric or plan.study.metric
-        self._pool.submit(
-            Task(contender, folds, metric, plan.keep_predictions, plan.time_limit),
-            self._prepare(dataset, contender.protocol),
-            lambda fetch: self._ended.put((cell, len(folds), fetch)),
-        )
+        self._hand_out(cell, Task(contender, folds, metric, plan.keep_predictions, plan.time_limit))
+
+    def _hand_out(self, cell: Backlog, task: Task) -> None:
+        data = self._prepare(cell.dataset, cell.contender.protocol)
+        self._pool.submit(task, data, lambda fetch: self._ended.put((cell, task, fetch)))
 
     def _prepare(self, dataset: Dataset, protocol: Protocol) -> Prepared:
         if (dataset, protocol) not in self._prepared:
@@ -135,21 +142,23 @@ class Runner:
         return [Fold(run, number, seed, test, train) for number, (train, test) in splits]
 
     def _receive(self) -> int:
-        """Store what one task brought, if any ends soon. Returns how many did."""
+        """Store what one task brought, if any ends soon. Returns how many fewer are in flight."""
         try:
-            cell, folds, fetch = self._ended.get(timeout=_TICK_SECONDS)
+            cell, task, fetch = self._ended.get(timeout=_TICK_SECONDS)
         except queue.Empty:
             return 0
         try:
             outcomes = fetch()
         except CellFailure as failure:
-            self._schedule.abandon(cell, folds)
-            if cell.key not in self._failures:
-                self._failures[cell.key] = str(failure)
-                name = cell.dataset.summary.name
-                _log.warning("%s failed on %s: %s", cell.contender.name, name, failure)
-                self._describe()
-            return 1
+            if self._plan.study.on_failure != "prior":
+                self._abandon(cell, len(task.folds), failure)
+                return 1
+            if len(task.folds) > 1:  # only those that fail by themselves count as failed
+                for fold in task.folds:
+                    self._hand_out(cell, replace(task, folds=(fold,)))
+                return 1 - len(task.folds)
+            data = self._prepare(cell.dataset, cell.contender.protocol)
+            outcomes = prior_instead(task, data, str(failure))
         self._store.add_folds(cell.key, (outcome.result for outcome in outcomes))
         for outcome in outcomes:
             if outcome.rows is not None and outcome.probabilities is not None:
@@ -157,8 +166,16 @@ class Runner:
                     cell.key, outcome.result, outcome.rows, outcome.probabilities
                 )
         seconds = sum(o.result.fit_seconds + o.result.predict_seconds for o in outcomes)
-        self._schedule.finish(cell, folds, seconds)
+        self._schedule.finish(cell, len(task.folds), seconds)
         return 1
+
+    def _abandon(self, cell: Backlog, folds: int, failure: CellFailure) -> None:
+        self._schedule.abandon(cell, folds)
+        if cell.key not in self._failures:
+            self._failures[cell.key] = str(failure)
+            name = cell.dataset.summary.name
+            _log.warning("%s failed on %s: %s", cell.contender.name, name, failure)
+            self._describe()
 
     def _describe(self) -> None:
         failed = {

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from time import perf_counter
 from typing import Any
 
@@ -53,6 +54,9 @@ class Task:
     keep_predictions: bool
     time_limit: float | None
 
+    def opened_metric(self) -> Metric:
+        return METRICS[self.metric] if isinstance(self.metric, str) else self.metric.open()
+
     @property
     def needs_own_process(self) -> bool:
         is_foreign = self.contender.method.is_foreign or isinstance(self.metric, Shipped)
@@ -95,7 +99,7 @@ def perform(task: Task, data: Prepared, limited: Limited = nullcontext) -> list[
 
 def _perform(task: Task, data: Prepared, limited: Limited) -> list[FoldOutcome]:
     contender, table = task.contender, data.table
-    metric = METRICS[task.metric] if isinstance(task.metric, str) else task.metric.open()
+    metric = task.opened_metric()
     if contender.uses_java:
         jvm.start()
     shared = None
@@ -111,10 +115,28 @@ def _perform(task: Task, data: Prepared, limited: Limited) -> list[FoldOutcome]:
         for fold in task.folds:
             with limited():
                 answers.append(_learn(contender, data, fold, metric))
+    return _outcomes(task, table, answers, metric)
 
-    probabilities = _checked(np.concatenate([a.probabilities for a in answers]), contender.method)
+
+def prior_instead(task: Task, data: Prepared, reason: str) -> list[FoldOutcome]:
+    """What the class prior of each training fold scores, for folds on which the learner failed."""
+    table, answers = data.table, []
+    for fold in task.folds:
+        train = table.take(fold.training_rows(len(table)))
+        answer = _timed(Prior(train, table.take(fold.test)))
+        answers.append(replace(answer, n_train=len(train), notes={"failed": reason}))
+    return _outcomes(task, table, answers, task.opened_metric())
+
+
+def _outcomes(task: Task, table: Table, answers: list[_Reply], metric: Metric) -> list[FoldOutcome]:
+    probabilities = np.concatenate([answer.probabilities for answer in answers])
+    _checked(probabilities, task.contender.method)
     tests = [fold.test for fold in task.folds]
-    classes, ends = table.target.values[np.concatenate(tests)], np.cumsum([len(t) for t in tests])
+    rows, ends = np.concatenate(tests), np.cumsum([len(test) for test in tests])
+    classes, predicted = table.target.values[rows], probabilities.argmax(axis=1)
+    wrong = np.flatnonzero(predicted != classes)
+    mistakes = (rows[wrong] * probabilities.shape[1] + predicted[wrong]).tolist()
+    edges = pairwise([0, *wrong.searchsorted(ends).tolist()])
     measured = score_folds(probabilities, classes, ends, [] if metric.name in METRICS else [metric])
     return [
         FoldOutcome(
@@ -129,10 +151,13 @@ def _perform(task: Task, data: Prepared, limited: Limited) -> list[FoldOutcome]:
                 attributes_kept=answer.attributes_kept,
                 calibration=figures.calibration,
                 notes=answer.notes,
+                mistakes=mistakes[first:end],
             ),
             *((fold.test, answer.probabilities) if task.keep_predictions else (None, None)),
         )
-        for fold, answer, figures in zip(task.folds, answers, measured, strict=True)
+        for fold, answer, figures, (first, end) in zip(
+            task.folds, answers, measured, edges, strict=True
+        )
     ]
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -67,6 +68,9 @@ class Analysis:
             for name, lower_is_better in result.own_metrics.items()
         }
         self.metrics = {**METRICS, **own}
+        if result.imported:
+            given = next(fold.metrics for folds in result.cells.values() for fold in folds)
+            self.metrics = {name: self.metrics[name] for name in given}
         self.metric = _one_of(list(self.metrics), choices.metric or result.metric, "metric")
         self.test = _one_of(list(_TEST_TITLES), choices.test or result.test, "test")
         self.test_title = f"{_TEST_TITLES[self.test]}, two-tailed, at {1 - LEVEL:.0%}"
@@ -131,22 +135,29 @@ class Analysis:
             return None
         return self.named_focus if self.named_focus in shared.learners else shared.best_first[0]
 
+    def pairs_tested(self, learner: str) -> list[tuple[str, str]]:
+        """Its own, if it was named beforehand. One that was picked could have been any learner."""
+        every = combinations(self.scores().shared.learners, 2)
+        return [pair for pair in every if learner in pair or learner != self.named_focus]
+
     def against_the_rest(self, learner: str) -> dict[str, Verdict]:
-        """Tests with Holm's correction over its pairs only; none where none could tell anything.
+        """Tests with Holm's correction over ``pairs_tested``; none where none could tell anything.
 
         They are t-tests if the learners share one data set, and otherwise Wilcoxon's.
         """
-        scores, shared = self.scores(), self.scores().shared
-        rivals = [name for name in shared.learners if name != learner]
+        scores, shared, pairs = self.scores(), self.scores().shared, self.pairs_tested(learner)
         if len(shared.datasets) == 1:
-            found = {name: scores.lead(shared.datasets[0], learner, name) for name in rivals}
-            leads = {name: lead for name, lead in found.items() if lead}
-            return dict(zip(leads, significance.t_tests_holm(list(leads.values())), strict=True))
-        if len(shared.datasets) < significance.datasets_needed(len(rivals)):
+            facing = ((b, a) if b == learner else (a, b) for a, b in pairs)
+            leads = {each: x for each in facing if (x := scores.lead(shared.datasets[0], *each))}
+            tested = zip(leads, significance.t_tests_holm(list(leads.values())), strict=True)
+            return {rival: verdict for (first, rival), verdict in tested if first == learner}
+        if len(shared.datasets) < significance.datasets_needed(len(pairs)):
             return {}
         at = shared.learners.index(learner)
-        verdicts = significance.wilcoxon_holm(shared.gains, control=at)
-        return {name: verdicts[at, shared.learners.index(name)] for name in rivals}
+        verdicts = significance.wilcoxon_holm(
+            shared.gains, at if learner == self.named_focus else None
+        )
+        return {name: verdicts[at, i] for i, name in enumerate(shared.learners) if i != at}
 
     @cached_property
     def curves(self) -> dict[str, dict[float, str]]:
@@ -171,6 +182,13 @@ class Analysis:
         return [cell for cell in self.cells if not self.result.is_complete(*cell)]
 
     @cached_property
+    def failed_folds(self) -> dict[tuple[str, str], list[str]]:
+        """By cell, the reason for each fold in which the class prior stands in."""
+        notes = {cell: [fold.notes for fold in self.result.folds(*cell)] for cell in self.cells}
+        reasons = {c: [x["failed"] for x in each if "failed" in x] for c, each in notes.items()}
+        return {cell: each for cell, each in reasons.items() if each}
+
+    @cached_property
     def _cells_with_folds(self) -> list[tuple[str, str]]:
         return [cell for cell in self.cells if self.result.folds(*cell)]
 
@@ -193,6 +211,8 @@ class Analysis:
     @cached_property
     def finished(self) -> tuple[list[str], list[str]]:
         """The learners that have a complete cell, and the data sets that all of them finished."""
+        if self.result.imported:  # such results have no times and no calibration
+            return [], []
         shared = self.scores("accuracy").shared  # defined on every fold
         return shared.learners, shared.datasets
 
@@ -220,3 +240,31 @@ class Analysis:
         """The expected calibration error, averaged over the data sets that all finished."""
         bins = self.calibration(learner)
         return float(np.abs(bins[:, 1] - bins[:, 2]).sum(axis=1).mean())
+
+    def bias_and_variance(self, dataset: str, learner: str) -> tuple[float, float] | None:
+        """Kohavi and Wolpert's parts of the error, if each row was predicted in several runs.
+
+        The variance is half the chance that two runs disagree on a row, and the bias is the rest.
+        """
+        folds, runs = self.result.folds(dataset, learner), self.result.protocol.runs
+        is_known = all(fold.mistakes is not None for fold in folds)
+        if runs < 2 or not (is_known and self.result.is_complete(dataset, learner)):
+            return None
+        mistakes = np.array([x for fold in folds for x in fold.mistakes or ()], np.int64)
+        classes = len(self.result.datasets[self.datasets.index(dataset)].class_labels)
+        alike, wrong = (
+            np.unique(x, return_counts=True)[1] for x in (mistakes, mistakes // classes)
+        )
+        tested = sum(fold.n_test for fold in folds)
+        disagreements = (runs**2 - (runs - wrong) ** 2).sum() - (alike**2).sum()
+        variance = float(disagreements / (2 * (runs - 1) * tested))
+        return len(mistakes) / tested - variance, variance
+
+    @cached_property
+    def error_parts(self) -> tuple[list[str], dict[str, Floats]]:
+        """The data sets on which all learners have them, and each learner's by data set."""
+        learners, datasets = self.finished
+        parts = {d: [self.bias_and_variance(d, name) for name in learners] for d in datasets}
+        known = {dataset: each for dataset, each in parts.items() if None not in each}
+        table = np.array(list(known.values()), np.float64)
+        return list(known), {name: table[:, at] for at, name in enumerate(learners) if known}

@@ -14,7 +14,7 @@ from weka_hnb.study.report.folder import ARFF, LATEX, MARKDOWN, PAGE, REPORT, RE
 from weka_hnb.study.report.outline import outline
 from weka_hnb.study.report.results_files import result_rows, results_arff, results_csv
 from weka_hnb.study.result import StudyResult
-from weka_hnb.study.significance import WinTieLoss
+from weka_hnb.study.significance import Finding, WinTieLoss
 
 if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
@@ -93,6 +93,14 @@ class Comparison:
             learner: {other: scores.tally(learner, other) for other in learners if other != learner}
             for learner in learners
         }
+
+    @property
+    def beaten(self) -> list[str]:
+        """The rivals that the headline says the best learner is significantly better than."""
+        if self._analysis.focus is None:
+            return []
+        verdicts = self._analysis.against_the_rest(self._analysis.scores().shared.best_first[0])
+        return [name for name, verdict in verdicts.items() if verdict.outcome is Finding.WIN]
 
     @property
     def failures(self) -> dict[tuple[str, str], str]:
@@ -191,7 +199,7 @@ class Comparison:
     def _report_files(self) -> dict[str, bytes]:
         illustrations = self._illustrations()
         texts = {
-            ARFF: results_arff(self._result),
+            **({} if self._result.imported else {ARFF: results_arff(self._result)}),
             MARKDOWN: self.to_markdown(),
             LATEX: self.to_latex(),
             PAGE: self._page(illustrations),

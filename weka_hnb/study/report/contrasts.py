@@ -103,19 +103,22 @@ def focus_table(analysis: Analysis, focus: str) -> Grid:
         notes.append(f"Wins and losses are {label}'s, on single sets ({analysis.test_title}).")
     if verdicts := analysis.against_the_rest(focus):
         columns["p"] = [_p_entry(verdicts[n]) if n in verdicts else absent("none") for n in rivals]
+        pairs = "these pairs only"
+        if focus != analysis.named_focus:
+            pairs = f"all pairs of learners, since {label} was picked for coming first"
         notes.append(
-            f"p is from the {test}, with Holm's correction over these pairs only; "
+            f"p is from the {test}, with Holm's correction over {pairs}; "
             f"{WIN_MARK} and {LOSS_MARK} mark where {label} wins or loses."
         )
     elif len(shared.datasets) > 1:
-        notes.append(too_few(len(shared.datasets), len(rivals)))
+        notes.append(too_few(len(shared.datasets), len(analysis.pairs_tested(focus))))
     if len(shared.datasets) == 1:
         notes.append(validity_note(analysis))
     if any(chances):
         columns[_CHANCES] = [_chances_entry(each) for each in chances]
         notes.append(_chances_note(analysis, focus, bayesian))
     if verdicts and focus != analysis.named_focus and len(rivals) > 1:
-        notes.append(f"{label} was picked for coming first, which flatters its p-values.")
+        notes.append("Only p allows for the choice of the best; the other figures flatter it.")
     return Grid(
         title=f"{label} against each rival, on {scores.title}",
         columns=[Heading("rival", "name"), *map(Heading, columns)],

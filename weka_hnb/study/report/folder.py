@@ -17,7 +17,7 @@ PAGE, LATEX, MARKDOWN, ARFF = "report.html", "tables.tex", "tables.md", "results
 PREDICTIONS = "predictions"
 _PLOTS = (
     *("scatter", "critical-difference", "learning-curves", "sweeps"),
-    *("attributes", "calibration", "timing"),
+    *("attributes", "bias-variance", "calibration", "timing"),
 )
 REPORT = (
     *(PAGE, LATEX, MARKDOWN, ARFF),

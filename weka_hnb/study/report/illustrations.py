@@ -18,6 +18,7 @@ from weka_hnb.study.report.plots import (
     calibration_figure,
     critical_difference_figure,
     curves_figure,
+    error_parts_figure,
     scatter_figure,
     timing_figure,
 )
@@ -35,6 +36,7 @@ def illustrate(analysis: Analysis) -> list[Illustration]:
         _learning_curves,
         _sweeps,
         _attributes,
+        _error_parts,
         _calibration,
         _timing,
     )
@@ -172,6 +174,20 @@ def _attributes(analysis: Analysis) -> Illustration | None:
         "One curve for each learner and ranker. A dashed line is the learner without selection, "
         f"if the study has it. {_OPTIMISTIC}",
         curves_figure(panels, "attributes kept", analysis.scores().heading),
+    )
+
+
+def _error_parts(analysis: Analysis) -> Illustration | None:
+    datasets, parts = analysis.error_parts
+    if not datasets:
+        return None
+    means = 100 * np.array([each.mean(axis=0) for each in parts.values()])
+    return Illustration(
+        "bias-variance",
+        outline.ERROR_PARTS,
+        "The parts of the error",
+        f"Means over {coverage(analysis, list(parts), datasets)}.",
+        error_parts_figure([_label(analysis, learner) for learner in parts], *means.T),
     )
 
 

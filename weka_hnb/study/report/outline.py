@@ -14,6 +14,7 @@ SCORES = "Scores"
 PAIRS = "Every pair"
 VARIANTS = "Options and sizes"
 SELECTION = "Attribute selection"
+ERROR_PARTS = "Bias and variance"
 OVERVIEW = "Metrics and time"
 
 _UNSCALED_RANKERS = ("cs", "or")
@@ -24,6 +25,9 @@ def outline(analysis: Analysis, full: bool = True) -> Document:
     result = analysis.result
     folds, filters = result.protocol.describe_folds(), _filters(analysis)
     facts = [("Folds", folds), ("Filters", filters)]
+    protocol = f"Protocol: {folds}; filters: {filters}."
+    if result.imported:
+        facts, protocol = [("Results", f"made elsewhere, and read from {result.imported}")], ""
     main = tables.score_table(analysis, analysis.scores())
     if full:
         sections = _all_sections(analysis, main)
@@ -42,7 +46,7 @@ def outline(analysis: Analysis, full: bool = True) -> Document:
         facts=facts,
         warnings=_warnings(analysis),
         sections=[section for section in sections if section],
-        protocol=f"Protocol: {folds}; filters: {filters}.",
+        protocol=protocol,
     )
 
 
@@ -57,6 +61,8 @@ def _all_sections(analysis: Analysis, main: Grid) -> list[Section | None]:
     is_swept = any(analysis.summaries[learner].sweep for learner in analysis.learners)
     variants = [tables.tuning_table(analysis), tables.curve_table(analysis)]
     described = [tables.learner_table, tables.dataset_table, tables.absent_classes_table]
+    if analysis.result.imported:
+        described.remove(tables.dataset_table)
     return [
         paper_section(analysis),
         Section(SCORES, [main]),
@@ -64,6 +70,7 @@ def _all_sections(analysis: Analysis, main: Grid) -> list[Section | None]:
         _pairs(analysis),
         _section(VARIANTS, variants, has_plots=is_swept),
         _selection(analysis),
+        _section(ERROR_PARTS, [tables.error_parts_table(analysis)]),
         _section(OVERVIEW, [tables.overview_table(analysis)]),
         _section("Learners and data", [table(analysis) for table in described]),
         _section("Failures", [tables.incomplete_table(analysis)]),
@@ -94,6 +101,11 @@ def _warnings(analysis: Analysis) -> list[str]:
         warnings.append(
             f"This study is incomplete: of {counted(len(analysis.cells), 'cell')}, {failed} failed "
             f"and {len(analysis.incomplete) - failed} did not finish. The last table lists them."
+        )
+    if failed_folds := sum(map(len, analysis.failed_folds.values())):
+        warnings.append(
+            f"On {counted(failed_folds, 'fold')} a learner failed, and is scored as the class "
+            "prior would be. The last table lists them."
         )
     if analysis.lacking:
         warnings.append(analysis.describe_lacking())

@@ -86,5 +86,8 @@ def validity_note(analysis: Analysis) -> str:
         single = all(analysis.result.folds_wanted(name) == 1 for name in others)
         where = f"the split of {listed(others)}" if valid else "this split"
         why = "it has one test set" if single else "its folds are not interchangeable samples"
+        if analysis.result.imported:
+            where = listed(others) if valid else "a single data set"
+            why = "each cell has one figure" if single else "the sizes of the folds are not given"
         notes.append(f"No t-test is valid for {where}, since {why}; so none is shown.")
     return " ".join(notes)

@@ -185,6 +185,22 @@ def calibration_figure(learners: Sequence[Reliability], bins: int) -> Figure:
     return figure
 
 
+def error_parts_figure(labels: Sequence[str], bias: Floats, variance: Floats) -> Figure:
+    """A stacked bar for each learner, with the least error at the top."""
+    order, lines = np.argsort(bias + variance, kind="stable"), np.arange(len(labels))
+    with new_figure(7.5, 1.1 + 0.28 * len(labels)) as figure:
+        axes = figure.add_subplot()
+        axes.barh(lines, bias[order], 0.65, color=COLOURS[0], label="bias")
+        axes.barh(
+            lines, variance[order], 0.65, left=bias[order], color=COLOURS[4], label="variance"
+        )
+        axes.set_yticks(lines, [labels[at] for at in order])
+        axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel="error (%)")
+        axes.grid(axis="x")
+        figure.legend(loc="outside upper center", ncols=2)
+    return figure
+
+
 def timing_figure(labels: Sequence[str], fit: Floats, predict: Floats) -> Figure:
     """Seconds on a log scale, with the quickest learner at the top."""
     order = np.argsort(fit + predict, kind="stable")

@@ -73,6 +73,9 @@ class _SideBySide:
                 "This study's protocol differs from the paper's, so the figures are not like for "
                 f"like. The paper's is {theirs}."
             )
+        stand_ins = paper.stand_ins.items()
+        if used := [f"{ours} for {name}" for name, ours in stand_ins if ours in self._learners]:
+            remarks.append(f"Our native equals stand in for Weka's learners: {', '.join(used)}.")
         if len(self.datasets) < len(paper.datasets):
             has, of = len(self.datasets), len(paper.datasets)
             remarks.append(f"The study has {has} of the paper's {of} data sets.")

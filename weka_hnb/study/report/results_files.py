@@ -30,6 +30,8 @@ def _blank_row(result: StudyResult) -> dict[str, Any]:
         row["train_size"] = 1.0
     if any("chosen" in fold.notes for folds in result.cells.values() for fold in folds):
         row["chosen"] = ""
+    if result.on_failure:
+        row["failed"] = ""
     return row
 
 
@@ -53,6 +55,8 @@ def _rows(result: StudyResult, text: Callable[[str], str]) -> Iterator[dict[str,
             }
             if "chosen" in fold.notes:
                 row["chosen"] = json.dumps(fold.notes["chosen"], ensure_ascii=False)
+            if "failed" in fold.notes:
+                row["failed"] = text(fold.notes["failed"])
             yield row
 
 

@@ -68,7 +68,7 @@ def _significance(analysis: Analysis, learner: str, is_first: bool) -> str:
             return ""
         if is_single:
             return "No significance test is valid for these folds."
-        return too_few(len(shared.datasets), len(shared.learners) - 1)
+        return too_few(len(shared.datasets), len(analysis.pairs_tested(learner)))
     parts = [
         phrase.format(listed(rivals, "or" if finding is Finding.TIE else "and"))
         for finding, phrase in _STANDINGS.items()
@@ -77,6 +77,8 @@ def _significance(analysis: Analysis, learner: str, is_first: bool) -> str:
     test = f"{analysis.test} t-test" if is_single else "Wilcoxon's test"
     if len(verdicts) > 1:
         test += " with Holm's correction"
+        if learner != analysis.named_focus:
+            test += " over all pairs, since it was picked for coming first"
     return f"{'It' if is_single else 'Across them it'} is {', and '.join(parts)} ({test})."
 
 

@@ -48,11 +48,16 @@ def score_table(analysis: Analysis, scores: Scores) -> Grid:
         ]
         footer.append([Entry("win/tie/loss"), *tallies])
 
+    def starred(entry: Entry, dataset: str, learner: str) -> Entry:
+        has_failed = (dataset, learner) in analysis.failed_folds
+        return replace(entry, text=f"*{entry.text}") if has_failed else entry
+
     def row(dataset: str) -> GridRow:
         marks = (MARKS[scores.outcome(dataset, learner, baseline)] for learner in learners)
         entries = (score_entry(scores, dataset, learner) for learner in learners)
         marked = [replace(entry, mark=mark) for entry, mark in zip(entries, marks, strict=True)]
-        return [Entry(dataset), *_with_best(marked, scores.sign)]
+        best = zip(_with_best(marked, scores.sign), learners, strict=True)
+        return [Entry(dataset), *(starred(entry, dataset, learner) for entry, learner in best)]
 
     return Grid(
         title=f"{_capitalised(scores)} by data set",
@@ -96,7 +101,9 @@ def _mean_rows(analysis: Analysis, scores: Scores) -> list[GridRow]:
 def _score_notes(analysis: Analysis, scores: Scores) -> list[str]:
     counts = sorted({analysis.result.folds_wanted(dataset) for dataset in analysis.datasets})
     folds = f"{counts[0]} folds" if len(counts) == 1 else f"{counts[0]} to {counts[-1]} folds"
-    if counts == [1]:
+    if counts == [1] and analysis.result.imported:
+        notes = ["Each figure is as it was given."]
+    elif counts == [1]:
         notes = ["Each figure is from one test set."]
     elif scores.pooled:
         notes = [f"Pooled over {folds} ± the standard deviation between them."]
@@ -119,6 +126,8 @@ def _score_notes(analysis: Analysis, scores: Scores) -> list[str]:
         notes.append("Cells not run are slow ones that the paper leaves out; -l runs them.")
     if analysis.incomplete:
         notes.append("Failed and incomplete cells enter no mean and no test.")
+    if analysis.failed_folds:
+        notes.append("* The learner failed on some folds, which score as the class prior does.")
     return [note for note in notes if note]
 
 
@@ -226,6 +235,29 @@ def overview_table(analysis: Analysis) -> Grid | None:
     )
 
 
+def error_parts_table(analysis: Analysis) -> Grid | None:
+    datasets, parts = analysis.error_parts
+    if not datasets:
+        return None
+
+    def row(title: str, chosen: slice) -> GridRow:
+        means = (x for each in parts.values() for x in each[chosen].mean(axis=0))
+        return [Entry(title), *(Entry(f"{100 * mean:z.2f}") for mean in means)]
+
+    groups = [analysis.labels[learner] for learner in parts]
+    return Grid(
+        title="Bias and variance of the error (%)",
+        columns=[DATASET, *(Heading(t, group=g) for g in groups for t in ("bias", "variance"))],
+        rows=[row(dataset, slice(at, at + 1)) for at, dataset in enumerate(datasets)],
+        footer=[row("mean", slice(None))] if datasets[1:] else [],
+        notes=[
+            f"Kohavi and Wolpert's decomposition, from each row's {analysis.result.protocol.runs} "
+            "predictions. The two add up to the error, and the bias includes the noise. Training "
+            "sets overlap, so the variance is less than between independent samples."
+        ],
+    )
+
+
 def learner_table(analysis: Analysis) -> Grid | None:
     """The key to short names, with what else sets a learner apart."""
     rows = []
@@ -293,5 +325,11 @@ def incomplete_table(analysis: Analysis) -> Grid | None:
         ]
         for dataset, learner in analysis.incomplete
     ]
+    for (dataset, learner), reasons in analysis.failed_folds.items():
+        done = (
+            f"{len(result.folds(dataset, learner)) - len(reasons)}/{result.folds_wanted(dataset)}"
+        )
+        reason = f"the class prior stands in for the rest: {' '.join(reasons[0].split())}"
+        rows.append(list(map(Entry, (dataset, analysis.labels[learner], done, reason))))
     columns = [DATASET, LEARNER, Heading("folds done"), Heading("reason", "prose")]
     return Grid("Failed and incomplete cells", columns, rows) if rows else None
