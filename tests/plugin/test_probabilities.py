@@ -4,9 +4,11 @@ import csv
 import io
 from pathlib import Path
 
+import arff
 import numpy as np
 import pytest
 
+from tests.bureau import JOB, credit_files
 from tests.commands import run
 from tests.plugin.wekas import weka, write_sample
 from weka_hnb.plugin import install
@@ -16,6 +18,7 @@ DEFAULTS = {
     "PyBoostedNB": "boosted-nb",
     "PyHNB": "hnb",
     "PyKDB": "kdb",
+    "PyNBTree": "nbtree",
     "PySBC": "sbc",
     "PyTAN": "tan",
     "PyTunedHNB": "tuned-hnb",
@@ -25,6 +28,7 @@ FLAGGED = {
     "PyAODE -F 1000": "aode:min_frequency=1000",
     "PyBoostedNB -I 3": "boosted-nb:rounds=3",
     "PyHNB -smoothing weka": "hnb:smoothing=weka",
+    "PyHNB -weights learned": "hnb:weights=learned",
     "PyKDB -K 0": "kdb:k=0",
     "PySBC -stop worse": "sbc:stop=worse",
     "PyTAN -smoothing friedman": "tan:smoothing=friedman",
@@ -32,7 +36,9 @@ FLAGGED = {
 RAW = {
     "PyLearner -L weighted_nb.WeightedNB": "weighted_nb.WeightedNB",
     "PyLearner -L aode:binning=mdl,missing=skip": "aode:binning=mdl,missing=skip",
+    "PyLearner -L weighted_aode.WeightedAODE": "weighted_aode.WeightedAODE",
     "PyScorecard": "scorecard",
+    "PyScorecard -lines 12 -points-to-double 5": "scorecard:lines=12,points_to_double=5",
     "PyScorecard -pairs 1 -cuts amount=0,1.5": 'scorecard:pairs=1,cuts={"amount":[0,1.5]}',
 }
 
@@ -77,3 +83,18 @@ def test_numbers_gaps_and_weights(assert_equal_to_study, tmp_path):
 @pytest.mark.slow
 def test_benchmark_set(assert_equal_to_study, uci):
     assert_equal_to_study(uci / "kr-vs-kp.arff", DEFAULTS)
+
+
+def test_a_card_with_codes_and_a_marker(assert_equal_to_study, tmp_path):
+    rows = credit_files(500, 0).drop(columns=["opened", JOB])
+    kinds = {"home": ["own", "rent", "part-share"], "outcome": ["good", "bad"]}
+    content = {
+        "relation": "credit",
+        "attributes": [(name, kinds.get(name, "NUMERIC")) for name in rows],
+        "data": rows.astype(object).where(rows.notna(), None).to_numpy().tolist(),
+    }
+    (tmp_path / "credit.arff").write_text(arff.dumps(content))
+    java = "PyScorecard -special bureau=9998,9999 -missing -1;boat -monotone auto"
+    python = 'scorecard:special={"bureau":[9998,9999]},missing=["-1","boat"],monotone=auto'
+    learners = {java: python, f"{java} -lines 20": f"{python},lines=20"}
+    assert_equal_to_study(tmp_path / "credit.arff", learners, "--filters", "none")

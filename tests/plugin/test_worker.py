@@ -28,7 +28,7 @@ def start():
     def start_worker(*arguments):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         started.append(worker := subprocess.Popen([sys.executable, *arguments], **pipes))
-        assert worker.stdout.read(22) == b"weka_hnb protocol\0\0\0\0\2"
+        assert worker.stdout.read(22) == b"weka_hnb protocol\0\0\0\0\3"
         return worker
 
     yield start_worker

@@ -20,14 +20,21 @@ from weka_hnb.core.options import split_options
 from weka_hnb.learners.learner import BayesLearner, Learner
 from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.render.card import card_section
+from weka_hnb.render.document import Document
+from weka_hnb.render.terminal import to_text
 from weka_hnb.scoring.bands import Bands
+from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.packing import pack
 from weka_hnb.scoring.shapes import Product
+from weka_hnb.scoring.tables import Terms
 from weka_hnb.scoring.terms import Pairs
 from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.table import Column, Table
+
+_WIDEST_CARD = 10_000  # Weka's window scrolls
 
 Message = dict[str, Any]
 
@@ -71,7 +78,10 @@ def _answer_raw(learner: Learner, request: Message) -> Message:
     model = fit_model(table, learner)
     sent = {each["name"]: each for each in request["raw"]}
     encodings = [_encoding(model, i, sent[name]) for i, name in enumerate(model.schema.names)]
-    return _reply(learner, model.fitted) | {"columns": encodings}
+    reply = _reply(learner, model.fitted) | {"columns": encodings}
+    if card := card_of(Terms(model), len(target.labels) - 1):
+        reply["card"] = to_text(Document("", [], [], [card_section(card)]), _WIDEST_CARD)
+    return reply
 
 
 def _column(sent: Message) -> Column:
@@ -104,6 +114,8 @@ def _encoding(model: TrainedModel, place: int, sent: Message) -> Message:
     else:
         encoding["cuts"] = np.array(attribute.cuts, np.float64)
         encoding["special_codes"] = codes([np.nan, -np.inf, np.inf])
+        encoding["exact_values"] = np.array(list(attribute.exact_codes), np.float64)
+        encoding["exact_codes"] = np.array(list(attribute.exact_codes.values()), np.int64)
     if model.value_weights is not None:
         span = layout_of(model.schema.sizes).span(place)
         encoding["weights"] = model.value_weights[span].sum(axis=1, dtype=np.float64)

@@ -20,7 +20,10 @@ final class Column {
   // A learner that chose its own encoding gives the code of each of Weka's labels, and the codes of
   // a gap, of minus infinity and of infinity.
   private final int[] labelCodes;
-  private final int[] specialCodes;
+  private final int[] nonFiniteCodes;
+  // Numbers that do not go by the cuts: special values, and the data's own markers for a gap.
+  private final double[] exactValues;
+  private final int[] exactCodes;
 
   Column(Tree saved) {
     this.saved = saved;
@@ -29,10 +32,12 @@ final class Column {
     labels = saved.has("labels") ? saved.list("labels", String.class) : binLabels(saved);
     labelCodes =
         saved.has("label_codes") ? saved.ints("label_codes") : IntStream.range(0, size()).toArray();
-    specialCodes =
+    nonFiniteCodes =
         saved.has("special_codes")
             ? saved.ints("special_codes")
             : new int[] {Fitted.GAP, 0, size() - 1};
+    exactValues = saved.has("exact_values") ? saved.doubles("exact_values") : new double[0];
+    exactCodes = saved.has("exact_codes") ? saved.ints("exact_codes") : new int[0];
   }
 
   static Column nominal(Attribute attribute) {
@@ -76,13 +81,18 @@ final class Column {
   int code(Instance row) {
     double value = row.value(index);
     if (Utils.isMissingValue(value)) {
-      return specialCodes[0];
+      return nonFiniteCodes[0];
     }
     if (cuts == null) {
       return value >= 0 && value < labelCodes.length ? labelCodes[(int) value] : Fitted.GAP;
     }
     if (Double.isInfinite(value)) {
-      return specialCodes[value < 0 ? 1 : 2];
+      return nonFiniteCodes[value < 0 ? 1 : 2];
+    }
+    for (int i = 0; i < exactValues.length; i++) {
+      if (value == exactValues[i]) {
+        return exactCodes[i];
+      }
     }
     int bin = 0;
     while (bin < cuts.length && value > cuts[bin]) {

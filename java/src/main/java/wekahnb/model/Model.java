@@ -25,7 +25,7 @@ import wekahnb.tree.TreeCodec;
  */
 public final class Model {
   /** Raise it when older plugins could misread a saved model, and go on reading earlier ones. */
-  private static final int FORMAT = 2;
+  private static final int FORMAT = 3;
 
   private final Tree saved;
   private final Column target;
@@ -94,6 +94,11 @@ public final class Model {
   /** The hidden parents or else the network, in XML BIF. */
   public String graph() throws WekaException {
     return structure().has("parent_weights") ? HiddenParentGraph.of(this) : NetworkGraph.of(this);
+  }
+
+  /** The text of a card of whole points, or null for any other model. */
+  String card() {
+    return saved.has("card") ? saved.text("card") : null;
   }
 
   String learner() {

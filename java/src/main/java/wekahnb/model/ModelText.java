@@ -41,6 +41,14 @@ final class ModelText {
     if (structure.has("round_errors")) {
       rounds(structure.doubles("round_errors"), structure.doubles("round_votes"));
     }
+    if (model.form().has("splits")) {
+      int[] splits = model.form().ints("splits");
+      line("\nThe tree has %d splits. From the root on, they are by:\n", splits.length);
+      line("  %s", listed(Arrays.stream(splits).distinct().toArray(), this::name));
+    }
+    if (model.card() != null) {
+      return text + "\n" + model.card() + "\n";
+    }
     return text + (CardText.suits(model) ? new CardText(model, decimals).text() : "");
   }
 

@@ -23,6 +23,22 @@ public final class ByAttribute {
     return json(flag, text, true);
   }
 
+  /** One text, or None if it is blank. */
+  public static String text(String text) {
+    return text.isBlank() ? "None" : quoted(text.strip());
+  }
+
+  /** A list, from texts with semicolons between them. */
+  public static String texts(String text) {
+    StringJoiner list = new StringJoiner(",", "[", "]");
+    for (String each : text.split(";")) {
+      if (!each.isBlank()) {
+        list.add(quoted(each.strip()));
+      }
+    }
+    return list.toString();
+  }
+
   private static String json(String flag, String text, boolean several) throws WekaException {
     if (text.isBlank()) {
       return "None";

@@ -15,6 +15,10 @@ interface Form {
         return new Vote(form);
       case "Average":
         return new Average(form);
+      case "Blend":
+        return new Blend(form);
+      case "Tree":
+        return new NaiveBayesTree(form);
       default:
         throw new IllegalArgumentException("unknown shape " + form.text("shape"));
     }

@@ -35,6 +35,13 @@ final class Papers {
         "Second International Conference on Knowledge Discovery and Data Mining");
   }
 
+  static TechnicalInformation nbtree() {
+    return talk(
+        "R. Kohavi", 1996,
+        "Scaling Up the Accuracy of Naive-Bayes Classifiers: a Decision-Tree Hybrid",
+        "Second International Conference on Knowledge Discovery and Data Mining");
+  }
+
   static TechnicalInformation sbc() {
     return talk(
         "P. Langley and S. Sage", 1994, "Induction of Selective Bayesian Classifiers",

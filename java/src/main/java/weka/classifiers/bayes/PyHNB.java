@@ -10,7 +10,11 @@ public final class PyHNB extends AbstractPyNetwork {
   /** How counts become probabilities. */
   public enum Smoothing { LAPLACE, WEKA }
 
+  /** Where the weights of the hidden parents come from. */
+  public enum Weights { INFORMATION, LEARNED }
+
   private Smoothing smoothing = Smoothing.LAPLACE;
+  private Weights weights = Weights.INFORMATION;
 
   @Override
   String learner() {
@@ -40,6 +44,20 @@ public final class PyHNB extends AbstractPyNetwork {
 
   public void setSmoothing(Smoothing smoothing) {
     this.smoothing = smoothing;
+  }
+
+  @OptionMetadata(
+      displayName = "weights",
+      description = "INFORMATION gives the paper's weights of the hidden parents; LEARNED fits them"
+          + " by conditional likelihood (default INFORMATION).",
+      commandLineParamName = "weights",
+      commandLineParamSynopsis = "-weights <INFORMATION|LEARNED>")
+  public Weights getWeights() {
+    return weights == null ? Weights.INFORMATION : weights; // earlier formats have no such field
+  }
+
+  public void setWeights(Weights weights) {
+    this.weights = weights;
   }
 
   public static void main(String[] args) {

@@ -13,10 +13,20 @@ import wekahnb.options.ByAttribute;
 public final class PyScorecard extends AbstractPyBase {
   private static final long serialVersionUID = 1L;
   private static final int AUTOMATIC = -1;
+  private static final int BASE_SCORE = 600;
+  private static final double POINTS_TO_DOUBLE = 20;
 
   private int pairs = AUTOMATIC;
   private String monotone = "";
   private String cuts = "";
+  private String special = "";
+  private String missing = "";
+  private String weightsAre = "";
+  private int lines;
+  private String settings = "";
+  private int baseScore = BASE_SCORE;
+  private double baseOdds = 1;
+  private double pointsToDouble = POINTS_TO_DOUBLE;
 
   @Override
   String summary() {
@@ -42,7 +52,7 @@ public final class PyScorecard extends AbstractPyBase {
   @OptionMetadata(
       displayName = "monotone",
       description = "Attributes with which the second of two classes may only grow likelier (1)"
-          + " or less likely (-1), as in debt=1;income=-1 (default none).",
+          + " or less likely (-1), as in debt=1;income=-1; or auto (default none).",
       commandLineParamName = "monotone",
       commandLineParamSynopsis = "-monotone <name=1;name=-1>")
   public String getMonotone() {
@@ -67,12 +77,129 @@ public final class PyScorecard extends AbstractPyBase {
     this.cuts = cuts;
   }
 
+  @OptionMetadata(
+      displayName = "special",
+      description = "Numbers that are codes, as in bureau=9998,9999. Each gets a band of its own,"
+          + " outside the order (default none).",
+      commandLineParamName = "special",
+      commandLineParamSynopsis = "-special <name=number,number;name=number>")
+  public String getSpecial() {
+    return special;
+  }
+
+  public void setSpecial(String special) {
+    this.special = special;
+  }
+
+  @OptionMetadata(
+      displayName = "missing",
+      description = "The data's own markers for a gap, as in -999;unknown (default none).",
+      commandLineParamName = "missing",
+      commandLineParamSynopsis = "-missing <text;text>")
+  public String getMissing() {
+    return missing;
+  }
+
+  public void setMissing(String missing) {
+    this.missing = missing;
+  }
+
+  @OptionMetadata(
+      displayName = "weightsAre",
+      description = "counts, if weights and equal rows count cases; sampling, if they add no"
+          + " evidence (default: judged from the rows).",
+      commandLineParamName = "weights-are",
+      commandLineParamSynopsis = "-weights-are <counts|sampling>")
+  public String getWeightsAre() {
+    return weightsAre;
+  }
+
+  public void setWeightsAre(String weightsAre) {
+    this.weightsAre = weightsAre;
+  }
+
+  @OptionMetadata(
+      displayName = "lines",
+      description = "Make a card of whole points with at most so many lines; 0 gives the full"
+          + " scorecard (default 0).",
+      commandLineParamName = "lines",
+      commandLineParamSynopsis = "-lines <number>")
+  public int getLines() {
+    return lines;
+  }
+
+  public void setLines(int lines) {
+    this.lines = lines;
+  }
+
+  @OptionMetadata(
+      displayName = "settings",
+      description = "A file of choices under which to fit a card (default none).",
+      commandLineParamName = "settings",
+      commandLineParamSynopsis = "-settings <file>")
+  public String getSettings() {
+    return settings;
+  }
+
+  public void setSettings(String settings) {
+    this.settings = settings;
+  }
+
+  @OptionMetadata(
+      displayName = "baseScore",
+      description = "The points of a card at the base odds (default 600).",
+      commandLineParamName = "base-score",
+      commandLineParamSynopsis = "-base-score <number>")
+  public int getBaseScore() {
+    return baseScore;
+  }
+
+  public void setBaseScore(int baseScore) {
+    this.baseScore = baseScore;
+  }
+
+  @OptionMetadata(
+      displayName = "baseOdds",
+      description = "The odds of the second class at the base score (default 1).",
+      commandLineParamName = "base-odds",
+      commandLineParamSynopsis = "-base-odds <number>")
+  public double getBaseOdds() {
+    return baseOdds;
+  }
+
+  public void setBaseOdds(double baseOdds) {
+    this.baseOdds = baseOdds;
+  }
+
+  @OptionMetadata(
+      displayName = "pointsToDouble",
+      description = "The points of a card that double the odds (default 20).",
+      commandLineParamName = "points-to-double",
+      commandLineParamSynopsis = "-points-to-double <number>")
+  public double getPointsToDouble() {
+    return pointsToDouble;
+  }
+
+  public void setPointsToDouble(double pointsToDouble) {
+    this.pointsToDouble = pointsToDouble;
+  }
+
   @Override
   Model train(Instances data) throws Exception {
+    String directions =
+        "auto".equals(monotone.strip()) ? "auto" : ByAttribute.oneNumber("monotone", monotone);
     String learner =
         "scorecard:pairs=" + (pairs == AUTOMATIC ? "None" : pairs)
-            + ",monotone=" + ByAttribute.oneNumber("monotone", monotone)
-            + ",cuts=" + ByAttribute.numbers("cuts", cuts);
+            + ",monotone=" + directions
+            + ",cuts=" + ByAttribute.numbers("cuts", cuts)
+            + ",special=" + ByAttribute.numbers("special", special)
+            + ",missing=" + ByAttribute.texts(missing)
+            + ",weights_are=" + ByAttribute.text(weightsAre)
+            + ",lines=" + (lines == 0 ? "None" : lines)
+            + ",settings=" + ByAttribute.text(settings)
+            + ",base_score=" + baseScore
+            + ",base_odds=" + baseOdds
+            + ",points_to_double=" + pointsToDouble;
     return Training.onRaw(learner, "", data);
   }
 
@@ -82,6 +209,15 @@ public final class PyScorecard extends AbstractPyBase {
 
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     readWithModel(in);
+    if (special == null) { // saved before there were these options
+      special = "";
+      missing = "";
+      weightsAre = "";
+      settings = "";
+      baseScore = BASE_SCORE;
+      baseOdds = 1;
+      pointsToDouble = POINTS_TO_DOUBLE;
+    }
   }
 
   public static void main(String[] args) {

@@ -31,6 +31,7 @@ class FrozenModelsTest {
         "1/PyHNB", "1/PyTunedHNB", "1/PyTAN", "1/PyKDB", "1/PySBC", "1/PyBoostedNB", "1/PyAODE",
         "2/PyHNB", "2/PyTunedHNB", "2/PyTAN", "2/PyKDB", "2/PySBC", "2/PyBoostedNB", "2/PyAODE",
         "2/PyScorecard", "2/PyLearner",
+        "3/PyHNB", "3/PyNBTree", "3/PyScorecard", "3/PyLearner",
       })
   void keepsItsOptionsAndPredictions(String name) throws Exception {
     Instances rows = new Instances(new StringReader(text("1/rows.arff")));
@@ -47,9 +48,9 @@ class FrozenModelsTest {
   @Test
   void newerFormatIsRefused() throws Exception {
     // The flag for a trained model, the format's four bytes, and the tag that opens a tree.
-    byte[] newer = edited("1/PyHNB", "\1\0\0\0\1T", "\1\0\0\0\3T");
+    byte[] newer = edited("1/PyHNB", "\1\0\0\0\1T", "\1\0\0\0\4T");
     Exception refusal = assertThrows(InvalidObjectException.class, () -> load(newer));
-    Samples.assertContains(refusal.getMessage(), "format 3, but this weka_hnb plugin reads up to");
+    Samples.assertContains(refusal.getMessage(), "format 4, but this weka_hnb plugin reads up to");
   }
 
   @ParameterizedTest

@@ -32,6 +32,15 @@ class PyScorecardTest extends ClassifierContract {
   }
 
   @Test
+  void showsItsCardWhole() throws Exception {
+    PyScorecard card = new PyScorecard();
+    card.setOptions(weka.core.Utils.splitOptions("-lines 9 -base-score 500"));
+    String shown = Samples.trained(card, Samples.mixed()).toString();
+    Samples.assertContains(shown, "Add up the start");
+    assertEquals(9, shown.lines().filter(line -> line.matches(".*\\d\\.\\d% .*")).count(), shown);
+  }
+
+  @Test
   void itsTextAddsUpToTheLogOdds() throws Exception {
     PyScorecard model = trained("-pairs 1 -cuts \"debt; a=b=2\" -num-decimal-places 9");
     String text = model.toString();
