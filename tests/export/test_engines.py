@@ -1,5 +1,7 @@
 """ONNX, PMML and SQL are run in real engines, and must give what ``rank`` gives."""
 
+import atexit
+import functools
 import json
 from functools import cache
 
@@ -53,12 +55,20 @@ def by_onnx(model, new, folder):
 def by_pmml(model, new, folder):
     jpmml = pytest.importorskip("jpmml_evaluator")
     model.export(folder / "m.pmml")
-    evaluator = jpmml.make_evaluator(
-        str(folder / "m.pmml"), backend="py4j", lax=False, transpile=False
-    )
-    return evaluator.verify().evaluateAll(as_numbers_and_text(new)[model.columns], error_col=None)[
-        0
-    ]
+    evaluator = jpmml.make_evaluator(str(folder / "m.pmml"), _own_jvm(), lax=False, transpile=False)
+    inputs = as_numbers_and_text(new)[model.columns]
+    scores, _ = evaluator.verify().evaluateAll(inputs, error_col=None)
+    return scores
+
+
+@functools.cache
+def _own_jvm():
+    """Left to itself, it would outlive the tests."""
+    from jpmml_evaluator.py4j import Py4JBackend
+
+    backend = Py4JBackend()
+    atexit.register(Py4JBackend.destroyGateway)
+    return backend
 
 
 def by_sql(engine, model, new, **options):

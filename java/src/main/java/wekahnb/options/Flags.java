@@ -24,6 +24,10 @@ public final class Flags {
     String value();
   }
 
+  /** An option that earlier releases lack. At its default, a scheme's text is as it was in them. */
+  @Retention(RetentionPolicy.RUNTIME)
+  public @interface Added {}
+
   private Flags() {}
 
   /**
@@ -40,6 +44,24 @@ public final class Flags {
           text.isEmpty() ? getter.invoke(defaults) : parse(flag, text, getter.getReturnType());
       property.getWriteMethod().invoke(target, value);
     }
+  }
+
+  /** The target's {@code options}, less the added ones that have their defaults. */
+  public static String[] withoutUnused(String[] options, Object target) {
+    try {
+      Object defaults = target.getClass().getConstructor().newInstance();
+      for (PropertyDescriptor property : optionsOf(target)) {
+        Method getter = property.getReadMethod();
+        if (getter.isAnnotationPresent(Added.class)
+            && getter.invoke(target).equals(getter.invoke(defaults))) {
+          String flag = getter.getAnnotation(OptionMetadata.class).commandLineParamName();
+          Utils.getOption(flag, options); // which blanks the flag and its value
+        }
+      }
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+    return Arrays.stream(options).filter(each -> !each.isEmpty()).toArray(String[]::new);
   }
 
   /** The target's options as a study writes them: {@code key=value,key=value}. */

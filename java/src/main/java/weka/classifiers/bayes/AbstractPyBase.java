@@ -50,6 +50,11 @@ public abstract class AbstractPyBase extends AbstractClassifier
   }
 
   @Override
+  public String[] getOptions() {
+    return Flags.withoutUnused(super.getOptions(), this);
+  }
+
+  @Override
   public Capabilities getCapabilities() {
     Capabilities capabilities = super.getCapabilities();
     capabilities.disableAll();

@@ -2,6 +2,7 @@ package weka.classifiers.bayes;
 
 import weka.core.OptionMetadata;
 import weka.core.TechnicalInformation;
+import wekahnb.options.Flags;
 
 /** Hidden naive Bayes. */
 public final class PyHNB extends AbstractPyNetwork {
@@ -52,6 +53,7 @@ public final class PyHNB extends AbstractPyNetwork {
           + " by conditional likelihood (default INFORMATION).",
       commandLineParamName = "weights",
       commandLineParamSynopsis = "-weights <INFORMATION|LEARNED>")
+  @Flags.Added
   public Weights getWeights() {
     return weights == null ? Weights.INFORMATION : weights; // earlier formats have no such field
   }

@@ -8,6 +8,7 @@ import weka.core.OptionMetadata;
 import wekahnb.model.Model;
 import wekahnb.model.Training;
 import wekahnb.options.ByAttribute;
+import wekahnb.options.Flags;
 
 /** A table for each attribute and for some pairs, fitted together. */
 public final class PyScorecard extends AbstractPyBase {
@@ -124,6 +125,7 @@ public final class PyScorecard extends AbstractPyBase {
           + " scorecard (default 0).",
       commandLineParamName = "lines",
       commandLineParamSynopsis = "-lines <number>")
+  @Flags.Added
   public int getLines() {
     return lines;
   }
@@ -150,6 +152,7 @@ public final class PyScorecard extends AbstractPyBase {
       description = "The points of a card at the base odds (default 600).",
       commandLineParamName = "base-score",
       commandLineParamSynopsis = "-base-score <number>")
+  @Flags.Added
   public int getBaseScore() {
     return baseScore;
   }
@@ -163,6 +166,7 @@ public final class PyScorecard extends AbstractPyBase {
       description = "The odds of the second class at the base score (default 1).",
       commandLineParamName = "base-odds",
       commandLineParamSynopsis = "-base-odds <number>")
+  @Flags.Added
   public double getBaseOdds() {
     return baseOdds;
   }
@@ -176,6 +180,7 @@ public final class PyScorecard extends AbstractPyBase {
       description = "The points of a card that double the odds (default 20).",
       commandLineParamName = "points-to-double",
       commandLineParamSynopsis = "-points-to-double <number>")
+  @Flags.Added
   public double getPointsToDouble() {
     return pointsToDouble;
   }
