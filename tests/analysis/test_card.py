@@ -3,6 +3,7 @@
 import math
 import pickle
 import re
+import subprocess
 
 import numpy as np
 import openpyxl
@@ -13,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from tests.bureau import JOB, OPTIONS, awkward_files, credit_files
 from tests.loans import invoke
+from tests.programs import chromium, program
 from weka_hnb import InputError, Model, Scorecard, train
 
 PAST = credit_files(3000, 0)
@@ -238,3 +240,33 @@ def test_a_blank_is_no_better_than_any_answer_if_unknown_is_worst(options):
         assert rows.score.iloc[-1] >= rows.score[:-1].max() - 1e-12
         assert not options or rows.score.iloc[-1] == pytest.approx(rows.score[:-1].max())
     assert f"{JOB} unknown, scored as its worst" in str(model.explain(rows.iloc[-1:]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("classes", [2, 4])
+def test_a_wordy_card_of_45_lines_prints_whole_on_one_sheet(classes, tmp_path):
+    generator = np.random.default_rng(0)
+    codes = generator.integers(16, size=(8000, 8))
+    effects = generator.normal(size=(8, 16, classes))
+    scores = effects[np.arange(8), codes].sum(axis=1) + generator.gumbel(size=(8000, classes))
+    rows = pd.DataFrame(codes).map("regional_office_{}".format).add_prefix("booking_channel_")
+    card = train(rows.assign(kind=[f"outcome_{c}" for c in scores.argmax(axis=1)]), lines=45)
+    card.explain().save(tmp_path / "card.html")
+    chromium(tmp_path / "card.html", f"print-to-pdf={tmp_path / 'card.pdf'}")
+    text = subprocess.check_output([program("pdftotext"), "-layout", tmp_path / "card.pdf", "-"])
+    (sheet,) = [page for page in text.decode().split("\f") if "Add up the start" in page]
+    assert len(re.findall(r"\d\.\d% +[-+]\d\.\d\d", sheet)) == len(card.explain().to_frame()) > 40
+
+
+def test_a_new_label_meets_a_rule_that_only_names_exceptions(tmp_path):
+    generator = np.random.default_rng(0)
+    shop = np.where(generator.random(2000) < 0.6, "main", generator.choice(list("abcdef"), 2000))
+    age = generator.integers(20, 60, 2000)
+    is_late = generator.random(2000) < np.where((shop != "main") & (age > 40), 0.8, 0.2)
+    rule = '[[pairs]]\nshop = { not_among = ["main"] }\nage = { above = 40 }\n'
+    (tmp_path / "card.toml").write_text(rule)
+    past = pd.DataFrame({"shop": shop, "age": age, "late": is_late})
+    card = train(past, settings=str(tmp_path / "card.toml"))
+    assert "any label but main" in str(card)
+    main, rare, new = ranked(card, pd.DataFrame({"shop": ["main", "a", "new"], "age": 50})).points
+    assert new == rare > main

@@ -54,7 +54,7 @@ def cuts_of(values, **options):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_at_fixed_strengths_the_fit_is_penalised_logistic_regression(classes):
+def test_at_fixed_prior_scales_the_fit_is_penalised_logistic_regression(classes):
     random = np.random.default_rng(1)
     codes = random.integers(0, 4, (400, 2))
     y = np.arange(400) % classes

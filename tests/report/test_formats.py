@@ -1,6 +1,4 @@
-import os
 import re
-import shutil
 import subprocess
 from collections import defaultdict
 from html.parser import HTMLParser
@@ -9,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
+from tests.programs import chromium, program
 from tests.report.studies import AWKWARD_NAMES, dataset, study, with_cells
 from weka_hnb.study.papers import RANKING
 from weka_hnb.study.protocol import Protocol
@@ -58,11 +57,6 @@ def awkward_page(awkward):
 
 def from_markdown(comparison):
     return Page(MarkdownIt().enable(["table", "strikethrough"]).render(comparison.to_markdown()))
-
-
-def program(*names):
-    found = next(filter(None, map(shutil.which, names)), None)
-    return found or pytest.skip(f"needs {names[0]}")
 
 
 def compiled(comparison, folder):
@@ -157,17 +151,7 @@ def test_page_is_self_contained(awkward_page):
 
 def test_chromium_shows_names_as_text(awkward_page, tmp_path):
     (tmp_path / "report.html").write_text(awkward_page, encoding="utf-8")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking "
-    flags += "disable-component-update disable-sync dump-dom"
-    command = [
-        program("chromium", "chromium-browser"),
-        *(f"--{flag}" for flag in flags.split()),
-        *(["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []),
-        f"--user-data-dir={tmp_path / 'profile'}",
-        (tmp_path / "report.html").as_uri(),
-    ]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120)
-    page = Page(done.stdout)
+    page = Page(chromium(tmp_path / "report.html", "dump-dom"))
 
     assert set(AWKWARD_NAMES) <= set(page.texts["th"])
     assert set(AWKWARD_NAMES[:6]) <= set(page.texts["text"])

@@ -10,8 +10,10 @@ from weka_hnb.analysis.assessment import RATES, Assessment, Challenge, Cutoff, D
 from weka_hnb.analysis.cutoffs import CutoffGoal
 from weka_hnb.analysis.drift import LARGE_FROM, STABLE_BELOW, DriftWatch, Stability
 from weka_hnb.render.document import Document, Grid, KeyFigure, Section, plain_grid, printable
+from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.profile import GAPS
+from weka_hnb.scoring.tables import Terms
 
 if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
@@ -109,7 +111,9 @@ def _facts(findings: Findings, label: str) -> Iterator[tuple[str, str]]:
 def _origin(model: TrainedModel) -> str:
     history = model.provenance
     trained = f"trained on {history['rows']:,} rows of {history['source']}"
-    return f"{model.learner.name}, {trained}, {history['trained'][:10]}"
+    card = card_of(Terms(model), default_positive(model))
+    kind = f"card of {len(card.lines)} lines" if card else model.learner.name
+    return f"{kind}, {trained}, {history['trained'][:10]}"
 
 
 def _key_figures(findings: Findings, label: str) -> Iterator[KeyFigure]:

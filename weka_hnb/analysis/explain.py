@@ -187,6 +187,8 @@ def _steps(scoring: ScoringPass, rows: ScoredRows, rivals: Ints) -> list[list[tu
             has_pairs = any(len(scoring.addends.columns[addend]) > 1 for addend in rest)
             kinds = "columns and pairs" if has_pairs else "columns"
             steps.append((f"the {len(rest):,} other {kinds}", amounts[at, rest].sum()))
+        if scoring.card:  # a rule that does not hold is no step
+            steps[1:] = [step for step in steps[1:] if step[1]]
         all_steps.append(steps)
     return all_steps
 

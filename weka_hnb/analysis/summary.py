@@ -83,9 +83,9 @@ def _directions(model: TrainedModel, positive: int) -> str:
 def _cost_of(card: Card) -> list[str]:
     estimate = card.terms.model.estimate or {}
     return [
-        f"The card has {len(card.lines)} lines. On the same folds, the full scorecard has an AUC "
-        f"of {full['auc']:.3f} against its {estimate['auc']:.3f}, and a log loss of "
-        f"{full['log_loss']:.3f} against its {estimate['log_loss']:.3f}."
+        f"The card has {len(card.lines)} lines, an AUC of {estimate['auc']:.3f} and a log loss of "
+        f"{estimate['log_loss']:.3f}. On the same folds, the full scorecard has {full['auc']:.3f} "
+        f"and {full['log_loss']:.3f}."
         for full in estimate.get("compared", ())[:1]
     ]
 

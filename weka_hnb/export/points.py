@@ -97,16 +97,20 @@ def _add_card(sheet: Sheet, card: Card) -> None:
             ]
         )
     widths = [min(40, max(len(line[at] or "") for line in [heading, *lines])) for at in (0, 1)]
-    sheet.set_widths([*widths, *(max(6, len(text)) for text in heading[2:])])
+    widths += [max(6, *map(len, text.split())) for text in heading[2:]]
+    sheet.set_widths(widths)
     sheet.page.set_paper(_A4)
     sheet.page.set_portrait()
     sheet.page.fit_to_pages(1, math.ceil(len(lines) / _LINES_A_PAGE))
     sheet.add([f"Points for {schema.class_name} = {label}"], sheet.formats(_TITLE))
     sheet.add_notes(instructions(card))
     sheet.add()
-    aligned = [HEADING | (_RIGHT if "num_format" in look else {}) for look in looks]
+    wrapped = HEADING | {"text_wrap": True}
+    aligned = [wrapped | (_RIGHT if "num_format" in look else {}) for look in looks]
+    sheet.make_room(heading, widths)
     sheet.add_heading(heading, sheet.formats(*aligned))
     for cells_of_line in lines:
+        sheet.make_room([text or "" for text in cells_of_line[:2]], widths)
         sheet.add(cells_of_line, ruled if cells_of_line[0] else plain)
 
 

@@ -20,11 +20,11 @@ def card_section(card: Card) -> Section:
             bands.append([name, Entry(line.bands[0]), *_figures(card, line), value])
     headings = [Heading("column", "name"), Heading("band", "prose"), *figures, Heading("IV")]
     note = "WoE is a line's weight of evidence in training, and IV a column's information value."
-    tables = [Grid("", headings, bands, notes=[note])]
+    tables = [Grid("", headings, bands, notes=[note], stays_whole=True)]
     if rules := [line for line in card.lines if len(line.bands) > 1]:
         rows = [[*map(Entry, conditions(line)), *_figures(card, line)] for line in rules]
         headings = [Heading("if", "prose"), Heading("and", "prose"), *figures]
-        tables.append(Grid("Rules: add each one that holds", headings, rows))
+        tables.append(Grid("Rules: add each one that holds", headings, rows, stays_whole=True))
     return Section(CARD, tables, instructions(card), fills_a_sheet=True)
 
 
@@ -36,8 +36,9 @@ def conditions(line: Line) -> list[str]:
 def instructions(card: Card) -> list[str]:
     schema, (base_score, odds, double) = card.terms.model.schema, card.scale
     label = f"{schema.class_name} = {schema.class_labels[card.positive]}"
-    rules = ", and each rule that holds" if card.terms.pairs else ""
-    adding = f"Add up the start, one band of each column{rules}."
+    adding = "Add up the start and one band of each column."
+    if card.terms.pairs:
+        adding = "Add up the start, one band of each column, and each rule that holds."
     if len(card.totals) > 1:
         lead = f"A lead of {double:.4g} points doubles the odds of one class against another."
         return [f"{adding} Each class has its own total.", lead]

@@ -44,6 +44,7 @@ class Grid:
     rows: Sequence[GridRow]
     footer: Sequence[GridRow] = ()
     notes: Sequence[str] = ()
+    stays_whole: bool = False  # however wide, since a row's figures mean nothing without its prose
 
     def cells(self, column: int) -> list[Entry]:
         return [row[column] for row in (*self.rows, *self.footer)]
@@ -61,6 +62,9 @@ class Grid:
 
     def split(self, widths: Sequence[int], room: int) -> Iterator["Grid"]:
         """The table in parts that fit ``room``, where they can without breaking up a group."""
+        if self.stays_whole:
+            yield self
+            return
         names = [at for at, column in enumerate(self.columns) if column.kind == "name"]
         part = names
         for _, span in self.spans()[len(names) :]:

@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from weka_hnb.core.files import replacing
 MOST_SHEET_ROWS, MOST_SHEET_COLUMNS = 1_048_576, 16_384
 _MOST_CHARACTERS = 32_767
 _WIDEST, _ACROSS_A_PAGE = 60, 220  # characters
+_LINE_HEIGHT, _TALLEST = 15, 409  # in points
 HEADING = {"bold": True, "bg_color": "#dde2e7", "bottom": 1}
 
 Look = dict[str, Any]  # the properties of an xlsxwriter format
@@ -63,6 +65,11 @@ class Sheet:
         if sum(widths) > _ACROSS_A_PAGE / 1.5:
             self.page.set_landscape()
         self.page.fit_to_pages(math.ceil(sum(widths) / _ACROSS_A_PAGE), 0)
+
+    def make_room(self, texts: Sequence[str], widths: Sequence[int]) -> None:
+        """For the next row's wrapped text, since not every program grows a row by itself."""
+        wrapped = (len(textwrap.wrap(*each)) for each in zip(texts, widths, strict=False))
+        self.page.set_row(self.rows, min(_TALLEST, _LINE_HEIGHT * max(1, *wrapped)))
 
     def add_heading(self, cells: Sequence[str], formats: Sequence[Any]) -> None:
         """One that stays in view, and is printed on every page."""

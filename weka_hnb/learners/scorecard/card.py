@@ -10,7 +10,7 @@ from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.learners.learner import Learned
 from weka_hnb.learners.scorecard.axes import NO_AXIS, Axis, main_shapes
 from weka_hnb.learners.scorecard.design import Axes
-from weka_hnb.learners.scorecard.fitting import CONSTANT_STRENGTH, Fit
+from weka_hnb.learners.scorecard.fitting import CONSTANT_PRIOR_SCALE, Fit
 from weka_hnb.learners.scorecard.settings import Choices
 from weka_hnb.learners.scorecard.tables import Order, pair_weights
 from weka_hnb.learners.scorecard.uncertainty import standard_errors
@@ -89,8 +89,14 @@ def _fills(choices: Choices, order: Order) -> Iterator[int]:
         rows = order.counts.single(at).sum(axis=1)[:values]
         given = choices.fill[at]
         band = np.bincount(bands[:values], rows).argmax() if given == GAP else bands[given]
-        is_settled = given != GAP and attribute.kind != "nominal"
-        yield given if is_settled else int(np.where(bands[:values] == band, rows, -1).argmax())
+        if given != GAP and attribute.kind != "nominal":
+            yield given
+            continue
+        is_alike = bands == band
+        for column, meets in (each for rule in choices.rules for each in rule):
+            if column == at and given != GAP:
+                is_alike &= meets == meets[given]
+        yield int(np.where(is_alike[:values], rows, -1).argmax())
 
 
 def _fitted(choices: Choices, rows: Rows, order: Order, directions: Ints) -> Fit | None:
@@ -115,7 +121,7 @@ def _fitted(choices: Choices, rows: Rows, order: Order, directions: Ints) -> Fit
         tables.append((first, second))
     starts = [(axes, 0.0, _VARIANCE) for axes in tables]
     outputs = 1 if cases.n_classes == 2 else cases.n_classes
-    fit = Fit(cases, np.eye(outputs), [*starts, ((NO_AXIS, NO_AXIS), 0.0, CONSTANT_STRENGTH)])
+    fit = Fit(cases, np.eye(outputs), [*starts, ((NO_AXIS, NO_AXIS), 0.0, CONSTANT_PRIOR_SCALE)])
     fit.improve(_ROUNDS)
     for _ in range(_DESCENTS):
         fit.finish()

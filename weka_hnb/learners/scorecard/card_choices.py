@@ -41,7 +41,8 @@ def choices_for(settings: Settings, table: Table, left_out: dict[str, str]) -> C
     unused = dict.fromkeys((name for name in offered if name not in names), NO_LINE)
     labels = tuple(table.target.labels)
     schema = Schema(attributes, table.target.name, labels, left_out | unused).with_missing(markers)
-    bands, fill = zip(*(_bands(each, listed[each.name]) for each in attributes), strict=True)
+    banded = (_bands(a, listed[a.name], [rule[a.name] for rule in rules]) for a in attributes)
+    bands, fill = zip(*banded, strict=True)
     directions = [listed[name].direction() for name in schema.names]
     if len(labels) > 2 and any(directions):
         raise listed.fault(f"has directions, which need two classes, but there are {len(labels)}")
@@ -80,7 +81,7 @@ def _place(given: Settings, labels: Sequence[str], what: str = "label of the col
     return place
 
 
-def _bands(attribute: Attribute, own: Settings) -> tuple[Ints, int]:
+def _bands(attribute: Attribute, own: Settings, conditions: list[Settings]) -> tuple[Ints, int]:
     """The band of each code; and the code that stands for unseen values, if the settings say."""
     bands, fill = np.arange(attribute.size) + attribute.size, GAP
     apart = {label_text(value): attribute.bins + at for at, value in enumerate(attribute.special)}
@@ -91,7 +92,10 @@ def _bands(attribute: Attribute, own: Settings) -> tuple[Ints, int]:
                 if bands[place := _place(label, attribute.labels)] != GAP:
                     raise label.fault(f"is {label.value!r}, which is listed twice; keep one")
                 bands[place] = band
-        fill = int(bands.argmin()) if GAP in bands else GAP
+        lists = (each[key].items() for each in conditions for key in ("among", "not_among"))
+        named = {_place(label, attribute.labels) for labels in lists for label in labels}
+        others = np.flatnonzero(bands == GAP).tolist()
+        fill = min(others, key=named.__contains__, default=GAP)
     else:
         cuts = [each.number(attribute.kind) for each in own["cuts"].items()]
         bands[: attribute.bins] = np.searchsorted(cuts, [*attribute.cuts, np.inf])

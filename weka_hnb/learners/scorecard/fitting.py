@@ -14,27 +14,28 @@ from weka_hnb.learners.scorecard.axes import NO_AXIS, Axis
 from weka_hnb.learners.scorecard.design import Axes, Design
 from weka_hnb.table.codes import Rows
 
-USUAL_STRENGTH = 0.5
-CONSTANT_STRENGTH = 10.0
-# How many degrees of freedom it takes for a part's variance to depart from that of its whole.
-_TRUST_KIND = 0.2
-_TRUST_COLUMN = 2.0
-_TRUST_PAIR = 4.0
-_TRUST_DIRECTION = 2.0
-_TRUST_BAND = 1.0
+USUAL_PRIOR_SCALE = 0.5
+CONSTANT_PRIOR_SCALE = 10.0
+# Each factor of a variance has a scaled inverse chi-squared prior about 1, with these degrees of
+# freedom. The more it has, the more data it takes for a part to depart from its whole.
+_PRIOR_FREEDOM_KIND = 0.2
+_PRIOR_FREEDOM_COLUMN = 2.0
+_PRIOR_FREEDOM_PAIR = 4.0
+_PRIOR_FREEDOM_DIRECTION = 2.0
+_PRIOR_FREEDOM_BAND = 1.0
 _SWEEPS = 4
 # Degrees of freedom are counted coefficient by coefficient. That overcounts where the classes are
-# nearly separated, and is too lenient with noise. So they are charged at a rate that runs between
-# these two, as the share of the classes' entropy that the fit leaves unexplained runs from 0 to 1.
-_CHARGE = (0.4, 1.5)
-_CHARGE_FOR_NEW = (0.5, 1.1)
+# nearly separated, and is too lenient with noise. So they are inflated, as in smoothing by GCV. The
+# factor runs between these two as the unexplained share of the classes' entropy runs from 0 to 1.
+_INFLATION = (0.4, 1.5)
+_INFLATION_FOR_NEW = (0.5, 1.1)
 
 _STEPS = 20
 _TOLERANCE = 1e-5
 _STIFFNESS = 4  # of the penalty on a breach of direction, in curvatures of the loss
 _LEAST_CURVATURE = 1e-9
 _ROUNDS_UNDER_LIMITS = 6
-_TRIAL_STRENGTHS = np.array([0.03, 0.3])
+_TRIAL_PRIOR_SCALES = np.array([0.03, 0.3])
 
 
 def nearest_monotone(values: Floats, shares: Floats, direction: int) -> Floats:
@@ -70,7 +71,7 @@ class Fit:
     """Coefficients have a column for each direction, and ``directions`` turns those into outputs.
 
     Two classes have one output, the log-odds of the second. More classes have one each. A
-    coefficient's prior variance is that of its shape times its entry in ``strengths``.
+    coefficient's prior variance is that of its shape times its entry in ``prior_scales``.
     """
 
     def __init__(
@@ -79,13 +80,13 @@ class Fit:
         directions: Floats,
         tables: Sequence[tuple[Axes, Floats | float, Floats | float]],
     ) -> None:
-        """Each of ``tables`` is its axes, and the coefficients and strengths to start from."""
+        """Each of ``tables`` is its axes, and the coefficients and scales to start from."""
         self.design, self.directions = Design([table[0] for table in tables], rows), directions
         self.coefficients = np.empty((len(self.design.owners), len(directions)))
-        self.strengths = np.empty_like(self.coefficients)
-        own = map(self.design.by_table, (self.coefficients, self.strengths))
-        for (_, *start), coefficients, strengths in zip(tables, *own, strict=True):
-            coefficients[:], strengths[:] = start
+        self.prior_scales = np.empty_like(self.coefficients)
+        own = map(self.design.by_table, (self.coefficients, self.prior_scales))
+        for (_, *start), coefficients, prior_scales in zip(tables, *own, strict=True):
+            coefficients[:], prior_scales[:] = start
         self.freedom: NDArray[Any] = np.zeros(len(tables))  # each table's degrees of freedom
         self._limits = [
             _Monotone(first, self.design.first_cell(at))
@@ -121,7 +122,7 @@ class Fit:
         return self.derivatives(self.design)[1]
 
     def improve(self, rounds: int) -> None:
-        """In turn, fit the tables to the rows and the strengths to the tables."""
+        """In turn, fit the tables to the rows and the prior's scales to the tables."""
         curvature = self.curvature()
         for _ in range(rounds):
             self._descend(curvature)
@@ -134,19 +135,19 @@ class Fit:
             self._descend(curvature)
 
     def gains(self, new: Design, slopes: Floats, curvature: Floats) -> tuple[Floats, Floats]:
-        """How much each new table would add to the log evidence, and at which strength."""
+        """How much each new table would add to the log evidence, and at which prior scale."""
         signal = slopes**2 * new.variances[:, None]
         known = curvature * new.variances[:, None] / self._active
-        by_strength = (
+        by_scale = (
             v * signal / (1 + v * known) - self._active * np.log1p(v * known)
-            for v in _TRIAL_STRENGTHS
+            for v in _TRIAL_PRIOR_SCALES
         )
-        gains = [np.bincount(new.owners, each.sum(axis=1), len(new.axes)) for each in by_strength]
-        return np.max(gains, axis=0) / 2, _TRIAL_STRENGTHS[np.argmax(gains, axis=0)]
+        gains = [np.bincount(new.owners, each.sum(axis=1), len(new.axes)) for each in by_scale]
+        return np.max(gains, axis=0) / 2, _TRIAL_PRIOR_SCALES[np.argmax(gains, axis=0)]
 
     @property
-    def charge_for_new(self) -> float:
-        return float(np.interp(self._unexplained, (0, 1), _CHARGE_FOR_NEW))
+    def inflation_for_new(self) -> float:
+        return float(np.interp(self._unexplained, (0, 1), _INFLATION_FOR_NEW))
 
     def _errors(self, cells: Floats, block: slice) -> tuple[float, Floats]:
         rows, scores = self.design.rows, self.design.scores(cells, block)
@@ -168,7 +169,7 @@ class Fit:
 
     def _descend(self, curvature: Floats) -> None:
         design, start = self.design, self.coefficients
-        precision = 1 / (design.variances[:, None] * self.strengths)
+        precision = 1 / (design.variances[:, None] * self.prior_scales)
         # Each coefficient is scaled so that the loss curves about alike in every direction.
         scale = 1 / np.sqrt(curvature + precision)
         stiffness = _STIFFNESS * max(curvature.max(), _LEAST_CURVATURE)
@@ -198,14 +199,14 @@ class Fit:
     def _reweigh(self, curvature: Floats) -> None:
         """MacKay's update: a variance is a sum of squares over its degrees of freedom.
 
-        A strength is a product of such factors, one for each whole that the coefficient is a part
-        of. Each is drawn towards 1, so a small table borrows the strength of its kind.
+        A prior scale is a product of such factors, one for each whole that the coefficient is a
+        part of. Each is drawn towards 1, so a small table borrows from the others of its kind.
         """
         design, width = self.design, len(self.directions)
-        known = curvature * design.variances[:, None] * self.strengths / self._active
+        known = curvature * design.variances[:, None] * self.prior_scales / self._active
         squares = self.coefficients**2 / design.variances[:, None]
         freedom = self._active * known / (1 + known)
-        freedom *= np.interp(self._unexplained, (0, 1), _CHARGE)
+        freedom *= np.interp(self._unexplained, (0, 1), _INFLATION)
         self.freedom = np.bincount(design.owners, freedom.sum(axis=1), len(design.axes))
 
         # A band is an octave of a column's shapes, from the smoothest to the roughest.
@@ -219,28 +220,33 @@ class Fit:
         table, direction = design.owners[firsts, None], np.arange(width)
         freedom[kinds[table[:, 0]] == 0] = squares[kinds[table[:, 0]] == 0] = 0
         wholes: list[tuple[Ints, Floats | float]] = [
-            (kinds[table], _TRUST_KIND),
-            *([(direction, _TRUST_DIRECTION)] if width > 1 else []),
-            (table, np.where(kinds == 2, _TRUST_PAIR, _TRUST_COLUMN)[table]),
-            *([(table * width + direction, _TRUST_DIRECTION)] if width > 1 else []),
-            (np.arange(len(table))[:, None], np.where(banded, _TRUST_BAND, 1e9)[table]),
+            (kinds[table], _PRIOR_FREEDOM_KIND),
+            *([(direction, _PRIOR_FREEDOM_DIRECTION)] if width > 1 else []),
+            (table, np.where(kinds == 2, _PRIOR_FREEDOM_PAIR, _PRIOR_FREEDOM_COLUMN)[table]),
+            *([(table * width + direction, _PRIOR_FREEDOM_DIRECTION)] if width > 1 else []),
+            (np.arange(len(table))[:, None], np.where(banded, _PRIOR_FREEDOM_BAND, 1e9)[table]),
         ]
-        strengths = USUAL_STRENGTH * _factors(squares / USUAL_STRENGTH, freedom, wholes)
-        self.strengths = np.where(kinds[table], strengths, CONSTANT_STRENGTH)[begins.cumsum() - 1]
+        prior_scales = USUAL_PRIOR_SCALE * _factors(squares / USUAL_PRIOR_SCALE, freedom, wholes)
+        self.prior_scales = np.where(kinds[table], prior_scales, CONSTANT_PRIOR_SCALE)[
+            begins.cumsum() - 1
+        ]
 
 
 def _factors(
     squares: Floats, freedom: Floats, wholes: Sequence[tuple[Ints, Floats | float]]
 ) -> Floats:
-    """The product of one factor for each way of grouping. A grouping comes with its trust."""
+    """The product of one factor for each way of grouping. Each has its prior's freedom."""
     groupings = [np.broadcast_to(groups, squares.shape) for groups, _ in wholes]
     known = [np.bincount(groups.ravel(), freedom.ravel())[groups] for groups in groupings]
     product, factors = np.ones_like(squares), [np.ones_like(squares)] * len(wholes)
     for _ in range(_SWEEPS):
         for level, groups in enumerate(groupings):
             product /= factors[level]
-            sums, trust = np.bincount(groups.ravel(), (squares / product).ravel()), wholes[level][1]
-            factors[level] = (sums[groups] + trust) / (known[level] + trust)
+            sums, prior_freedom = (
+                np.bincount(groups.ravel(), (squares / product).ravel()),
+                wholes[level][1],
+            )
+            factors[level] = (sums[groups] + prior_freedom) / (known[level] + prior_freedom)
             product *= factors[level]
     return product
 

@@ -27,7 +27,7 @@ FOLDS = 4
 # In standard errors, how well weak pairs must predict. Each clear pair makes them likelier.
 _PROOF, _LESS_A_CLEAR_PAIR = 3.0, 0.75
 _LOG_ODDS_OF_CLEAR = 3.0
-_CHARGE_OF_CLEAR = 1.2  # on the curvature, since a pair's coefficients are not independent
+_INFLATION_FOR_CLEAR = 1.2  # on the curvature, since a pair's coefficients are not independent
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,10 @@ def with_pairs(fit: Fit, candidates: Candidates, most: int) -> Fit:
     """Without the pairs that came to nothing, and with the best that have earned a place."""
     design, offered = fit.design, candidates.design
     present = zip(
-        design.axes, design.by_table(fit.coefficients), design.by_table(fit.strengths), strict=True
+        design.axes,
+        design.by_table(fit.coefficients),
+        design.by_table(fit.prior_scales),
+        strict=True,
     )
     kept = [
         table
@@ -95,15 +98,15 @@ def with_pairs(fit: Fit, candidates: Candidates, most: int) -> Fit:
     by_fold = np.array([fit.derivatives(offered, fold) for fold in folds])
     slopes, curvature = by_fold.sum(axis=0)
 
-    alone, _ = fit.gains(offered, slopes, _CHARGE_OF_CLEAR * curvature)
+    alone, _ = fit.gains(offered, slopes, _INFLATION_FOR_CLEAR * curvature)
     is_clear = is_open & (alone > math.log(candidates.tried) + _LOG_ODDS_OF_CLEAR)
     is_weak = is_open & ~is_clear & (np.arange(len(is_open)) < candidates.unscreened)
     needed = _PROOF - _LESS_A_CLEAR_PAIR * (len(paired) + is_clear.sum())
     if needed > 0 and _held_out_z(fit, offered, folds, by_fold, is_weak, room) < needed:
         is_weak[:] = False
-    gains, strengths = fit.gains(offered, slopes, fit.charge_for_new * curvature)
+    gains, prior_scales = fit.gains(offered, slopes, fit.inflation_for_new * curvature)
     chosen = _best(gains, is_clear | (is_weak & (gains > 0)), room)
-    new = [(offered.axes[t], 0.0, strengths[t]) for t in chosen]
+    new = [(offered.axes[t], 0.0, prior_scales[t]) for t in chosen]
     return Fit(design.rows, fit.directions, [*kept, *new]) if new or paired else fit
 
 
@@ -125,12 +128,12 @@ def _held_out_z(
     score = variance = 0.0
     for fold, held_out in zip(folds, by_fold, strict=True):
         slopes, curvature = by_fold.sum(axis=0) - held_out
-        gains, strengths = fit.gains(offered, slopes, fit.charge_for_new * curvature)
+        gains, prior_scales = fit.gains(offered, slopes, fit.inflation_for_new * curvature)
         chosen = np.sort(_best(gains, pool & (gains > 0), most))
         if not len(chosen) or not len(fold):
             continue
         theirs = np.isin(offered.owners, chosen)
-        prior = (offered.variances * strengths[offered.owners])[theirs, None]
+        prior = (offered.variances * prior_scales[offered.owners])[theirs, None]
         steps = -slopes[theirs] / (curvature[theirs] + 1 / prior)
         score -= (steps * held_out[0][theirs]).sum()
         design = Design([offered.axes[t] for t in chosen], rows, keep_cells=False)

@@ -7,8 +7,8 @@ import numpy as np
 from weka_hnb.core.arrays import Floats
 from weka_hnb.learners.scorecard.axes import NO_AXIS, Axis, Ruler
 from weka_hnb.learners.scorecard.fitting import (
-    CONSTANT_STRENGTH,
-    USUAL_STRENGTH,
+    CONSTANT_PRIOR_SCALE,
+    USUAL_PRIOR_SCALE,
     Fit,
     nearest_monotone,
 )
@@ -60,9 +60,9 @@ def _find_directions(fit: Fit, rulers: list[Ruler]) -> None:
 
 
 def _alone(rows: Rows, rulers: list[Ruler]) -> Fit:
-    singles = [((ruler.fine(), NO_AXIS), 0.0, USUAL_STRENGTH) for ruler in rulers]
+    singles = [((ruler.fine(), NO_AXIS), 0.0, USUAL_PRIOR_SCALE) for ruler in rulers]
     outputs = 1 if rows.n_classes == 2 else rows.n_classes
-    fit = Fit(rows, np.eye(outputs), [*singles, (_CONSTANT, 0.0, CONSTANT_STRENGTH)])
+    fit = Fit(rows, np.eye(outputs), [*singles, (_CONSTANT, 0.0, CONSTANT_PRIOR_SCALE)])
     fit.improve(_ROUNDS_ALONE)
     return fit
 
@@ -74,15 +74,15 @@ def _stretched(fit: Fit, rulers: list[Ruler]) -> Fit:
         spread = fit.coefficients[:-1] - fit.coefficients[:-1].mean(axis=1, keepdims=True)
         directions = np.vstack((directions, np.linalg.eigh(spread.T @ spread)[1][:, -1]))
     tables, widen = [], np.eye(*directions.shape[::-1])
-    present = zip(fit.design.axes, fit.tables(), fit.design.by_table(fit.strengths), strict=True)
-    for ruler, ((axis, _), table, strengths) in zip([*rulers, None], present, strict=True):
+    present = zip(fit.design.axes, fit.tables(), fit.design.by_table(fit.prior_scales), strict=True)
+    for ruler, ((axis, _), table, prior_scales) in zip([*rulers, None], present, strict=True):
         coefficients = table[:, 0]
         if ruler is not None:
             if ruler.ordered > 2:
                 ruler.stretch(table[:, 0])
                 axis = ruler.fine()
             coefficients = _coefficients(table[:, 0], axis, ruler)
-        tables.append(((axis, NO_AXIS), coefficients @ widen, float(strengths[:2].mean())))
+        tables.append(((axis, NO_AXIS), coefficients @ widen, float(prior_scales[:2].mean())))
     return Fit(fit.design.rows, directions, tables)
 
 

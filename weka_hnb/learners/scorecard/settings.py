@@ -115,7 +115,8 @@ class Choices:
     def _condition(self, at: int, meets: Mask) -> dict[str, Any]:
         attribute, condition = self.schema.attributes[at], dict[str, Any]()
         if attribute.kind == "nominal":
-            takes_others = self.fill[at] != GAP and meets[self.fill[at]]
+            is_most = meets[: len(attribute.labels)].mean() > 0.5
+            takes_others = is_most if self.fill[at] == GAP else meets[self.fill[at]]
             key, listed = ("not_among", ~meets) if takes_others else ("among", meets)
             condition[key] = _chosen(attribute.labels, listed)
         else:

@@ -25,7 +25,8 @@ _MOVES_A_ROUND = 5
 _RULES_WEIGHED = 24
 _LEAST_NARROWING = 0.1
 _TINY = 1e-12
-_PRICE_OF_A_RULE = 2.0  # in lines, since it is harder to read than a band
+# In lines. A rule is harder to read than a band, and each one more so, which keeps them few.
+_PRICE_OF_A_RULE, _DEARER_A_RULE = 1.5, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,10 @@ class Draft:
     @property
     def lines(self) -> int:
         return len(self.rules) + sum(int(each.max()) + 1 for each in self.bands if each.any())
+
+    @property
+    def _price_of_a_rule(self) -> float:
+        return _PRICE_OF_A_RULE + _DEARER_A_RULE * len(self.rules)
 
     def resized(self, lines: int, rounds: int) -> "Draft":
         """Each round goes past the budget and comes back, which undoes poor early choices."""
@@ -161,12 +166,12 @@ class Draft:
         slopes = marked @ residuals - shared.T @ self._covariance @ (self._scaled @ residuals)
         costs = np.array([1 if m.rule or self.bands[m.column].any() else 2 for m in moves])
         is_rule, is_open = np.array([m.rule is not None for m in moves]), np.ones(len(moves), bool)
-        prices = np.where(is_rule, _PRICE_OF_A_RULE, costs)
+        prices = np.where(is_rule, self._price_of_a_rule, costs)
         enough = _LEAST_GAIN if self.lines else -1.0  # a model needs a column
         for _ in range(_MOVES_A_ROUND):
-            is_open &= (costs <= most - self.lines) & ~(
-                is_rule & (len(self.rules) >= self._most_rules)
-            )
+            is_open &= costs <= most - self.lines
+            if len(self.rules) >= self._most_rules:
+                is_open &= ~is_rule
             gains = (slopes**2).sum(axis=1) / np.maximum(curvatures.diagonal(), _TINY) / prices
             best = int(np.argmax(np.where(is_open, gains, -np.inf)))
             if not is_open[best] or gains[best] < enough:
@@ -174,10 +179,8 @@ class Draft:
             self._make(moves[best])
             is_open[best], enough = False, max(enough, _LEAST_GAIN, gains[best] / 6)
             overlap = curvatures[:, [best]] / curvatures[best, best]
-            slopes, curvatures = (
-                slopes - overlap * slopes[best],
-                curvatures - overlap * curvatures[best],
-            )
+            slopes = slopes - overlap * slopes[best]
+            curvatures = curvatures - overlap * curvatures[best]
 
     def _marked(self, move: _Move) -> Mask:
         if move.rule:
@@ -250,9 +253,8 @@ class Draft:
             tests = np.vstack(
                 [*(by_column[at][a] - by_column[at][b] for at, a, b in merges), of_rules]
             )
-            saved = [2 if len(by_column[at]) == 2 else 1 for at, _, _ in merges] + [
-                _PRICE_OF_A_RULE
-            ] * len(of_rules)
+            saved = [2.0 if len(by_column[at]) == 2 else 1.0 for at, _, _ in merges]
+            saved += [self._price_of_a_rule] * len(of_rules)
             variances = np.maximum((tests @ covariance * tests).sum(axis=1), _TINY)
             worst = int(np.argmin(((tests @ coefficients) ** 2).sum(axis=1) / variances / saved))
             pull = covariance @ tests[worst]

@@ -18,16 +18,13 @@ _MOST_ROWS = 3000
 def standard_errors(fit: Fit) -> list[Floats]:
     """For each table, in its shape."""
     design, curvature = fit.design, fit.curvature()
-    precision = 1 / (design.variances[:, None] * fit.strengths)
+    precision = 1 / (design.variances[:, None] * fit.prior_scales)
     if len(fit.directions) > 1:  # a coefficient for each class, whatever the directions
         k = fit.directions.shape[1]
         curvature, precision = curvature[:, :k], 1 / (1 / precision @ fit.directions**2)
     known = (curvature / precision).mean(axis=1)
-    known[
-        np.array([first.shapes is None and first.length > 1 for first, _ in design.axes])[
-            design.owners
-        ]
-    ] = 0
+    has_many_labels = [first.shapes is None and first.length > 1 for first, _ in design.axes]
+    known[np.array(has_many_labels)[design.owners]] = 0
     most = min(_MOST_JOINT, _MOST_JOINT_CELLS // curvature.shape[1])
     joint = np.sort(np.argsort(-known, stable=True)[: min(most, (known > _LEAST_KNOWN).sum())])
 
