@@ -1,7 +1,7 @@
 """Our learners beside Weka's on the 36 sets, each in a real study that starts with no folds.
 
-A learner's time is the sum of the times in results.csv, with --jobs 1. The whole process of hnb
-runs on all cores, and is set against the same sum for Weka's HNB.
+A learner's time is the sum of the times in results.csv, with --jobs 1. Weka's HNB and AODE are
+timed in a plain Java loop instead. The whole process of hnb runs on all cores.
 """
 
 import csv
@@ -11,12 +11,17 @@ from pathlib import Path
 import click
 
 from benchmarks.measure import Measured, measure, python
+from weka_hnb.study.catalogue import sources
+from weka_hnb.weka.jars import CLASSIC
+from weka_hnb.weka.jvm import java_command
 
 BAYES = "weka.classifiers.bayes"
-# Ours, then Weka's, and the runs of 10 folds. The last two peers take minutes a run.
+IN_A_PLAIN_LOOP = (f"{BAYES}.HNB", f"{BAYES}.AODE")
+# Ours, then Weka's, and the runs of 10 folds. The last three peers take minutes a run.
 PAIRS = {
-    "hnb": ("weka-hnb", 10),
-    "aode": ("weka-aode", 10),
+    "hnb": (f"{BAYES}.HNB", 10),
+    "aode": (f"{BAYES}.AODE", 10),
+    "nbtree": ("weka-nbtree", 1),
     "boosted-nb": (f"weka.classifiers.meta.AdaBoostM1 -W {BAYES}.NaiveBayes", 1),
     "tan": (f"{BAYES}.BayesNet -D -Q {BAYES}.net.search.local.TAN", 1),
 }
@@ -39,7 +44,8 @@ def main(data_dir: Path | None, only: str | None, turns: int) -> None:
         weka_times, our_times = [], []
         processes: dict[str, list[Measured]] = {name: [] for name in PROCESSES if ours == "hnb"}
         for _ in range(turns):
-            weka_times.append(inside(peer, runs))
+            is_plain = peer in IN_A_PLAIN_LOOP
+            weka_times.append(_plain_loop(data_dir, peer) if is_plain else inside(peer, runs))
             for _ in range(REPEATS):
                 our_times.append(inside(ours, runs))
                 for name, measured in processes.items():
@@ -52,6 +58,13 @@ def main(data_dir: Path | None, only: str | None, turns: int) -> None:
                 f"  its whole process {name}: {run.seconds:.2f} s, "
                 f"ratio {weka / run.seconds:.1f}, peak {run.peak_mib:.0f} MiB"
             )
+
+
+def _plain_loop(data_dir: Path | None, classifier: str) -> float:
+    files = [source.locate(data_dir) for source in sources().values()]
+    java = [java_command(), "-Dweka.packageManager.offline=true", "-cp", CLASSIC.find()]
+    command = [*java, Path(__file__).with_name("PlainLoop.java"), classifier, *files]
+    return float(measure(list(map(str, command))).output.split()[-1])
 
 
 def _study(data_dir: Path | None, *flags: str) -> tuple[Measured, float]:

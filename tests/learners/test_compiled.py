@@ -10,7 +10,7 @@ import pytest
 
 from tests.learners.samples import sample
 from weka_hnb.core.arrays import probabilities
-from weka_hnb.learners.folds import HNBFolds, fold_fitter
+from weka_hnb.learners.folds import AODEFolds, HNBFolds, fold_fitter
 from weka_hnb.learners.registry import parse_learner
 from weka_hnb.table.codes import Rows
 
@@ -67,3 +67,23 @@ def test_many_folds_of_hnb_at_once_give_the_same_bits(sizes, k):
 def test_counts_past_16_bits_take_the_general_way():
     rows = Rows.of(np.zeros((2**16, 2)), np.zeros(2**16), [2, 2], 2)
     assert not isinstance(fold_fitter(parse_learner("hnb"), rows), HNBFolds)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "k"), [((2, 3, 5, 1, 4), 3), ((3,), 2), ((2,) * 35, 9), ((300, 400), 5)]
+)
+def test_many_folds_of_aode_at_once_equal_each_fitted_alone(sizes, k):
+    """With hundreds of values, some rows have no value that may be a parent."""
+    rows, learner = sample(2, n=61, sizes=sizes, k=k), parse_learner("aode")
+    tests = np.split(np.random.default_rng(1).permutation(61), [1, 3, 6, 10, 15])
+    fitter = fold_fitter(learner, rows)
+    assert isinstance(fitter, AODEFolds)
+    fitter.fit(tests, [None] * len(tests))
+    models = (learner.fit(rows.take(np.delete(np.arange(61), test))) for test in tests)
+    scores = [model.log_scores(rows.codes[test]) for model, test in zip(models, tests, strict=True)]
+    np.testing.assert_allclose(fitter.predict(), probabilities(np.concatenate(scores)), rtol=1e-12)
+
+
+def test_aode_takes_the_general_way_where_products_of_counts_could_overflow():
+    rows = sample(2, n=200, sizes=(2,) * 200, k=2)
+    assert not isinstance(fold_fitter(parse_learner("aode"), rows), AODEFolds)

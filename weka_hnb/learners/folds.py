@@ -1,10 +1,11 @@
-"""Fitting a learner on many folds of the same rows, with a kernel of its own for HNB.
+"""Fitting a learner on many folds of the same rows, with kernels of their own for HNB and AODE.
 
-This is a second way to the figures of ``learners.hnb``, and it gives the very same bits: every sum
-runs in the same order. It is quicker because it keeps each pair once, in 16 bits, and makes one
-attribute's probabilities at a time, while they fit in the cache.
+These are a second way to the learners' figures: HNB's to the last bit, since every sum runs in the
+same order, and AODE's to rounding. They are quicker because they keep each pair once, in 16 bits,
+and make no whole table of probabilities.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from weka_hnb.core import lanes
 from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, probabilities
 from weka_hnb.core.compiled import Kernel
+from weka_hnb.learners.augmented import AODELearner
 from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.estimates import ROUNDING, n_log_n_table
 from weka_hnb.learners.hnb import HNBLearner, parent_weights
@@ -26,6 +28,7 @@ Places = NDArray[np.uint32]
 
 _BATCH_CELLS = 200_000  # folds go together as long as all their counts stay in the cache
 _MOST_BLOCK_CELLS = 1 << 22
+_LARGEST_LOG_PRODUCT = 650
 
 
 class FoldCounts:
@@ -84,6 +87,12 @@ class FoldCounts:
         found = np.ones((-(-weights.shape[1] // factors), len(tests), self._k))
         layout = (self._offsets, self._rows, self._k)
         _mix(found.ravel(), factors, counts, weights, self._places[tests], edges, *layout)
+        return found
+
+    def averages(self, counts: Narrow, tests: Ints, edges: Ints) -> Floats:
+        """The test rows' sums over AODE's members: shape (rows, classes)."""
+        found, layout = np.empty((len(tests), self._k)), (self._offsets, self._rows, self._k)
+        _average(found.ravel(), counts, self._places[tests], edges, *layout)
         return found
 
 
@@ -236,14 +245,60 @@ def _mix(
                     lanes.store(products, at + 3 * k, (k - c) * (r + 3 < end), p3)
 
 
-def fold_fitter(learner: BayesLearner, rows: Rows) -> "FoldFitter | HNBFolds":
+@Kernel
+def _average(
+    sums: Floats, counts: Narrow, places: Places, edges: Ints, offsets: Ints, rows: Ints, k: int
+) -> None:
+    m, full, one = np.uint64(places.shape[1]), lanes.WIDTH, lanes.same(1.0)
+    sizes, row_of, width = np.diff(offsets), np.repeat(rows, k), offsets[-1] * k
+    # A member starts as P(c, a_j) over the product of its children's denominators.
+    starts, members = np.zeros(width + full), np.empty(len(sizes) * full)
+    for fold in range(len(counts)):
+        cells = counts[fold]
+        singles, below = cells[:width].astype(np.float64), np.ones(width)
+        for size in sizes:
+            for cell in range(width):
+                below[cell] *= singles[cell] + size
+        total = singles[: offsets[1] * k].sum()
+        for j in range(len(sizes)):
+            for first in range(offsets[j] * k, offsets[j + 1] * k, k):
+                share = 1 / (total + k * sizes[j]) if singles[first : first + k].any() else 0.0
+                for cell in range(first, first + k):
+                    joint = (singles[cell] + 1) * share
+                    starts[cell] = joint * (singles[cell] + sizes[j]) / below[cell]
+
+        for r in range(np.uint64(edges[fold]), np.uint64(edges[fold + 1])):
+            for c in range(0, k, full):
+                for j in range(m):
+                    lanes.store(members, j * full, full, lanes.load(starts, places[r, j] + c, full))
+                # A count is a numerator of both members of its pair. Two members go at a time.
+                score = lanes.same(0.0)
+                for i in range(0, len(sizes) - 1, 2):
+                    row, next_row = row_of[places[r, i]] + c, row_of[places[r, i + 1]] + c
+                    between = lanes.load(cells, row + places[r, i + 1], full) + one
+                    own = lanes.load(members, i * full, full) * between
+                    next_own = lanes.load(members, (i + 1) * full, full) * between
+                    for j in range(np.uint64(i + 2), m):
+                        count = lanes.load(cells, row + places[r, j], full) + one
+                        next_count = lanes.load(cells, next_row + places[r, j], full) + one
+                        own, next_own = own * count, next_own * next_count
+                        later = lanes.load(members, j * full, full) * (count * next_count)
+                        lanes.store(members, j * full, full, later)
+                    score = score + own + next_own
+                if len(sizes) % 2:
+                    score = score + lanes.load(members, (len(sizes) - 1) * full, full)
+                lanes.store(sums, r * k + c, k - c, score)
+
+
+def fold_fitter(learner: BayesLearner, rows: Rows) -> "FoldFitter | NarrowFolds":
     """Its ``fit`` takes up to ``batch`` folds, and ``predict`` then scores their test rows."""
     is_plain = not rows.has_gaps and (rows.weights == 1).all()
-    is_hnb = (
-        type(learner) is HNBLearner and learner.smoothing == "laplace" and learner.needs_only_counts
-    )
-    if is_hnb and is_plain and FoldCounts.can_hold(rows.classes, rows.sizes, rows.n_classes):
+    if not (is_plain and FoldCounts.can_hold(rows.classes, rows.sizes, rows.n_classes)):
+        return FoldFitter(learner, rows)
+    if type(learner) is HNBLearner and learner.smoothing == "laplace" and learner.needs_only_counts:
         return HNBFolds(rows)
+    if type(learner) is AODELearner and learner.min_frequency == 1 and AODEFolds.can_hold(rows):
+        return AODEFolds(rows)
     return FoldFitter(learner, rows)
 
 
@@ -282,16 +337,40 @@ class FoldFitter:
         return self._rows.take(np.delete(everyone, test) if train is None else train)
 
 
-class HNBFolds:
-    """The figures of ``FoldFitter(HNB(), rows)``, to the last bit, in under half the time."""
+class NarrowFolds(ABC):
+    """The figures of ``FoldFitter`` from ``FoldCounts``, in under half the time."""
 
     def __init__(self, rows: Rows) -> None:
         self._all = FoldCounts(rows.codes, rows.classes, rows.sizes, rows.n_classes)
-        self.batch = self._all.batch
+        self.batch, self._sizes = self._all.batch, rows.sizes
 
     def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
         self._tests, self._edges = np.concatenate(tests), np.cumsum([0, *map(len, tests)])
         self._counts = self._all.without(self._tests, self._edges)
+
+    @abstractmethod
+    def predict(self) -> Floats: ...
+
+
+class AODEFolds(NarrowFolds):
+    @staticmethod
+    def can_hold(rows: Rows) -> bool:
+        """Whether a product of one count for each attribute stays within a double's range."""
+        largest = np.bincount(rows.classes).max() + rows.sizes
+        return bool(np.log(largest).sum() < _LARGEST_LOG_PRODUCT)
+
+    def predict(self) -> Floats:
+        sums = self._all.averages(self._counts, self._tests, self._edges)
+        if (has_no_parent := ~sums.any(axis=1)).any():  # naive Bayes, on values never seen
+            classes = self._all.classes(self._counts)
+            naive = (classes + 1) / (classes[..., None] + self._sizes).prod(axis=2)
+            sums[has_no_parent] = naive.repeat(np.diff(self._edges), axis=0)[has_no_parent]
+        return sums / sums.sum(axis=1, keepdims=True)
+
+
+class HNBFolds(NarrowFolds):
+    def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
+        super().fit(tests, trains)
         information = self._all.information(self._counts, n_log_n_table(), ROUNDING)
         self._weights = parent_weights(np.concatenate(information)).reshape(information.shape)
         smoothed = self._all.classes(self._counts) + 1

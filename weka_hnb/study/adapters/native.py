@@ -10,7 +10,7 @@ import numpy as np
 from weka_hnb.core.arrays import Floats, probabilities
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.augmented import TANLearner
-from weka_hnb.learners.folds import FoldFitter, HNBFolds, fold_fitter
+from weka_hnb.learners.folds import FoldFitter, NarrowFolds, fold_fitter
 from weka_hnb.learners.learner import BayesLearner, Learner
 from weka_hnb.learners.training import fit_model
 from weka_hnb.study.adapters.method import (
@@ -139,7 +139,7 @@ def _shared_trials(learner: BayesLearner, table: Table, folds: Sequence[Fold]) -
 
 @dataclass
 class _SharedCounts:
-    fitter: FoldFitter | HNBFolds
+    fitter: FoldFitter | NarrowFolds
     folds: Sequence[Fold]
 
     def fit(self) -> None:
