@@ -13,7 +13,7 @@ from weka_hnb.analysis.order import SortedLines, cells_of, csv_bytes, lines_of
 from weka_hnb.analysis.scored import RankingColumns, ScoredRows, ScoringPass, best_rows, contenders
 from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.files import FORMULA_START, HARMLESS, replacing, spreadsheet_text
+from weka_hnb.core.files import FORMULA_START, HARMLESS, replacing, spreadsheet_text, start_flushing
 from weka_hnb.core.notices import argument, gathered_warnings
 from weka_hnb.core.threads import one_ahead
 from weka_hnb.io.formats import FORMATS, ReadOptions
@@ -146,6 +146,7 @@ class Ranking(Result):
         for rows in one_ahead(self._numbered(len(self))):
             rows = rows.with_columns(_inert(rows.get_column("line"), width))
             out.write(csv_bytes(rows, quote_style="never"))
+            start_flushing(out)
 
 
 def rank(

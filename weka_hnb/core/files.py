@@ -13,6 +13,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import warn
@@ -82,6 +83,12 @@ def _own_descriptor(status: os.stat_result) -> int | None:
             if status.st_ino and os.path.samestat(status, os.fstat(descriptor)):
                 return descriptor
     return None
+
+
+def start_flushing(file: Any) -> None:
+    """Have the disk take what is written so far, so that the end of a long file need not wait."""
+    with suppress(AttributeError, OSError):  # such as on Windows, or in memory
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 @contextmanager
