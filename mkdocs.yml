@@ -27,6 +27,7 @@ nav:
       - guides/cluster.md
       - guides/tutorial.md
       - guides/train-and-rank.md
+      - guides/card.md
       - guides/evaluate.md
       - guides/explain.md
       - guides/export.md
@@ -37,6 +38,7 @@ nav:
       - reference/reports.md
       - reference/plugin.md
       - reference/files.md
+      - reference/checks.md
       - reference/estimators.md
       - reference/methods.md
       - reference/limits.md

@@ -53,11 +53,18 @@ def with_figures(shown, figures):
 
 
 @pytest.mark.slow
-def test_the_tutorial_prints_what_it_shows(tmp_path):
+def test_the_analysts_pages_print_what_they_show(tmp_path):
     """A figure may be a little off. RENEW_TUTORIAL=1 writes the printed ones into the page."""
     runpy.run_path(str(SCRIPT), run_name="__main__")
-    page = DOCS / "guides/tutorial.md"
-    for block in blocks("guides/tutorial.md", "console"):
+    for page in ("guides/tutorial.md", "guides/card.md", "guides/evaluate.md", "../README.md"):
+        assert_commands_print_what_is_shown(page)
+    assert all((tmp_path / name).is_file() for name in ("check.html", "ranked.xlsx", "card.xlsx"))
+    assert_python_equals_the_commands(assert_python_examples_hold("guides/tutorial.md"))
+
+
+def assert_commands_print_what_is_shown(name):
+    page = DOCS / name
+    for block in blocks(name, "console"):
         command, shown = block.split("\n", 1)
         done = invoke(*shlex.split(command.removeprefix("$ weka-hnb ")))
         figures = figures_printed(shown, "\n".join([*warnings_of(done), done.stdout]))
@@ -69,8 +76,6 @@ def test_the_tutorial_prints_what_it_shows(tmp_path):
                 [float(f.replace(",", "")) for f in x] for x in (figures, FIGURE.findall(shown))
             )
             assert now == pytest.approx(then, rel=0.1, abs=0.06), done.stdout
-    assert all((tmp_path / name).is_file() for name in ("check.html", "ranked.xlsx", "card.xlsx"))
-    assert_python_equals_the_commands(assert_python_examples_hold("guides/tutorial.md"))
 
 
 def assert_python_equals_the_commands(python):

@@ -34,7 +34,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def test_the_guide_takes_a_new_learner_to_its_tables():
-    Path("sparse_hnb.py").write_text(blocks(GUIDE, "python")[0])
+    shutil.copy(DOCS / "examples/weighted_aode.py", ".")
     has_sets = (SHARED / "uci").is_dir()
     # Nothing is downloaded: the sets are read from a folder, or built-in ones take their place.
     data = rf"\g<0> --data-dir '{(SHARED / 'uci').as_posix()}'" if has_sets else "monks-1 monks-2"
@@ -46,15 +46,15 @@ def test_the_guide_takes_a_new_learner_to_its_tables():
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
         shown = f"...{blocks(GUIDE, 'text')[0]}..."
         assert doctest.OutputChecker().check_output(shown, printed[0], flags), printed[0]
-    assert re.search(r"SparseHNB +HNB +AODE +LightGBM", printed[2])
-    assert re.search(r"SparseHNB +untempered +dense", printed[3])
-    latex = Path("paper/rivals/tables.tex").read_text(encoding="utf-8")
+    assert re.search(r"WAODE +AODE +HNB +plain HNB +J48", printed[2])
+    assert Path("paper/plots/bias-variance.pdf").is_file()
+    latex = Path("paper/tables.tex").read_text(encoding="utf-8")
     labels = re.findall(r"`(tab:[-a-z]+)`", (DOCS / GUIDE).read_text(encoding="utf-8"))
     assert len(labels) == 4
     assert all(rf"\label{{{label}}}" in latex for label in labels)
     if pdflatex := shutil.which("pdflatex"):
         command = [pdflatex, "-interaction=batchmode", "-halt-on-error", "tables.tex"]
-        subprocess.run(command, cwd="paper/rivals", check=True, capture_output=True)
+        subprocess.run(command, cwd="paper", check=True, capture_output=True)
 
 
 def test_the_first_page_runs_and_its_first_study_fits_a_screen(capsys):
