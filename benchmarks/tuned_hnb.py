@@ -34,12 +34,16 @@ def main() -> None:
     study = partial(compare, paper="ranking", data_dir=args.data_dir, metric="auc", report=False)
     run_1 = partial(study, runs=1, out=args.out / "binned")
 
-    named = {name: name for name in (TUNED, "nb", *RIVALS, "kdb")}
+    named = {name: name for name in (TUNED, "nb", *RIVALS, LEARNED, "kdb")}
     binned = run_1(learners=named | peers())
     show_means("Run 1", binned)
     show_gaps(binned, TUNED)
 
-    _show_significance(study(learners=[TUNED, *RIVALS], runs=10, out=args.out / "binned"))
+    learners = {name: name for name in (TUNED, LEARNED, *RIVALS)}
+    ten_runs = study(learners=learners, runs=10, out=args.out / "binned")
+    show_means("10 x 10", ten_runs)
+    _show_significance(ten_runs, TUNED)
+    _show_significance(ten_runs, LEARNED)
     show_means("Without each ingredient", run_1(learners={TUNED: TUNED} | _variants()))
 
 
@@ -53,10 +57,9 @@ def _variants() -> dict[str, str]:
     return names
 
 
-def _show_significance(study: Comparison) -> None:
-    show_means("10 x 10", study)
-    tallies = [study.using(metric=metric).win_tie_loss[TUNED] for metric in ("auc", "log_loss")]
-    show_heading("Wins/ties/losses at 10 x 10", "against", "auc", "log loss")
+def _show_significance(study: Comparison, learner: str) -> None:
+    tallies = [study.using(metric=metric).win_tie_loss[learner] for metric in ("auc", "log_loss")]
+    show_heading(f"Wins/ties/losses of {learner}", "against", "auc", "log loss")
     for rival in RIVALS:
         show_row(rival, *("/".join(map(str, tally[rival])) for tally in tallies))
 
