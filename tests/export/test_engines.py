@@ -1,15 +1,17 @@
 """ONNX, PMML and SQL are run in real engines, and must give what ``rank`` gives."""
 
 import atexit
-import functools
 import json
+import zipfile
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
 import pandas as pd
 import pytest
+from lxml import etree
 
 from tests.bureau import OPTIONS, awkward_files, credit_files
 from tests.export.test_sql import ENGINES, TABLE, every_engine
@@ -55,13 +57,21 @@ def by_onnx(model, new, folder):
 def by_pmml(model, new, folder):
     jpmml = pytest.importorskip("jpmml_evaluator")
     model.export(folder / "m.pmml")
+    _pmml_schema(jpmml).assertValid(etree.parse(folder / "m.pmml"))
     evaluator = jpmml.make_evaluator(str(folder / "m.pmml"), _own_jvm(), lax=False, transpile=False)
     inputs = as_numbers_and_text(new)[model.columns]
     scores, _ = evaluator.verify().evaluateAll(inputs, error_col=None)
     return scores
 
 
-@functools.cache
+@cache
+def _pmml_schema(jpmml):
+    """The schema of PMML 4.4 is in one of JPMML's jars."""
+    [jar] = Path(jpmml.__file__).parent.glob("**/pmml-model-[0-9]*.jar")
+    return etree.XMLSchema(etree.fromstring(zipfile.Path(jar, "pmml.xsd").read_bytes()))
+
+
+@cache
 def _own_jvm():
     """Left to itself, it would outlive the tests."""
     from jpmml_evaluator.py4j import Py4JBackend
