@@ -119,6 +119,17 @@ def test_the_card_finds_the_rule_and_the_codes_and_keeps_its_direction(card):
     assert "Quality against lines" in card.explain()._repr_html_()
 
 
+def test_a_rule_does_not_stand_in_for_a_band():
+    """In truth only age and home interact."""
+    invented = []
+    for seed in range(20, 26):
+        lines = train(credit_files(3000, seed), lines=30, **OPTIONS).tables()
+        pairs = [{*each} for each in lines[["column", "column_2"]].dropna().to_numpy()]
+        assert {"age", "home"} in pairs
+        invented.append(len(pairs) - pairs.count({"age", "home"}))
+    assert np.mean(invented) < 1
+
+
 def test_weight_of_evidence_and_information_value_are_the_textbooks(card):
     debt = card.tables().query("column == 'debt' and column_2.isna()")
     bad = debt.rows * debt.observed_rate

@@ -19,6 +19,7 @@ from weka_hnb.core.arrays import Floats, Ints, probabilities
 Mask = NDArray[np.bool_]
 
 _RIDGE = 0.1
+_RIDGE_OF_A_RULE = 1.0  # so that an effect which bands can carry is left to them
 _LEAST_GAIN = 0.25  # in chi-squared for each line
 _LONGEST_STEP = 8.0  # in log-odds
 _MOVES_A_ROUND = 5
@@ -97,6 +98,7 @@ class Draft:
         for done in range(1, rounds + 1):
             draft._grow(lines + 4 + lines // (2 * done))
             draft._polish()
+            draft._split_by_rules()
             draft._prune(lines)
             draft._polish()
         if draft.lines > lines:
@@ -140,6 +142,7 @@ class Draft:
         self._scaled = self._features() * self._roots
         ridge = np.full(len(self._scaled), _RIDGE)
         ridge[0] = _TINY
+        ridge[len(ridge) - len(self.rules) :] = _RIDGE_OF_A_RULE
         self._covariance = np.linalg.inv(self._scaled @ self._scaled.T + np.diag(ridge))
         working = self._scores * self._curvature + self._residuals
         self._coefficients = self._covariance @ (self._scaled @ (working / self._roots).T)
@@ -231,6 +234,13 @@ class Draft:
             (float(gain), Rule(pair, (first.conditions[i], second.conditions[j])))
             for (i, j), gain in places.items()
         ]
+
+    def _split_by_rules(self) -> None:
+        """Give each condition bands, so that pruning drops a rule that only stands in for them."""
+        for rule in self.rules:
+            for at, condition in zip(*rule, strict=True):
+                self.bands[at] = renumbered(2 * self.bands[at] + condition)
+        self._refit()
 
     def _contrasts(self) -> tuple[list[Floats], Floats]:
         """What turns the coefficients into the values of each column's bands, and of the rules."""
