@@ -1,5 +1,7 @@
 """On data whose truth is known, the scorecard finds what is there, and nothing else."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,13 +59,13 @@ def test_an_additive_truth_gets_no_pairs():
 @pytest.mark.slow
 def test_pairs_cost_nothing_on_200_rows_of_real_tables(uci):
     lost = []
-    for path in sorted((uci.parent / "tables").glob("*.parquet")):
-        X = pd.read_parquet(path).drop(columns="split").sample(frac=1, random_state=77)
+    for path, seed in product((uci.parent / "tables").glob("*.parquet"), range(77, 82)):
+        X = pd.read_parquet(path).drop(columns="split").sample(frac=1, random_state=seed)
         y = X.pop("class")
         y = y == y.mode()[0]
         few, rest = (X[:200], y[:200]), (X[200:], y[200:])
         lost.append(auc(Scorecard(pairs=0).fit(*few), *rest) - auc(Scorecard().fit(*few), *rest))
-    assert len(lost) == 14
+    assert len(lost) == 14 * 5
     assert np.mean(lost) <= 0.05
 
 

@@ -410,9 +410,10 @@ def _against(other: Challenge, overall: Assessment, label: str) -> Section:
         verdict = "The difference may be chance."
         if low > 0 or high < 0:
             verdict = f"{'This' if low > 0 else 'The other'} model ranks better."
+        # The verdict turns on the signs, so a bound keeps its own even where it rounds to 0.
         remarks = [
             f"AUC {overall.auc:.3f} against {other.auc:.3f}: a difference of "
-            f"{other.auc_difference:+z.3f} (95% interval {low:+z.3f} to {high:+z.3f}, by DeLong's "
+            f"{other.auc_difference:+.4f} (95% interval {low:+.4f} to {high:+.4f}, by DeLong's "
             f"paired test). {verdict}"
         ]
     if other.swaps is None:

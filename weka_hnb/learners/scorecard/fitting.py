@@ -117,6 +117,10 @@ class Fit:
         scores += self._offset
         return probabilities(scores * [-0.5, 0.5] if scores.shape[1] == 1 else scores)
 
+    def residuals(self) -> Floats:
+        rows = self.design.rows
+        return np.eye(rows.n_classes)[rows.classes] - self.chances()
+
     def curvature(self) -> Floats:
         """The second derivative of the log loss by each coefficient."""
         return self.derivatives(self.design)[1]

@@ -26,8 +26,7 @@ _LEAST_FREEDOM = 0.05
 FOLDS = 4
 # In standard errors, how well weak pairs must predict. Each clear pair makes them likelier.
 _PROOF, _LESS_A_CLEAR_PAIR = 3.0, 0.75
-_LOG_ODDS_OF_CLEAR = 3.0
-_INFLATION_FOR_CLEAR = 1.2  # on the curvature, since a pair's coefficients are not independent
+_LEAST_DISPERSION = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +59,7 @@ class Candidates:
 def _screened(fit: Fit, axes: list[Axis], strong: int) -> list[Axes]:
     """Of the pairs with a weak column, those whose broadest shapes best meet the residuals."""
     rows, width = fit.design.rows, len(axes) * _SCREENED_SHAPES
-    residuals = np.eye(rows.n_classes)[rows.classes] - fit.chances()
-    residuals = (residuals * rows.weights[:, None])[:, 1:]
+    residuals = (fit.residuals() * rows.weights[:, None])[:, 1:]
     some = slice(None, None, 1 + int(residuals.size * width**2 / _SCREENING_STEPS))
     values = np.zeros((len(residuals[some]), len(axes), _SCREENED_SHAPES), np.float32)
     for at, axis in enumerate(axes):
@@ -98,8 +96,8 @@ def with_pairs(fit: Fit, candidates: Candidates, most: int) -> Fit:
     by_fold = np.array([fit.derivatives(offered, fold) for fold in folds])
     slopes, curvature = by_fold.sum(axis=0)
 
-    alone, _ = fit.gains(offered, slopes, _INFLATION_FOR_CLEAR * curvature)
-    is_clear = is_open & (alone > math.log(candidates.tried) + _LOG_ODDS_OF_CLEAR)
+    alone, _ = fit.gains(offered, slopes / math.sqrt(_dispersion(fit)), curvature)
+    is_clear = is_open & (alone > math.log(candidates.tried))
     is_weak = is_open & ~is_clear & (np.arange(len(is_open)) < candidates.unscreened)
     needed = _PROOF - _LESS_A_CLEAR_PAIR * (len(paired) + is_clear.sum())
     if needed > 0 and _held_out_z(fit, offered, folds, by_fold, is_weak, room) < needed:
@@ -108,6 +106,14 @@ def with_pairs(fit: Fit, candidates: Candidates, most: int) -> Fit:
     chosen = _best(gains, is_clear | (is_weak & (gains > 0)), room)
     new = [(offered.axes[t], 0.0, prior_scales[t]) for t in chosen]
     return Fit(design.rows, fit.directions, [*kept, *new]) if new or paired else fit
+
+
+def _dispersion(fit: Fit) -> float:
+    """Pearson's, up to 1. A close fit leaves smaller residuals than its own chances imply."""
+    rows, chances = fit.design.rows, fit.chances()
+    found = rows.weights @ (fit.residuals() ** 2).sum(axis=1)
+    expected = rows.weights @ (chances * (1 - chances)).sum(axis=1)
+    return max(found / expected, _LEAST_DISPERSION) if found < expected else 1.0
 
 
 def _best(gains: Floats, is_eligible: NDArray[np.bool_], most: int) -> Ints:
@@ -123,8 +129,8 @@ def _held_out_z(
     pool: NDArray[np.bool_],
     most: int,
 ) -> float:
-    """A score test of pairs that are chosen, and given one Newton step, on the other folds."""
-    rows, chances = offered.rows, fit.chances()
+    """A robust score test of pairs that are chosen, and given one Newton step, on other folds."""
+    rows, residuals = offered.rows, fit.residuals()
     score = variance = 0.0
     for fold, held_out in zip(folds, by_fold, strict=True):
         slopes, curvature = by_fold.sum(axis=0) - held_out
@@ -140,8 +146,7 @@ def _held_out_z(
         cells = design.cells_of(steps @ fit.directions)
         for block in blocks_of(fold):
             moves = design.scores(cells, block)
-            own = chances[block, -moves.shape[1] :]
-            spread = (own * moves**2).sum(axis=1) - (own * moves).sum(axis=1) ** 2
-            variance += rows.weights[block] @ spread
+            own = residuals[block, -moves.shape[1] :]
+            variance += rows.weights[block] @ (own * moves).sum(axis=1) ** 2
     # Any two folds test each other, so each product of their residuals is counted twice.
     return score / math.sqrt(2 * variance) if variance > 0 else 0.0
