@@ -142,6 +142,19 @@ def test_new_cells_follow_the_spelling_of_training(old, new, values, warning, as
     assert [warning in message for message in caplog.messages] == [True] * bool(warning)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_doubted"),
+    [
+        (["0.5", "9000"], ["2.900"], True),
+        (["0.5", "9000"], ["2.900", "2.5"], False),
+        (["0.5", "9"], ["2.900"], False),
+    ],
+)
+def test_a_dot_that_may_part_thousands_among_semicolons(old, new, is_doubted, as_trained, caplog):
+    assert as_trained(old, new, separator=";")[0] == 2.9
+    assert ("'2.900', which is read as a decimal fraction" in caplog.text) == is_doubted
+
+
 def test_with_no_spelling_on_record_the_training_range_decides(as_trained):
     none, two_way = Spelling(), ["1.250", "1,250"]
     assert as_trained(["0.5", "9.5"], two_way, none) == [1.25, 1.25]

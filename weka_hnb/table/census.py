@@ -125,7 +125,12 @@ class Census:
             yield from self._two_way_numbers(marks, spelling.fraction_marks())
 
     def doubts_as_trained(
-        self, kind: Kind, spelling: Spelling, fraction_marks: str, are_fractions: bool
+        self,
+        kind: Kind,
+        spelling: Spelling,
+        fraction_marks: str,
+        are_fractions: bool,
+        may_be_thousands: bool,
     ) -> Iterator[str]:
         """The same for new rows. ``are_fractions`` if the training values could be percentages."""
         yield from self.losses(kind, spelling)
@@ -141,7 +146,8 @@ class Census:
             contrary = {".": ",", ",": "."}[mark] if mark in fraction_marks else mark
             is_usual = mark == "." and mark in fraction_marks
             is_guess = not (spelling.decimal_mark or self.clear_mark or is_usual)
-            if self.count[contrary] or is_guess:
+            is_suspect = is_usual and may_be_thousands and not self.clear_mark
+            if self.count[contrary] or is_guess or is_suspect:
                 yield from self._two_way_numbers(mark, fraction_marks)
         if self.count["percent"] and spelling.percent is None and not are_fractions:
             yield (
@@ -309,7 +315,7 @@ class TrainedReader:
     """
 
     def __init__(self, attribute: Trained, semicolons: bool = False) -> None:
-        self._attribute, cuts = attribute, attribute.cuts
+        self._attribute, self._semicolons, cuts = attribute, semicolons, attribute.cuts
         self._marks = attribute.spelling.fraction_marks(cuts, semicolons)
         self._truths = all(-1e-9 <= cut <= 1 for cut in cuts)
         self._census = Census(self._truths if attribute.kind == "numeric" else None)
@@ -322,6 +328,8 @@ class TrainedReader:
     def doubts(self) -> Iterator[str]:
         trained = self._attribute
         are_fractions = all(abs(cut) <= _LARGEST_LIKELY_FRACTION for cut in trained.cuts)
+        # Where semicolons part the cells, a dot often parts thousands.
+        may_be_thousands = self._semicolons and any(abs(cut) >= 1000 for cut in trained.cuts)
         return self._census.doubts_as_trained(
-            trained.kind, trained.spelling, self._marks, are_fractions
+            trained.kind, trained.spelling, self._marks, are_fractions, may_be_thousands
         )
