@@ -23,7 +23,7 @@ from weka_hnb.table.codes import Rows
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
 
-PARTITION_ROWS = 50_000
+PARTITION_ROWS = 250_000  # fewer would be counted in smaller groups of attributes, which is slower
 # Enough to keep each thread busy while the next partition travels, and no more.
 _PARTITIONS_A_THREAD = 2
 
