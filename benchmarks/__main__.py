@@ -1,4 +1,4 @@
-"""Every speed benchmark, each in a process of its own. It takes about 45 minutes."""
+"""Every speed benchmark, each in a process of its own. It takes about an hour."""
 
 import subprocess
 
