@@ -1,4 +1,4 @@
-"""ONNX, PMML and SQL are run in real engines, and must give what ``rank`` gives."""
+"""ONNX, PMML, SQL and Java are run in real engines, and must give what ``rank`` gives."""
 
 import atexit
 import json
@@ -6,6 +6,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
+import arff
 import numpy as np
 import onnx
 import onnxruntime
@@ -13,8 +14,10 @@ import pandas as pd
 import pytest
 from lxml import etree
 
-from tests.bureau import OPTIONS, awkward_files, credit_files
+from tests.bureau import JOB, OPTIONS, awkward_files, credit_files
+from tests.commands import run
 from tests.export.test_sql import ENGINES, TABLE, every_engine
+from tests.plugin import wekas
 from weka_hnb import InputError, train
 from weka_hnb.learners.registry import LEARNERS
 
@@ -88,6 +91,26 @@ def by_sql(engine, model, new, **options):
     rows = cells.where(new.notna(), None).reset_index().to_numpy().tolist()
     header, rows = ENGINES[engine](types, rows, model.to_sql(engine, TABLE, **options), TABLE)
     return pd.DataFrame(rows, columns=header).sort_values("n", key=pd.to_numeric, ignore_index=True)
+
+
+def by_weka(flags, past, new, folder):
+    """Weka trains on the same rows, and Java scores. Its positive class is the last."""
+    both = pd.concat([past, new]).rename(columns={JOB: "job"})
+    both["opened"] = both["opened"].dt.strftime("%Y-%m-%dZ")
+    labels = {name: sorted(both[name].dropna().unique()) for name in ("job", "home")}
+    labels["outcome"] = list(TWO)
+    attributes = [(name, labels.get(name, "NUMERIC")) for name in both]
+    cells = both.astype(object).where(both.notna(), None).to_numpy().tolist()
+    for name, rows in (("past", cells[: len(past)]), ("new", cells[len(past) :])):
+        text = arff.dumps({"relation": name, "attributes": attributes, "data": rows})
+        dated = text.replace(
+            "opened NUMERIC", "opened DATE yyyy-MM-ddX"
+        )  # the library has no dates
+        (folder / f"{name}.arff").write_text(dated)
+    run("plugin", "install", env=wekas.settings(folder))
+    files = ("-t", folder / "past.arff", "-T", folder / "new.arff")
+    chances = wekas.probabilities(folder, "weka.Run", ".PyScorecard", *flags.split(), *files)
+    return pd.DataFrame(chances, columns=TWO).add_prefix("p_")
 
 
 def assert_equal_scores(found, expected):
@@ -181,6 +204,9 @@ def test_one_table_from_training_through_sign_off_to_every_engine(tmp_path):
     engines = [by_sql(each, model, new) for each in ("sqlite", "duckdb")]
     for scored in (*engines, by_onnx(model, new, tmp_path), by_pmml(model, new, tmp_path)):
         assert_equal_scores(scored, ranked(model, new))
+    flags = "-lines 25 -special bureau=9998,9999 -missing -1 -unknown worst"
+    in_java = by_weka(flags, credit_files(900, 0), new, tmp_path)
+    assert_equal_scores(ranked(model, new), in_java)
 
 
 def test_what_a_format_cannot_hold_is_refused(tmp_path):

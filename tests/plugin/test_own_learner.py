@@ -38,7 +38,7 @@ def fit(folder):
     column = {"name": "a", "index": values[:1], "labels": ["p", "q"], "values": values}
     request = {
         "learner": "my_nb.Mine",
-        "folder": str(folder),
+        "options": {"folder": str(folder)},
         "raw": [column | {"kind": "nominal"}],
         "class": {"name": "c", "labels": ["x", "y"]},
         "classes": values,

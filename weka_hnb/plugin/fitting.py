@@ -23,6 +23,7 @@ from weka_hnb.learners.training import fit_model
 from weka_hnb.render.card import card_section
 from weka_hnb.render.document import Document
 from weka_hnb.render.terminal import to_text
+from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.fitted import Fitted
@@ -48,7 +49,8 @@ def answer(request: Message) -> Message:
         if "coded" in request:
             learner = parse_learner(request["learner"])
             return _reply(learner, _fit_coded(learner, request))
-        folder = Path(request["folder"]) if request["folder"] else None
+        named = request["options"].get("folder")
+        folder = Path(named) if named else None
         with _fresh_imports(split_options(request["learner"])[0], folder):
             return _answer_raw(parse_learner(request["learner"], folder), request)
     except InputError as error:
@@ -75,11 +77,13 @@ def _answer_raw(learner: Learner, request: Message) -> Message:
         return _reply(learner, _prior_alone(target, weights)) | {"columns": []}
     columns = (*map(_column, request["raw"]), target)
     table = Table("the data", columns, weights=None if (weights == 1).all() else weights)
-    model = fit_model(table, learner)
+    model, positive = fit_model(table, learner), len(target.labels) - 1
+    if request["options"].get("unknown") == "worst":
+        model = with_unknown_as_worst(model, positive)
     sent = {each["name"]: each for each in request["raw"]}
     encodings = [_encoding(model, i, sent[name]) for i, name in enumerate(model.schema.names)]
     reply = _reply(learner, model.fitted) | {"columns": encodings}
-    if card := card_of(Terms(model), len(target.labels) - 1):
+    if card := card_of(Terms(model), positive):
         reply["card"] = to_text(Document("", [], [], [card_section(card)]), _WIDEST_CARD)
     return reply
 

@@ -29,6 +29,9 @@ final class ModelText {
     line("Class:      %s (%d values)", model.target().name(), model.target().size());
     line("Attributes: %d nominal, %d numeric in bins", columns.size() - binned, binned);
     Tree structure = model.structure();
+    if (structure.has("worst_for")) {
+      line("A gap or a label that training never saw is scored as its attribute's worst.");
+    }
     if (structure.has("parent_weights")) {
       hiddenParents(new HiddenParents(model));
     }

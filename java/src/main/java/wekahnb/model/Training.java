@@ -38,9 +38,10 @@ public final class Training {
   /**
    * Trains on the numbers and labels as they are. The learner's reply says how it encodes them.
    *
-   * @param folder where to import the learner's module from; empty for the usual places
+   * @param options may hold the {@code folder} of the learner's module, and how to score what is
+   *     {@code unknown}
    */
-  public static Model onRaw(String learner, String folder, Instances data) throws Exception {
+  public static Model onRaw(String learner, Tree options, Instances data) throws Exception {
     Instances rows = withClass(data);
     Column target = Column.nominal(rows.classAttribute());
     List<Tree> raw = new ArrayList<>();
@@ -57,7 +58,7 @@ public final class Training {
         raw.add(column.saved().with("kind", "nominal").with("values", values));
       }
     }
-    Tree request = request(learner, rows, target).with("folder", folder).with("raw", raw);
+    Tree request = request(learner, rows, target).with("options", options).with("raw", raw);
     return Model.of(target, WorkerPool.fit(request));
   }
 

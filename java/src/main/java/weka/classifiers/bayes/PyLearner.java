@@ -10,6 +10,7 @@ import weka.core.OptionMetadata;
 import weka.gui.FilePropertyMetadata;
 import wekahnb.model.Model;
 import wekahnb.model.Training;
+import wekahnb.tree.Tree;
 
 /** A learner that its user wrote in Python. Only training imports it. */
 public final class PyLearner extends AbstractPyBase {
@@ -55,7 +56,7 @@ public final class PyLearner extends AbstractPyBase {
 
   @Override
   Model train(Instances data) throws Exception {
-    return Training.onRaw(learner, folder.getPath(), data);
+    return Training.onRaw(learner, new Tree().with("folder", folder.getPath()), data);
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {

@@ -3,12 +3,14 @@ package weka.classifiers.bayes;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.util.Locale;
 import weka.core.Instances;
 import weka.core.OptionMetadata;
 import wekahnb.model.Model;
 import wekahnb.model.Training;
 import wekahnb.options.ByAttribute;
 import wekahnb.options.Flags;
+import wekahnb.tree.Tree;
 
 /** A table for each attribute and for some pairs, fitted together. */
 public final class PyScorecard extends AbstractPyBase {
@@ -17,11 +19,15 @@ public final class PyScorecard extends AbstractPyBase {
   private static final int BASE_SCORE = 600;
   private static final double POINTS_TO_DOUBLE = 20;
 
+  /** How a gap or a label that training never saw is scored. */
+  public enum Unknown { NEUTRAL, WORST }
+
   private int pairs = AUTOMATIC;
   private String monotone = "";
   private String cuts = "";
   private String special = "";
   private String missing = "";
+  private Unknown unknown = Unknown.NEUTRAL;
   private String weightsAre = "";
   private int lines;
   private String settings = "";
@@ -103,6 +109,21 @@ public final class PyScorecard extends AbstractPyBase {
 
   public void setMissing(String missing) {
     this.missing = missing;
+  }
+
+  @OptionMetadata(
+      displayName = "unknown",
+      description = "WORST scores a gap or a label that training never saw as the value that makes"
+          + " the last class likeliest (default NEUTRAL).",
+      commandLineParamName = "unknown",
+      commandLineParamSynopsis = "-unknown <NEUTRAL|WORST>")
+  @Flags.Added
+  public Unknown getUnknown() {
+    return unknown;
+  }
+
+  public void setUnknown(Unknown unknown) {
+    this.unknown = unknown;
   }
 
   @OptionMetadata(
@@ -205,7 +226,8 @@ public final class PyScorecard extends AbstractPyBase {
             + ",base_score=" + baseScore
             + ",base_odds=" + baseOdds
             + ",points_to_double=" + pointsToDouble;
-    return Training.onRaw(learner, "", data);
+    String scoredAs = unknown.name().toLowerCase(Locale.ROOT);
+    return Training.onRaw(learner, new Tree().with("unknown", scoredAs), data);
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {
@@ -214,6 +236,9 @@ public final class PyScorecard extends AbstractPyBase {
 
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     readWithModel(in);
+    if (unknown == null) {
+      unknown = Unknown.NEUTRAL;
+    }
     if (special == null) { // saved before there were these options
       special = "";
       missing = "";

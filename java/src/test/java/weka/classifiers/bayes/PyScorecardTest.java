@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
@@ -80,6 +81,17 @@ class PyScorecardTest extends ClassifierContract {
     double[] undeclared = model.distributionForInstance(row(7, 0, 1));
     assertArrayEquals(undeclared, model.distributionForInstance(row(2, 0, 1)));
     assertArrayEquals(undeclared, model.distributionForInstance(row(Utils.missingValue(), 0, 1)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-unknown worst", "-unknown worst -lines 9"})
+  void blankIsNoBetterThanAnyAnswerIfUnknownIsWorst(String flags) throws Exception {
+    PyScorecard model = trained(flags + " -pairs 0");
+    double own = model.distributionForInstance(row(0, 0, 1))[1];
+    double rent = model.distributionForInstance(row(1, 0, 1))[1];
+    double blank = model.distributionForInstance(row(Utils.missingValue(), 0, 1))[1];
+    assertEquals(Math.max(own, rent), blank, 1e-12);
+    Samples.assertContains(model.toString(), "scored as its attribute's worst");
   }
 
   @ParameterizedTest
