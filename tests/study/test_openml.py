@@ -1,5 +1,6 @@
 """OpenML's recorded task, from a server on this machine."""
 
+import gzip
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -16,6 +17,7 @@ pytestmark = [
 ]
 RECORDED = {
     "task/1882": "task.xml",
+    "task/9": "task.xml",  # as a learning curve
     "data/2": "description.xml",
     "data/features/2": "features.xml",
     "data/qualities/2": "qualities.xml",
@@ -41,9 +43,13 @@ def test_a_task_runs_on_its_own_folds_and_from_the_cache(uci, tmp_path):
             body = SUITE if name == "study/7" else UNKNOWN
             if name in RECORDED:
                 body = (folder / RECORDED[name]).read_bytes().replace(b"SERVER", address.encode())
+            if name == "task/9":
+                body = body.replace(b"type_id>1<", b"type_id>3<")
+                body = body.replace(b"Supervised Classification", b"Learning Curve")
             self.send_response(412 if body is UNKNOWN else 200)
+            self.send_header("Content-Encoding", "gzip")  # as the real server does
             self.end_headers()
-            self.wfile.write(body)
+            self.wfile.write(gzip.compress(body))
 
     server = HTTPServer(("127.0.0.1", 0), Handler)
     address = f"http://127.0.0.1:{server.server_port}"
@@ -61,6 +67,7 @@ def test_a_task_runs_on_its_own_folds_and_from_the_cache(uci, tmp_path):
             in run("experiment", "openml-suite:7", *flags, **options).stdout
         )
         assert "Unknown task" in refusal("experiment", "openml:5", **options)
+        assert "its type is Learning Curve" in refusal("experiment", "openml:9", **options)
     finally:
         server.shutdown()
         server.server_close()
@@ -71,5 +78,6 @@ def test_a_task_runs_on_its_own_folds_and_from_the_cache(uci, tmp_path):
     assert set(zip(ours.run - 1, ours.fold - 1, ours.row - 1, strict=True)) == tested
 
     run("experiment", "openml:1882", *flags, "--runs", 2, "--out", "offline", **options)
-    assert "cannot be reached" in refusal("experiment", "openml:6", **options)
+    assert "once with a network" in refusal("experiment", "openml:6", **options)
+    assert "name each task" in refusal("experiment", "openml-suite:7", **options)
     assert "folds for 10 runs" in refusal("experiment", "openml:1882", "--runs", 11, **options)

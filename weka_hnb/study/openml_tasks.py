@@ -35,17 +35,22 @@ def tasks_of(entry: str) -> list[OpenMLTask]:
         import openml
     except ImportError:
         raise InputError(f"{entry} needs the package openml; install weka_hnb[openml]") from None
-    with _explained(entry):
-        numbers = [int(number)] if kind == "openml" else openml.study.get_suite(int(number)).tasks
+    if kind == "openml":
+        return [_task(openml, int(number))]
+    with _explained(entry, "OpenML caches tasks but no suite, so name each task, as in openml:3"):
+        numbers = openml.study.get_suite(int(number)).tasks
     return [_task(openml, each) for each in numbers or ()]
 
 
 def _task(openml: Any, number: int) -> OpenMLTask:
     entry = f"openml:{number}"
-    with _explained(entry):
+    with _explained(entry, "the task is not in OpenML's cache, so run it once with a network"):
         task = openml.tasks.get_task(number)
-        if not isinstance(task, openml.tasks.OpenMLClassificationTask):
-            raise InputError(f"{entry}: is a task of {task.task_type}; give one of classification")
+        # Not by its class: a learning curve, which has several sizes of each fold, is a subclass.
+        if task.task_type_id != openml.tasks.TaskType.SUPERVISED_CLASSIFICATION:
+            raise InputError(
+                f"{entry}: its type is {task.task_type}; give a task of Supervised Classification"
+            )
         dataset = task.get_dataset()
         frame = dataset.get_data(dataset_format="dataframe")[0]
         repeats, folds, _ = task.get_split_dimensions()
@@ -61,7 +66,7 @@ def _split(task: Any, run: int, fold: int) -> Split:
 
 
 @contextmanager
-def _explained(entry: str) -> Iterator[None]:
+def _explained(entry: str, if_offline: str) -> Iterator[None]:
     import openml
     import requests
 
@@ -71,8 +76,7 @@ def _explained(entry: str) -> Iterator[None]:
         raise
     except requests.ConnectionError:
         raise InputError(
-            f"{entry}: is not in OpenML's cache, and {openml.config.server} cannot be reached; "
-            "run it once with a network"
+            f"{entry}: {openml.config.server} cannot be reached; {if_offline}"
         ) from None
     except (openml.exceptions.PyOpenMLError, OSError, ValueError, NotImplementedError) as error:
         said = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
