@@ -124,6 +124,30 @@ def test_copies_are_no_evidence_and_equal_a_weight(copied):
     assert losses[1] < losses[0] + 0.015 < losses[2]
 
 
+def mostly_zeros(rows, kind, seed):
+    """Amounts that are often zero, so that many rows are equal though none is a copy."""
+    random = np.random.default_rng([1414, seed])
+    if kind == "each column by itself":
+        is_used = random.random((rows, 5)) < 0.2
+    else:
+        is_used = (random.random((rows, 25)) < 0.4) & (random.random((rows, 1)) < 0.5)
+    X = pd.DataFrame(is_used * random.random(is_used.shape))
+    return X, random.random(rows) < expit(3 * (X[0] > 0) + 3 * X[1] - 3)
+
+
+@pytest.mark.parametrize("kind", ["each column by itself", "dormant accounts"])
+def test_rows_of_zeros_are_not_taken_for_copies(kind):
+    (X, y), test = mostly_zeros(3000, kind, 0), mostly_zeros(20_000, kind, 1)
+    model = train(X.assign(y=y))
+    assert not model.warnings
+    believed = Scorecard(weights_are="counts").fit(X, y)
+    assert 100 * model.estimate["auc"] == pytest.approx(auc(believed, *test), abs=3)
+    plain = loss(believed, *test)
+    assert loss(Scorecard().fit(X, y), *test) == pytest.approx(plain)
+    times = np.where(np.random.default_rng(2).random(len(y)) < 1 / 3, 5, 1)
+    assert loss(Scorecard().fit(X, y, times), *test) < plain + 0.005
+
+
 def test_weights_that_depend_on_a_column_and_the_class_are_kept():
     X, y, *_ = additive(6000, 8, 24)
     weights = np.where(~y & (X[:, 7] > 0), 8, 1)

@@ -152,8 +152,8 @@ def _plan(table: Table, splitter: Splitter, evidence: Evidence, rows: Rows) -> _
     plain = _Plan(table, splitter, np.ones(len(table)), len(table))
     if not isinstance(splitter, Stratified):
         return plain
-    if not evidence.recurs_by_chance:
-        groups = np.unique(rows.pattern_keys(), return_inverse=True)[1]
+    if not evidence.common.all():
+        groups = np.unique(evidence.originals(rows), return_inverse=True)[1]
         if groups.max() + 1 == len(table):
             return plain
         table = replace(table, aside={ByGroup.role: Column("", "numeric", groups.astype(float))})

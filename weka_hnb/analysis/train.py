@@ -280,7 +280,7 @@ def _tell_of(evidence: Evidence, table: Table, learner: Learner) -> None:
     counts, sampling = (argument("weights_are", kind) for kind in ("counts", "sampling"))
     if table.weights is None or (table.weights == 1).all():
         if not evidence.are_counts:
-            copies = f"{len(table) - len(evidence.cases):,} of {len(table):,} rows"
+            copies = f"{evidence.copies:,} of {len(table):,} rows"
             remedy = f"they add no evidence; give {counts} if each is a case of its own"
             warn(
                 f"{table.source}: {copies} look like copies of others, as a join or oversampling "

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats, Ints, probabilities
 from weka_hnb.table.codes import Rows
@@ -29,58 +30,88 @@ _MOST_ROWS_A_COUNT = 1.5
 class Evidence:
     cases: Rows  # the distinct rows, with their weights as given
     design_effects: Floats  # by class: the weight that amounts to one observation
-    # Whether rows are alike by chance, as in a table of a few columns of labels. Otherwise equal
-    # rows are likely to be copies.
-    recurs_by_chance: bool
+    # The cases that recur by chance: all in a table of a few columns of labels, or in other tables
+    # a few, such as a row of zeros. The equal rows of any other case are likely copies.
+    common: NDArray[np.bool_]
 
     @property
     def are_counts(self) -> bool:
         return bool((self.design_effects == 1).all())
 
     @property
+    def copies(self) -> int:
+        """How many rows of a table with no weights repeat another, and not by chance."""
+        weights, effects = self.cases.weights, self.design_effects[self.cases.classes]
+        return round((weights - np.where(self.common, weights / effects, 1)).sum())
+
+    @property
     def observations(self) -> Rows:
         """The cases, with weights that say how many observations each amounts to."""
         cases = self.cases
-        if not (self.are_counts or self.recurs_by_chance) and _are_ignorable(cases):
-            return replace(cases, weights=np.ones(len(cases)))
-        return replace(cases, weights=cases.weights / self.design_effects[cases.classes])
+        weights = cases.weights / self.design_effects[cases.classes]
+        if not (self.are_counts or self.common.all()):
+            rare = replace(cases, weights=weights).take(np.flatnonzero(~self.common))
+            if _are_ignorable(rare):
+                means = _ratio_by_class(rare, rare.weights, np.ones(len(rare)))
+                weights = np.where(self.common, weights / means[cases.classes], 1)
+        return replace(cases, weights=weights)
 
     def observed(self, rows: Rows) -> Floats:
         """The same weights, shared among the ``rows`` that were merged into the cases."""
         if self.are_counts:
             return rows.weights
+        return rows.weights * (self.observations.weights / self.cases.weights)[self._cases_of(rows)]
+
+    def originals(self, rows: Rows) -> Ints:
+        """A number for each of the ``rows``, which only its likely copies share."""
+        patterns = np.unique(rows.pattern_keys(), return_inverse=True)[1]
+        own = len(rows) + np.arange(len(rows))
+        return np.where(self.common[self._cases_of(rows)], own, patterns)
+
+    def _cases_of(self, rows: Rows) -> Ints:
+        """A row of no weight may have no case, and then gets any."""
         keys = self.cases.keys()
         order = np.argsort(keys)
-        places = order[np.searchsorted(keys, rows.keys(), sorter=order)]
-        return rows.weights * (self.observations.weights / self.cases.weights)[places]
+        return order.take(np.searchsorted(keys, rows.keys(), sorter=order), mode="clip")
 
 
 def evidence_of(rows: Rows, weights_are: WeightsAre | None = None) -> Evidence:
     cases, ones = rows.distinct(), np.ones(rows.n_classes)
     if (cases.weights == 1).all():
-        return Evidence(cases, ones, recurs_by_chance=False)
+        return Evidence(cases, ones, np.zeros(len(cases), bool))
     patterns = np.unique(cases.pattern_keys(), return_inverse=True)[1]
-    by_chance = len(cases) < _CASES_TO_JUDGE or _classes_mix(cases, patterns)
+    is_shared = np.bincount(patterns)[patterns] > 1  # with another class, as a copy never is
+    is_dense = _classes_mix(cases, is_shared)
+    common = is_shared | _are_expected(cases) | (is_dense or len(cases) < _CASES_TO_JUDGE)
     if weights_are == "counts":
         effects = ones
     elif weights_are == "sampling":
         effects = _kish(rows)
-    elif not by_chance:
-        effects = _from_residuals(cases, patterns)
+    elif not common.all():
+        effects = _from_residuals(cases, common, patterns)
     elif cases.has_whole_weights:
         effects = _common_factors(cases)
     else:
         # Counts that are not whole are believed only of a table with one row for each.
-        is_tally = len(rows) <= _MOST_ROWS_A_COUNT * len(cases) and _classes_mix(cases, patterns)
+        is_tally = len(rows) <= _MOST_ROWS_A_COUNT * len(cases) and is_dense
         effects = ones if is_tally and np.median(cases.weights) >= 1 else _kish(rows)
-    return Evidence(cases, effects, by_chance)
+    return Evidence(cases, effects, common)
 
 
-def _classes_mix(cases: Rows, patterns: Ints) -> bool:
-    """Rows that recur by chance recur with other classes too, which a copy never does."""
-    is_shared = np.bincount(patterns)[patterns] > 1
+def _classes_mix(cases: Rows, is_shared: NDArray[np.bool_]) -> bool:
+    """Whether most cases of the rarer classes have the values of a case of another class."""
     is_rarer = cases.classes != np.bincount(cases.classes).argmax()
     return bool(2 * is_shared[is_rarer].sum() > is_rarer.sum())
+
+
+def _are_expected(cases: Rows) -> NDArray[np.bool_]:
+    """Whether independent columns would give a case, or it has each column's commonest value."""
+    shares = cases.weights / cases.weights.sum()
+    expected, is_modal = np.full(len(cases), float(len(cases))), np.ones(len(cases), bool)
+    for codes in cases.codes.T:
+        expected *= np.bincount(codes, shares)[codes]
+        is_modal &= codes == np.bincount(codes).argmax()
+    return (expected > 1) | is_modal
 
 
 def _kish(rows: Rows) -> Floats:
@@ -97,21 +128,20 @@ def _common_factors(cases: Rows) -> Floats:
     return np.array(factors, np.float64)
 
 
-def _from_residuals(cases: Rows, patterns: Ints) -> Floats:
+def _from_residuals(cases: Rows, common: NDArray[np.bool_], patterns: Ints) -> Floats:
     """Rao and Scott's design effect: the variance of the score, over what counts would give it.
 
-    Equal rows form a cluster. Where they are copies their residuals add up, and where they are
-    cases of their own those cancel. Rows that are easy to predict hardly matter either way.
+    Equal rows form a cluster, in which residuals add up. Rows that are easy to predict hardly
+    matter. Common cases are left out, since their size would magnify the model's own errors.
     """
     k, largest = cases.n_classes, cases.weights.max()
-    shares = cases.weights / largest
-    residuals = np.eye(k)[cases.classes] - _naive_chances(cases)
-    scores = shares[:, None] * residuals
-    of_cluster = np.column_stack([np.bincount(patterns, each) for each in scores.T])[patterns]
-    effects = largest * _ratio_by_class(
-        cases, (scores * of_cluster).sum(axis=1), (scores * residuals).sum(axis=1)
+    shares = np.where(common, 0, cases.weights / largest)
+    variances = shares * np.square(np.eye(k)[cases.classes] - _naive_chances(cases)).sum(axis=1)
+    effects = np.minimum(
+        _ratio_by_class(cases, cases.weights * variances, variances),
+        _ratio_by_class(cases, cases.weights * shares, shares),  # Kish's: the same, but for noise
     )
-    effects = np.minimum(effects, _kish(cases))  # which it is for copies, but for noise
+    effects[np.bincount(cases.classes, shares, k) == 0] = 0  # nothing to judge by
     if not cases.has_whole_weights:
         lightest = np.full(k, largest)
         np.minimum.at(lightest, cases.classes, cases.weights)
