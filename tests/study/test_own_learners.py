@@ -11,7 +11,7 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.svm import LinearSVC
 
 from tests.study.studies import experiment, figures, predictions, read_csv, write_arff
-from weka_hnb import HNB, compare
+from weka_hnb import HNB, InputError, compare
 
 MINE = """
 import os, time
@@ -120,3 +120,9 @@ def test_frames_and_objects(tmp_path):
 
     again = compare({"mine": frame}, {"forest": RandomForestClassifier(5)}, jobs=1, **options)
     assert figures(again.results) == [r for r in figures(study.results) if r["learner"] == "forest"]
+
+
+def test_a_table_in_the_place_of_the_learners_is_named_and_not_printed():
+    frame = pd.DataFrame({"colour": ["red", "blue"] * 20, "class": ["yes", "no"] * 20})
+    with pytest.raises(InputError, match=r"^a table is not a learner; call compare\(data, "):
+        compare(["hnb"], frame)

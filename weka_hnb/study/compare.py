@@ -33,6 +33,7 @@ from weka_hnb.study.report.recording import record_study
 from weka_hnb.study.result import StudyResult
 from weka_hnb.study.tuning import MOST_SETTINGS
 from weka_hnb.study.versions import versions
+from weka_hnb.table.frames import is_frame
 from weka_hnb.weka.jars import JarMissing
 from weka_hnb.weka.libraries import ClassPath
 
@@ -311,6 +312,8 @@ def _contenders(
 ) -> list[Contender]:
     by_name: dict[str, Contender] = {}
     for name, learner in _named(_DEFAULT_LEARNERS if learners is None else learners, "learner"):
+        if is_frame(learner):
+            raise InputError("a table is not a learner; call compare(data, learners) in that order")
         try:
             found = list(contenders_of(learner, name, protocol, filter_in_fold, classpath, trials))
         except JarMissing as error:
