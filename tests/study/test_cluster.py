@@ -8,9 +8,11 @@ import pytest
 
 import weka_hnb
 from tests import commands
+from tests.dask_cluster import Cluster
 from tests.study.studies import experiment, figures, read_csv, write_arff
 from tests.study.test_store import start, stored_folds, wait_until
 from weka_hnb import InputError, compare
+from weka_hnb.core.cluster import connect, while_connected
 
 pytestmark = pytest.mark.slow
 
@@ -76,3 +78,16 @@ def test_an_unreachable_scheduler_gives_one_line(tmp_path):
             "experiment", "monks-1", "-l", "nb", "--scheduler", address, cwd=tmp_path
         )
     assert f"no Dask scheduler answers at {address}" in line
+
+
+def test_a_scheduler_lost_in_the_middle_of_a_call_gives_one_line(tmp_path):
+    def die():
+        import os
+
+        os._exit(1)
+
+    with Cluster(tmp_path) as cluster:
+        cluster.add_workers()
+        lost = pytest.raises(InputError, match="the scheduler was lost")
+        with connect(cluster.address) as client, lost, while_connected(client):
+            client.run_on_scheduler(die)

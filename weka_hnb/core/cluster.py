@@ -1,7 +1,9 @@
 """Reaching a Dask cluster, for a study or for counting a large file."""
 
 import logging
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
@@ -29,12 +31,38 @@ def connect(address: str) -> Iterator[Any]:
             "and give the address that it prints"
         ) from None
     with client:
-        try:
-            client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
-        except TimeoutError:
-            raise InputError(f"{address} has no workers; start some with `dask worker`") from None
-        _check_versions(client)
+        with while_connected(client):
+            _wait_for_workers(client, address)
+            _check_versions(client)
         yield client
+
+
+@contextmanager
+def while_connected(client: Any, remedy: str = "check it, and run again") -> Iterator[None]:
+    """Around calls to the client alone, since a broken connection is an OSError like a file's.
+
+    A call can fail before the client's status shows that the scheduler is gone.
+    """
+    try:
+        yield
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError | OSError):
+            raise
+        raise InputError(f"the scheduler was lost; {remedy}") from None
+
+
+def submit(client: Any, work: Callable[..., Any], *arguments: object) -> Any:
+    """The future of a task that carries its own data, which Dask would warn of."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(work, *arguments, pure=False)
+
+
+def _wait_for_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
+    except TimeoutError:
+        raise InputError(f"{address} has no workers; start some with `dask worker`") from None
 
 
 def _check_versions(client: Any) -> None:

@@ -1,11 +1,8 @@
 """Fitting a learner that needs only counts, a chunk at a time: here, or on a cluster."""
 
 import operator
-import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -13,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from weka_hnb.core.arrays import MOST_VALUES, Floats
+from weka_hnb.core.cluster import submit, while_connected
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Tally
 from weka_hnb.learners.learner import CountLearner
@@ -105,27 +103,22 @@ def _partitions(table: Table) -> Iterator[Table]:
 def _on_workers(client: Any, learner: CountLearner, pieces: Iterable[Rows]) -> Iterator[Tally]:
     """Each task carries its own rows, so the scheduler can hand it on if a worker dies."""
     pending: deque[Any] = deque()
-    with _cluster_faults(client):
+    with while_connected(client):
         most_pending = _PARTITIONS_A_THREAD * max(1, sum(client.nthreads().values()))
-        for rows in pieces:
-            pending.append(client.submit(Tally.of, rows, learner.uses_pairs, pure=False))
-            if len(pending) >= most_pending:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    for rows in pieces:
+        with while_connected(client):
+            pending.append(submit(client, Tally.of, rows, learner.uses_pairs))
+        if len(pending) >= most_pending:
+            yield _counted(client, pending.popleft())
+    while pending:
+        yield _counted(client, pending.popleft())
 
 
-@contextmanager
-def _cluster_faults(client: Any) -> Iterator[None]:
+def _counted(client: Any, future: Any) -> Tally:
     from distributed import KilledWorker
 
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            yield
+        with while_connected(client):
+            return future.result()
     except KilledWorker:
         raise InputError("each worker that tried to count died; give them more memory") from None
-    except Exception as error:
-        if client.status == "running" and not isinstance(error, CancelledError):
-            raise
-        raise InputError("the scheduler was lost; check it, and train again") from None

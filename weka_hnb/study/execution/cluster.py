@@ -2,14 +2,13 @@
 
 import time
 import uuid
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from weka_hnb._version import __version__
+from weka_hnb.core.cluster import submit, while_connected
 from weka_hnb.core.errors import InputError
 from weka_hnb.weka.libraries import copy_of, keep_copy
 
@@ -17,6 +16,8 @@ if TYPE_CHECKING:
     from weka_hnb.study.contenders import Contender
     from weka_hnb.study.execution.pool import Children, OnDone
     from weka_hnb.study.execution.task import FoldOutcome, Prepared, Task
+
+_REMEDY = "the same command resumes the study"
 
 
 class ClusterPool:
@@ -33,7 +34,9 @@ class ClusterPool:
             for contender in contenders
         }
         if needs_java:
-            for worker, fault in client.run(_java_fault).items():
+            with while_connected(client):
+                faults = client.run(_java_fault)
+            for worker, fault in faults.items():
                 if fault:
                     raise InputError(f"on worker {worker}, {fault}")
 
@@ -42,31 +45,31 @@ class ClusterPool:
 
     def __exit__(self, *_: object) -> None:
         if self._client.status == "running":
-            self._client.run(_end_study, self._study, on_error="ignore")
+            with suppress(OSError):  # a scheduler lost now must not hide how the study ended
+                self._client.run(_end_study, self._study, on_error="ignore")
 
     def width(self) -> int:
         if time.monotonic() - self._width_seen > 5:  # workers come and go
-            with self._while_connected():
+            with while_connected(self._client, _REMEDY):
                 self._width = max(1, sum(self._client.nthreads().values()))
             self._width_seen = time.monotonic()
         return self._width
 
     def submit(self, task: "Task", data: "Prepared", on_done: "OnDone") -> None:
         task = replace(task, contender=self._portable[task.contender.name])
-        with self._while_connected(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
+        with while_connected(self._client, _REMEDY):
             jars = {
                 jar: self._send(jar, copy_of(jar).read_bytes)
                 for jar in self._jars[task.contender.name]
             }
             arguments = (self._study, __version__, task, self._send(data.key, lambda: data), jars)
-            future = self._client.submit(_run, *arguments, pure=False)
+            future = submit(self._client, _run, *arguments)
         future.add_done_callback(lambda done: on_done(self._fetching(done)))
 
     def _send(self, key: str, content: Callable[[], object]) -> Any:
         if key not in self._sent:
             # Unlike scattered data, a task's result comes back after its worker has died.
-            self._sent[key] = self._client.submit(_same, content(), pure=False)
+            self._sent[key] = submit(self._client, _same, content())
         return self._sent[key]
 
     def _fetching(self, future: Any) -> "Callable[[], list[FoldOutcome]]":
@@ -76,21 +79,12 @@ class ClusterPool:
             from weka_hnb.study.execution.task import CellFailure
 
             try:
-                with self._while_connected():
+                with while_connected(self._client, _REMEDY):
                     return future.result()
             except KilledWorker:
                 raise CellFailure("each worker that tried it died") from None
 
         return fetch
-
-    @contextmanager
-    def _while_connected(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            if self._client.status == "running" and not isinstance(error, CancelledError | OSError):
-                raise
-            raise InputError("the scheduler was lost; the same command resumes the study") from None
 
 
 # What follows runs on the workers.
