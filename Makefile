@@ -23,7 +23,7 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest -n auto -m "not slow"
 
-# Both papers, the peers, the wheel, the Explorer and the cluster. Most read ../shared.
+# Both papers, the peers, long simulations, the wheel, the Explorer and the cluster. Many read ../shared.
 test-slow: .venv/.test .venv/.peers
 	$(BIN)/pytest -n auto -m slow
 

@@ -119,6 +119,7 @@ def test_the_card_finds_the_rule_and_the_codes_and_keeps_its_direction(card):
     assert "Quality against lines" in card.explain()._repr_html_()
 
 
+@pytest.mark.slow
 def test_a_rule_does_not_stand_in_for_a_band():
     """In truth only age and home interact."""
     invented = []

@@ -192,12 +192,11 @@ def test_95_percent_means_about_95_percent(correlation):
     assert 0.91 < np.mean(covered) < 0.99
 
 
-@pytest.mark.parametrize(
-    ("learner", "runs"), [("nb", 200), pytest.param("scorecard", 200, marks=pytest.mark.slow)]
-)
-def test_the_interval_of_the_estimate_covers_one_half_on_noise(learner, runs):
+@pytest.mark.slow
+@pytest.mark.parametrize("learner", ["nb", "scorecard"])
+def test_the_interval_of_the_estimate_covers_one_half_on_noise(learner):
     covered = []
-    for seed in range(runs):
+    for seed in range(200):
         random = np.random.default_rng([6, seed])
         rows = pd.DataFrame(random.normal(size=(300, 5))).assign(y=random.random(300) < 0.4)
         low, high = train(rows, learner=learner).estimate["auc_interval"]

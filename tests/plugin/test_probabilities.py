@@ -85,6 +85,7 @@ def test_benchmark_set(assert_equal_to_study, uci):
     assert_equal_to_study(uci / "kr-vs-kp.arff", DEFAULTS)
 
 
+@pytest.mark.slow
 def test_a_card_with_codes_and_a_marker(assert_equal_to_study, tmp_path):
     rows = credit_files(500, 0).drop(columns=["opened", JOB])
     kinds = {"home": ["own", "rent", "part-share"], "outcome": ["good", "bad"]}

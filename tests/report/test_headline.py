@@ -21,6 +21,7 @@ def folds_of_one_set(scores):
 
 
 @pytest.mark.parametrize(("table", "learners"), [(results, 4), (results, 8), (folds_of_one_set, 6)])
+@pytest.mark.slow
 def test_among_equal_learners_it_claims_a_win_at_most_one_time_in_twenty(table, learners):
     random = np.random.default_rng(learners)
     studies = [load_study(table(random.normal(0.8, 0.02, (25, learners)))) for _ in range(400)]

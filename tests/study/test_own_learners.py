@@ -51,6 +51,7 @@ def own_folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_module_that_the_learner_imports_is_seen(own_folder):
     def brier_and_notes():
         study = ["monks-1", "-l", "mine.Leaning", "--runs", 1, "--folds", 2, "--no-report"]
@@ -63,6 +64,7 @@ def test_an_edit_to_a_module_that_the_learner_imports_is_seen(own_folder):
     assert brier_and_notes()[0] == pytest.approx(0.5)
 
 
+@pytest.mark.slow
 def test_a_faulty_learner_fails_its_own_cells_alone(own_folder):
     reasons = {
         "throw": "on purpose",

@@ -54,6 +54,7 @@ def have_ended(processes):
     return all(map(has_ended, processes))
 
 
+@pytest.mark.slow
 def test_a_study_killed_halfway_resumes_to_the_same_figures(tmp_path):
     learners = ["hnb", "weka.classifiers.functions.MultilayerPerceptron -N 150"]
     study = ["monks-2", "-l", learners[0], "-l", learners[1], "--runs", 2, "--no-report"]
