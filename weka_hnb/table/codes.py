@@ -126,9 +126,9 @@ class Rows:
         """Equal for equal rows."""
         return _hashed((self.classes, *self.codes.T), len(self))
 
-    def pattern_keys(self) -> NDArray[np.uint64]:
-        """Equal for rows with equal codes, whatever their classes."""
-        return _hashed(self.codes.T, len(self))
+    def patterns(self) -> Ints:
+        """Numbers from 0 up, equal for rows with equal codes, whatever their classes."""
+        return np.unique(_hashed(self.codes.T, len(self)), return_inverse=True)[1]
 
     def filled(self, fill: Codes) -> "Rows":
         return replace(self, codes=fill_gaps(self.codes, fill)) if self.has_gaps else self

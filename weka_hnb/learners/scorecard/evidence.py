@@ -64,9 +64,8 @@ class Evidence:
 
     def originals(self, rows: Rows) -> Ints:
         """A number for each of the ``rows``, which only its likely copies share."""
-        patterns = np.unique(rows.pattern_keys(), return_inverse=True)[1]
         own = len(rows) + np.arange(len(rows))
-        return np.where(self.common[self._cases_of(rows)], own, patterns)
+        return np.where(self.common[self._cases_of(rows)], own, rows.patterns())
 
     def _cases_of(self, rows: Rows) -> Ints:
         """A row of no weight may have no case, and then gets any."""
@@ -79,10 +78,13 @@ def evidence_of(rows: Rows, weights_are: WeightsAre | None = None) -> Evidence:
     cases, ones = rows.distinct(), np.ones(rows.n_classes)
     if (cases.weights == 1).all():
         return Evidence(cases, ones, np.zeros(len(cases), bool))
-    patterns = np.unique(cases.pattern_keys(), return_inverse=True)[1]
+    patterns = cases.patterns()
     is_shared = np.bincount(patterns)[patterns] > 1  # with another class, as a copy never is
     is_dense = _classes_mix(cases, is_shared)
-    common = is_shared | _are_expected(cases) | (is_dense or len(cases) < _CASES_TO_JUDGE)
+    if is_dense or len(cases) < _CASES_TO_JUDGE:
+        common = np.ones(len(cases), bool)
+    else:
+        common = is_shared | _are_expected(cases)
     if weights_are == "counts":
         effects = ones
     elif weights_are == "sampling":
@@ -135,11 +137,12 @@ def _from_residuals(cases: Rows, common: NDArray[np.bool_], patterns: Ints) -> F
     matter. Common cases are left out, since their size would magnify the model's own errors.
     """
     k, largest = cases.n_classes, cases.weights.max()
-    shares = np.where(common, 0, cases.weights / largest)
+    rare = replace(cases, weights=np.where(common, 0, cases.weights))
+    shares = rare.weights / largest
     variances = shares * np.square(np.eye(k)[cases.classes] - _naive_chances(cases)).sum(axis=1)
     effects = np.minimum(
         _ratio_by_class(cases, cases.weights * variances, variances),
-        _ratio_by_class(cases, cases.weights * shares, shares),  # Kish's: the same, but for noise
+        _kish(rare),  # the same, but for noise
     )
     effects[np.bincount(cases.classes, shares, k) == 0] = 0  # nothing to judge by
     if not cases.has_whole_weights:
