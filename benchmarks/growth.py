@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.coded_rows import coded_rows
 from benchmarks.invented_table import write_table
 from benchmarks.measure import best_calls, best_runs, peak_mib, python
-from weka_hnb.learners.registry import parse_learner
+from weka_hnb.registry import parse_learner
 
 FILE_SHAPES = ((100_000, 30), (1_000_000, 30), (100_000, 300))
 # HNB counts pairs of attributes, and 157 of them have ten times the pairs of 50.

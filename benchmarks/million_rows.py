@@ -7,7 +7,7 @@ from benchmarks.measure import best_calls, best_of, peak_mib
 from weka_hnb.core import threads
 from weka_hnb.core.arrays import Floats, probabilities
 from weka_hnb.core.compiled import Kernel
-from weka_hnb.learners.registry import parse_learner
+from weka_hnb.registry import parse_learner
 from weka_hnb.study.adapters.stock import Stock
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table

@@ -13,10 +13,10 @@ import jpype
 
 from benchmarks.measure import best_calls
 from weka_hnb.core.files import cache_folder
+from weka_hnb.papers.catalogue import sources
 from weka_hnb.plugin import install
 from weka_hnb.plugin.install import PYTHON_VARIABLE
 from weka_hnb.study.adapters.stock import Stock
-from weka_hnb.study.catalogue import sources
 from weka_hnb.table.table import Table
 from weka_hnb.weka import filters
 from weka_hnb.weka.instances import load_arff, to_java

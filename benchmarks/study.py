@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from benchmarks.measure import Measured, measure, python
-from weka_hnb.study.catalogue import sources
+from weka_hnb.papers.catalogue import sources
 from weka_hnb.weka.jars import CLASSIC
 from weka_hnb.weka.jvm import java_command
 

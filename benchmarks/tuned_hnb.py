@@ -7,8 +7,8 @@ from pathlib import Path
 from benchmarks.peers import peers
 from benchmarks.quality import show_gaps, show_heading, show_means, show_row
 from weka_hnb import compare
-from weka_hnb.learners.registry import LEARNERS
 from weka_hnb.learners.tuned_hnb import Penalty, Recipe, TunedHNBLearner
+from weka_hnb.registry import LEARNERS
 from weka_hnb.study.report.comparison import Comparison
 
 TUNED = "tuned-hnb"

@@ -10,9 +10,9 @@ import click
 
 import weka_hnb
 from weka_hnb import extend
-from weka_hnb.analysis.evaluate import Evaluation
-from weka_hnb.analysis.explain import Explanation
-from weka_hnb.analysis.rank import Ranking
+from weka_hnb.analyst.evaluate import Evaluation
+from weka_hnb.analyst.explain import Explanation
+from weka_hnb.analyst.rank import Ranking
 from weka_hnb.cli import main
 from weka_hnb.study.report.comparison import Comparison
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from tests.tables import read_rows
 from weka_hnb import Model
-from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import write_model
 from weka_hnb.table.frames import table_of_frame
 

@@ -9,7 +9,7 @@ import pytest
 
 from weka_hnb import InputError
 from weka_hnb.core import downloads
-from weka_hnb.study.catalogue import Source
+from weka_hnb.papers.catalogue import Source
 from weka_hnb.weka import jars
 
 CONTENT = b"@relation tiny\n"

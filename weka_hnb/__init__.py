@@ -11,8 +11,8 @@ from weka_hnb._version import __version__
 from weka_hnb.core.errors import InputError
 
 if TYPE_CHECKING:
-    from weka_hnb.analysis.model import Model
-    from weka_hnb.analysis.train import train
+    from weka_hnb.analyst.model import Model
+    from weka_hnb.analyst.train import train
     from weka_hnb.estimators import (
         AODE,
         HNB,
@@ -55,8 +55,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Model": "analysis.model",
-    "train": "analysis.train",
+    "Model": "analyst.model",
+    "train": "analyst.train",
     "Entrant": "study.contenders",
     "compare": "study.compare",
     "load_study": "study.report.stored",

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.estimators.cases import ESTIMATORS, cases
 from weka_hnb import HNB, LearnerClassifier, Scorecard, extend
-from weka_hnb.learners.registry import LEARNERS
+from weka_hnb.registry import LEARNERS
 
 NAMED = [Scorecard, *ESTIMATORS]
 

@@ -14,7 +14,7 @@ from weka_hnb import HNB
 from weka_hnb.core.arrays import probabilities
 from weka_hnb.estimators.declared import DeclaredArray
 from weka_hnb.estimators.stored import takes_declared_classes
-from weka_hnb.learners.registry import parse_learner
+from weka_hnb.registry import parse_learner
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table
 

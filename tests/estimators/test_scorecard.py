@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
 from weka_hnb import InputError, Scorecard, TunedHNB, load_model, save_model
-from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import write_model
 from weka_hnb.table.frames import table_of_frame
 

@@ -19,7 +19,7 @@ from tests.commands import run
 from tests.export.test_sql import ENGINES, TABLE, every_engine
 from tests.plugin import wekas
 from weka_hnb import InputError, train
-from weka_hnb.learners.registry import LEARNERS
+from weka_hnb.registry import LEARNERS
 
 TWO, THREE = ("good", "bad"), ("good", "late", "<bad>")
 LOOKUPS = ["scorecard", "scorecard:lines=25", "nb", "tan:missing=skip", "kdb:bins=3"]

@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 from weka_hnb import InputError
-from weka_hnb.analysis.ranking_workbook import check_size, write_workbook
+from weka_hnb.analyst.ranking_workbook import check_size, write_workbook
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Spelling
 

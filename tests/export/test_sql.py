@@ -19,8 +19,8 @@ import pytest
 
 from tests.loans import invoke
 from weka_hnb import InputError, Model
-from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import read_model, write_model
 from weka_hnb.table.frames import table_of_frame
 

@@ -9,7 +9,7 @@ from tests.commands import refusal
 from tests.loans import invoke
 from tests.tables import EXPECTED, INPUTS, cases, read_rows
 from weka_hnb import train
-from weka_hnb.analysis.inspect import inspect
+from weka_hnb.analyst.inspect import inspect
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import read_table
 

@@ -11,8 +11,8 @@ from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.read import read_table, read_training
 from weka_hnb.learners.counting import fit_by_counting
-from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.registry import parse_learner
 from weka_hnb.table.schema import Schema
 
 TEXT = "zone,kg,late,n\n10,1.5,no,2\n20,2,yes,1\n10,3,yes,\n"

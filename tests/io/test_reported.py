@@ -9,7 +9,7 @@ import pytest
 
 from tests.conftest import SHARED
 from weka_hnb import InputError, train
-from weka_hnb.analysis.splitters import times_of
+from weka_hnb.evaluation.splitters import times_of
 from weka_hnb.io.read import read_table
 from weka_hnb.table.matching import LOOKALIKES, match
 from weka_hnb.table.table import Column

@@ -11,7 +11,7 @@ import pytest
 from tests.learners.samples import sample
 from weka_hnb.core.arrays import probabilities
 from weka_hnb.learners.folds import AODEFolds, HNBFolds, fold_fitter
-from weka_hnb.learners.registry import parse_learner
+from weka_hnb.registry import parse_learner
 from weka_hnb.table.codes import Rows
 
 SCORE = """
@@ -22,7 +22,7 @@ pickle.dump((fitted.log_scores(codes), "numba" in sys.modules), sys.stdout.buffe
 COUNT = """
 import logging
 logging.basicConfig(level=logging.INFO)
-from weka_hnb.learners.registry import parse_learner
+from weka_hnb.registry import parse_learner
 from weka_hnb.table.codes import Rows
 parse_learner("nb").fit(Rows.of([[0], [1]], [0, 1], [2], 2))
 """

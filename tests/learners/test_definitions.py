@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.learners.definitions import DEFINITIONS
 from tests.learners.samples import sample
 from weka_hnb.core.arrays import probabilities
-from weka_hnb.learners.registry import parse_learner
+from weka_hnb.registry import parse_learner
 
 
 @pytest.mark.parametrize("name", DEFINITIONS)

@@ -12,7 +12,7 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.folds import FoldFitter
 from weka_hnb.learners.learner import BayesLearner, CountLearner
-from weka_hnb.learners.registry import LEARNERS, parse_learner
+from weka_hnb.registry import LEARNERS, parse_learner
 from weka_hnb.scoring.packing import pack, unpack
 from weka_hnb.table.codes import MOST_WEIGHT, Rows
 

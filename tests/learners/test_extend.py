@@ -17,7 +17,7 @@ from weka_hnb import InputError, LearnerClassifier, load_model, save_model
 from weka_hnb.core.arrays import probabilities
 from weka_hnb.extend import Frequencies, FromCounts, FromRows, Tables
 from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.registry import parse_learner
+from weka_hnb.registry import parse_learner
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/weighted_nb.py"
 ROWS = sample(1)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.options import split_options
 from weka_hnb.learners.naive_bayes import NaiveBayesLearner
-from weka_hnb.learners.registry import LEARNERS, make_learner, parse_learner, with_options
+from weka_hnb.registry import LEARNERS, make_learner, parse_learner, with_options
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from weka_hnb.analysis.metrics import CALIBRATION_BINS, METRICS
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.evaluation.metrics import CALIBRATION_BINS, METRICS
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.report.comparison import Comparison
 from weka_hnb.study.result import DatasetSummary, FoldResult, LearnerSummary, StudyResult
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from tests.report.studies import dataset, folds, printed, study, table_lines, with_cells
 from weka_hnb.core.errors import InputError
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.report.analysis import Analysis, ReportChoices
 from weka_hnb.study.report.comparison import Comparison
 from weka_hnb.study.report.illustrations import illustrate

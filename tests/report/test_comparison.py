@@ -10,7 +10,7 @@ import pytest
 
 from tests.report.studies import folds, printed, study, table_lines, with_cells
 from weka_hnb.core.errors import InputError
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.report.comparison import Comparison
 from weka_hnb.study.report.folder import StudyFolder
 from weka_hnb.study.result import LearnerSummary

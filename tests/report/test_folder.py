@@ -12,7 +12,7 @@ from tests.report.studies import dataset, study, table_lines, with_cells
 from tests.study.studies import read_csv, write_arff
 from weka_hnb import InputError, compare
 from weka_hnb.cli.report import command
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.report.comparison import Comparison
 from weka_hnb.study.report.folder import REPORT, RESULTS, StudyFolder
 from weka_hnb.study.report.stored import report

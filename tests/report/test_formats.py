@@ -9,8 +9,8 @@ from rich.cells import cell_len
 
 from tests.programs import chromium, program
 from tests.report.studies import AWKWARD_NAMES, dataset, study, with_cells
-from weka_hnb.study.papers import RANKING
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.papers.presets import RANKING
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.report.comparison import Comparison
 
 REASON = r"ValueError: </table><script>document.write('ran')</script> costs $5 & 100% of \x"

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.report.studies import dataset, folds, printed, study, table_lines, with_cells
-from weka_hnb.study.papers import FEATURE_SELECTION, RANKING
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.papers.presets import FEATURE_SELECTION, RANKING
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.report.comparison import Comparison
 
 

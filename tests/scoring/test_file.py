@@ -13,8 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.estimators.cases import cases
 from weka_hnb import InputError, Model, load_model, train
-from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import VERSION, read_model, write_model
 from weka_hnb.scoring.profile import TrainingProfile
 from weka_hnb.scoring.terms import Lookups

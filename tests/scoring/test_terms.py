@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from tests.estimators.cases import cases
-from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.tables import Terms
 from weka_hnb.table.frames import table_of_frame

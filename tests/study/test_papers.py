@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from weka_hnb import compare
-from weka_hnb.analysis.splitters import WekaFolds
+from weka_hnb.evaluation.splitters import WekaFolds
 from weka_hnb.io.formats import ReadOptions
+from weka_hnb.papers.presets import FEATURE_SELECTION, RANKING
 from weka_hnb.study.datasets import Splitting, load_datasets
-from weka_hnb.study.papers import FEATURE_SELECTION, RANKING
 
 TOLERANCES = {
     "weka-nb": 0.7,

@@ -16,8 +16,8 @@ from sklearn.pipeline import make_pipeline
 
 from tests.study.studies import predictions, write_arff
 from weka_hnb import HNB, InputError, compare
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.contenders import Entrant, contenders_of
-from weka_hnb.study.protocol import Protocol
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "weighted_nb.py"
 

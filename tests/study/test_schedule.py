@@ -3,12 +3,12 @@ from collections import deque
 import numpy as np
 import pandas as pd
 
-from weka_hnb.analysis.splitters import WekaFolds
+from weka_hnb.evaluation.splitters import WekaFolds
 from weka_hnb.io.formats import ReadOptions
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.contenders import contenders_of
 from weka_hnb.study.datasets import Splitting, load_datasets
 from weka_hnb.study.execution.schedule import Backlog, Schedule
-from weka_hnb.study.protocol import Protocol
 
 
 def cell(learner, rows, folds=1):

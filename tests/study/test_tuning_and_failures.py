@@ -9,8 +9,8 @@ from sklearn.model_selection import ParameterSampler
 from sklearn.naive_bayes import CategoricalNB
 
 from weka_hnb import InputError, compare
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.contenders import contenders_of
-from weka_hnb.study.protocol import Protocol
 
 MOODY = f"{__name__}.Moody"
 

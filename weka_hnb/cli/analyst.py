@@ -19,11 +19,11 @@ from weka_hnb.core.notices import note
 from weka_hnb.io.formats import ReadOptions
 
 if TYPE_CHECKING:
-    from weka_hnb.analysis.model import Model
+    from weka_hnb.analyst.model import Model
 
 
 def _load(path: Path) -> "Model":
-    from weka_hnb.analysis.model import Model  # not on import, so that --help is quick
+    from weka_hnb.analyst.model import Model  # not on import, so that --help is quick
 
     return Model.load(path)
 
@@ -44,7 +44,7 @@ class _WithLearnersFlags(Command):
     """The learners' fields declare more flags. They are looked up only if this command is run."""
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        from weka_hnb.analysis.train import learner_options
+        from weka_hnb.analyst.train import learner_options
 
         declared = {flag.name for flag in self.params}
         for name, (kind, option) in learner_options().items():
@@ -162,7 +162,7 @@ def train(file: Path, output: Path, **options: Any) -> None:
 
     FILE is an ARFF, CSV, TSV, workbook or Parquet file, or a folder of the parts of one table.
     """
-    from weka_hnb.analysis.train import train
+    from weka_hnb.analyst.train import train
 
     click.echo(f"{train(file, output=output, **options)}\nSaved {output}.")
 
@@ -398,7 +398,7 @@ def recalibrate(model: Path, file: Path, output: Path, **options: Any) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every label.")
 def inspect(file: Path, as_json: bool, **reading: Any) -> None:
     """Show how a table is read: its rows, class, types and gaps."""
-    from weka_hnb.analysis.inspect import inspect
+    from weka_hnb.analyst.inspect import inspect
 
     click.echo(inspect(file, ReadOptions(**reading), as_json))
 
@@ -411,6 +411,6 @@ def select(file: Path, **reading: Any) -> None:
 
     FILE is an ARFF, CSV, TSV or Parquet file, a workbook, or a folder of the parts of one table.
     """
-    from weka_hnb.analysis.select import select
+    from weka_hnb.selection.select import select
 
     click.echo(select(file, ReadOptions(**reading)))

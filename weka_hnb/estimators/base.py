@@ -17,8 +17,8 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.features import SOURCE, Features
 from weka_hnb.estimators.targets import checked_weights, class_name, distinct_classes, places_among
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.learners.registry import LEARNERS, make_learner
 from weka_hnb.learners.training import Batches, crowded_bins, fit_model
+from weka_hnb.registry import LEARNERS, make_learner
 from weka_hnb.scoring import tables as structure
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import profile_of
@@ -29,7 +29,7 @@ from weka_hnb.table.values import label_text
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from weka_hnb.analysis.model import Model
+    from weka_hnb.analyst.model import Model
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -85,7 +85,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def model_(self) -> "Model":
-        from weka_hnb.analysis.model import Model
+        from weka_hnb.analyst.model import Model
 
         return Model(self._fitted_model())
 

@@ -8,7 +8,7 @@ from weka_hnb.estimators.base import Additive, Incremental
 from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.learners.registry import parse_learner, with_options
+from weka_hnb.registry import parse_learner, with_options
 
 
 @public_estimator

@@ -135,7 +135,7 @@ class Scorecard(WithParentWeights):
         They show the strongest columns, or else the ``columns`` named. ``positive`` is as in
         ``tables``.
         """
-        from weka_hnb.analysis.summary import illustrations
+        from weka_hnb.analyst.summary import illustrations
 
         if columns is not None:
             columns = [columns] if isinstance(columns, str) else list(columns)

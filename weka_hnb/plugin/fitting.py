@@ -18,8 +18,8 @@ from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.options import split_options
 from weka_hnb.learners.learner import BayesLearner, Learner
-from weka_hnb.learners.registry import parse_learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.registry import parse_learner
 from weka_hnb.render.card import card_section
 from weka_hnb.render.document import Document
 from weka_hnb.render.terminal import to_text

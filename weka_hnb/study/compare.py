@@ -10,24 +10,24 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
 
-from weka_hnb.analysis.metrics import metric_of
-from weka_hnb.analysis.splitters import HeldOut, Listed, OfTask, chosen_splitter
 from weka_hnb.core.cluster import connect
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked
 from weka_hnb.core.threads import cores
+from weka_hnb.evaluation.metrics import metric_of
+from weka_hnb.evaluation.splitters import HeldOut, Listed, OfTask, chosen_splitter
 from weka_hnb.io.formats import ReadOptions
+from weka_hnb.papers.catalogue import BUILTIN, balance_scale
+from weka_hnb.papers.presets import PAPERS, Paper
+from weka_hnb.papers.protocol import Filters, Protocol
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.adapters.stock import Stock
-from weka_hnb.study.catalogue import BUILTIN, balance_scale
 from weka_hnb.study.contenders import Contender, contenders_of
 from weka_hnb.study.datasets import Splitting, load_datasets
 from weka_hnb.study.execution.cluster import ClusterPool
 from weka_hnb.study.execution.pool import LocalPool, Pool
 from weka_hnb.study.execution.runner import Plan, Runner
 from weka_hnb.study.openml_tasks import names_tasks, tasks_of
-from weka_hnb.study.papers import PAPERS, Paper
-from weka_hnb.study.protocol import Filters, Protocol
 from weka_hnb.study.report.comparison import Comparison
 from weka_hnb.study.report.recording import record_study
 from weka_hnb.study.result import StudyResult

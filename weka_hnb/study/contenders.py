@@ -10,12 +10,12 @@ from typing import Any, Literal
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.options import join_options, split_options
 from weka_hnb.learners.learner import Learner
-from weka_hnb.learners.registry import LEARNERS, import_class, with_options
+from weka_hnb.papers.protocol import Filters, Protocol
+from weka_hnb.registry import LEARNERS, import_class, with_options
 from weka_hnb.study import selection
 from weka_hnb.study.adapters.method import Method
 from weka_hnb.study.adapters.native import native_method
 from weka_hnb.study.adapters.stock import SHORT_NAMES, Stock, is_java, java_hint
-from weka_hnb.study.protocol import Filters, Protocol
 from weka_hnb.study.result import LearnerSummary
 from weka_hnb.study.selection import Selection
 from weka_hnb.study.tuning import RANGE, Budget, settings_of, values_in

@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.analysis.splitters import HeldOut, Listed, OfTask, Split, Splitter, WekaFolds
 from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
+from weka_hnb.evaluation.splitters import HeldOut, Listed, OfTask, Split, Splitter, WekaFolds
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import SUFFIXES, read_table
-from weka_hnb.study import catalogue
+from weka_hnb.papers import catalogue
+from weka_hnb.papers.catalogue import BUILTIN
 from weka_hnb.study.adapters.method import numbers, sizes
-from weka_hnb.study.catalogue import BUILTIN
 from weka_hnb.study.openml_tasks import OpenMLTask
 from weka_hnb.study.result import DatasetSummary
 from weka_hnb.table.frames import columns_as_trained, is_frame, series_by_name

@@ -9,12 +9,12 @@ from dataclasses import asdict, fields
 
 import numpy as np
 
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.adapters.method import Method
 from weka_hnb.study.adapters.native import Native
 from weka_hnb.study.adapters.stock import SHORT_NAMES, Stock
 from weka_hnb.study.contenders import Contender
 from weka_hnb.study.datasets import Dataset
-from weka_hnb.study.protocol import Protocol
 from weka_hnb.weka.filters import RANKERS
 
 # A change to any learner's figures raises this, and takes the learner out of _as_in_release_1.

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.analysis.splitters import Split
 from weka_hnb.core.errors import InputError
+from weka_hnb.evaluation.splitters import Split
 
 _NAMES = ("openml:", "openml-suite:")
 

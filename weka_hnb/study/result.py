@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from weka_hnb.core.arrays import Floats
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.papers.protocol import Protocol
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing
 from weka_hnb.core.notices import argument
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.result import DatasetSummary, FoldResult, LearnerSummary, StudyResult
 
 _log = logging.getLogger(__name__)

@@ -12,6 +12,7 @@ from datetime import timedelta
 from functools import cached_property, lru_cache
 from itertools import product
 
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.adapters.method import Fold
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.contenders import Contender
@@ -27,7 +28,6 @@ from weka_hnb.study.execution.task import (
     prior_instead,
 )
 from weka_hnb.study.keys import cell_key, data_key
-from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import StudyResult
 from weka_hnb.study.store import CellKeys, Store
 from weka_hnb.weka import filters

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.analysis.metrics import METRICS, Metric, Predicted, score_folds
-from weka_hnb.analysis.splitters import Splitter
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.evaluation.metrics import METRICS, Metric, Predicted, score_folds
+from weka_hnb.evaluation.splitters import Splitter
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.adapters.method import Fold, Method, Setting, SharedTrials, Trial
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.contenders import Contender, Variant
-from weka_hnb.study.protocol import Protocol
 from weka_hnb.study.result import FoldResult
 from weka_hnb.study.selection import Prior
 from weka_hnb.table.table import Table

@@ -9,14 +9,14 @@ from itertools import combinations
 
 import numpy as np
 
-from weka_hnb.analysis.metrics import METRICS, Metric
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
-from weka_hnb.study import significance
+from weka_hnb.evaluation import significance
+from weka_hnb.evaluation.metrics import METRICS, Metric
+from weka_hnb.evaluation.significance import LEVEL, Verdict
 from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.result import StudyResult
-from weka_hnb.study.significance import LEVEL, Verdict
 
 _LONGEST_LABEL = 32
 _KEPT_END = 13

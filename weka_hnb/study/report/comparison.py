@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from weka_hnb.evaluation.significance import Finding, WinTieLoss
 from weka_hnb.render.document import Document
 from weka_hnb.render.terminal import to_text
 from weka_hnb.study.report.analysis import Analysis, ReportChoices
@@ -14,7 +15,6 @@ from weka_hnb.study.report.folder import ARFF, LATEX, MARKDOWN, PAGE, REPORT, RE
 from weka_hnb.study.report.outline import outline
 from weka_hnb.study.report.results_files import result_rows, results_arff, results_csv
 from weka_hnb.study.result import StudyResult
-from weka_hnb.study.significance import Finding, WinTieLoss
 
 if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration

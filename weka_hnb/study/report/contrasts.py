@@ -1,7 +1,8 @@
 """The tables that test learners against each other: one against the rest, and every pair."""
 
+from weka_hnb.evaluation import significance
+from weka_hnb.evaluation.significance import FEWEST_DATASETS, LEVEL, Chances, Lead, Verdict
 from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, GridRow, Heading
-from weka_hnb.study import significance
 from weka_hnb.study.report.analysis import Analysis
 from weka_hnb.study.report.phrases import (
     DATASET,
@@ -16,7 +17,6 @@ from weka_hnb.study.report.phrases import (
     validity_note,
 )
 from weka_hnb.study.report.scores import Scores, SharedScores
-from weka_hnb.study.significance import FEWEST_DATASETS, LEVEL, Chances, Lead, Verdict
 
 _ENOUGH_DATASETS = 10
 _SMALLEST_P = 0.0001

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from weka_hnb.evaluation.significance import LEVEL, Finding
 from weka_hnb.render.document import printable
 from weka_hnb.render.figures import Illustration
 from weka_hnb.study.report import outline
@@ -22,7 +23,6 @@ from weka_hnb.study.report.plots import (
     scatter_figure,
     timing_figure,
 )
-from weka_hnb.study.significance import LEVEL, Finding
 
 _SIGNS = {Finding.WIN: 1, Finding.LOSS: -1, Finding.TIE: 0, None: 0}
 _OPTIMISTIC = "The best point of a curve is an optimistic estimate, since the test folds chose it."

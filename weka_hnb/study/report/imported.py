@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from weka_hnb.analysis.metrics import METRICS
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import note, warn
+from weka_hnb.evaluation.metrics import METRICS
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.frames import frame_cells
 from weka_hnb.io.parts import Parts
-from weka_hnb.study.protocol import Protocol
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.result import DatasetSummary, FoldResult, LearnerSummary, StudyResult
 from weka_hnb.table.cells import TextCells
 from weka_hnb.table.matching import is_marker, match_names

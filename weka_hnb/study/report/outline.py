@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from weka_hnb.evaluation.significance import FEWEST_DATASETS
 from weka_hnb.render.document import Document, Grid, Section
 from weka_hnb.study.report import contrasts, tables
 from weka_hnb.study.report.analysis import Analysis
 from weka_hnb.study.report.phrases import counted, listed, own_filters
 from weka_hnb.study.report.published import paper_section
 from weka_hnb.study.report.summary import summary
-from weka_hnb.study.significance import FEWEST_DATASETS
 
 SCORES = "Scores"
 PAIRS = "Every pair"

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from weka_hnb.evaluation.significance import Finding, WinTieLoss
 from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Heading
 from weka_hnb.study.report.analysis import Analysis
 from weka_hnb.study.report.scores import Scores
-from weka_hnb.study.significance import Finding, WinTieLoss
 
 DATASET = Heading("data set", "name")
 LEARNER = Heading("learner", "name")

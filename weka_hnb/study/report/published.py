@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from statistics import fmean
 
+from weka_hnb.evaluation.significance import WinTieLoss
+from weka_hnb.papers.presets import PAPERS, Paper, PublishedScores, PublishedTallies
 from weka_hnb.render.document import Entry, Grid, GridRow, Heading, Section
-from weka_hnb.study.papers import PAPERS, Paper, PublishedScores, PublishedTallies
 from weka_hnb.study.report.analysis import Analysis
 from weka_hnb.study.report.phrases import DATASET, LEARNER, absent, score_entry, signed, tally_entry
 from weka_hnb.study.report.tables import score_table
 from weka_hnb.study.result import DatasetSummary
-from weka_hnb.study.significance import WinTieLoss
 
 _DIFFERENCE_NOTE = "Each difference is ours minus the paper's."
 _BESIDE = ("ours", "paper", "diff")

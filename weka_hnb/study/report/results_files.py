@@ -9,8 +9,8 @@ from operator import attrgetter
 from typing import Any
 
 from weka_hnb._version import __version__
-from weka_hnb.analysis.metrics import METRICS
 from weka_hnb.core.files import spreadsheet_text
+from weka_hnb.evaluation.metrics import METRICS
 from weka_hnb.study.result import FoldResult, StudyResult
 
 # The columns of release 1.0 keep their places, and all others follow them.

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_hnb.analysis.metrics import Metric
 from weka_hnb.core.arrays import Floats
-from weka_hnb.study.papers import PAPERS
+from weka_hnb.evaluation.metrics import Metric
+from weka_hnb.evaluation.significance import Finding, Lead, MeanRanks, WinTieLoss, friedman
+from weka_hnb.papers.presets import PAPERS
 from weka_hnb.study.result import StudyResult
-from weka_hnb.study.significance import Finding, Lead, MeanRanks, WinTieLoss, friedman
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,9 @@
 """The sentences that open a report: who is best, whether that is significant, and where not."""
 
+from weka_hnb.evaluation.significance import Finding
 from weka_hnb.study.report.analysis import Analysis
 from weka_hnb.study.report.contrasts import too_few
 from weka_hnb.study.report.phrases import counted, listed, testable
-from weka_hnb.study.significance import Finding
 
 _STANDINGS = {
     Finding.WIN: "significantly better than {}",

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from weka_hnb.papers.presets import PAPERS
 from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, GridRow, Heading
-from weka_hnb.study.papers import PAPERS
 from weka_hnb.study.report.analysis import Analysis
 from weka_hnb.study.report.phrases import (
     DATASET,

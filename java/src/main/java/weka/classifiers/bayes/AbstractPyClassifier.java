@@ -29,7 +29,7 @@ public abstract class AbstractPyClassifier extends AbstractPyBase
 
   AbstractPyClassifier() {}
 
-  /** The learner's name in {@code weka_hnb.learners.registry}. */
+  /** The learner's name in {@code weka_hnb.registry}. */
   abstract String learner();
 
   @OptionMetadata(

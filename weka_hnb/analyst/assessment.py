@@ -1,0 +1,389 @@
+"""A model's figures on one set of rows. The fields are the keys of ``evaluate --json``.
+
+With weights, a row counts as so many in every figure, and as one draw in every interval.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold
+from weka_hnb.analyst.scored import predicted_classes
+from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
+from weka_hnb.evaluation.discrimination import (
+    Hits,
+    Z,
+    auc,
+    auc_influence,
+    auc_interval,
+    auc_variance,
+    ks,
+)
+from weka_hnb.evaluation.metrics import Predicted
+from weka_hnb.scoring.reasons import log_odds
+
+RATES = ("selection_rate", "true_positive_rate", "false_positive_rate", "precision")
+_FALSE_GAPS = 0.05  # the chance that any gap at all is called real, among equal segments
+_ROWS_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Scored rows with their true classes, which may be gaps."""
+
+    log_scores: Floats
+    classes: Ints
+    labels: Sequence[str]
+    positive: int
+    weights: Floats | None = None  # all above 0
+
+    @cached_property
+    def odds(self) -> Floats:
+        return log_odds(self.log_scores, self.positive)
+
+    @cached_property
+    def chances(self) -> Floats:
+        return probabilities(self.log_scores)[:, self.positive].copy()
+
+    @property
+    def hits(self) -> Floats:
+        """1 for the positive class, 0 for another, NaN for none."""
+        return np.where(self.classes == GAP, np.nan, self.classes == self.positive)
+
+    def take(self, rows: Ints) -> "Outcomes":
+        if len(rows) == len(self.classes):
+            return self
+        weights = None if self.weights is None else self.weights[rows]
+        return Outcomes(
+            self.log_scores[rows], self.classes[rows], self.labels, self.positive, weights
+        )
+
+    def total(self, chosen: Hits | slice = slice(None)) -> float:
+        """The number of these rows, or their weight."""
+        if self.weights is None:
+            return len(self.classes[chosen])
+        return float(self.weights[chosen].sum())
+
+    def rate(self, event: Hits, among: Hits | Ints) -> "Rate | None":
+        return Rate.of(event[among], None if self.weights is None else self.weights[among])
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A share, and as many equal rows as would tell it as surely (Korn and Graubard, 1998)."""
+
+    value: float
+    effective_rows: float
+
+    @classmethod
+    def of(cls, event: Hits, weights: Floats | None) -> "Rate | None":
+        if not len(event):
+            return None
+        if weights is None:
+            return cls(float(event.mean()), len(event))
+        shares = weights / weights.sum()
+        if event.all() or not event.any():  # with no variance to go by, Kish's formula serves
+            return cls(float(event[0]), float(1 / np.square(shares).sum()))
+        value = float(shares[event].sum())
+        variance = float(np.square(shares * (event - value)).sum())
+        return cls(value, max(1.0, value * (1 - value) / variance))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, of 95%, which holds for a rate of 0 too."""
+        value, rows = self.value, self.effective_rows
+        middle = (value * rows + Z**2 / 2) / (rows + Z**2)
+        reach = Z * math.sqrt(value * (1 - value) * rows + Z**2 / 4) / (rows + Z**2)
+        return max(0.0, min(value, middle - reach)), min(1.0, max(value, middle + reach))
+
+
+@dataclass(frozen=True)
+class Tenth:
+    """Rows that tie across a boundary are shared, so ``positives`` may be a fraction."""
+
+    rows: float
+    least_probability: float
+    mean_probability: float
+    positives: float | None
+    rate: float | None
+    lift: float | None
+    cumulative_gain: float | None  # the share of all positives, in this tenth and those before
+    cumulative_lift: float | None
+    effective_rows: float  # behind the rate
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """What a threshold yields. If ``expected``, the probabilities stand in for the classes."""
+
+    threshold: float
+    flagged: float  # of all rows, with a class or without
+    expected: bool
+    caught: float
+    false_alarms: float
+    missed: float
+    cost: float | None
+    cost_of_flagging_none: float | None
+    cost_of_flagging_all: float | None
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    label: str
+    rows: float
+    auc: float | None  # against all other classes
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The figures are over the rows with a class. With none, those that need no class remain."""
+
+    rows: int
+    rows_with_class: int
+    weight: float  # of those rows; without weights, their number
+    weight_with_class: float
+    positives: float
+    mean_probability: float
+    gains: list[Tenth]
+    cutoff: Cutoff | None
+    rates: dict[str, Rate] = field(default_factory=dict)  # at the cut-off, those that are defined
+    auc: float | None = None
+    auc_interval: tuple[float, float] | None = None
+    ks: float | None = None
+    log_loss: float | None = None
+    brier: float | None = None
+    accuracy: float | None = None
+    classes: list[ClassFigures] | None = None
+    confusion: list[list[float]] | None = None  # a list for each true class, by predicted class
+
+    @property
+    def observed_rate(self) -> float | None:
+        return self.positives / self.weight_with_class if self.rows_with_class else None
+
+
+def assess(every: Outcomes, goal: CutoffGoal, threshold: float | None) -> Assessment:
+    known = every.take(np.flatnonzero(every.classes != GAP))
+    judged = known if len(known.classes) else every
+    hits = known.classes == known.positive
+    return Assessment(
+        rows=len(every.classes),
+        rows_with_class=len(hits),
+        weight=every.total(),
+        weight_with_class=known.total(),
+        positives=known.total(hits),
+        mean_probability=float(np.average(judged.chances, weights=judged.weights)),
+        gains=_tenths(judged),
+        cutoff=None if threshold is None else _cutoff(every, goal, threshold),
+        rates={} if threshold is None else _rates(every, threshold),
+        **(_against_the_classes(known, threshold) if len(hits) else {}),
+    )
+
+
+def _against_the_classes(known: Outcomes, threshold: float | None) -> dict[str, Any]:
+    hits, weights, n_classes = known.classes == known.positive, known.weights, len(known.labels)
+    area = interval = widest = None
+    if 0 < hits.mean() < 1:
+        area, widest = auc(known.odds, hits, weights), ks(known.odds, hits, weights)
+        interval = auc_interval(area, auc_variance(known.odds, hits, weights), hits)
+    predicted = Predicted(probabilities(known.log_scores), known.classes, weights)
+    cells = known.classes * n_classes + predicted_classes(
+        known.log_scores, known.positive, threshold
+    )
+    confusion = np.bincount(cells, weights, n_classes**2).reshape(n_classes, n_classes)
+    return {
+        "auc": area,
+        "auc_interval": interval,
+        "ks": widest,
+        "log_loss": float(predicted.log_loss),
+        # The metric adds up every class's error. With two, the custom is to count it once.
+        "brier": float(predicted.brier / (2 if n_classes == 2 else 1)),
+        "accuracy": float(confusion.trace() / confusion.sum()),
+        "classes": [_class_figures(known, at, area) for at in range(n_classes)],
+        "confusion": confusion.tolist(),
+    }
+
+
+def _class_figures(known: Outcomes, at: int, positives_auc: float | None) -> ClassFigures:
+    own, area = known.classes == at, positives_auc
+    if len(known.labels) > 2 and at != known.positive:
+        is_defined = 0 < own.mean() < 1
+        area = auc(log_odds(known.log_scores, at), own, known.weights) if is_defined else None
+    return ClassFigures(known.labels[at], known.total(own), area)
+
+
+def _tenths(rows: Outcomes) -> list[Tenth]:
+    order = np.argsort(-rows.odds, stable=True)
+    weights = 1 if rows.weights is None else rows.weights[order]
+    passed = np.append(0, np.broadcast_to(weights, len(order)).cumsum())  # before each row
+    total, hits = rows.total(), rows.classes == rows.positive
+    ends = _ends_of_tenths(total, is_whole=bool(np.all(weights % 1 == 0)))
+    expected = np.interp(ends, passed, np.append(0, (rows.chances[order] * weights).cumsum()))
+    # Within a run of equal scores, the positives are spread evenly.
+    runs = np.flatnonzero(np.diff(rows.odds[order], prepend=np.inf, append=-np.inf))
+    found = np.interp(ends, passed[runs], np.append(0, (hits[order] * weights).cumsum())[runs])
+    has_classes, positives = bool((rows.classes != GAP).all()), rows.total(hits)
+    tenths = []
+    for at in range(1, len(ends)):
+        size, here = ends[at] - ends[at - 1], max(0.0, float(found[at] - found[at - 1]))
+        first = np.searchsorted(passed, ends[at - 1], side="right") - 1
+        members = order[first : max(first + 1, np.searchsorted(passed, ends[at]))]
+        rate, gain = rows.rate(hits, members), float(found[at] / positives) if positives else None
+        tenths.append(
+            Tenth(
+                rows=size,
+                least_probability=float(rows.chances[members[-1]]),
+                mean_probability=float(expected[at] - expected[at - 1]) / size,
+                positives=here if has_classes else None,
+                rate=here / size if has_classes else None,
+                lift=here / size * total / positives if positives else None,
+                cumulative_gain=gain,
+                cumulative_lift=None if gain is None else gain * total / ends[at],
+                effective_rows=rate.effective_rows if rate else 0,
+            )
+        )
+    return tenths
+
+
+def _ends_of_tenths(total: float, is_whole: bool) -> list[float]:
+    """From 0 on. Whole rows stay whole, so there may be fewer than ten."""
+    if is_whole:
+        return sorted({-(-int(total) * tenth // 10) for tenth in range(11)})
+    return [total * tenth / 10 for tenth in range(11)]
+
+
+def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
+    flagged = rows.chances >= threshold
+    expected = bool((rows.classes == GAP).all())
+    hits = rows.chances if expected else rows.hits
+
+    def total(shares: Floats, side: Hits) -> float:
+        if rows.weights is not None:
+            return float(np.nansum(shares[side] * rows.weights[side]))
+        return float(shares[side].sum()) if expected else round(np.nansum(shares[side]))
+
+    caught, false_alarms = total(hits, flagged), total(1 - hits, flagged)
+    missed, spared = total(hits, ~flagged), total(1 - hits, ~flagged)
+    costs = [
+        None if (cost := goal.cost(*mistakes)) is None else float(cost)
+        for mistakes in ((false_alarms, missed), (0, caught + missed), (false_alarms + spared, 0))
+    ]
+    return Cutoff(threshold, rows.total(flagged), expected, caught, false_alarms, missed, *costs)
+
+
+def _rates(rows: Outcomes, threshold: float) -> dict[str, Rate]:
+    flagged, known = rows.chances >= threshold, rows.classes != GAP
+    hits = rows.classes == rows.positive
+    rates = {
+        "selection_rate": rows.rate(flagged, among=np.ones_like(flagged)),
+        "true_positive_rate": rows.rate(flagged, among=hits),
+        "false_positive_rate": rows.rate(flagged, among=known & ~hits),
+        "precision": rows.rate(hits, among=known & flagged),
+    }
+    return {name: rate for name, rate in rates.items() if rate}
+
+
+@dataclass(frozen=True)
+class Disparity:
+    """One rate in two segments: the widest gap that is real, or else the widest."""
+
+    lower: str | None
+    higher: str | None
+    ratio: float
+    is_real: bool
+
+
+def disparities(segments: dict[str | None, Assessment]) -> dict[str, Disparity]:
+    """By rate. Each pair gets Newcombe's test on exact bounds, with Bonferroni's correction."""
+    from scipy.special import betaincinv
+
+    found = {}
+    for name in RATES:
+        rates = {label: each.rates[name] for label, each in segments.items() if name in each.rates}
+        values = np.array([rate.value for rate in rates.values()])
+        if len(values) < 2 or not values.any():
+            continue
+        rows = np.array([rate.effective_rows for rate in rates.values()], np.float64)
+        tail = _FALSE_GAPS / len(RATES) / (len(values) * (len(values) - 1))
+        events, others = values * rows, (1 - values) * rows
+        lows = np.where(events > 0, betaincinv(events, others + 1, tail), 0)
+        highs = np.where(others > 0, betaincinv(events + 1, others, 1 - tail), 1)
+        # Each matrix has the lower segment down its side, and the higher along its top.
+        is_real = values - values[:, None] > np.hypot(values - lows, (highs - values)[:, None])
+        ratios = values[:, None] / np.where(values > 0, values, np.nan)
+        np.fill_diagonal(ratios, np.nan)
+        candidates = np.where(is_real, ratios, np.nan) if is_real.any() else ratios
+        lower, higher = np.unravel_index(np.nanargmin(candidates), ratios.shape)
+        labels = list(rates)
+        found[name] = Disparity(
+            labels[lower], labels[higher], float(ratios[lower, higher]), bool(is_real.any())
+        )
+    return found
+
+
+@dataclass(frozen=True)
+class Swap:
+    """The rows that one of two models flags, or both, or neither."""
+
+    rows: float
+    positives: float
+    rate: float | None
+    first_rows: list[int]  # numbered as in a ranking
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """Another model on the same rows. A difference is this model's figure less the other's."""
+
+    auc: float | None = None
+    auc_difference: float | None = None
+    auc_difference_interval: tuple[float, float] | None = None
+    p_value: float | None = None
+    threshold: float | None = None  # at which the other flags as many rows
+    swaps: dict[str, Swap] | None = None
+
+
+def challenge(ours: Outcomes, other: Outcomes, threshold: float | None, numbers: Ints) -> Challenge:
+    figures = _paired_test(ours, other)
+    if threshold is None:
+        return Challenge(**figures)
+    here = ours.chances >= threshold
+    as_many = CutoffGoal(capacity=ours.total(here))
+    own_threshold = choose_threshold(as_many, other.chances, other.hits, other.weights)
+    assert own_threshold is not None
+    there = other.chances >= own_threshold
+    sets = {
+        "both": here & there,
+        "only_this": here & ~there,
+        "only_other": ~here & there,
+        "neither": ~here & ~there,
+    }
+    hits, known, swaps = ours.classes == ours.positive, ours.classes != GAP, {}
+    for name, members in sets.items():
+        rate, first = ours.rate(hits, members & known), numbers[members][:_ROWS_NAMED].tolist()
+        positives = ours.total(members & hits)
+        swaps[name] = Swap(ours.total(members), positives, rate.value if rate else None, first)
+    return Challenge(**figures, threshold=own_threshold, swaps=swaps)
+
+
+def _paired_test(ours: Outcomes, other: Outcomes) -> dict[str, Any]:
+    """That of DeLong, DeLong and Clarke-Pearson (1988)."""
+    known = np.flatnonzero(ours.classes != GAP)
+    ours, other = ours.take(known), other.take(known)
+    hits, weights = ours.classes == ours.positive, ours.weights
+    if hits.all() or not hits.any():
+        return {}
+    area = auc(other.odds, hits, weights)
+    difference = auc(ours.odds, hits, weights) - area
+    influence = auc_influence(ours.odds, hits, weights) - auc_influence(other.odds, hits, weights)
+    error = math.sqrt(np.square(influence).sum())
+    return {
+        "auc": area,
+        "auc_difference": difference,
+        "auc_difference_interval": (difference - Z * error, difference + Z * error),
+        "p_value": 2 * NormalDist().cdf(-abs(difference) / error) if error else 1.0,
+    }

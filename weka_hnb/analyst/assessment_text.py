@@ -1,0 +1,474 @@
+"""What ``evaluate`` found, in plain words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from weka_hnb.analyst.assessment import RATES, Assessment, Challenge, Cutoff, Disparity
+from weka_hnb.analyst.cutoffs import CutoffGoal
+from weka_hnb.analyst.drift import LARGE_FROM, STABLE_BELOW, DriftWatch, Stability
+from weka_hnb.render.document import Document, Grid, KeyFigure, Section, plain_grid, printable
+from weka_hnb.scoring.card import card_of
+from weka_hnb.scoring.model import TrainedModel, default_positive
+from weka_hnb.scoring.profile import GAPS
+from weka_hnb.scoring.tables import Terms
+
+if TYPE_CHECKING:
+    from weka_hnb.render.figures import Illustration
+
+RANKING, PROBABILITIES = "Does it put the right rows first?", "Can its probabilities be trusted?"
+DECISIONS, SEGMENTS = "What would acting on it yield?", "Does it work in every segment?"
+STABILITY = "Are the rows like those it was trained on?"
+FAIRNESS, AGAINST = (
+    "Does the cut-off treat the segments alike?",
+    "Is it better than the other model?",
+)
+MISSING = "(missing)"
+_MOST_CLASSES, _MOST_COLUMNS = 12, 15
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Findings:
+    model: TrainedModel
+    source: str
+    positive: int
+    goal: CutoffGoal
+    weight_column: str | None
+    overall: Assessment
+    by: str | None
+    segments: dict[str | None, Assessment]  # None for the rows with a gap
+    disparities: dict[str, Disparity]  # by rate
+    against: tuple[TrainedModel, Challenge] | None
+    watch: DriftWatch
+    warnings: list[str]  # about the model, without those of reading
+
+    @property
+    def label(self) -> str:
+        return self.model.schema.class_labels[self.positive]
+
+    def least_stable(self) -> list[Stability]:
+        """The columns with a warning, and then those with the highest index."""
+        columns = sorted(self.watch.columns(), key=lambda c: (not c.warning, -(c.index or 0)))
+        return columns[: max(_MOST_COLUMNS, sum(bool(each.warning) for each in columns))]
+
+
+def findings_document(findings: Findings) -> Document:
+    model, overall, label = findings.model, findings.overall, repr(findings.label)
+    sections = [_ranking(findings, label)]
+    if overall.rows_with_class:
+        sections.append(_probabilities(findings, label))
+    if overall.confusion or overall.cutoff:
+        sections.append(_decisions(findings, label))
+    if findings.against:
+        sections.append(_against(findings.against[1], overall, label))
+    if findings.segments:
+        sections.append(_segments(findings, label))
+    if findings.segments and overall.cutoff:
+        sections.append(_fairness(findings, label))
+    return Document(
+        printable(f"How well the model finds {model.schema.class_name} = {label}"),
+        list(_facts(findings, label)),
+        [],
+        [*sections, _stability(findings)],
+        key_figures=list(_key_figures(findings, label)),
+        illustrate=partial(_illustrations, findings),
+        plots_first=True,
+    )
+
+
+def _illustrations(findings: Findings) -> list["Illustration"]:
+    from weka_hnb.analyst.assessment_plots import illustrations  # brings in matplotlib
+
+    return illustrations(findings)
+
+
+def _facts(findings: Findings, label: str) -> Iterator[tuple[str, str]]:
+    overall = findings.overall
+    yield "Model", _origin(findings.model)
+    if findings.against:
+        yield "Against", _origin(findings.against[0])
+    rows = f"{overall.rows:,} of {findings.source}"
+    if overall.rows_with_class < overall.rows:
+        known = f"{overall.rows_with_class:,}" if overall.rows_with_class else "none"
+        rows += f", {known} of them with a class"
+    if overall.weight != overall.rows:
+        rows += f", which count as {_amount(overall.weight)}"
+    if overall.rows_with_class:
+        rows += f"; {_amount(overall.positives)} ({overall.observed_rate:.1%}) are {label}"
+    yield "Rows", rows
+    if findings.weight_column:
+        rule = "every count below is weighted, and an interval takes each row as one draw"
+        yield "Weights", f"{findings.weight_column}; {rule}"
+    if overall.cutoff:
+        use = f"apply it with rank --threshold {threshold_text(overall.cutoff)}"
+        if findings.positive != default_positive(findings.model):
+            use += f" --positive {label}"
+        yield "Cut-off", use
+
+
+def _origin(model: TrainedModel) -> str:
+    history = model.provenance
+    trained = f"trained on {history['rows']:,} rows of {history['source']}"
+    card = card_of(Terms(model), default_positive(model))
+    kind = f"card of {len(card.lines)} lines" if card else model.learner.name
+    return f"{kind}, {trained}, {history['trained'][:10]}"
+
+
+def _key_figures(findings: Findings, label: str) -> Iterator[KeyFigure]:
+    overall, top = findings.overall, findings.overall.gains[0]
+    if overall.auc is not None and overall.auc_interval:
+        share = top.rows / overall.weight_with_class
+        meaning = f"of all {label} are in the {share:.0%} of rows that score highest"
+        yield KeyFigure(f"{top.cumulative_gain:.0%}", meaning)
+        low, high = overall.auc_interval
+        meaning = f"AUC, likely {low:.2f} to {high:.2f}; guessing gives 0.5, and perfect is 1"
+        yield KeyFigure(f"{overall.auc:.2f}", meaning, is_bad=low <= 0.5)
+    expected = f"{overall.mean_probability:.1%}"
+    if overall.rows_with_class:
+        meaning = f"are {label}, where the model expects {expected}"
+        yield KeyFigure(f"{overall.observed_rate:.1%}", meaning, bool(calibration_verdict(overall)))
+    else:
+        weights = findings.model.class_weights
+        trained = weights[findings.positive] / weights.sum()
+        yield KeyFigure(expected, f"are expected to be {label}, against {trained:.1%} in training")
+    if overall.cutoff:
+        meaning = f"rows are flagged at the cut-off of {threshold_text(overall.cutoff)}"
+        yield KeyFigure(_amount(overall.cutoff.flagged), meaning)
+    columns = findings.watch.columns()
+    shifted = sum(bool(each.warning) for each in columns)
+    meaning = "columns have shifted since training"
+    yield KeyFigure(f"{shifted} of {len(columns):,}", meaning, is_bad=shifted > 0)
+
+
+def _amount(rows: float) -> str:
+    """A number of rows, which weights may have made a small fraction."""
+    return f"{rows:,.0f}" if rows >= 10 or rows % 1 == 0 else f"{rows:.3g}"
+
+
+def share_of(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def _text(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
+
+
+def _interval(figures: Assessment) -> str:
+    return "{:.3f} to {:.3f}".format(*figures.auc_interval) if figures.auc_interval else ""
+
+
+def _ranking(findings: Findings, label: str) -> Section:
+    overall, estimate = findings.overall, findings.model.estimate
+    top = overall.gains[0]
+    if overall.auc is None or overall.auc_interval is None:
+        lack = f"The classes do not include both {label} and another"
+        if not overall.rows_with_class:
+            lack = f"No row has a known {findings.model.schema.class_name!r}"
+        remarks = [
+            f"{lack}, so this cannot be told yet. The model expects {overall.mean_probability:.1%} "
+            f"of the rows to be {label}, and {top.mean_probability:.1%} of the top tenth."
+        ]
+    else:
+        remarks = [
+            f"The top {top.rows / overall.weight_with_class:.0%} of the rows hold "
+            f"{top.cumulative_gain:.0%} of all {label}: a lift of {top.lift:.1f}.",
+            f"AUC {overall.auc:.3f} (95% interval {_interval(overall)}): the chance that a row "
+            f"that is {label} scores above one that is not. Guessing gives 0.5. "
+            f"KS {overall.ks:.3f}, Gini {2 * overall.auc - 1:.3f}.",
+        ]
+        if estimate and estimate["positive"] == findings.label:
+            verdict = _against_the_estimate(overall.auc, overall.auc_interval, estimate)
+            remarks.append(f"The AUC is {verdict} the {estimate['auc']:.3f} estimated in training.")
+    tenths = plain_grid(
+        "By tenth of the rows, highest score first",
+        [
+            *("tenth", "rows", "from probability", "predicted", "observed", label),
+            *("lift", "found so far", "lift so far"),
+        ],
+        (
+            [
+                *(str(at), _amount(each.rows), f"{each.least_probability:.4f}"),
+                *(f"{each.mean_probability:.1%}", _text(each.rate, ".1%")),
+                _text(each.positives, ",.1f").removesuffix(".0"),
+                *(_text(each.lift, ".2f"), _text(each.cumulative_gain, ".1%")),
+                _text(each.cumulative_lift, ".2f"),
+            ]
+            for at, each in enumerate(overall.gains, 1)
+        ),
+        f"Lift is the share of {label} over its share in all rows." if overall.positives else "",
+    )
+    return Section(RANKING, [tenths, *_each_class(overall)], remarks)
+
+
+def _against_the_estimate(area: float, interval: Sequence[float], estimate: dict[str, Any]) -> str:
+    low, high = estimate["auc_interval"]
+    if area < estimate["auc"] - math.hypot(interval[1] - area, estimate["auc"] - low):
+        return "clearly below"
+    if area > estimate["auc"] + math.hypot(area - interval[0], high - estimate["auc"]):
+        return "clearly above"
+    return "in line with"
+
+
+def _each_class(overall: Assessment) -> list[Grid]:
+    if not overall.classes or len(overall.classes) <= 2:
+        return []
+    shown = sorted(overall.classes, key=lambda each: -each.rows)[:_MOST_CLASSES]
+    rows = ([each.label, _amount(each.rows), _text(each.auc, ".3f")] for each in shown)
+    note = "These are the largest; the JSON has all." if len(shown) < len(overall.classes) else ""
+    return [plain_grid("Each class against the rest", ["class", "rows", "AUC"], rows, note)]
+
+
+def calibration_verdict(overall: Assessment) -> str | None:
+    """How the probabilities miss the observed rates by more than chance, if they do."""
+    misses = []
+    for tenth in overall.gains:
+        chance, a_draw = tenth.mean_probability, tenth.rows / tenth.effective_rows
+        # One draw is added to each variance, so that one surprise among safe rows proves nothing.
+        spread = a_draw * tenth.rows * chance * (1 - chance) + a_draw**2
+        misses.append(((tenth.positives or 0.0) - tenth.rows * chance, spread))
+    total, variance = map(sum, zip(*misses, strict=True))
+    expected = overall.mean_probability * overall.weight_with_class
+    if abs(total) > max(3 * math.sqrt(variance), 0.05 * expected):
+        return "too low" if total > 0 else "too high"
+    # 29.6 is the chi-squared with ten degrees of freedom that chance exceeds once in 1,000.
+    is_real = sum(miss**2 / spread for miss, spread in misses) > 29.6
+    is_large = sum(abs(miss) for miss, _ in misses) > 0.1 * expected
+    return "off in some tenths" if is_real and is_large else None
+
+
+def _probabilities(findings: Findings, label: str) -> Section:
+    overall, verdict = findings.overall, calibration_verdict(findings.overall)
+    over = ", over all classes" if len(findings.model.schema.class_labels) > 2 else ""
+    remarks = [
+        f"The model expects {overall.mean_probability:.1%} of the rows to be {label}, and "
+        f"{overall.observed_rate:.1%} are. "
+        + (
+            f"Its probabilities are {verdict}, by more than chance explains."
+            if verdict
+            else "Tenth by tenth, these rows show no clear fault in its probabilities."
+        ),
+        f"Log loss {overall.log_loss:.4f}, Brier score {overall.brier:.4f}{over}; lower is better.",
+    ]
+    return Section(PROBABILITIES, [], remarks)
+
+
+def threshold_text(cutoff: Cutoff) -> str:
+    """Every digit, so that ``rank --threshold`` gets the very same number."""
+    return repr(cutoff.threshold).removesuffix(".0")
+
+
+def _money(amount: float | None) -> str:
+    if amount is None:
+        return ""
+    return f"{amount:,.0f}" if amount >= 1000 else f"{amount:.4g}"
+
+
+def _decisions(findings: Findings, label: str) -> Section:
+    overall, cutoff = findings.overall, findings.overall.cutoff
+    if cutoff is None:
+        rule = "each row is given its likeliest class"
+        remarks = [
+            f"With no cut-off, {rule}, which is right for {overall.accuracy:.1%} of them. For a "
+            "cut-off, give a capacity, or the costs of a false alarm and of a miss."
+        ]
+    else:
+        rule = f"a row is predicted {label} from a probability of {threshold_text(cutoff)}"
+        remarks = _cutoff_remarks(findings, cutoff, label)
+    labels = findings.model.schema.class_labels
+    if overall.confusion is None:
+        return Section(DECISIONS, [], remarks)
+    if len(labels) > _MOST_CLASSES:
+        return Section(DECISIONS, [], [*remarks, "The JSON has the confusion matrix."])
+    rows = (
+        [f"truly {own!r}", *map(_amount, counts)]
+        for own, counts in zip(labels, overall.confusion, strict=True)
+    )
+    headings = ["", *(f"predicted {each!r}" for each in labels)]
+    return Section(
+        DECISIONS, [plain_grid("Confusion matrix", headings, rows, f"Here {rule}.")], remarks
+    )
+
+
+def _cutoff_remarks(findings: Findings, cutoff: Cutoff, label: str) -> list[str]:
+    goal, overall, threshold = findings.goal, findings.overall, threshold_text(cutoff)
+    most = goal.most_rows(overall.weight)
+    aim = "as given" if cutoff.cost is None or goal.threshold is not None else "the cheapest"
+    if most is not None:
+        aim = "the widest" if cutoff.cost is None else aim
+        aim += f" within a capacity of {_amount(most)} rows"
+    opening = "The model expects that among them" if cutoff.expected else "Among them"
+    if 0 < overall.rows_with_class < overall.rows:
+        opening = "Among those with a class"
+    found = share_of(cutoff.caught, cutoff.caught + cutoff.missed)
+    remarks = [
+        f"Cut-off {threshold}, {aim}. It flags {_amount(cutoff.flagged)} of "
+        f"{_amount(overall.weight)} rows ({cutoff.flagged / overall.weight:.1%}). {opening} "
+        f"{_amount(cutoff.caught)} are {label} and {_amount(cutoff.false_alarms)} are false "
+        f"alarms. It misses {_amount(cutoff.missed)}"
+        + ("." if found is None else f", and so catches {found:.1%} of all {label}.")
+    ]
+    if goal.cost_false_alarm and goal.cost_miss:
+        remarks.append(
+            f"At {_money(goal.cost_false_alarm)} a false alarm and {_money(goal.cost_miss)} a "
+            f"miss, the mistakes cost {_money(cutoff.cost)}, against "
+            f"{_money(cutoff.cost_of_flagging_none)} for flagging no row and "
+            f"{_money(cutoff.cost_of_flagging_all)} for flagging all."
+        )
+        if goal.threshold is None and not cutoff.expected:
+            even = goal.cost_false_alarm / (goal.cost_false_alarm + goal.cost_miss)
+            remarks.append(
+                "The cut-off was chosen on these rows, so expect a slightly higher cost on others. "
+                f"With perfect probabilities, flagging would pay from {even:.3g}."
+            )
+    return remarks
+
+
+def _ranks_worse(segment: Assessment, overall: float | None) -> bool:
+    """By three deviations, since among many segments one falls outside its interval by luck."""
+    if overall is None or segment.auc is None or segment.auc_interval is None:
+        return False
+    return overall - segment.auc > max(0.02, 1.5 * (segment.auc_interval[1] - segment.auc))
+
+
+def _segments(findings: Findings, label: str) -> Section:
+    rows = [
+        [
+            MISSING if name is None else name,
+            f"{each.rows:,}",
+            f"{each.mean_probability:.1%}",
+            _text(each.observed_rate, ".1%"),
+            *(_text(each.auc, ".3f"), _interval(each), _text(each.ks, ".3f")),
+            *(_text(each.log_loss, ".4f"), _text(each.brier, ".4f")),
+            _text(each.gains[0].lift, ".2f"),
+            _text(each.cutoff.flagged / each.weight if each.cutoff else None, ".1%"),
+        ]
+        for name, each in findings.segments.items()
+    ]
+    headings = [
+        *(findings.by or "", "rows", "predicted", "observed", "AUC", "95% interval", "KS"),
+        *("log loss", "Brier", "top lift", "flagged"),
+    ]
+    note = f"Predicted and observed are shares of {label}. The JSON has each segment in full."
+    overall = findings.overall.auc
+    faults: dict[str, list[str]] = {}
+    for name, each in findings.segments.items():
+        if _ranks_worse(each, overall):
+            faults.setdefault("It ranks worse than overall", []).append(repr(name or MISSING))
+        if each.rows_with_class and (verdict := calibration_verdict(each)):
+            faults.setdefault(f"Its probabilities are {verdict}", []).append(repr(name or MISSING))
+    remarks = [f"{fault} in {', '.join(names)}." for fault, names in faults.items()]
+    if overall and not remarks:
+        remarks = ["No segment is clearly served worse than the rest."]
+    return Section(SEGMENTS, [plain_grid(f"By {findings.by}", headings, rows, note)], remarks)
+
+
+def _fairness(findings: Findings, label: str) -> Section:
+    segments = {name or MISSING: each for name, each in findings.segments.items()}
+    titles = [name.replace("_", " ") for name in RATES]
+
+    def with_interval(figures: Assessment, name: str) -> str:
+        if (rate := figures.rates.get(name)) is None:
+            return ""
+        low, high = rate.interval
+        return f"{rate.value:.1%} ({100 * low:.1f} to {100 * high:.1f})"
+
+    rates = plain_grid(
+        "Rates at the cut-off, with 95% intervals",
+        [findings.by or "", *titles],
+        ([name, *(with_interval(each, rate) for rate in RATES)] for name, each in segments.items()),
+        f"The selection rate is the share flagged: the true positive rate that among {label}, and "
+        f"the false positive rate that among the others. Precision is the share of {label} among "
+        "the flagged.",
+    )
+    largest = max(segments, key=lambda name: segments[name].weight)
+
+    def ratio(figures: Assessment, name: str) -> str:
+        own, reference = figures.rates.get(name), segments[largest].rates.get(name)
+        return _text(share_of(own.value, reference.value), ".2f") if own and reference else ""
+
+    ratios = plain_grid(
+        f"Ratios to {largest!r}, the largest segment",
+        [findings.by or "", *titles],
+        ([name, *(ratio(each, rate) for rate in RATES)] for name, each in segments.items()),
+        "A gap is called real only after allowing for every pair of segments and every rate.",
+    )
+    remarks = [
+        f"The {name.replace('_', ' ')} in {gap.lower or MISSING!r} is {gap.ratio:.2f} times that "
+        f"in {gap.higher or MISSING!r}"
+        + (": a real gap." if gap.is_real else ", the widest gap, which may be chance.")
+        for name, gap in findings.disparities.items()
+    ]
+    return Section(FAIRNESS, [rates, ratios], remarks)
+
+
+def _against(other: Challenge, overall: Assessment, label: str) -> Section:
+    remarks = [f"The AUCs cannot be compared without both {label} and another class."]
+    if other.auc_difference_interval:
+        low, high = other.auc_difference_interval
+        verdict = "The difference may be chance."
+        if low > 0 or high < 0:
+            verdict = f"{'This' if low > 0 else 'The other'} model ranks better."
+        # The verdict turns on the signs, so a bound keeps its own even where it rounds to 0.
+        remarks = [
+            f"AUC {overall.auc:.3f} against {other.auc:.3f}: a difference of "
+            f"{other.auc_difference:+.4f} (95% interval {low:+.4f} to {high:+.4f}, by DeLong's "
+            f"paired test). {verdict}"
+        ]
+    if other.swaps is None:
+        return Section(AGAINST, [], [*remarks, "With a cut-off, the rows that swap are shown."])
+    names = {
+        "both": "both",
+        "only_this": "this model alone (swapped in)",
+        "only_other": "the other alone (swapped out)",
+        "neither": "neither",
+    }
+    rows = []
+    for key, swap in other.swaps.items():
+        positives = "" if swap.rate is None else _amount(swap.positives)
+        examples = ", ".join(map(str, swap.first_rows)) if key.startswith("only") else ""
+        rows.append([names[key], _amount(swap.rows), positives, _text(swap.rate, ".1%"), examples])
+    note = f"The other's cut-off is {other.threshold!r}: it flags as many rows, but for ties."
+    headings = ["flagged by", "rows", label, "observed", "first rows"]
+    return Section(
+        AGAINST, [plain_grid("Who is swapped in and out", headings, rows, note)], remarks
+    )
+
+
+def _stability(findings: Findings) -> Section:
+    watch, shown = findings.watch, findings.least_stable()
+    score, columns = watch.score(), watch.columns()
+    shifted = [repr(each.name) for each in shown if each.warning]
+    if score and score.warning:
+        shifted.append("the score")
+    remarks = ["No column has shifted by enough to matter, beyond what chance explains."]
+    if shifted:
+        remarks = [f"Shifted since training: {', '.join(shifted)}."]
+    if score and score.index is not None:
+        remarks.append(f"The stability index of the score is {score.index:.3f}.")
+    if watch.profile.lacks:
+        remarks.append(f"The model has no training profile, so {watch.profile.lacks} go unchecked.")
+    rows = (
+        [
+            *(each.name, _text(each.index, ".3f")),
+            f"{each.new[GAPS] / each.new.sum():.1%}",
+            _text(share_of(each.training[GAPS], each.training.sum()), ".1%"),
+            *(_text(count or None, ",") for count in (each.unseen, each.out_of_range)),
+            "yes" if each.warning else "",
+        ]
+        for each in shown
+    )
+    headings = [
+        *("column", "stability index", "missing", "in training"),
+        *("unseen labels", "out of range", "shifted"),
+    ]
+    note = (
+        f"An index below {STABLE_BELOW} is stable, and from {LARGE_FROM} a large shift, but a "
+        "small batch has a high one by chance."
+    )
+    if len(shown) < len(columns):
+        note += f" The other {len(columns) - len(shown):,} columns have lower ones."
+    return Section(
+        STABILITY, [plain_grid("Columns, least stable first", headings, rows, note)], remarks
+    )

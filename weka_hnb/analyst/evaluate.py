@@ -1,0 +1,295 @@
+"""From a model and rows that it has not seen to a verdict on the model."""
+
+import json
+import math
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any
+
+import numpy as np
+
+from weka_hnb.analyst.assessment import RATES, Assessment, Outcomes, assess, challenge, disparities
+from weka_hnb.analyst.assessment_text import Findings, findings_document, share_of
+from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold
+from weka_hnb.analyst.drift import Stability
+from weka_hnb.analyst.scored import ScoringPass
+from weka_hnb.core.arrays import GAP, Codes, Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import write_text
+from weka_hnb.core.notices import argument, gathered_warnings, note, warn
+from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.new_rows import NewRows
+from weka_hnb.render.document import Document
+from weka_hnb.render.result import Library, PathLike, Result, check_inputs_survive, frame_of
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.profile import GAPS
+from weka_hnb.scoring.tables import Terms
+from weka_hnb.table.cells import TextCells
+from weka_hnb.table.matching import find_column, find_name, match
+from weka_hnb.table.table import Column
+
+MOST_SEGMENTS = 200
+
+
+class Evaluation(Result):
+    """A model's figures on new rows. Each key of ``to_dict()`` is an attribute too, as ``auc`` is.
+
+    Attributes
+    ----------
+    warnings
+        Of drift and of how the rows were read, as the command prints them.
+    """
+
+    def __init__(self, findings: Findings, warnings: list[str]) -> None:
+        self._findings, self.warnings = findings, warnings
+
+    @property
+    def threshold(self) -> float | None:
+        """The cut-off, to give to ``rank``."""
+        cutoff = self._findings.overall.cutoff
+        return cutoff.threshold if cutoff else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``evaluate --json`` prints."""
+        return json.loads(self._json)
+
+    def to_frame(self, library: Library | None = None) -> Any:
+        """The figures that are single numbers: a row for each segment, or else one for all rows."""
+        rows = self.segments or [_plain_assessment(self._findings.overall)]
+        nested = ("gains", "cutoff", "classes", "confusion")
+        names = [name for name in rows[0] if name not in nested and not name.endswith("_interval")]
+        return frame_of({name: [row[name] for row in rows] for name in names}, library)
+
+    def save(self, path: PathLike) -> None:
+        """Write a page with plots if the name ends in ``.html``, or the figures if in ``.json``."""
+        if Path(path).suffix.lower() != ".json":
+            super().save(path)
+            return
+        check_inputs_survive(Path(path), *self._inputs)
+        write_text(Path(path), self._json + "\n")
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in (figures := self.to_dict()):
+            raise AttributeError(f"an Evaluation has no {name!r}")
+        return figures[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.to_dict()]
+
+    @cached_property
+    def _json(self) -> str:
+        return json.dumps(_plain(self._findings), indent=1, allow_nan=False)
+
+    def _document(self) -> Document:
+        return findings_document(self._findings)
+
+
+def evaluate(
+    model: TrainedModel,
+    source: Any,
+    reading: ReadOptions,
+    *,
+    positive: int,
+    goal: CutoffGoal,
+    by: str | None,
+    weight: str | None,
+    against: TrainedModel | None,
+) -> Evaluation:
+    with gathered_warnings() as warnings:
+        file = NewRows(source, model.schema, reading)
+        weight = weigh(file, model, weight)
+        scoring, segments = ScoringPass(Terms(model), positive, file), _Segments(file, by)
+        rows, counted = outcomes_of(scoring, segments)
+        own_warnings = scoring.watch.warnings()
+        if _is_trained_on(model, file.source, rows):
+            own_warnings.append(_flattered("the model"))
+            warn(f"{file.source}: {own_warnings[-1]}")
+        threshold = choose_threshold(goal, rows.chances, rows.hits, rows.weights)
+        challenged = None
+        if against is not None:
+            other = _of_the_other(against, source, reading, rows, counted)
+            challenged = against, challenge(rows, other, threshold, counted + 1)
+    by_segment = {
+        label: assess(rows.take(members), goal, threshold)
+        for label, members in segments.members(counted)
+    }
+    findings = Findings(
+        model=model,
+        source=PurePath(file.source).name or file.source,
+        positive=positive,
+        goal=goal,
+        weight_column=weight,
+        overall=assess(rows, goal, threshold),
+        by=segments.name,
+        segments=by_segment,
+        disparities=disparities(by_segment) if by_segment and threshold is not None else {},
+        against=challenged,
+        watch=scoring.watch,
+        warnings=own_warnings,
+    )
+    return Evaluation(findings, warnings)
+
+
+def weigh(file: NewRows, model: TrainedModel, given: str | None) -> str | None:
+    """The column that weighs the rows: the one given, or else that of training."""
+    if given is not None:
+        return file.weigh_by(given)
+    trained = model.provenance.get("weight_column")
+    if trained is not None and find_name(trained, file.names):
+        note(f"the rows are weighed by {trained!r}, as in training")
+        return file.weigh_by(trained)
+    if trained is not None:
+        note(
+            f"the model was trained with the weights in {trained!r}, which {file.source} lacks, "
+            "so here each row counts once"
+        )
+    elif not math.isclose(model.class_weights.sum(), model.provenance["rows"], rel_tol=1e-5):
+        note(
+            "the model was trained on weighted rows, and does not record their column; name it "
+            f"with {argument('weight')}, or each row counts once"
+        )
+    return None
+
+
+def outcomes_of(scoring: ScoringPass, segments: "_Segments | None" = None) -> tuple[Outcomes, Ints]:
+    """The rows that have a weight above 0, and their places among all."""
+    scores, classes, weights = [], [], []
+    for batch in scoring.batches():
+        scores.append(batch.log_scores)
+        classes.append(batch.classes)
+        weights.append(batch.weights)
+        if segments and segments.name:
+            segments.add(TextCells(batch.cells.get_column(segments.name)).labels(segments.name))
+    if not any(each.any() for each in weights):
+        with_weight = " with a weight above 0" if scoring.rows else ""
+        raise InputError(f"{scoring.file.source}: there are no rows{with_weight} to evaluate")
+    labels, every = scoring.model.schema.class_labels, np.concatenate(weights)
+    weighted = None if (every == 1).all() else every
+    rows = Outcomes(
+        np.concatenate(scores), np.concatenate(classes), labels, scoring.positive, weighted
+    )
+    counted = np.flatnonzero(every > 0)
+    if len(counted) < len(every):
+        note(f"rows with no weight are left out: {len(every) - len(counted):,}")
+    return rows.take(counted), counted
+
+
+def _of_the_other(
+    other: TrainedModel, source: Any, reading: ReadOptions, ours: Outcomes, counted: Ints
+) -> Outcomes:
+    """The other model's scores, for the rows and the positive class of ``ours``."""
+    label, labels = ours.labels[ours.positive], other.schema.class_labels
+    (positive,) = match([label], labels)
+    if positive == GAP:
+        raise InputError(
+            f"{argument('against')}: that model has no class {label!r}, so it cannot rank by it; "
+            "give a model of the same class"
+        )
+    with gathered_warnings(quiet=True):  # most would repeat those of the first pass
+        scoring = ScoringPass(Terms(other), positive, NewRows(source, other.schema, reading))
+        scores = np.concatenate([batch.log_scores for batch in scoring.batches()])
+    warnings = [f"for the other model, {warning}" for warning in scoring.watch.warnings()]
+    if _is_trained_on(other, scoring.file.source, ours):
+        warnings.append(_flattered("the other model"))
+    for warning in warnings:
+        warn(f"{scoring.file.source}: {warning}")
+    classes = np.where(ours.classes == ours.positive, positive, GAP)  # only its scores are judged
+    return Outcomes(scores[counted], classes, labels, positive, ours.weights)
+
+
+def _is_trained_on(model: TrainedModel, source: str, rows: Outcomes) -> bool:
+    """By name, and by the weight of each class, since all frames have the same name."""
+    history, known = model.provenance, rows.classes != GAP
+    if (PurePath(source).name, known.sum()) != (history["source"], history["rows"]):
+        return False
+    weights = None if rows.weights is None else rows.weights[known]
+    by_class = np.bincount(rows.classes[known], weights, len(rows.labels))
+    return by_class.shape == model.class_weights.shape and np.allclose(
+        by_class, model.class_weights
+    )
+
+
+def _flattered(which: str) -> str:
+    return (
+        f"{which} seems to have been trained on these very rows, so the figures flatter it; "
+        "evaluate it on others"
+    )
+
+
+class _Segments:
+    """The values of the column ``by``, over all batches. None stands for a gap."""
+
+    def __init__(self, file: NewRows, by: str | None) -> None:
+        self._source = file.source
+        self.name = by and find_column(file.source, "by", by, file.names)
+        self._numbers: dict[str | None, int] = {}
+        self._batches: list[Codes] = []
+
+    def add(self, column: Column) -> None:
+        labels = [*column.labels, None]
+        used, places = np.unique(column.values, return_inverse=True)
+        numbers = [self._numbers.setdefault(labels[at], len(self._numbers)) for at in used]
+        if len(self._numbers) > MOST_SEGMENTS:
+            raise InputError(
+                f"{self._source}: {argument('by', column.name)} has more than {MOST_SEGMENTS} "
+                "values; name a column of segments, such as a region, a month or a band of this one"
+            )
+        self._batches.append(np.array(numbers, np.int16)[places])
+
+    def members(self, counted: Ints) -> list[tuple[str | None, Ints]]:
+        """Places among the ``counted`` rows: numbers in their order, then text, then the gaps."""
+        if not self._batches:
+            return []
+        numbers = np.concatenate(self._batches)[counted]
+        labels = sorted(self._numbers, key=_natural_order)
+        every = ((label, np.flatnonzero(numbers == self._numbers[label])) for label in labels)
+        return [(label, places) for label, places in every if len(places)]
+
+
+def _natural_order(label: str | None) -> tuple[int, float, str]:
+    try:
+        return (2, 0, "") if label is None else (0, float(label), label)
+    except ValueError:
+        return 1, 0, str(label).casefold()
+
+
+def _plain(findings: Findings) -> dict[str, Any]:
+    score, segments = findings.watch.score(), findings.segments.items()
+    return {
+        "class": findings.model.schema.class_name,
+        "positive": findings.label,
+        "weight_column": findings.weight_column,
+        **_plain_assessment(findings.overall),
+        "by": findings.by,
+        "segments": [{"segment": label, **_plain_assessment(each)} for label, each in segments],
+        "disparities": {name: asdict(each) for name, each in findings.disparities.items()},
+        "against": findings.against and asdict(findings.against[1]),
+        "stability": {
+            "score": score and {"psi": score.index, "warning": score.warning},
+            "columns": list(map(_plain_stability, findings.watch.columns())),
+        },
+        "warnings": findings.warnings,
+    }
+
+
+def _plain_assessment(assessment: Assessment) -> dict[str, Any]:
+    figures = asdict(assessment)
+    del figures["rates"]
+    for name in RATES:
+        rate = assessment.rates.get(name)
+        figures[name] = rate and rate.value
+        figures[f"{name}_interval"] = rate and rate.interval
+    return figures
+
+
+def _plain_stability(column: Stability) -> dict[str, Any]:
+    return {
+        "name": column.name,
+        "psi": column.index,
+        "missing": int(column.new[GAPS]),
+        "training_missing_share": share_of(column.training[GAPS], column.training.sum()),
+        "unseen": column.unseen,
+        "out_of_range": column.out_of_range,
+        "warning": column.warning,
+    }

@@ -1,0 +1,87 @@
+"""The ways in which a model leaves the package, and the choice among them."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
+from weka_hnb.scoring.model import TrainedModel, positive_class
+from weka_hnb.scoring.tables import Term, Terms
+
+
+@dataclass(frozen=True)
+class Format:
+    """A module here, with a function ``write(terms, positive, output, **options)``."""
+
+    module: str
+    title: str
+    options: tuple[str, ...] = ()  # named as the arguments of ``export``
+    needs_lookups: bool = True
+
+
+# By the suffix of the file that each writes.
+FORMATS = {
+    ".sql": Format("sql", "a query", ("sql", "table", "reasons")),
+    ".xlsx": Format("points", "a workbook of points", ("base_score", "points_to_double")),
+    ".toml": Format("toml", "a card's settings"),
+    ".onnx": Format("onnx", "ONNX", needs_lookups=False),
+    ".pmml": Format("pmml", "PMML"),
+}
+
+
+def export(
+    model: TrainedModel, output: Path, *, positive: str | None = None, **options: Any
+) -> None:
+    """The suffix of ``output`` picks the format, though a query may have any name.
+
+    An option that is None counts as not given.
+    """
+    chosen = FORMATS.get(output.suffix.lower())
+    if chosen is None:
+        if options.get("sql") is None and options.get("table") is None:
+            kinds = ", ".join(f"{suffix} for {each.title}" for suffix, each in FORMATS.items())
+            raise InputError(f"{output}: end the name in {kinds}")
+        chosen = FORMATS[".sql"]
+    given = _given(chosen, options)
+    terms = Terms(model)
+    if chosen.needs_lookups:
+        lookup_tables(terms)  # a refusal should come before any note
+    module = importlib.import_module(f"{__package__}.{chosen.module}")
+    module.write(terms, positive_class(model, positive), output, **given)
+
+
+def to_sql(
+    model: TrainedModel,
+    sql: str | None,
+    table: str | None,
+    *,
+    positive: str | None = None,
+    **options: Any,
+) -> str:
+    """One SELECT in the dialect ``sql``. It is the text of the file that ``export`` writes."""
+    from weka_hnb.analyst.export.sql import query
+
+    given = _given(FORMATS[".sql"], options)
+    terms = Terms(model)
+    lookup_tables(terms)
+    return query(terms, positive_class(model, positive), sql, table, **given)
+
+
+def _given(chosen: Format, options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given:
+        if name not in chosen.options:
+            raise InputError(f"{argument(name)} does not apply to {chosen.title}; leave it out")
+    return given
+
+
+def lookup_tables(terms: Terms) -> list[Term]:
+    """Those that say anything about the class."""
+    if terms.scoring is None:
+        raise InputError(
+            f"{terms.model.learner.name} is not made of lookup tables, so it can be exported "
+            f"only as ONNX; end the name in .onnx, or train with {argument('learner', 'scorecard')}"
+        )
+    return [term for term in terms.scoring if (term.log_values != term.log_values[..., :1]).any()]

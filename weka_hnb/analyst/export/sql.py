@@ -1,0 +1,339 @@
+"""A model as one SELECT: cells become values, values bands, bands log-odds, and those scores."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from weka_hnb.analyst.export.dialects import DIALECTS, ROW, Dialect, Stage, joined, quoted, wrapped
+from weka_hnb.analyst.export.formats import lookup_tables
+from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, codes_of, spellings
+from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.files import write_text
+from weka_hnb.core.notices import argument, checked, warn
+from weka_hnb.scoring.bands import A_CODE, MISSING, Bands, unknown_name
+from weka_hnb.scoring.card import Card, card_of
+from weka_hnb.scoring.tables import Term, Terms
+from weka_hnb.table.labels import numbers_among
+from weka_hnb.table.matching import clean, truth
+from weka_hnb.table.schema import Attribute
+
+MOST_NUMBERS = 1_000_000
+_LEAST_EXPONENT = -700  # PostgreSQL takes an underflow for an error
+_NAME = r'\w+|"(?:[^"]|"")+"'
+_OUR_NAME = re.compile(r"\b(?:[a-z]+_[0-9]+|score|closest|log_p)\b")
+_PLUS = "\n  + "
+_RANKS = (1, 2, 3)
+_Reasons = Literal["both", "for"] | None
+
+
+def write(terms: Terms, positive: int, output: Path, **options: Any) -> None:
+    write_text(output, query(terms, positive, **options))
+
+
+def query(
+    terms: Terms,
+    positive: int,
+    sql: str | None = None,
+    table: str | None = None,
+    reasons: Any = None,
+) -> str:
+    if sql is None or table is None:
+        raise InputError(
+            f"a query needs {argument('sql')} with one of {', '.join(DIALECTS)}, and "
+            f"{argument('table')} with the name of the table to score"
+        )
+    if (dialect := DIALECTS.get(sql.lower())) is None:
+        raise InputError(f"{sql!r} is no dialect of SQL here; {suggest(sql, list(DIALECTS))}")
+    schema, tables = terms.model.schema, lookup_tables(terms)
+    axes = list(dict.fromkeys(bands for term in tables for bands in term.axes))
+    states: dict[int, Bands] = {}
+    if reasons := checked("reasons", "both" if reasons is True else reasons or None, _Reasons):
+        named = dict.fromkeys(bands for term in tables for bands in _named_axes(terms, term))
+        states = {each.column: _states(each) for each in named if not each.is_scale}
+        axes += states.values()
+    bands = {each: f"band_{at + 1}" for at, each in enumerate(axes)}
+    rivals = [at for at in range(len(schema.class_labels)) if at != positive]
+    width = len(axes) + len(rivals) + len(schema.attributes) + 2
+    _check_size(
+        dialect,
+        tables,
+        width + len(schema.attributes) + len(tables) + 9
+        if reasons
+        else max(len(axes), width - len(axes)),
+    )
+
+    columns = sorted({each.column for each in axes})
+    values = {f"value_{at + 1}": _value(dialect, schema.attributes[at]) for at in columns}
+    places = {name: _band(dialect, each) for each, name in bands.items()}
+    leads = {f"lead_{at + 1}": _lead(dialect, terms, tables, bands, positive, at) for at in rivals}
+    steps, outputs = [values, places, leads, *_scoring(dialect, list(leads))], {"score": "score"}
+    if card := card_of(terms, positive):
+        totals = {
+            f"total_{at + 1}": _total(dialect, card, tables, bands, at)
+            for at in range(len(card.totals))
+        }
+        steps[2] = leads | totals
+        outputs["points"] = f"total_{card.own_total + 1}"
+        outputs |= dict(zip(card.totals, totals, strict=True))
+    for at, label in enumerate(schema.class_labels):
+        lead = "" if at == positive else f" - lead_{at + 1}"
+        outputs[f"p_{label}"] = _exp(dialect, f"log_p{lead}")
+    if reasons and tables:
+        steps += _choice_of_reasons(dialect, tables, bands, positive, rivals, reasons == "for")
+        for at in sorted({each.column for each in named if each.is_scale}):
+            values[f"cell_{at + 1}"] = dialect.as_label(f"{ROW}.{quoted(schema.names[at])}")
+        steps.append(
+            {
+                f"words_{at}": _words(dialect, terms, term, bands, states)
+                for at, term in enumerate(tables, 1)
+            }
+        )
+        words = list(steps[-1])
+        outputs |= {f"reason_{n}": _reason(dialect, words, n) for n in _RANKS}
+
+    # Where two columns have one name, SQLite and DuckDB mean the first by it, whatever the case.
+    ours = {name.casefold() for name in outputs}
+    clashes = [name for name in (*schema.names, *schema.left_out) if name.casefold() in ours]
+    for name in clashes:
+        warn(f"the result will have two columns named {quoted(name)}, so the model's come first")
+    named_outputs = {
+        name if name == "score" else quoted(name): each for name, each in outputs.items()
+    }
+    stages = _carried([step for step in steps if step], outputs)
+    return dialect.query(_table_name(table), stages, named_outputs, bool(clashes)) + ";\n"
+
+
+def _carried(steps: list[Stage], outputs: Stage) -> list[Stage]:
+    """Each step with the earlier names that a later one still needs."""
+    stages, needed = [], set(_OUR_NAME.findall(" ".join(outputs.values())))
+    for at in reversed(range(len(steps))):
+        earlier = (name for step in steps[:at] for name in step)
+        stages.append({name: name for name in earlier if name in needed} | steps[at])
+        needed |= set(_OUR_NAME.findall(" ".join(steps[at].values())))
+    return stages[::-1]
+
+
+def _check_size(dialect: Dialect, tables: Sequence[Term], columns: int) -> None:
+    numbers = sum(term.log_values[..., 1:].size for term in tables)
+    if numbers > MOST_NUMBERS:
+        raise InputError(
+            f"the query would hold {numbers:,} numbers, past the limit of {MOST_NUMBERS:,}; "
+            "train with fewer pairs, parents or labels"
+        )
+    if columns >= dialect.most_columns:
+        raise InputError(
+            f"the query would need {columns + 1:,} columns, and {dialect.name} allows "
+            f"{dialect.most_columns:,}; train with fewer, or use {argument('sql', 'duckdb')}"
+        )
+
+
+def _table_name(given: str) -> str:
+    """Dots part a schema from its table, as in risk.loans or "my schema"."v1.2"."""
+    if "." not in given or not re.fullmatch(rf"(?:{_NAME})(?:\.(?:{_NAME}))*", given):
+        return quoted(given)
+    return ".".join(part if part[0] == '"' else quoted(part) for part in re.findall(_NAME, given))
+
+
+def _value(dialect: Dialect, attribute: Attribute) -> str:
+    cell, spelling = f"{ROW}.{quoted(attribute.name)}", attribute.spelling
+    if attribute.kind == "nominal":
+        return dialect.as_label(cell)
+    if spelling.decimal_mark == "," or spelling.day_first is not None:
+        kind = "dates, or text such as 2024-12-31" if attribute.kind == "date" else "numbers"
+        warn(f"column {attribute.name!r} must hold {kind}, and not the training file's text")
+    if attribute.kind == "date":
+        return dialect.as_milliseconds(cell)
+    number = dialect.as_number(cell)
+    if texts := [dialect.text(clean(marker).lower()) for marker in attribute.missing]:
+        is_marker = f"{dialect.lower(dialect.as_label(cell))} IN ({', '.join(texts)})"
+        number = f"CASE WHEN {is_marker} THEN NULL ELSE {number} END"
+        for marker in numbers_among(attribute.missing):
+            number = f"nullif({number}, {dialect.number(marker)})"
+    if spelling.percent:  # as ``Spelling.with_signs_restored``
+        bare = f"abs({number}) > {dialect.number(spelling.most_without_sign)}"
+        return f"CASE WHEN {bare} THEN round({number} * 1e10) / 1e12 ELSE {number} END"
+    if all(0 <= cut <= 1 for cut in attribute.cuts):  # the database may hold these as booleans
+        cases = " ".join(f"WHEN '{word}' THEN {truth(word)}" for word in TRUTHS)
+        return f"coalesce({number}, CASE {dialect.lower(dialect.as_label(cell))} {cases} END)"
+    return number
+
+
+def _band(dialect: Dialect, bands: Bands) -> str:
+    value = f"value_{bands.column + 1}"
+    if bands.is_scale:
+        *inner, (last_band, _, _) = bands.runs
+        codes = zip(bands.attribute.special, bands.groups[bands.attribute.bins :], strict=False)
+        cases = [f"WHEN {value} = {dialect.number(code)} THEN {band}" for code, band in codes]
+        cases += [
+            f"WHEN {value} <= {dialect.number(float(bands.attribute.cuts[last]))} THEN {band}"
+            for band, _, last in inner
+        ]
+        return wrapped(
+            [f"CASE WHEN {value} IS NULL THEN {bands.gap}", *cases, f"ELSE {last_band} END"]
+        )
+    words = [str(len(bands) - 1)]
+    exact, lowered = _label_codes(bands.attribute)
+    # A DECIMAL is written with all the zeros of its scale.
+    bare = f"CASE WHEN {value} LIKE '%.%' THEN rtrim(rtrim({value}, '0'), '.') END"
+    numbers = {text: code for text, code in lowered.items() if NUMBER.fullmatch(text)}
+    for subject, known in ((bare, numbers), (dialect.lower(value), lowered), (value, exact)):
+        cases = [f"WHEN {dialect.text(text)} THEN {bands.places[at]}" for text, at in known.items()]
+        words = [f"CASE {subject}", *cases, "ELSE", *words, "END"] if cases else words
+    return wrapped(words)
+
+
+def _label_codes(attribute: Attribute) -> tuple[dict[str, int], dict[str, int]]:
+    """The codes of texts as they stand, and of texts in lower case."""
+    labels = list(map(clean, attribute.labels))
+    uses = Counter(label.lower() for label in labels)
+    exact = [label for label in labels if uses[label.lower()] > 1 or not label.isascii()]
+    # Some engines know the case of ASCII letters only.
+    lowered = [
+        x for text in spellings(attribute) for x in (text.lower(), text.encode().lower().decode())
+    ]
+    return codes_of(attribute, exact), codes_of(
+        attribute, [x for x in lowered if uses[x.lower()] < 2]
+    )
+
+
+def _lead(
+    dialect: Dialect,
+    terms: Terms,
+    tables: Sequence[Term],
+    bands: dict[Bands, str],
+    positive: int,
+    rival: int,
+) -> str:
+    """The log-odds of the positive class against one rival."""
+    prior = terms.model.fitted.log_prior
+    addends = [f"CAST({dialect.number(float(prior[positive] - prior[rival]))} AS double precision)"]
+    for term in tables:
+        table = term.log_values[..., positive] - term.log_values[..., rival]
+        addends.append(dialect.lookup(table, [bands[axis] for axis in term.axes]))
+    return joined(addends, _PLUS)
+
+
+def _total(
+    dialect: Dialect, card: Card, tables: Sequence[Term], bands: dict[Bands, str], total: int
+) -> str:
+    addends = [
+        dialect.lookup(
+            card.points(term.log_values)[..., total], [bands[each] for each in term.axes]
+        )
+        for term in tables
+    ]
+    return f"CAST({joined([str(card.start[total]), *addends], _PLUS)} AS integer)"
+
+
+def _scoring(dialect: Dialect, leads: Sequence[str]) -> list[Stage]:
+    """From the leads to ``score`` and ``log_p``. No exponent is positive, so none overflows."""
+    stages = [{"score": leads[0]}]
+    if len(leads) > 1:
+        rest = joined([_exp(dialect, f"closest - {lead}") for lead in leads], " + ")
+        stages = [
+            {"closest": joined(leads, ", ", dialect.least)},
+            {"score": f"closest - ln({rest})"},
+        ]
+    return [
+        *stages,
+        {"log_p": f"{dialect.least}(score, 0) - ln(1 + {_exp(dialect, '-abs(score)')})"},
+    ]
+
+
+def _choice_of_reasons(
+    dialect: Dialect,
+    tables: Sequence[Term],
+    bands: dict[Bands, str],
+    positive: int,
+    rivals: list[int],
+    only_for: bool,
+) -> list[Stage]:
+    """Each table's evidence against the strongest rival; then the weightiest, one after another."""
+    evidence = {}
+    for at, term in enumerate(tables, 1):
+        places, values = [bands[axis] for axis in term.axes], term.log_values
+        against = [dialect.lookup(values[..., positive] - values[..., r], places) for r in rivals]
+        cases = (f"WHEN lead_{r + 1} THEN {each}" for r, each in zip(rivals, against, strict=True))
+        evidence[f"evidence_{at}"] = (
+            f"CASE closest {' '.join(cases)} END" if rivals[1:] else against[0]
+        )
+    steps = [evidence]
+    for rank in _RANKS:
+        sizes = [name if only_for else f"abs({name})" for name in evidence]
+        if earlier := ", ".join(f"pick_{each}" for each in range(1, rank)):
+            sizes = [
+                f"CASE WHEN {at} IN ({earlier}) THEN 0 ELSE {x} END"
+                for at, x in enumerate(sizes, 1)
+            ]
+        picks = (f"WHEN {size} THEN {at}" for at, size in enumerate(sizes, 1))
+        amounts = (f"WHEN {at} THEN {name}" for at, name in enumerate(evidence, 1))
+        steps += [
+            {f"most_{rank}": joined([*sizes, "0"], ", ", dialect.greatest)},
+            {f"pick_{rank}": wrapped([f"CASE most_{rank}", *picks, "ELSE 0 END"])},
+            {f"amount_{rank}": wrapped([f"CASE pick_{rank}", *amounts, "END"])},
+        ]
+    return steps
+
+
+def _reason(dialect: Dialect, words: list[str], rank: int) -> str:
+    cases = "\n".join(f"WHEN {at} THEN {each}" for at, each in enumerate(words, 1))
+    text = f"CASE pick_{rank}\n{cases}\nEND || ' (' || {dialect.signed(f'amount_{rank}')} || ')'"
+    return f"CASE WHEN most_{rank} > 0.005 THEN {text} END"
+
+
+def _named_axes(terms: Terms, term: Term) -> tuple[Bands, ...]:
+    """Outside a scorecard, a table's evidence is put down to its own column, not to the parents."""
+    return term.axes if terms.is_scorecard else term.axes[-1:]
+
+
+def _states(bands: Bands) -> Bands:
+    """One place for all the known labels, and one for a gap if that is a value."""
+    attribute = bands.attribute
+    return replace(bands, groups=(np.arange(attribute.size) == attribute.gap_code).astype(np.int64))
+
+
+def _words(
+    dialect: Dialect, terms: Terms, term: Term, names: dict[Bands, str], states: dict[int, Bands]
+) -> str:
+    """As ``rank`` words a reason."""
+    parts, unknown = [], unknown_name(terms.model.fitted.structure)
+    for bands in _named_axes(terms, term):
+        attribute, value = bands.attribute, f"value_{bands.column + 1}"
+        gap = dialect.text(MISSING if attribute.gap_is_value else unknown)
+        cell = f"cell_{bands.column + 1}" if bands.is_scale else value
+        if bands.is_scale:
+            cases = [f"WHEN {value} IS NULL THEN {gap}"]
+            cell = (
+                f"CASE WHEN {cell} LIKE '%.0' THEN rtrim(rtrim({cell}, '0'), '.') ELSE {cell} END"
+            )
+            if terms.is_scorecard:
+                cell += f" || {_tail(dialect, bands, names[bands], value)}"
+        else:
+            state = states[bands.column]
+            cases = [f"WHEN {names[state]} = {state.gap} THEN {gap}"]
+            cases.append(f"WHEN {names[state]} > 0 THEN {dialect.text(unknown)}")
+        words = f"CASE {' '.join(cases)} ELSE '= ' || {cell} END"
+        parts.append(f"{dialect.text(attribute.name + ' ')} || {words}")
+    return " || ' & ' || ".join(parts)
+
+
+def _tail(dialect: Dialect, bands: Bands, place: str, value: str) -> str:
+    def by_band(whole: bool) -> str:
+        named = enumerate(bands.tails(whole))
+        return wrapped(
+            [f"CASE {place}", *(f"WHEN {at} THEN {dialect.text(x)}" for at, x in named), "END"]
+        )
+
+    cases = [f"WHEN {value} = {dialect.number(x)} THEN '{A_CODE}'" for x in bands.attribute.special]
+    if bands.is_whole:
+        cases.append(f"WHEN {value} = floor({value}) THEN {by_band(True)}")
+    return f"CASE {' '.join(cases)} ELSE {by_band(False)} END" if cases else by_band(False)
+
+
+def _exp(dialect: Dialect, exponent: str) -> str:
+    return f"exp({dialect.greatest}({exponent}, {_LEAST_EXPONENT}))"

@@ -1,0 +1,271 @@
+"""New rows in order of their odds, with reasons."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from weka_hnb.analyst.order import SortedLines, cells_of, csv_bytes, lines_of
+from weka_hnb.analyst.scored import RankingColumns, ScoredRows, ScoringPass, best_rows, contenders
+from weka_hnb.core.arrays import GAP, Floats
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import FORMULA_START, HARMLESS, replacing, spreadsheet_text, start_flushing
+from weka_hnb.core.notices import argument, gathered_warnings
+from weka_hnb.core.threads import one_ahead
+from weka_hnb.evaluation.discrimination import auc, lift
+from weka_hnb.io.formats import FORMATS, ReadOptions
+from weka_hnb.io.new_rows import NewRows
+from weka_hnb.io.parts import Progress
+from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
+from weka_hnb.render.result import Library, PathLike, Result, check_inputs_survive, chosen_library
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.tables import Terms
+
+_REASONS = 3
+_LIFT_PERCENT = 10
+_ROWS_SHOWN = 10
+_CELLS_HELD = 2_000_000  # the best rows are put in words only at the end, if they are this few
+_NOT_WRITTEN = (*(suffix for suffix in FORMATS if suffix not in (".csv", ".xlsx")), ".xls")
+# A cell that is empty in quotes, or starts like a formula and is no plain negative number.
+_SUSPECT = r',"?[=@\t\r]|,"[+\-"]|,[+-](?:[^0-9]|[0-9]+(?:[^0-9.,]|\.[0-9]*[^0-9,]))'
+# A code such as 007, or one with more digits than a float holds, does not match.
+_PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[+-]?[0-9]+)?$"
+
+
+class Ranking(Result):
+    """Rows in order of their scores, best first. A long one waits on disk, not in memory.
+
+    Attributes
+    ----------
+    warnings
+        Of drift and of how the rows were read, as the command prints them.
+    """
+
+    def __init__(
+        self,
+        columns: RankingColumns,
+        lines: SortedLines,
+        rows_read: int,
+        top: int | None,
+        quality: list[str],
+        source: Any,
+        warnings: list[str],
+    ) -> None:
+        self._columns, self._lines, self._quality = columns, lines, quality
+        self._rows_read, self._rows_kept = rows_read, min(top or rows_read, rows_read)
+        self._source = source
+        self.warnings = warnings
+
+    def __len__(self) -> int:
+        return self._rows_kept
+
+    def to_frame(self, library: Library | None = None) -> Any:
+        """The columns, order and values of the CSV, in the library of the frame that was ranked.
+
+        A file gives pandas if that is installed, and else polars.
+        """
+        source_library = type(self._source).__module__.partition(".")[0]
+        if library is None and source_library in ("pandas", "polars"):
+            library = "pandas" if source_library == "pandas" else "polars"
+        library, rows = chosen_library(library), self._cells(len(self))
+        if library == source_library:
+            return self._with_source_columns(rows, library)
+        for name, attribute in self._columns.own.items():
+            is_number = attribute is not None and attribute.kind == "numeric"
+            rows = rows.with_columns(_as_numbers(rows.get_column(name), is_number))
+        return _in_pandas(rows) if library == "pandas" else rows
+
+    def save(self, path: PathLike | BinaryIO) -> None:
+        """Write CSV, or a workbook if the name ends in ``.xlsx``. An open file gets CSV."""
+        if hasattr(path, "write"):
+            self._write_csv(path)
+            return
+        path = Path(path)
+        check_ranking_name(path)
+        check_inputs_survive(path, *self._inputs)
+        if _is_workbook(path):
+            from weka_hnb.analyst.ranking_workbook import check_size, write_workbook
+
+            check_size(len(self), len(self._columns.names))
+            write_workbook(path, self._cells(len(self)), self._columns.own, self._columns.label)
+            return
+        with replacing(path) as scratch, scratch.open("wb") as out:
+            self._write_csv(out)
+
+    def _document(self) -> Document:
+        columns = self._columns
+        chance = columns.probabilities[columns.positive]
+        best = self._cells(min(len(self), _ROWS_SHOWN)).iter_rows(named=True)
+        headings = [Heading("rank", "name"), *map(Heading, ("row", "score", chance))]
+        headings += [Heading(name, "prose") for name in ("predicted", *columns.reasons[:2])]
+        shapes = {"score": "z.2f", chance: ".1%"}
+        rows = [
+            [Entry(_cell_text(row[each.title], shapes.get(each.title, ""))) for each in headings]
+            for row in best
+        ]
+        note = "to_frame() and save() give every row and column."
+        table = Grid(f"The best {len(rows)}", headings, rows, notes=[note])
+        title = f"{len(self):,} of {self._rows_read:,} rows, likeliest {columns.label!r} first"
+        return Document(title, [], [], [Section("", [table])], summary=self._quality)
+
+    def _numbered(self, most: int) -> Iterator[pl.DataFrame]:
+        """The columns ``rank`` and ``line``, some rows at a time."""
+        progress = Progress("writing", most)
+        for lines in self._lines:
+            kept = lines.head(most - progress.rows).to_frame("line")
+            yield kept.with_row_index("rank", progress.rows + 1)
+            progress.advance(kept.height)
+            if progress.rows == most:
+                return
+
+    def _cells(self, most: int) -> pl.DataFrame:
+        """Our columns with their types, and the user's own as text."""
+        lines = [rows.get_column("line") for rows in self._numbered(most)]
+        cells = cells_of(pl.concat(lines or [pl.Series(dtype=pl.String)]), self._columns.types)
+        cells.columns = self._columns.names[1:]
+        return cells.insert_column(0, pl.Series("rank", np.arange(1, cells.height + 1)))
+
+    def _with_source_columns(self, rows: pl.DataFrame, library: Library) -> Any:
+        """The user's own columns come from their frame, and so keep their types."""
+        own, places = list(self._columns.own), rows.get_column("row").to_numpy() - 1
+        ours = rows[:, : rows.width - len(own)]
+        if library == "polars":
+            theirs = self._source[places]
+            theirs.columns = own
+            return ours.hstack(theirs)
+        theirs = self._source.iloc[places].set_axis(own, axis=1).reset_index(drop=True)
+        return _in_pandas(ours).join(theirs)
+
+    def _write_csv(self, out: Any) -> None:
+        names = {str(at): [spreadsheet_text(name)] for at, name in enumerate(self._columns.names)}
+        out.write(csv_bytes(pl.DataFrame(names)))
+        width = len(self._columns.names) - 1
+        for rows in one_ahead(self._numbered(len(self))):
+            rows = rows.with_columns(_inert(rows.get_column("line"), width))
+            out.write(csv_bytes(rows, quote_style="never"))
+            start_flushing(out)
+
+
+def rank(
+    model: TrainedModel,
+    source: Any,
+    reading: ReadOptions,
+    *,
+    positive: int,
+    top: int | None,
+    threshold: float | None,
+    only_for: bool,
+    output: Path | None,
+) -> Ranking:
+    """``output`` is not written here. It is named so that a sheet too long is refused early."""
+    if only_for and not model.fitted.is_additive:
+        raise InputError(
+            f"{argument('reasons', 'for')}: {model.learner.name} combines several models, so its "
+            f"scores have no reasons; train with {argument('learner', 'scorecard')}"
+        )
+    with gathered_warnings() as warnings:
+        rows = NewRows(source, model.schema, reading)
+        scoring = ScoringPass(Terms(model), positive, rows, _REASONS, only_for)
+        columns, outcomes = RankingColumns(scoring, threshold), _Outcomes(positive)
+        batches: Iterable[ScoredRows] = outcomes.noted(one_ahead(scoring.batches()))
+        if output is not None and _is_workbook(output):
+            batches = _within_a_sheet(batches, top, len(columns.names))
+        if top and top * len(columns.names) <= _CELLS_HELD:
+            batches = filter(None, [best_rows(batches, top)])
+        elif top:
+            batches = contenders(batches, top)
+        lines = SortedLines(
+            (each.odds, each.numbers, lines_of(columns.of(each))) for each in batches
+        )
+    quality = outcomes.quality(columns.label)
+    return Ranking(columns, lines, scoring.rows, top, quality, source, warnings)
+
+
+def check_ranking_name(path: Path) -> None:
+    if path.name.lower().endswith(_NOT_WRITTEN):
+        raise InputError(
+            f"{path}: a ranking is written as CSV or as a workbook; end the name in .csv or .xlsx"
+        )
+
+
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def _within_a_sheet(
+    batches: Iterable[ScoredRows], top: int | None, columns: int
+) -> Iterator[ScoredRows]:
+    from weka_hnb.analyst.ranking_workbook import check_size  # brings in xlsxwriter
+
+    for batch in batches:
+        rows = int(batch.numbers[-1])
+        check_size(min(rows, top or rows), columns)
+        yield batch
+
+
+def _cell_text(value: Any, shape: str) -> str:
+    return "" if value is None else format(value, shape)
+
+
+def _inert(lines: pl.Series, width: int) -> pl.Series:
+    """With text that no spreadsheet runs as a formula. Few lines need more than a glance."""
+    suspects = lines.str.contains(_SUSPECT).arg_true()
+    if not len(suspects):
+        return lines
+    text = pl.all()
+    runs = text.str.contains(FORMULA_START) & ~text.str.contains(HARMLESS)
+    safe = pl.when(runs).then("'" + text).when(text != "").then(text).name.keep()
+    cells = cells_of(lines.gather(suspects), [pl.String()] * width).select(safe)
+    return lines.clone().scatter(suspects, lines_of(cells.get_columns()))
+
+
+def _as_numbers(cells: pl.Series, is_number: bool) -> pl.Series:
+    """A column of plain numbers as such, unless it is one of codes that would lose a digit."""
+    cells = cells.set(cells == "", None)
+    if not cells.count() or not cells.str.contains(_PLAIN_NUMBER).all():
+        return cells
+    if not cells.str.contains("[.e]").any():
+        return cells.cast(pl.Int64)
+    numbers = cells.cast(pl.Float64)
+    spelled_again = numbers.cast(pl.String).str.strip_suffix(".0")
+    return numbers if is_number or (spelled_again == cells.str.strip_suffix(".0")).all() else cells
+
+
+def _in_pandas(rows: pl.DataFrame) -> Any:
+    """Through numpy, since polars' own way needs pyarrow."""
+    import pandas as pd
+
+    return pd.DataFrame({column.name: column.to_numpy() for column in rows})
+
+
+class _Outcomes:
+    """Keeps what the summary needs: nine bytes for each row with a true class."""
+
+    def __init__(self, positive: int) -> None:
+        self._positive = positive
+        self._odds: list[Floats] = []
+        self._hits: list[NDArray[np.bool_]] = []
+
+    def noted(self, batches: Iterable[ScoredRows]) -> Iterator[ScoredRows]:
+        for batch in batches:
+            known = batch.classes != GAP
+            self._odds.append(batch.odds[known])
+            self._hits.append(batch.classes[known] == self._positive)
+            yield batch
+
+    def quality(self, label: str) -> list[str]:
+        if not any(map(len, self._odds)):
+            return []
+        odds, hits = np.concatenate(self._odds), np.concatenate(self._hits)
+        self._odds.clear()
+        if hits.all() or not hits.any():
+            return [f"No AUC or lift: the true classes must include {label!r} and another."]
+        best = -(-len(odds) * _LIFT_PERCENT // 100)
+        return [
+            f"AUC {auc(odds, hits):.3f} for {label!r}, on the {len(odds):,} rows with a class.",
+            f"Lift {lift(odds, hits, best):.2f} in the top {_LIFT_PERCENT}% of them, "
+            f"where {hits.mean():.1%} of all are {label!r}.",
+        ]

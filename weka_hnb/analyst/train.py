@@ -1,0 +1,312 @@
+"""From a table of past cases to a model, with an estimate of its quality."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import Field, fields, replace
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from weka_hnb.analyst.estimate import FOLDS, estimate_quality
+from weka_hnb.analyst.leaks import leak_warnings
+from weka_hnb.analyst.model import Model, Unknown
+from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
+from weka_hnb.evaluation.splitters import ByTime, Splitter, chosen_splitter
+from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.read import TrainingRows, read_training
+from weka_hnb.learners.counting import fit_by_counting
+from weka_hnb.learners.learner import CountLearner, Learner
+from weka_hnb.learners.training import crowded_bins, fit_model, fit_models
+from weka_hnb.registry import LEARNERS, parse_learner
+from weka_hnb.render.result import PathLike, check_output, files_among
+from weka_hnb.scorecard.evidence import Evidence
+from weka_hnb.scorecard.scorecard import ScorecardLearner, evidence_in_table
+from weka_hnb.scorecard.settings import Settings
+from weka_hnb.scoring.adjusting import with_unknown_as_worst
+from weka_hnb.scoring.model import TrainedModel, named_class, rarest_class
+from weka_hnb.scoring.profile import profile_of
+from weka_hnb.table.codes import Rows
+from weka_hnb.table.matching import find_name
+from weka_hnb.table.table import Table
+
+_DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1, "0": 0}
+
+Names = str | Iterable[str]
+
+
+def train(
+    data: Any,
+    *,
+    learner: str | Learner | None = None,
+    class_name: str | None = None,
+    positive: Any = None,
+    drop: Names = (),
+    nominal: Names = (),
+    weight: str | None = None,
+    use_dates: bool = False,
+    missing: Names = (),
+    unknown: Unknown = None,
+    time: str | None = None,
+    group: str | None = None,
+    output: PathLike | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    sheet: str | None = None,
+    sample_rows: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> Model:
+    """Fit a model to a table of past cases, and estimate its quality.
+
+    Parameters
+    ----------
+    data
+        A file, a folder of the parts of one table, or a pandas or polars frame.
+    learner
+        A name such as ``"hnb"`` or ``"tan:missing=skip"``, or a learner written on
+        ``weka_hnb.extend``. By default the scorecard.
+    options
+        The learner's own, such as ``lines=20``, ``pairs=0``, ``monotone={"age": "down"}`` or
+        ``cuts={"age": [25, 65]}``.
+
+    Every argument is the flag of the same name in ``weka-hnb train``; ``class_name`` is
+    ``--class``.
+
+    Examples
+    --------
+    >>> model = weka_hnb.train("past.csv", positive="bad", drop=["id"])  # doctest: +SKIP
+    >>> model.rank("new.csv").to_frame()  # doctest: +SKIP
+    """
+    if output is not None:
+        check_output(Path(output), *files_among(data, options.get("settings")))
+    options = {name: value for name, value in options.items() if value is not None}
+    markers = _names(missing)
+    if "settings" in options:
+        options["settings"] = str(options["settings"])
+        settings = Settings.read(Path(options["settings"]))
+        markers += tuple(each.of(str) for each in settings["missing"].items())
+        positive = settings["positive"].value if positive is None else positive
+    chosen = _learner(learner, options)
+    checked("unknown", unknown, Unknown)
+    splitter = chosen_splitter("stratified", FOLDS, time=time, group=group)
+    reading = ReadOptions(
+        encoding=encoding,
+        no_header=no_header,
+        sheet=sheet,
+        class_name=checked("class_name", class_name, str | None),
+        nominal=_names(nominal),
+        weight=checked("weight", weight, str | None),
+        use_dates=use_dates,
+        missing=markers,
+        aside=splitter.aside,
+    )
+    with gathered_warnings() as warnings, _cluster(scheduler, chosen) as client:
+        rows = read_training(data, reading, checked("sample_rows", sample_rows, int | None, 100))
+        rows = replace(rows, left_out=_left_out(rows, _names(drop)))
+        label = None if positive is None else str(positive)
+        place = _positive(rows.table, label)
+        chosen = _with_columns(chosen, options, rows, place)
+        trained = _trained(rows, chosen, splitter, place, client)
+    trained = replace(trained, schema=trained.schema.with_missing(markers))
+    if unknown:
+        trained = with_unknown_as_worst(trained, place)
+    history = trained.provenance | ({} if weight is None else {"weight_column": weight})
+    remembered = None if label is None else rows.table.target.labels[place]
+    model = Model(replace(trained, provenance=history, positive=remembered), warnings)
+    return model._delivered(files_among(data), output)
+
+
+def learner_options() -> dict[str, tuple[type[Learner], Field[Any]]]:
+    """The fields that have a ``help``, which are flags of ``train``, each with a learner of it."""
+    return {
+        option.name: (kind, option)
+        for kind in LEARNERS.values()
+        for option in fields(kind)
+        if "help" in option.metadata
+    }
+
+
+def _names(given: Names) -> tuple[str, ...]:
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return (str(given),) if is_one else tuple(map(str, given))
+
+
+def _learner(given: str | Learner | None, options: Mapping[str, Any]) -> Learner:
+    """With the options that name no column. The rest must wait for the table."""
+    if isinstance(given, Learner):
+        learner = given
+    else:
+        default = "tuned-hnb" if options.keys() & {"binning", "bins"} else "scorecard"
+        learner = parse_learner(checked("learner", given, str | None) or default)
+    for name in options:
+        if name in learner.options():
+            continue
+        others = [other for other, kind in LEARNERS.items() if name in kind.defaults()]
+        if not others:
+            known = [*signature(train).parameters, *learner.options()]
+            raise InputError(f"train has no argument {name!r}; {suggest(name, known)}")
+        remedy = "give " + " or ".join(argument("learner", other) for other in others[:2])
+        if given is None and learner.name != "scorecard":
+            remedy = (
+                f"leave out {argument('binning')} and {argument('bins')}, which choose that learner"
+            )
+        raise InputError(f"{argument(name)} does not apply to {learner.name}; drop it, or {remedy}")
+    return replace(learner, **{k: v for k, v in options.items() if not isinstance(v, Mapping)})
+
+
+def _with_columns(
+    learner: Learner, options: Mapping[str, Any], rows: TrainingRows, positive: int
+) -> Learner:
+    """With the options that go by column, under the names that the table has."""
+    names = [column.name for column in rows.table.attributes if column.name not in rows.left_out]
+    changes: dict[str, Any] = {
+        option: {_predictor(option, str(name), names): each for name, each in value.items()}
+        for option, value in options.items()
+        if isinstance(value, Mapping)
+    }
+    if "monotone" in changes:
+        sign = 1 if positive == 1 else -1  # the learner's directions are the second class's
+        changes["monotone"] = {
+            name: sign * _direction(name, each) for name, each in changes["monotone"].items()
+        }
+    if "base_odds" in options and positive == 0:
+        changes["base_odds"] = 1 / learner.options()["base_odds"]
+    return replace(learner, **changes)
+
+
+def _direction(column: str, given: Any) -> int:
+    if (direction := _DIRECTIONS.get(str(given).lower())) is None:
+        raise InputError(f"{argument('monotone')}: {column!r} may go up or down, not {given!r}")
+    return direction
+
+
+def _cluster(address: str | None, learner: Learner) -> AbstractContextManager[Any]:
+    if address is None:
+        return nullcontext()
+    if not learner.needs_only_counts:
+        raise InputError(
+            f"{learner.name} needs the rows themselves, so it cannot use {argument('scheduler')}; "
+            f"give {argument('learner')} one of {_counting_learners()}"
+        )
+    from weka_hnb.core.cluster import connect
+
+    return connect(address)
+
+
+def _counting_learners() -> str:
+    return ", ".join(name for name, kind in LEARNERS.items() if kind().needs_only_counts)
+
+
+def _predictor(option: str, given: str, names: list[str]) -> str:
+    name = find_name(given, names)
+    if name is None:
+        raise InputError(f"{argument(option, given)} names no predictor; {suggest(given, names)}")
+    return name
+
+
+def _left_out(rows: TrainingRows, dropped: tuple[str, ...]) -> dict[str, str]:
+    table = rows.table
+    names = [column.name for column in (*table.attributes, *table.aside.values())]
+    reasons = rows.left_out | {
+        _predictor("drop", given, names): "dropped on request" for given in dropped
+    }
+    if all(name in reasons for name in names):
+        name, why = next(iter(reasons.items()))
+        raise InputError(
+            f"{table.source}: no column is left to predict from (as {name!r}: {why}); "
+            "add columns of numbers or of labels that repeat"
+        )
+    return {name: reasons[name] for name in names if name in reasons} | reasons
+
+
+def _positive(table: Table, given: str | None) -> int:
+    target = table.target
+    weights = None if table.weights is None else table.weights / table.weights.max()
+    totals = np.bincount(target.values, weights, len(target.labels))
+    if given is None:
+        return rarest_class(np.round(totals / totals.sum() * len(table), 6), target.labels)
+    positive = named_class(given, target.name, target.labels)
+    if not totals[positive]:
+        raise InputError(
+            f"{table.source}: no row has the class {given!r}; change {argument('positive')}"
+        )
+    return positive
+
+
+def _trained(
+    rows: TrainingRows, learner: Learner, splitter: Splitter, positive: int, client: Any
+) -> TrainedModel:
+    table, left_out = rows.table, rows.left_out
+    for column in table.aside.values():
+        splitter = replace(splitter, column=column.name)
+        if isinstance(splitter, ByTime) and (untimed := np.count_nonzero(column.gaps)):
+            note(f"rows with no {column.name!r} are left out of the estimate: {untimed}")
+    for warning in leak_warnings(table, left_out, positive, learner.options().get("special") or {}):
+        warn(f"{table.source}: {warning}")
+
+    def evidence_in(some: Table) -> tuple[Evidence, Rows]:
+        evidence, encoded = evidence_in_table(some, left_out, learner.options().get("weights_are"))
+        _tell_of(evidence, some, learner)
+        return evidence, encoded
+
+    # First, since a column that cannot split the rows should be refused before the long fit.
+    estimate = estimate_quality(
+        table,
+        rows.rows,
+        splitter,
+        lambda part: fit_models(part, learner, left_out),
+        positive,
+        evidence_in,
+    )
+    model = replace(_fitted(rows, learner, client), positive=table.target.labels[positive])
+    if crowded := crowded_bins(model, table):
+        remedies = argument("learner", "scorecard"), argument("binning", "quantile")
+        warn(f"{table.source}: {crowded}; give {', or '.join(remedies)}")
+    history = dict(model.provenance)
+    if history["rows"] < rows.rows:
+        history["sampled_from"] = rows.rows
+    if estimate.figures is None:
+        history["why_no_estimate"] = estimate.lack
+    profile = profile_of(model, table, estimate.held_out)
+    return replace(model, provenance=history, training_profile=profile, estimate=estimate.figures)
+
+
+def _tell_of(evidence: Evidence, table: Table, learner: Learner) -> None:
+    """What was assumed of the weights, and of rows that are equal."""
+    is_judged = isinstance(learner, ScorecardLearner) and learner.weights_are is None
+    counts, sampling = (argument("weights_are", kind) for kind in ("counts", "sampling"))
+    if table.weights is None or (table.weights == 1).all():
+        if not evidence.are_counts:
+            copies = f"{evidence.copies:,} of {len(table):,} rows"
+            remedy = f"they add no evidence; give {counts} if each is a case of its own"
+            warn(
+                f"{table.source}: {copies} look like copies of others, as a join or oversampling "
+                f"makes them, so {remedy if is_judged else 'the model may be too sure of itself'}"
+            )
+    elif is_judged and evidence.are_counts:
+        note(
+            f"the weights are taken as counts of cases; give {sampling} if they come from sampling"
+        )
+    elif is_judged:
+        note(
+            "the weights are taken to come from sampling, so they set the base rate but add no "
+            f"evidence; give {counts} if they count cases"
+        )
+
+
+def _fitted(rows: TrainingRows, learner: Learner, client: Any) -> TrainedModel:
+    held = f"{len(rows.table):,}"
+    if isinstance(learner, CountLearner) and learner.needs_only_counts:
+        if rows.remainder and learner.binning != "equal-width":
+            note(f"the bins come from a random sample of {held} rows")
+        return fit_by_counting(rows.table, learner, rows.left_out, rows.remainder, client)
+    if rows.remainder:
+        warn(
+            f"{learner.name} needs its rows in memory, so it is fitted on a random sample of "
+            f"{held} of the {rows.rows:,}; raise {argument('sample_rows')}, or give "
+            f"{argument('learner')} one of {_counting_learners()}, which count every row"
+        )
+    return fit_model(rows.table, learner, rows.left_out)

@@ -1,0 +1,1 @@
+"""Judging a classifier: metrics, splits and significance tests."""

@@ -1,5 +1,0 @@
-"""A table for each column and for some pairs, fitted together for the ranking itself."""
-
-from weka_hnb.learners.scorecard.scorecard import ScorecardLearner
-
-__all__ = ["ScorecardLearner"]

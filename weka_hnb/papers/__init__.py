@@ -1,0 +1,1 @@
+"""The two papers as data: their protocols, sets and published tables."""

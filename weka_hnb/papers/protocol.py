@@ -1,0 +1,58 @@
+"""How a study prepares and splits its data."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument
+from weka_hnb.evaluation.splitters import SPLITTERS
+
+Filters = Literal["equal-width", "mdl", "none"]
+_MOST_BINS = 1000
+
+
+@dataclass(frozen=True)
+class Protocol:
+    runs: int = 10
+    folds: int = 10
+    seed: int = 1
+    filters: Filters = "equal-width"
+    bins: int = 10
+    filter_in_fold: bool = False
+    split: str = "weka"  # a name in SPLITTERS
+    split_column: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, least in (("runs", 1), ("folds", 2), ("bins", 2)):
+            if getattr(self, name) < least:
+                raise InputError(f"{argument(name)} must be at least {least}")
+        if self.bins > _MOST_BINS:
+            raise InputError(f"{argument('bins')} must be at most {_MOST_BINS}")
+        if abs(self.seed) >= 2**62:
+            raise InputError(f"{argument('seed')} must have at most 18 digits")
+        if self.filters not in get_args(Filters):
+            hint = suggest(self.filters, get_args(Filters))
+            raise InputError(f"unknown {argument('filters', self.filters)}; {hint}")
+        # Only the papers' protocol may show test rows to a filter, and never to MDL, which reads
+        # the class.
+        if self.filters != "equal-width" or self.split != "weka":
+            object.__setattr__(self, "filter_in_fold", self.filters != "none")
+
+    def seed_of(self, run: int) -> int:
+        return self.seed + run - 1
+
+    def describe_filters(self) -> str:
+        if self.filters == "none":
+            return "none (native learners bin numbers on each training fold)"
+        bins = "supervised, MDL" if self.filters == "mdl" else f"{self.bins} equal-width bins"
+        fitted_on = "each training fold" if self.filter_in_fold else "each whole data set"
+        return f"Weka's ReplaceMissingValues and Discretize ({bins}), fitted on {fitted_on}"
+
+    def describe_folds(self) -> str:
+        last = self.seed_of(self.runs)
+        seeds = f"seed {self.seed}" if self.runs == 1 else f"seeds {self.seed} to {last}"
+        split = SPLITTERS[self.split](self.folds, self.split_column).describe()
+        if self.split == "task":
+            return f"{self.runs} x {split}"
+        is_repeated = self.runs > 1 or self.split == "weka"
+        return f"{self.runs} x {split}, {seeds}" if is_repeated else f"{split}, {seeds}"

@@ -1,0 +1,283 @@
+"""The likeliest tables under Gaussian priors, whose variances are learned from the same rows."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weka_hnb.core.arrays import Floats, Ints, probabilities
+from weka_hnb.core.compiled import Kernel
+from weka_hnb.learners.descent import minimise
+from weka_hnb.scorecard.axes import NO_AXIS, Axis
+from weka_hnb.scorecard.design import Axes, Design
+from weka_hnb.table.codes import Rows
+
+USUAL_PRIOR_SCALE = 0.5
+CONSTANT_PRIOR_SCALE = 10.0
+# Each factor of a variance has a scaled inverse chi-squared prior about 1, with these degrees of
+# freedom. The more it has, the more data it takes for a part to depart from its whole.
+_PRIOR_FREEDOM_KIND = 0.2
+_PRIOR_FREEDOM_COLUMN = 2.0
+_PRIOR_FREEDOM_PAIR = 4.0
+_PRIOR_FREEDOM_DIRECTION = 2.0
+_PRIOR_FREEDOM_BAND = 1.0
+_SWEEPS = 4
+# Degrees of freedom are counted coefficient by coefficient. That overcounts where the classes are
+# nearly separated, and is too lenient with noise. So they are inflated, as in smoothing by GCV. The
+# factor runs between these two as the unexplained share of the classes' entropy runs from 0 to 1.
+_INFLATION = (0.4, 1.5)
+_INFLATION_FOR_NEW = (0.5, 1.1)
+
+_STEPS = 20
+_TOLERANCE = 1e-5
+_STIFFNESS = 4  # of the penalty on a breach of direction, in curvatures of the loss
+_LEAST_CURVATURE = 1e-9
+_ROUNDS_UNDER_LIMITS = 6
+_TRIAL_PRIOR_SCALES = np.array([0.03, 0.3])
+
+
+def nearest_monotone(values: Floats, shares: Floats, direction: int) -> Floats:
+    from scipy.optimize import isotonic_regression
+
+    return isotonic_regression(values, weights=shares, increasing=direction > 0).x
+
+
+class _Monotone:
+    """Holds one table to its direction within the fit, by the method of multipliers."""
+
+    def __init__(self, axis: Axis, first_cell: int) -> None:
+        assert axis.ordered_shares is not None
+        self.order = axis.ordered_shares, axis.direction
+        self.cells = slice(first_cell, first_cell + len(axis.ordered_shares))
+        self._multipliers = np.zeros(len(axis.ordered_shares))
+
+    def penalise(self, cells: Floats, slopes: Floats, stiffness: float) -> float:
+        """The augmented Lagrangian's term. Its slopes are added to those of the cells."""
+        breach, shares = self._breach(cells, stiffness), self.order[0]
+        slopes[self.cells, 0] += stiffness * shares * breach
+        return stiffness * float(shares @ breach**2) / 2
+
+    def tighten(self, cells: Floats, stiffness: float) -> None:
+        self._multipliers = stiffness * self._breach(cells, stiffness)
+
+    def _breach(self, cells: Floats, stiffness: float) -> Floats:
+        pushed = cells[self.cells, 0] + self._multipliers / stiffness
+        return pushed - nearest_monotone(pushed, *self.order)
+
+
+class Fit:
+    """Coefficients have a column for each direction, and ``directions`` turns those into outputs.
+
+    Two classes have one output, the log-odds of the second. More classes have one each. A
+    coefficient's prior variance is that of its shape times its entry in ``prior_scales``.
+    """
+
+    def __init__(
+        self,
+        rows: Rows,
+        directions: Floats,
+        tables: Sequence[tuple[Axes, Floats | float, Floats | float]],
+    ) -> None:
+        """Each of ``tables`` is its axes, and the coefficients and scales to start from."""
+        self.design, self.directions = Design([table[0] for table in tables], rows), directions
+        self.coefficients = np.empty((len(self.design.owners), len(directions)))
+        self.prior_scales = np.empty_like(self.coefficients)
+        own = map(self.design.by_table, (self.coefficients, self.prior_scales))
+        for (_, *start), coefficients, prior_scales in zip(tables, *own, strict=True):
+            coefficients[:], prior_scales[:] = start
+        self.freedom: NDArray[Any] = np.zeros(len(tables))  # each table's degrees of freedom
+        self._limits = [
+            _Monotone(first, self.design.first_cell(at))
+            for at, (first, second) in enumerate(self.design.axes)
+            if first.direction and second is NO_AXIS
+        ]
+        logs, k = np.log(np.bincount(rows.classes, rows.weights)), rows.n_classes
+        self._entropy = -(np.exp(logs) * (logs - np.logaddexp.reduce(logs))).sum()
+        self._unexplained = 1.0
+        self._offset = logs[1:] - logs[0] if k == 2 else logs - logs.mean()
+        # Adding the same to every class's score changes nothing, so one output in k is idle.
+        self._active = 1.0 if k == 2 else (k - 1) / k
+
+    def cells(self, coefficients: Floats | None = None) -> Floats:
+        given = self.coefficients if coefficients is None else coefficients
+        return self.design.cells_of(given @ self.directions)
+
+    def tables(self) -> list[Floats]:
+        cells = self.cells()
+        for limit in self._limits:  # what the multipliers have left is of the size of rounding
+            cells[limit.cells, 0] = nearest_monotone(cells[limit.cells, 0], *limit.order)
+        return self.design.shaped(cells)
+
+    def chances(self) -> Floats:
+        """Each row's probabilities of the classes."""
+        cells = self.cells()
+        scores = np.concatenate([self.design.scores(cells, each) for each in self.design.blocks])
+        scores += self._offset
+        return probabilities(scores * [-0.5, 0.5] if scores.shape[1] == 1 else scores)
+
+    def residuals(self) -> Floats:
+        rows = self.design.rows
+        return np.eye(rows.n_classes)[rows.classes] - self.chances()
+
+    def curvature(self) -> Floats:
+        """The second derivative of the log loss by each coefficient."""
+        return self.derivatives(self.design)[1]
+
+    def improve(self, rounds: int) -> None:
+        """In turn, fit the tables to the rows and the prior's scales to the tables."""
+        curvature = self.curvature()
+        for _ in range(rounds):
+            self._descend(curvature)
+            curvature = self.curvature()
+            self._reweigh(curvature)
+
+    def finish(self) -> None:
+        curvature = self.curvature()
+        for _ in range(_ROUNDS_UNDER_LIMITS if self._limits else 1):
+            self._descend(curvature)
+
+    def gains(self, new: Design, slopes: Floats, curvature: Floats) -> tuple[Floats, Floats]:
+        """How much each new table would add to the log evidence, and at which prior scale."""
+        signal = slopes**2 * new.variances[:, None]
+        known = curvature * new.variances[:, None] / self._active
+        by_scale = (
+            v * signal / (1 + v * known) - self._active * np.log1p(v * known)
+            for v in _TRIAL_PRIOR_SCALES
+        )
+        gains = [np.bincount(new.owners, each.sum(axis=1), len(new.axes)) for each in by_scale]
+        return np.max(gains, axis=0) / 2, _TRIAL_PRIOR_SCALES[np.argmax(gains, axis=0)]
+
+    @property
+    def inflation_for_new(self) -> float:
+        return float(np.interp(self._unexplained, (0, 1), _INFLATION_FOR_NEW))
+
+    def _errors(self, cells: Floats, block: slice) -> tuple[float, Floats]:
+        rows, scores = self.design.rows, self.design.scores(cells, block)
+        return _log_loss(scores, self._offset, rows.classes[block], rows.weights[block]), scores
+
+    def derivatives(self, design: Design, some: range | None = None) -> tuple[Floats, Floats]:
+        """The first and second of the present log loss, by each coefficient of ``design``."""
+        cells, rows, directions = self.cells(), design.rows, self.directions
+
+        def by_row(block: slice) -> Floats:
+            (_, errors), weights = self._errors(cells, block), rows.weights[block, None]
+            outputs = np.arange(rows.n_classes)[-errors.shape[1] :]
+            chances = errors / weights + (rows.classes[block, None] == outputs)
+            spread = chances @ (directions**2).T - (chances @ directions.T) ** 2
+            return np.hstack((errors @ directions.T, weights * np.maximum(spread, 0)))
+
+        first, second = np.hsplit(design.sums(by_row, 2 * len(directions), some), 2)
+        return design.onto_shapes(first), design.onto_shapes(second, squared=True)
+
+    def _descend(self, curvature: Floats) -> None:
+        design, start = self.design, self.coefficients
+        precision = 1 / (design.variances[:, None] * self.prior_scales)
+        # Each coefficient is scaled so that the loss curves about alike in every direction.
+        scale = 1 / np.sqrt(curvature + precision)
+        stiffness = _STIFFNESS * max(curvature.max(), _LEAST_CURVATURE)
+
+        def objective(point: Floats) -> tuple[float, Floats]:
+            coefficients = start + scale * point.reshape(start.shape)
+            cells, pull = self.cells(coefficients), precision * coefficients
+            losses = [(pull * coefficients).sum() / 2]
+
+            def errors_of(block: slice) -> Floats:
+                loss, errors = self._errors(cells, block)
+                losses.append(loss)
+                return errors
+
+            by_cell = design.sums(errors_of, cells.shape[1])
+            self._unexplained = math.fsum(losses[1:]) / self._entropy
+            for limit in self._limits:
+                losses.append(limit.penalise(cells, by_cell, stiffness))
+            slopes = design.onto_shapes(by_cell) @ self.directions.T
+            return math.fsum(losses), ((slopes + pull) * scale).ravel()
+
+        found = minimise(objective, start.size, _TOLERANCE, _STEPS)
+        self.coefficients = start + scale * found.reshape(start.shape)
+        for limit in self._limits:
+            limit.tighten(self.cells(), stiffness)
+
+    def _reweigh(self, curvature: Floats) -> None:
+        """MacKay's update: a variance is a sum of squares over its degrees of freedom.
+
+        A prior scale is a product of such factors, one for each whole that the coefficient is a
+        part of. Each is drawn towards 1, so a small table borrows from the others of its kind.
+        """
+        design, width = self.design, len(self.directions)
+        known = curvature * design.variances[:, None] * self.prior_scales / self._active
+        squares = self.coefficients**2 / design.variances[:, None]
+        freedom = self._active * known / (1 + known)
+        freedom *= np.interp(self._unexplained, (0, 1), _INFLATION)
+        self.freedom = np.bincount(design.owners, freedom.sum(axis=1), len(design.axes))
+
+        # A band is an octave of a column's shapes, from the smoothest to the roughest.
+        kinds = np.array([sum(axis is not NO_AXIS for axis in both) for both in design.axes])
+        banded = (kinds == 1) & [first.shapes is not None for first, _ in design.axes]
+        ranks = np.arange(len(design.owners)) - np.searchsorted(design.owners, design.owners)
+        octaves = np.log2(ranks // 2 + 1).astype(np.int64) * banded[design.owners]
+        begins = (ranks == 0) | (np.diff(octaves, prepend=0) > 0)
+        firsts = np.flatnonzero(begins)
+        squares, freedom = np.add.reduceat(squares, firsts), np.add.reduceat(freedom, firsts)
+        table, direction = design.owners[firsts, None], np.arange(width)
+        freedom[kinds[table[:, 0]] == 0] = squares[kinds[table[:, 0]] == 0] = 0
+        wholes: list[tuple[Ints, Floats | float]] = [
+            (kinds[table], _PRIOR_FREEDOM_KIND),
+            *([(direction, _PRIOR_FREEDOM_DIRECTION)] if width > 1 else []),
+            (table, np.where(kinds == 2, _PRIOR_FREEDOM_PAIR, _PRIOR_FREEDOM_COLUMN)[table]),
+            *([(table * width + direction, _PRIOR_FREEDOM_DIRECTION)] if width > 1 else []),
+            (np.arange(len(table))[:, None], np.where(banded, _PRIOR_FREEDOM_BAND, 1e9)[table]),
+        ]
+        prior_scales = USUAL_PRIOR_SCALE * _factors(squares / USUAL_PRIOR_SCALE, freedom, wholes)
+        self.prior_scales = np.where(kinds[table], prior_scales, CONSTANT_PRIOR_SCALE)[
+            begins.cumsum() - 1
+        ]
+
+
+def _factors(
+    squares: Floats, freedom: Floats, wholes: Sequence[tuple[Ints, Floats | float]]
+) -> Floats:
+    """The product of one factor for each way of grouping. Each has its prior's freedom."""
+    groupings = [np.broadcast_to(groups, squares.shape) for groups, _ in wholes]
+    known = [np.bincount(groups.ravel(), freedom.ravel())[groups] for groups in groupings]
+    product, factors = np.ones_like(squares), [np.ones_like(squares)] * len(wholes)
+    for _ in range(_SWEEPS):
+        for level, groups in enumerate(groupings):
+            product /= factors[level]
+            sums, prior_freedom = (
+                np.bincount(groups.ravel(), (squares / product).ravel()),
+                wholes[level][1],
+            )
+            factors[level] = (sums[groups] + prior_freedom) / (known[level] + prior_freedom)
+            product *= factors[level]
+    return product
+
+
+@Kernel
+def _log_loss(scores: Floats, offset: Floats, classes: Ints, weights: Floats) -> float:
+    """Summed over the rows. Its slopes take the place of the scores."""
+    n, k = scores.shape
+    loss = 0.0
+    for r in range(n):
+        weight = weights[r]
+        if k == 1:
+            score = scores[r, 0] + offset[0]
+            odds = np.exp(-abs(score))
+            chance = (1.0 if score > 0 else odds) / (1 + odds)
+            loss += weight * (np.log(1 + odds) + max(score, 0.0) - classes[r] * score)
+            scores[r, 0] = weight * (chance - classes[r])
+            continue
+        best, total = -np.inf, 0.0
+        for c in range(k):
+            scores[r, c] += offset[c]
+            best = max(best, scores[r, c])
+        loss += weight * (best - scores[r, classes[r]])
+        for c in range(k):
+            scores[r, c] = np.exp(scores[r, c] - best)
+            total += scores[r, c]
+        loss += weight * np.log(total)
+        for c in range(k):
+            scores[r, c] = weight * (scores[r, c] / total - (c == classes[r]))
+    return loss

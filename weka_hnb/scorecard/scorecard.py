@@ -1,0 +1,221 @@
+"""The learner: its options, its encoding, and how a fit becomes tables that read as reasons."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from weka_hnb.core import threads
+from weka_hnb.core.arrays import Ints
+from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.notices import argument
+from weka_hnb.learners.learner import Learned, Learner, flag
+from weka_hnb.scorecard.axes import Ruler
+from weka_hnb.scorecard.bins import binned, labelled
+from weka_hnb.scorecard.card import fit_card
+from weka_hnb.scorecard.card_choices import choices_for
+from weka_hnb.scorecard.card_search import Search
+from weka_hnb.scorecard.evidence import Evidence, WeightsAre, evidence_of
+from weka_hnb.scorecard.fitting import Fit
+from weka_hnb.scorecard.search import search
+from weka_hnb.scorecard.settings import RANGES, Settings, unfit
+from weka_hnb.scorecard.tables import Order, assembled
+from weka_hnb.scoring.card import Scale
+from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.table.codes import Rows
+from weka_hnb.table.labels import without_markers
+from weka_hnb.table.schema import Schema
+from weka_hnb.table.table import Column, Table
+
+_BINS = (32, 128)
+_FEWEST_BINS = 16
+_MOST_CUTS = 255
+_PAIRS_A_COLUMN = 3
+_MOST_PAIRS = 60
+_MOST_LINES = 300
+_SIZES_COMPARED = (5, 10, 20, 30, 45, 60, 90)
+# These keep a fit quick where there are very many columns or classes.
+_MOST_BIN_CELLS = 100_000  # bins times columns times classes
+_MOST_PAIR_TABLES = 1600  # pairs times classes
+
+_COPIES = 40  # of the tables, which the optimiser keeps
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScorecardLearner(Learner):
+    name = "scorecard"
+
+    pairs: int | None = flag(
+        None, "The most tables for pairs of columns; 0 gives a classic scorecard.", least=0
+    )
+    # By column: 1 if the odds of the second class may only rise with it, or -1 if only fall.
+    monotone: Mapping[str, Literal[-1, 0, 1]] | Literal["auto"] | None = flag(
+        None,
+        "As this column rises, the positive class may only get likelier (up), or only less "
+        "likely (down). May be repeated. auto gives a direction wherever the data support one.",
+        metavar="NAME=up|down",
+    )
+    cuts: Mapping[str, Sequence[float]] | None = flag(
+        None,
+        "Fix a number's bands in a scorecard. A cut belongs to the band below. May be repeated.",
+        metavar="NAME=X,Y,...",
+    )
+
+    special: Mapping[str, Sequence[float]] | None = flag(
+        None,
+        "Numbers that are codes, such as 9999 for no record. Each gets a band of its own, outside "
+        "the column's order. May be repeated.",
+        metavar="NAME=X,Y,...",
+    )
+    weights_are: WeightsAre | None = flag(
+        None,
+        "Whether weights and equal rows count cases, or come from sampling and add no evidence.  "
+        "[default: judged from the rows]",
+    )
+    lines: int | None = flag(
+        None, "Make a card of whole points with at most so many lines: 45 fill a page.", least=2
+    )
+    settings: str | None = flag(
+        None,
+        "Fit a card's points under the choices in this file, which export writes.",
+        metavar="CARD.toml",
+    )
+    base_score: int = flag(600, "The points of a card at the base odds.")
+    # Those of the second class, as with ``monotone``.
+    base_odds: float = flag(1.0, "The odds of the positive class at the base score.", metavar="X")
+    points_to_double: float = flag(20.0, "The points of a card that double the odds.")
+    missing: Sequence[str] = ()  # the table's own markers for a gap
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for option, given in (("cuts", self.cuts), ("special", self.special)):
+            for name, numbers in (given or {}).items():
+                if len(numbers) > _MOST_CUTS or not np.isfinite(numbers).all():
+                    raise InputError(f"{option}: give {name!r} at most {_MOST_CUTS} finite numbers")
+        if (unsound := unfit(self._scale)) is not None:
+            raise InputError(f"{argument(unsound)} {RANGES[unsound][2]}")
+        if (self.lines or 0) > _MOST_LINES:
+            raise InputError(
+                f"{argument('lines')} may be at most {_MOST_LINES}; leave it out for more"
+            )
+        changed = [name for name, value in self.options().items() if value != self.defaults()[name]]
+        for name in changed:
+            if self.settings and name not in ("settings", "weights_are", "max_table_mb"):
+                raise InputError(
+                    f"{argument('settings')} holds every choice; leave out {argument(name)}"
+                )
+            if not self.lines and name in Scale._fields:
+                raise InputError(f"{argument(name)} is for a card; give {argument('lines')} too")
+
+    @property
+    def _scale(self) -> Scale:
+        return Scale(self.base_score, self.base_odds, self.points_to_double)
+
+    def identifying_options(self) -> dict[str, Any]:
+        text = self.settings and Settings.read(Path(self.settings)).text
+        return super().identifying_options() | {"settings": text}
+
+    def fits(self, table: Table, left_out: dict[str, str] | None) -> Iterator[Learned]:
+        """A card of ``lines`` is followed by the full scorecard, and by cards of other sizes."""
+        if not (self.lines or self.settings):
+            yield from super().fits(table, left_out)
+            return
+        evidence, rows = evidence_in_table(table, left_out, self.weights_are)
+        observed = evidence.observed(rows)
+
+        def card(settings: Settings) -> Learned:
+            with threads.one_blas_thread():
+                return fit_card(choices_for(settings, table, left_out or {}), table, observed)
+
+        if self.settings:
+            yield card(Settings.read(Path(self.settings)))
+            yield from super().fits(table, left_out)
+            return
+        assert self.lines
+        full = next(super().fits(table, left_out))
+        most_rules = _MOST_LINES if self.pairs is None else self.pairs
+        search = Search(full, observed, most_rules, list(self.cuts or ()), self._scale)
+        yield card(search.settings(self.lines))
+        yield full
+        for lines in _SIZES_COMPARED:
+            if lines != self.lines and lines <= max(30, 1.5 * self.lines):
+                yield card(search.settings(lines))
+
+    def schema(self, table: Table, left_out: dict[str, str] | None = None) -> Schema:
+        weight = len(table) if table.weights is None else table.weights.sum()
+        predictors = len(table.attributes) - len(set(left_out or ()) & set(table.names))
+        affordable = _MOST_BIN_CELLS // max(1, predictors * len(table.target.labels))
+        bins = max(_FEWEST_BINS, min(affordable, int(np.clip(1.5 * weight**0.5 + 1e-6, *_BINS))))
+        left_out = left_out or {}
+        columns = {
+            each.name: without_markers(each, self.missing)
+            for each in table.attributes
+            if each.name not in left_out
+        }
+        self._check_names(columns, len(table.target.labels))
+        cuts, special = self.cuts or {}, self.special or {}
+        attributes = tuple(
+            labelled(column)
+            if column.has_labels
+            else binned(column, table.weights, bins, cuts.get(name), special.get(name, ()))
+            for name, column in columns.items()
+        )
+        schema = Schema(attributes, table.target.name, tuple(table.target.labels), left_out)
+        return schema.with_missing(self.missing)
+
+    def fit_encoded(self, rows: Rows, schema: Schema) -> Fitted:
+        order = Order.of(rows, schema)
+        if len(order.classes) < 2 or not order.columns:
+            return assembled(rows, order)
+        with threads.one_blas_thread():
+            evidence = evidence_of(order.applied_to(rows), self.weights_are)
+            fit = self._searched(evidence.observations, order, schema)
+            return assembled(rows, order, fit)
+
+    def _searched(self, cases: Rows, order: Order, schema: Schema) -> Fit:
+        given = self.monotone if isinstance(self.monotone, Mapping) else {}
+        rulers = []
+        for place, i in enumerate(order.columns):
+            attribute = schema.attributes[i]
+            weights = np.bincount(cases.codes[:, place], cases.weights, attribute.size)
+            direction = order.sign * given.get(attribute.name, 0)
+            rulers.append(Ruler(place, attribute, weights.astype(np.float64), direction))
+        usual = min(
+            _MOST_PAIRS, _PAIRS_A_COLUMN * len(rulers), _MOST_PAIR_TABLES // cases.n_classes
+        )
+        pairs = usual if self.pairs is None else self.pairs
+        return search(cases, rulers, pairs, self.monotone == "auto" and cases.n_classes == 2)
+
+    def table_mb(self, sizes: Ints, n_classes: int) -> float:
+        return _COPIES * super().table_mb(sizes, n_classes)
+
+    def _check_names(self, columns: dict[str, Column], n_classes: int) -> None:
+        monotone = self.monotone if isinstance(self.monotone, Mapping) else {}
+        for option, given in (
+            ("monotone", monotone),
+            ("cuts", self.cuts),
+            ("special", self.special),
+        ):
+            for name in given or ():
+                if name not in columns:
+                    raise InputError(
+                        f"{option}: {name!r} is no predictor; {suggest(name, columns)}"
+                    )
+                column = columns[name]
+                if column.has_labels and not (option == "monotone" and column.ordered):
+                    raise InputError(f"{option}: {name!r} holds labels; name a column of numbers")
+                if option == "special" and column.kind == "date":
+                    raise InputError(f"special: {name!r} holds dates; name a column of numbers")
+        if n_classes > 2 and (self.monotone == "auto" or any(monotone.values())):
+            raise InputError(f"monotone needs two classes, but there are {n_classes}; leave it out")
+
+
+def evidence_in_table(
+    table: Table, left_out: dict[str, str] | None, weights_are: WeightsAre | None
+) -> tuple[Evidence, Rows]:
+    """On the usual bins, so that no other option changes what counts as a copy."""
+    rows = ScorecardLearner(max_table_mb=math.inf).checked_schema(table, left_out).rows_of(table)
+    return evidence_of(rows, weights_are), rows

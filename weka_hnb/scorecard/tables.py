@@ -1,0 +1,134 @@
+"""From a fit to tables that read as reasons: each says what it adds to a typical case."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_hnb.core.arrays import GAP, Floats, Ints
+from weka_hnb.learners.counts import Counts
+from weka_hnb.scorecard.axes import NO_AXIS
+from weka_hnb.scorecard.fitting import Fit
+from weka_hnb.scorecard.uncertainty import standard_errors
+from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.shapes import Product
+from weka_hnb.scoring.terms import Lookups, Pairs
+from weka_hnb.table.codes import Rows, layout_of
+from weka_hnb.table.schema import Schema
+
+_UNSEEN_CLASS = 0.5  # in rows
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """The columns that vary and the classes that have rows, in an order set by their counts.
+
+    So the order in which they came changes neither a tie nor a rounding.
+    """
+
+    columns: list[int]
+    classes: Ints
+    counts: Counts
+
+    @classmethod
+    def of(cls, rows: Rows, schema: Schema) -> "Order":
+        counts = Counts.of(rows, pairs=False)
+        by_class, by_value = counts.classes, list(map(counts.single, range(len(rows.sizes))))
+        squares = ((counts.singles / by_class.sum()) ** 2).sum(axis=0)
+        keys = np.column_stack((by_class / by_class.sum(), squares)).astype(np.float32)
+        classes = sorted(np.flatnonzero(by_class), key=lambda c: (*keys[c], schema.class_labels[c]))
+
+        def signature(i: int) -> tuple[bytes, str]:
+            shares = by_value[i][:, classes] / by_class.sum()
+            return shares.astype(np.float32).tobytes(), schema.attributes[i].name
+
+        varied = [i for i, table in enumerate(by_value) if np.count_nonzero(table.sum(axis=1)) > 1]
+        return cls(sorted(varied, key=signature), np.array(classes), counts)
+
+    @property
+    def sign(self) -> int:
+        """-1 if a direction of the second class is the opposite one in this order."""
+        return 1 if self.classes[0] < self.classes[1] else -1
+
+    def applied_to(self, rows: Rows) -> Rows:
+        places = np.zeros(rows.n_classes, np.int64)
+        places[self.classes] = np.arange(len(self.classes))
+        codes, sizes = rows.codes.T[self.columns].T, rows.sizes[self.columns]
+        return Rows(codes, places[rows.classes], rows.weights, sizes, len(self.classes))
+
+    def for_classes(self, table: Floats, halves: tuple[float, float] = (-0.5, 0.5)) -> Floats:
+        """A fit's outputs as a term for each declared class."""
+        wide = np.zeros((*table.shape[:-1], len(self.counts.classes)))
+        wide[..., self.classes] = table * halves if len(self.classes) == 2 else table
+        return wide
+
+
+def assembled(rows: Rows, order: Order, fit: Fit | None = None) -> Fitted:
+    """The fit started from the odds of the classes in its own rows, and this from those of all.
+
+    That is the correction for their design effects. With no fit, those odds are the model.
+    """
+    k, by_class, layout = rows.n_classes, order.counts.classes, layout_of(rows.sizes)
+    constant = np.log(np.where(by_class, by_class, _UNSEEN_CLASS * min(1, rows.weights.max())))
+    singles, errors = np.zeros((2, layout.values, k))
+    groups, directions = np.zeros(layout.values, np.int64), np.zeros(len(layout), np.int64)
+    members, cells, pair_errors = [], [np.empty((0, k))], [np.empty((0, k))]
+    tables = zip(fit.design.axes, fit.tables(), standard_errors(fit), strict=True) if fit else ()
+    for (first, second), outputs, spread in tables:
+        table, spread = order.for_classes(outputs), order.for_classes(spread, (1, 1))
+        i, j = order.columns[first.attribute], order.columns[second.attribute]
+        if first is NO_AXIS:
+            constant += table[0, 0]
+        elif second is NO_AXIS:
+            singles[layout.span(i)], errors[layout.span(i)] = table[:, 0], spread[:, 0]
+            directions[i] = order.sign * first.direction
+        else:
+            groups[layout.span(i)], groups[layout.span(j)] = first.places, second.places
+            members.append((i, j))
+            cells.append(table.reshape(-1, k))
+            pair_errors.append(spread.reshape(-1, k))
+    pairs = Pairs(rows.sizes, groups, np.array(members, np.int64).reshape(-1, 2), np.vstack(cells))
+    seen_in_pairs, by_column = pair_weights(pairs, rows), [singles[at] for at in layout.spans]
+    _purify(pairs, seen_in_pairs, by_column)
+    for table, span in zip(by_column, layout.spans, strict=True):
+        mean = np.average(table, axis=0, weights=order.counts.singles[span].sum(axis=1))
+        table -= mean
+        constant += mean
+    parts = Lookups.without_parents(layout, singles), pairs
+    structure = {
+        "pair_weights": seen_in_pairs,
+        "errors": errors,
+        "pair_errors": np.vstack(pair_errors),
+        "directions": directions,
+    }
+    form = Product(constant - np.logaddexp.reduce(constant), parts)
+    return Fitted(rows.sizes, np.full(len(layout), GAP, np.int16), form, structure)
+
+
+def pair_weights(pairs: Pairs, rows: Rows) -> Floats:
+    """The training weight of each class in each cell, laid out as the pairs' values."""
+    weights, k = np.zeros_like(pairs.log_values), rows.n_classes
+    groups = {
+        i: pairs.groups_of(i).astype(np.int16)[rows.codes[:, i]] for i in np.unique(pairs.members)
+    }
+    for pair, (first, second) in enumerate(pairs.members):
+        table = pairs.table(pair, weights)
+        cells = (groups[first] * np.intp(table.shape[1]) + groups[second]) * k + rows.classes
+        table[:] = np.bincount(cells, rows.weights, table.size).reshape(table.shape)
+    return weights
+
+
+def _purify(pairs: Pairs, weights: Floats, singles: list[Floats]) -> None:
+    """Move what each pair says about one of its columns alone into that column's table.
+
+    No score changes, and a pair's mean becomes 0 in each group of either column.
+    """
+    for pair, (first, second) in enumerate(pairs.members):
+        table, seen = pairs.table(pair), pairs.table(pair, weights).sum(axis=2)
+        seen = seen / seen.sum()
+        normal = np.block([[np.diag(seen.sum(axis=1)), seen], [seen.T, np.diag(seen.sum(axis=0))]])
+        weighted = table * seen[..., None]
+        sums = np.vstack((weighted.sum(axis=1), weighted.sum(axis=0)))
+        by_first, by_second = np.split(np.linalg.lstsq(normal, sums, 1e-12)[0], [len(seen)])
+        table -= by_first[:, None] + by_second
+        singles[first] += by_first[pairs.groups_of(first)]
+        singles[second] += by_second[pairs.groups_of(second)]

@@ -1,0 +1,1 @@
+"""Feature selection: which columns a classifier needs."""
