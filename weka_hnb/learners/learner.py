@@ -61,7 +61,7 @@ class Learner(ABC):
     )
 
     def __init_subclass__(cls) -> None:
-        cls.is_built_in = cls.__module__.startswith("weka_hnb.learners.")
+        cls.is_built_in = cls.__module__.startswith("weka_hnb.")
         if not cls.is_built_in:
             cls.name = f"{cls.__module__}.{cls.__name__}"  # by which it is found again
         # Its arguments would be no options, so they would reach neither its name nor its model.
