@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,6 +53,15 @@ class FoldResult:
     # and "failed", why the class prior stood in.
     notes: Mapping[str, Any] = field(default_factory=dict)
     mistakes: Sequence[int] | None = None  # row * classes + predicted, for each wrong prediction
+    selected: Sequence[str] | None = None  # the columns that a selection kept, best first
+
+
+class Step(NamedTuple):
+    """A learner's place in a sweep or, where the option is "train_size", on a learning curve."""
+
+    family: str
+    option: str
+    value: float
 
 
 @dataclass(frozen=True)
@@ -71,6 +80,13 @@ class LearnerSummary:
     filters: str | None = None  # where they are not the study's
     origin: str | None = None  # where its class came from
     own: bool = False  # whether the user wrote it
+    step: Step | None = None
+
+    def __post_init__(self) -> None:
+        if self.step and self.step[1] == "train_size":
+            object.__setattr__(self, "curve", (self.step[0], self.step[2]))
+        elif self.step and self.step[1] != "select_top":
+            object.__setattr__(self, "sweep", tuple(self.step))
 
 
 @dataclass(frozen=True, eq=False)
