@@ -8,14 +8,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
 from tests.tables import orders, write_rows
-from weka_hnb import InputError, train
+from weka_hnb import InputError, load_model, save_model, train
 from weka_hnb.cli import main
 from weka_hnb.core.files import check_writable, replacing, write_text
-from weka_hnb.render.result import check_output
+from weka_hnb.io.outputs import MODEL, check_output
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes or signals")
 ROWS = "colour,płeć\n" + "red,k\nblue,m\n" * 10
@@ -46,9 +47,68 @@ def test_an_output_neither_replaces_nor_joins_the_parts_of_the_input(
     assert [path.read_text(encoding="utf-8") for path in parts.iterdir()] == [ROWS, ROWS]
 
 
+WRITERS = {
+    "model": lambda model, rows, **given: model.save(given.pop("output"), **given),
+    "estimator": lambda model, rows, **given: save_model(
+        load_model(rows.with_name("m.hnb")), given.pop("output"), **given
+    ),
+    "recalibrated": lambda model, rows, **given: model.recalibrate(rows, **given),
+    "ranking.csv": lambda model, rows, **given: model.rank(rows, **given),
+    "ranking.xlsx": lambda model, rows, **given: model.rank(rows, **given),
+    "check.html": lambda model, rows, **given: model.evaluate(rows).save(
+        given.pop("output"), **given
+    ),
+    "check.json": lambda model, rows, **given: model.evaluate(rows).save(
+        given.pop("output"), **given
+    ),
+    "query.sql": lambda model, rows, **given: model.export(sql="sqlite", table="t", **given),
+    **dict.fromkeys(
+        ["points.xlsx", "card.toml", "card.onnx", "card.pmml"],
+        lambda model, rows, **given: model.export(**given),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def card_and_rows(tmp_path_factory):
+    rows = write_rows(tmp_path_factory.mktemp("card") / "rows.csv", orders(400))
+    return train(rows, lines=6, output=rows.with_name("m.hnb")), rows
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_an_output_replaces_its_own_kind_and_no_other_file_unless_forced(
+    name, card_and_rows, tmp_path
+):
+    output = tmp_path / name
+    output.write_text(ROWS, encoding="utf-8")
+    with pytest.raises(InputError, match=rf"{name}: .*would be lost.*force=True"):
+        WRITERS[name](*card_and_rows, output=output)
+    assert output.read_text(encoding="utf-8") == ROWS
+    WRITERS[name](*card_and_rows, output=output, force=True)
+    WRITERS[name](*card_and_rows, output=output)
+    assert output.read_bytes() != ROWS.encode()
+
+
+def test_edits_and_outputs_of_another_kind_stay(card_and_rows, tmp_path):
+    card, rows = card_and_rows
+    settings, workbook = tmp_path / "card.toml", tmp_path / "out.xlsx"
+    card.export(settings)
+    settings.write_text(settings.read_text().replace("[scale]", "[scale]  # agreed"))
+    with pytest.raises(InputError, match="may hold edits"):
+        card.export(settings)
+    card.rank(rows, output=workbook)
+    with pytest.raises(InputError, match="not a workbook of points"):
+        card.export(workbook)
+    edited = openpyxl.load_workbook(workbook)
+    edited.properties.lastModifiedBy = "an analyst"
+    edited.save(workbook)
+    with pytest.raises(InputError, match="not a ranking as weka_hnb left it"):
+        card.rank(rows, output=workbook)
+
+
 def test_a_model_may_stand_beside_the_parts(parts):
-    write_text(parts / "m.hnb", "older")
-    check_output(parts / "m.hnb", parts)
+    for _ in range(2):
+        train(parts, learner="nb", output=parts / "m.hnb")
     assert sorted(path.name for path in parts.iterdir()) == ["a.csv", "b.csv", "m.hnb"]
 
 
@@ -60,7 +120,7 @@ def test_links_do_not_hide_an_input(parts, tmp_path):
     (parts / "c.csv").symlink_to(tmp_path / "real.csv")
     for name in ("to-a.csv", "to-new", "real.csv"):
         with pytest.raises(InputError, match="input"):
-            check_output(tmp_path / name, parts)
+            check_output(tmp_path / name, MODEL, [parts])
 
 
 @posix
@@ -80,7 +140,7 @@ def test_a_link_stays_a_link_and_a_private_file_private(tmp_path):
 def test_a_named_pipe_is_written_to(tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
-    check_output(pipe)  # must not wait for a reader
+    check_output(pipe, MODEL)  # must not wait for a reader
     with ThreadPoolExecutor() as threads:
         read = threads.submit(pipe.read_text)
         write_text(pipe, "rows")
@@ -126,7 +186,7 @@ def test_what_cannot_be_written_is_refused_beforehand(tmp_path):
     }
     for name, cause in causes.items():
         with pytest.raises(InputError, match=cause):
-            check_output(tmp_path / name)
+            check_output(tmp_path / name, MODEL)
 
 
 def test_a_file_that_another_program_holds_is_noticed(tmp_path, caplog, monkeypatch):

@@ -20,8 +20,9 @@ from weka_hnb.core.files import write_text
 from weka_hnb.core.notices import argument, gathered_warnings, note, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
+from weka_hnb.io.outputs import EVALUATION, check_output
 from weka_hnb.render.document import Document
-from weka_hnb.render.result import Library, PathLike, Result, check_inputs_survive, frame_of
+from weka_hnb.render.result import Library, PathLike, Result, frame_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import GAPS
 from weka_hnb.scoring.tables import Terms
@@ -61,12 +62,12 @@ class Evaluation(Result):
         names = [name for name in rows[0] if name not in nested and not name.endswith("_interval")]
         return frame_of({name: [row[name] for row in rows] for name in names}, library)
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write a page with plots if the name ends in ``.html``, or the figures if in ``.json``."""
         if Path(path).suffix.lower() != ".json":
-            super().save(path)
+            super().save(path, force=force)
             return
-        check_inputs_survive(Path(path), *self._inputs)
+        check_output(Path(path), EVALUATION, self._inputs, force)
         write_text(Path(path), self._json + "\n")
 
     def __getattr__(self, name: str) -> Any:

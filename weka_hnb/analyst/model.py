@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, checked, gathered_warnings
 from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.outputs import MODEL, check_output
 from weka_hnb.render.document import Document
 from weka_hnb.render.result import (
     Library,
     PathLike,
     Result,
-    check_output,
-    check_page_name,
+    check_page,
     files_among,
     frame_of,
 )
@@ -55,9 +55,12 @@ class Model(Result):
         model._inputs = files_among(path)
         return model
 
-    def save(self, path: PathLike) -> None:
-        """Write the model file. For its page, use ``explain().save``."""
-        check_output(Path(path))
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the model file. Only an earlier model is replaced, unless ``force`` is given.
+
+        For the model's page, use ``explain().save``.
+        """
+        check_output(Path(path), MODEL, force=force)
         write_model(self._trained, Path(path))
 
     @property
@@ -96,17 +99,17 @@ class Model(Result):
         reasons: Literal["both", "for"] = "both",
         unknown: Unknown = None,
         output: PathLike | None = None,
+        force: bool = False,
         encoding: str | None = None,
         no_header: bool = False,
         sheet: str | None = None,
     ) -> "Ranking":
         """Put new rows in order of their odds, with reasons."""
-        from weka_hnb.analyst.rank import check_ranking_name, rank
+        from weka_hnb.analyst.rank import check_ranking_output, rank
 
         inputs = self._inputs + files_among(data)
         if output is not None:
-            check_output(Path(output), *inputs)
-            check_ranking_name(Path(output))
+            check_ranking_output(Path(output), inputs, force)
         ranking = rank(
             self._scoring(unknown, positive),
             data,
@@ -117,7 +120,7 @@ class Model(Result):
             only_for=checked("reasons", reasons, Literal["both", "for"]) == "for",
             output=None if output is None else Path(output),
         )
-        return ranking._delivered(inputs, output)
+        return ranking._delivered(inputs, output, force)
 
     def evaluate(
         self,
@@ -133,6 +136,7 @@ class Model(Result):
         threshold: float | None = None,
         unknown: Unknown = None,
         output: PathLike | None = None,
+        force: bool = False,
         encoding: str | None = None,
         no_header: bool = False,
         sheet: str | None = None,
@@ -149,7 +153,7 @@ class Model(Result):
             raise InputError(f"{argument('against')} must be a Model, or the name of its file")
         other = against if isinstance(against, Model | None) else Model.load(against)
         inputs = self._inputs + files_among(data) + (other._inputs if other else ())
-        _check_page(output, inputs)
+        check_page(output, inputs, force)
         evaluation = evaluate(
             self._scoring(unknown, positive),
             data,
@@ -160,7 +164,7 @@ class Model(Result):
             weight=checked("weight", weight, str | None),
             against=other._trained if other else None,
         )
-        return evaluation._delivered(inputs, output)
+        return evaluation._delivered(inputs, output, force)
 
     def explain(
         self,
@@ -172,6 +176,7 @@ class Model(Result):
         where: Mapping[str, Any] | str | Iterable[str] = (),
         unknown: Unknown = None,
         output: PathLike | None = None,
+        force: bool = False,
         encoding: str | None = None,
         no_header: bool = False,
         sheet: str | None = None,
@@ -186,7 +191,7 @@ class Model(Result):
         rows = row if isinstance(row, Iterable) else [row]
         numbers = [checked("row", number, int, least=1) for number in rows]
         inputs = self._inputs + files_among(data)
-        _check_page(output, inputs)
+        check_page(output, inputs, force)
         trained = self._scoring(unknown, positive)
         if data is not None:
             top = checked("top", top, int | None, least=1)
@@ -198,7 +203,7 @@ class Model(Result):
             raise InputError(f"{choices} and the options for reading apply to rows; give some")
         else:
             explanation = Explanation(Terms(trained), self._chosen(positive))
-        return explanation._delivered(inputs, output)
+        return explanation._delivered(inputs, output, force)
 
     def recalibrate(
         self,
@@ -207,6 +212,7 @@ class Model(Result):
         positive: Any = None,
         weight: str | None = None,
         output: PathLike | None = None,
+        force: bool = False,
         encoding: str | None = None,
         no_header: bool = False,
         sheet: str | None = None,
@@ -220,12 +226,12 @@ class Model(Result):
 
         inputs = self._inputs + files_among(data)
         if output is not None:
-            check_output(Path(output), *inputs)
+            check_output(Path(output), MODEL, inputs, force)
         reading = ReadOptions(encoding=encoding, no_header=no_header, sheet=sheet)
         with gathered_warnings() as warnings:
             weight = checked("weight", weight, str | None)
             trained = recalibrate(self._trained, data, reading, self._chosen(positive), weight)
-        return Model(trained, warnings)._delivered(inputs, output)
+        return Model(trained, warnings)._delivered(inputs, output, force)
 
     def to_sql(
         self, sql: str, table: str, *, positive: Any = None, unknown: Unknown = None, **options: Any
@@ -238,13 +244,19 @@ class Model(Result):
         )
 
     def export(
-        self, output: PathLike, *, positive: Any = None, unknown: Unknown = None, **options: Any
+        self,
+        output: PathLike,
+        *,
+        positive: Any = None,
+        unknown: Unknown = None,
+        force: bool = False,
+        **options: Any,
     ) -> None:
         """Write the model for another system. The end of the name picks the format."""
         from weka_hnb.analyst.export.formats import export
 
-        check_output(Path(output), *self._inputs)
-        export(self._scoring(unknown, positive), Path(output), positive=_label(positive), **options)
+        trained = self._scoring(unknown, positive)
+        export(trained, Path(output), self._inputs, force, _label(positive), **options)
 
     def __str__(self) -> str:
         from weka_hnb.analyst.summary import brief_account
@@ -271,9 +283,3 @@ class Model(Result):
 def _label(positive: Any) -> str | None:
     """A frame's classes may be numbers or truths, and a model knows them as text."""
     return None if positive is None else str(positive)
-
-
-def _check_page(output: PathLike | None, inputs: tuple[Path, ...]) -> None:
-    if output is not None:
-        check_output(Path(output), *inputs)
-        check_page_name(Path(output))

@@ -18,9 +18,10 @@ from weka_hnb.core.threads import one_ahead
 from weka_hnb.evaluation.discrimination import auc, lift
 from weka_hnb.io.formats import FORMATS, ReadOptions
 from weka_hnb.io.new_rows import NewRows
+from weka_hnb.io.outputs import RANKING, check_output
 from weka_hnb.io.parts import Progress
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
-from weka_hnb.render.result import Library, PathLike, Result, check_inputs_survive, chosen_library
+from weka_hnb.render.result import Library, PathLike, Result, chosen_library
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.tables import Terms
 
@@ -78,14 +79,13 @@ class Ranking(Result):
             rows = rows.with_columns(_as_numbers(rows.get_column(name), is_number))
         return _in_pandas(rows) if library == "pandas" else rows
 
-    def save(self, path: PathLike | BinaryIO) -> None:
+    def save(self, path: PathLike | BinaryIO, *, force: bool = False) -> None:
         """Write CSV, or a workbook if the name ends in ``.xlsx``. An open file gets CSV."""
         if hasattr(path, "write"):
             self._write_csv(path)
             return
         path = Path(path)
-        check_ranking_name(path)
-        check_inputs_survive(path, *self._inputs)
+        check_ranking_output(path, self._inputs, force)
         if _is_workbook(path):
             from weka_hnb.analyst.ranking_workbook import check_size, write_workbook
 
@@ -184,11 +184,12 @@ def rank(
     return Ranking(columns, lines, scoring.rows, top, quality, source, warnings)
 
 
-def check_ranking_name(path: Path) -> None:
+def check_ranking_output(path: Path, inputs: tuple[Path, ...], force: bool) -> None:
     if path.name.lower().endswith(_NOT_WRITTEN):
         raise InputError(
             f"{path}: a ranking is written as CSV or as a workbook; end the name in .csv or .xlsx"
         )
+    check_output(path, RANKING, inputs, force)
 
 
 def _is_workbook(path: Path) -> bool:

@@ -75,7 +75,7 @@ def write_workbook(
     reasons = [name for name in ours if name.startswith("reason_")]
     rest = [name for name in ours if name != "row"]
     order = [*(name for name in front if name in ours), *own, *reasons, *rest, "row"]
-    with new_workbook(path) as book:
+    with new_workbook(path, "Ranking") as book:
         _fill(Sheet(book, "Ranking"), {name: columns[name] for name in order}, rows.height)
 
 

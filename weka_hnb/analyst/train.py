@@ -16,12 +16,13 @@ from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
 from weka_hnb.evaluation.splitters import ByTime, Splitter, chosen_splitter
 from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.outputs import MODEL, check_output
 from weka_hnb.io.read import TrainingRows, read_training
 from weka_hnb.learners.counting import fit_by_counting
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.training import crowded_bins, fit_model, fit_models
 from weka_hnb.registry import LEARNERS, parse_learner
-from weka_hnb.render.result import PathLike, check_output, files_among
+from weka_hnb.render.result import PathLike, files_among
 from weka_hnb.scorecard.evidence import Evidence
 from weka_hnb.scorecard.scorecard import ScorecardLearner, evidence_in_table
 from weka_hnb.scorecard.settings import Settings
@@ -52,6 +53,7 @@ def train(
     time: str | None = None,
     group: str | None = None,
     output: PathLike | None = None,
+    force: bool = False,
     encoding: str | None = None,
     no_header: bool = False,
     sheet: str | None = None,
@@ -81,7 +83,7 @@ def train(
     >>> model.rank("new.csv").to_frame()  # doctest: +SKIP
     """
     if output is not None:
-        check_output(Path(output), *files_among(data, options.get("settings")))
+        check_output(Path(output), MODEL, files_among(data, options.get("settings")), force)
     options = {name: value for name, value in options.items() if value is not None}
     markers = _names(missing)
     if "settings" in options:
@@ -116,7 +118,7 @@ def train(
     history = trained.provenance | ({} if weight is None else {"weight_column": weight})
     remembered = None if label is None else rows.table.target.labels[place]
     model = Model(replace(trained, provenance=history, positive=remembered), warnings)
-    return model._delivered(files_among(data), output)
+    return model._delivered(files_among(data), output, force)
 
 
 def learner_options() -> dict[str, tuple[type[Learner], Field[Any]]]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_origin, get
 
 import click
 
-from weka_hnb.cli.base import FILE, OUTPUT, Command, reading_flags, training_flags
+from weka_hnb.cli.base import FILE, OUTPUT, Command, force_flag, reading_flags, training_flags
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import note
 from weka_hnb.io.formats import ReadOptions
@@ -157,6 +157,7 @@ def _numbers(text: str, must_rise: bool) -> list[float]:
     help="The most rows to hold in memory.  [default: those of 33 million cells]",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Count on the workers of a Dask cluster.")
+@force_flag
 def train(file: Path, output: Path, **options: Any) -> None:
     """Fit a model to a table of past cases, estimate its quality, and save it.
 
@@ -218,6 +219,7 @@ def train(file: Path, output: Path, **options: Any) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @_unknown_flag
 @reading_flags
+@force_flag
 def evaluate(model: Path, file: Path, output: Path | None, as_json: bool, **options: Any) -> None:
     """Judge a model on rows that it has not seen, choose a cut-off, and check for drift.
 
@@ -264,6 +266,7 @@ def evaluate(model: Path, file: Path, output: Path | None, as_json: bool, **opti
 )
 @_unknown_flag
 @reading_flags
+@force_flag
 def rank(model: Path, file: Path, output: Path | None, **options: Any) -> None:
     """Put new rows in order of their odds, with reasons.
 
@@ -312,6 +315,7 @@ def rank(model: Path, file: Path, output: Path | None, **options: Any) -> None:
 )
 @_unknown_flag
 @reading_flags
+@force_flag
 def explain(model: Path, file: Path | None, output: Path | None, **options: Any) -> None:
     """Say what a model has learned, or why a row scored as it did.
 
@@ -359,13 +363,14 @@ def explain(model: Path, file: Path | None, output: Path | None, **options: Any)
     help="Add reason_1 to reason_3 to a query, as rank gives them.",
 )
 @_unknown_flag
-def export(model: Path, output: Path | None, **options: Any) -> None:
+@force_flag
+def export(model: Path, output: Path | None, force: bool, **options: Any) -> None:
     """Turn a model into SQL, ONNX, PMML, a workbook of points, or a card's settings.
 
     ONNX takes any model. The others need lookup tables, as scorecard, nb, sbc, tan and kdb have.
     """
     if output is not None:
-        _load(model).export(output, **options)
+        _load(model).export(output, force=force, **options)
         click.echo(f"Saved {output}.")
     elif options["sql"] is None and options["table"] is None:
         raise InputError("give --sql and --table to print a query, or -o with a file to write")
@@ -384,6 +389,7 @@ def export(model: Path, output: Path | None, **options: Any) -> None:
     "--weight", metavar="COLUMN", help="A column of row weights.  [default: as for evaluate]"
 )
 @reading_flags
+@force_flag
 def recalibrate(model: Path, file: Path, output: Path, **options: Any) -> None:
     """Fit a model's probabilities to a new period or base rate. Order and points stay.
 

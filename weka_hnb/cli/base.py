@@ -18,6 +18,11 @@ from weka_hnb.core.notices import in_command
 _Function = Callable[..., Any]
 FILE = click.Path(path_type=Path)
 OUTPUT = click.Path(path_type=Path, dir_okay=False)
+force_flag = click.option(
+    "--force",
+    is_flag=True,
+    help="Replace a file even if it is edited, or is no earlier output of the same kind.",
+)
 
 
 class _Notices(logging.Handler):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from weka_hnb.cli.base import Command, Group
+from weka_hnb.cli.base import Command, Group, force_flag
 
 
 @click.group(cls=Group)
@@ -49,11 +49,12 @@ def uninstall_command() -> None:
     default=".",
     help="The zip to write, or a folder for it.  [default: this folder]",
 )
-def build_command(out: Path) -> None:
+@force_flag
+def build_command(out: Path, force: bool) -> None:
     """Write the zip for Weka's package manager."""
     from weka_hnb.plugin import install
 
-    click.echo(f"Wrote {install.build(out)}")
+    click.echo(f"Wrote {install.build(out, force)}")
 
 
 @click.command(cls=Command)

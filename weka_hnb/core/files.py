@@ -33,8 +33,8 @@ def replacing(path: Path) -> Iterator[Path]:
     A link stays a link and a file keeps its mode. A pipe or a device is written to.
     """
     with unwinding_on_signals(), _explained(path):
-        before = _status(path)
-        with _poured(path, before) if before and _is_stream(before) else _swapped(path) as scratch:
+        writer = _poured if is_stream(path) else _swapped
+        with writer(path) as scratch:
             yield scratch
 
 
@@ -49,7 +49,7 @@ def check_writable(path: Path) -> None:
         before, target = _status(path), Path(os.path.realpath(path))
         if before and stat.S_ISDIR(before.st_mode):
             raise InputError(f"{path}: this is a folder; name a file")
-        if before and _is_stream(before):
+        if is_stream(path):
             return
         if not target.parent.is_dir():
             folder = target.parent if path.is_symlink() else path.parent
@@ -72,7 +72,10 @@ def _status(path: Path) -> os.stat_result | None:
         return None
 
 
-def _is_stream(status: os.stat_result) -> bool:
+def is_stream(path: Path) -> bool:
+    """Whether it is written to and not replaced: a pipe, a device or our own output."""
+    if (status := _status(path)) is None:
+        return False
     return not stat.S_ISREG(status.st_mode) or _own_descriptor(status) is not None
 
 
@@ -113,13 +116,13 @@ def _swapped(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _poured(path: Path, status: os.stat_result) -> Iterator[Path]:
+def _poured(path: Path) -> Iterator[Path]:
     # Through a file, since some writers seek, and a reader should get all or nothing.
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder, f"output{path.suffix}")
         yield scratch
         sys.stdout.flush()
-        own = _own_descriptor(status)
+        own = _own_descriptor(path.stat())
         with scratch.open("rb") as content, open(own or path, "wb", closefd=not own) as stream:
             shutil.copyfileobj(content, stream)
 

@@ -10,6 +10,7 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Classifier
 from weka_hnb.estimators.own_learners import LearnerClassifier
 from weka_hnb.estimators.scorecard import Scorecard
+from weka_hnb.io.outputs import MODEL, check_output
 from weka_hnb.learners.learner import Learner
 from weka_hnb.scoring.file import read_model, write_model
 from weka_hnb.scoring.model import TrainedModel
@@ -21,11 +22,13 @@ _BY_LEARNER: dict[str, type[Classifier]] = {
 }
 
 
-def save_model(estimator: Any, path: str | PathLike[str]) -> None:
+def save_model(estimator: Any, path: str | PathLike[str], *, force: bool = False) -> None:
     """Write a fitted estimator of this package to a file that ``rank`` and ``explain`` can use.
 
     The file holds arrays and JSON, with no pickle. If saving fails, an older file stays whole.
+    Only an earlier model is replaced, unless ``force`` is given.
     """
+    check_output(Path(path), MODEL, force=force)
     write_model(_model_of(estimator), Path(path))
 
 

@@ -13,6 +13,7 @@ from string import Template
 from weka_hnb._version import __version__
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing, write_text
+from weka_hnb.io.outputs import WEKA_PACKAGE, check_output
 from weka_hnb.weka.jars import JarMissing, add_ons, weka_jars
 from weka_hnb.weka.jvm import java_command, java_options
 
@@ -44,11 +45,12 @@ def classifiers() -> list[str]:
         return sorted(match[1].replace("/", ".") for match in found if match)
 
 
-def build(out: Path) -> Path:
+def build(out: Path, force: bool = False) -> Path:
     """Write the zip that Weka's package manager takes, as ``out`` or in that folder."""
     path = out / f"{NAME}-{__version__}.zip" if out.is_dir() else out
     if path.suffix != ".zip":
         raise InputError(f"{out}: name a folder that exists, or a file that ends in .zip")
+    check_output(path, WEKA_PACKAGE, force=force)
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, content in contents().items():
             entry = zipfile.ZipInfo(name)  # undated, so that equal contents give equal zips

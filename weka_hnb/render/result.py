@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.files import check_writable, write_text
+from weka_hnb.core.files import write_text
 from weka_hnb.core.notices import argument, checked
-from weka_hnb.io.formats import FORMATS
+from weka_hnb.io.outputs import PAGE, check_output
 from weka_hnb.render.document import Document
 
 PathLike = str | os.PathLike[str]
@@ -38,22 +38,24 @@ class Result(ABC):
 
         return to_notebook(self._with_warnings())
 
-    def save(self, path: PathLike) -> None:
-        """Write a self-contained page with plots. Its name ends in ``.html``."""
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write a self-contained page with plots. Its name ends in ``.html``.
+
+        Only an earlier page is replaced, unless ``force`` is given.
+        """
         from weka_hnb.render.webpage import to_page
 
-        check_page_name(Path(path))
-        check_inputs_survive(Path(path), *self._inputs)
+        check_page(path, self._inputs, force)
         write_text(Path(path), to_page(self._with_warnings()))
 
     def _with_warnings(self) -> Document:
         return replace(self._document(), warnings=self.warnings)
 
-    def _delivered(self, inputs: tuple[Path, ...], output: PathLike | None) -> Self:
+    def _delivered(self, inputs: tuple[Path, ...], output: PathLike | None, force: bool) -> Self:
         """The result of a call that read ``inputs``, saved if the call named an ``output``."""
         self._inputs = inputs
         if output is not None:
-            self.save(output)
+            self.save(output, force=force)
         return self
 
 
@@ -73,35 +75,9 @@ def files_among(*sources: Any) -> tuple[Path, ...]:
     return tuple(Path(each) for each in sources if isinstance(each, str | os.PathLike))
 
 
-def check_page_name(path: Path) -> None:
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: this result is written as a page; end the name in .html")
-
-
-def check_output(output: Path, *inputs: Path) -> None:
-    """Call it before the long work, so that a wrong name costs no time."""
-    check_writable(output)
-    check_inputs_survive(output, *inputs)
-
-
-def check_inputs_survive(output: Path, *inputs: Path) -> None:
-    """Refuse an output that would replace an input, or become a part of one."""
-    target = Path(os.path.realpath(output))
-    for given in inputs:
-        parts = [path for path in given.iterdir() if _is_part(path)] if given.is_dir() else [given]
-        if any(path.is_file() and _same(path, output) for path in parts):
-            raise InputError(f"{output}: this is an input, and would be lost; give another name")
-        if any(_is_part(path) and _same(path.parent, given) for path in (output, target)):
-            raise InputError(
-                f"{output}: it would be read as a part of the input {given} from now on; "
-                "give a name outside that folder"
-            )
-
-
-def _is_part(path: Path) -> bool:
-    name = path.name.lower()
-    return name.endswith(tuple(FORMATS)) and not name.startswith((".", "_", "~"))
-
-
-def _same(one: Path, other: Path) -> bool:
-    return one.exists() and other.exists() and one.samefile(other)
+def check_page(output: PathLike | None, inputs: tuple[Path, ...], force: bool) -> None:
+    if output is None:
+        return
+    if Path(output).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{output}: this result is written as a page; end the name in .html")
+    check_output(Path(output), PAGE, inputs, force)

@@ -24,10 +24,11 @@ Look = dict[str, Any]  # the properties of an xlsxwriter format
 
 
 @contextmanager
-def new_workbook(path: Path) -> Iterator[Any]:
+def new_workbook(path: Path, title: str) -> Iterator[Any]:
     with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
         book = xlsxwriter.Workbook(scratch, {"constant_memory": True, "tmpdir": folder})
         book.use_zip64()
+        book.set_properties({"title": title, "author": "weka_hnb"})  # as io.outputs knows it
         try:
             yield book
         except BaseException:

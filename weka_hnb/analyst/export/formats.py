@@ -7,6 +7,7 @@ from typing import Any
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
+from weka_hnb.io import outputs
 from weka_hnb.scoring.model import TrainedModel, positive_class
 from weka_hnb.scoring.tables import Term, Terms
 
@@ -16,23 +17,28 @@ class Format:
     """A module here, with a function ``write(terms, positive, output, **options)``."""
 
     module: str
-    title: str
+    kind: outputs.Kind
     options: tuple[str, ...] = ()  # named as the arguments of ``export``
     needs_lookups: bool = True
 
 
 # By the suffix of the file that each writes.
 FORMATS = {
-    ".sql": Format("sql", "a query", ("sql", "table", "reasons")),
-    ".xlsx": Format("points", "a workbook of points", ("base_score", "points_to_double")),
-    ".toml": Format("toml", "a card's settings"),
-    ".onnx": Format("onnx", "ONNX", needs_lookups=False),
-    ".pmml": Format("pmml", "PMML"),
+    ".sql": Format("sql", outputs.QUERY, ("sql", "table", "reasons")),
+    ".xlsx": Format("points", outputs.POINTS, ("base_score", "points_to_double")),
+    ".toml": Format("toml", outputs.SETTINGS),
+    ".onnx": Format("onnx", outputs.ONNX, needs_lookups=False),
+    ".pmml": Format("pmml", outputs.PMML),
 }
 
 
 def export(
-    model: TrainedModel, output: Path, *, positive: str | None = None, **options: Any
+    model: TrainedModel,
+    output: Path,
+    inputs: tuple[Path, ...],
+    force: bool,
+    positive: str | None,
+    **options: Any,
 ) -> None:
     """The suffix of ``output`` picks the format, though a query may have any name.
 
@@ -41,9 +47,10 @@ def export(
     chosen = FORMATS.get(output.suffix.lower())
     if chosen is None:
         if options.get("sql") is None and options.get("table") is None:
-            kinds = ", ".join(f"{suffix} for {each.title}" for suffix, each in FORMATS.items())
+            kinds = ", ".join(f"{suffix} for {each.kind.title}" for suffix, each in FORMATS.items())
             raise InputError(f"{output}: end the name in {kinds}")
         chosen = FORMATS[".sql"]
+    outputs.check_output(output, chosen.kind, inputs, force)
     given = _given(chosen, options)
     terms = Terms(model)
     if chosen.needs_lookups:
@@ -73,7 +80,9 @@ def _given(chosen: Format, options: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
     for name in given:
         if name not in chosen.options:
-            raise InputError(f"{argument(name)} does not apply to {chosen.title}; leave it out")
+            raise InputError(
+                f"{argument(name)} does not apply to {chosen.kind.title}; leave it out"
+            )
     return given
 
 

@@ -62,7 +62,7 @@ def write(terms: Terms, positive: int, output: Path, **scale: Any) -> None:
         raise InputError(
             f"a card's points are set at training; give {argument(min(scale))} to train"
         )
-    with new_workbook(output) as book:
+    with new_workbook(output, "Points") as book:
         _add_card(Sheet(book, "Points"), Card(terms, positive))
 
 
@@ -135,7 +135,7 @@ def _write_rounded(
     grouped = {b.column: b for term in grids for b in term.axes if _has_groups(b)}
     singles = [term for term in tables if len(term.axes) == 1]
     singles += [terms.columns[at] for at in grouped if terms.columns[at] not in singles]
-    with new_workbook(output) as book:
+    with new_workbook(output, "Points") as book:
         _add_points(Sheet(book, "Points"), card, singles, grouped, bool(grids))
         if grids:
             _add_grids(Sheet(book, "Combinations"), card, grids)

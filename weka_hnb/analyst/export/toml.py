@@ -5,6 +5,7 @@ from pathlib import Path
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import write_text
 from weka_hnb.core.notices import argument
+from weka_hnb.io.outputs import SETTINGS
 from weka_hnb.scorecard.settings import Choices, to_toml
 from weka_hnb.scoring.card import Card
 from weka_hnb.scoring.tables import Terms
@@ -13,4 +14,5 @@ from weka_hnb.scoring.tables import Terms
 def write(terms: Terms, positive: int, output: Path) -> None:
     if not terms.is_card:
         raise InputError(f"only a card has settings; train with {argument('lines', 45)}")
-    write_text(output, to_toml(Choices.of(Card(terms, positive)).to_plain()))
+    text = to_toml(Choices.of(Card(terms, positive)).to_plain())
+    write_text(output, SETTINGS.sealed(text))
