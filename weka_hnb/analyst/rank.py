@@ -74,9 +74,9 @@ class Ranking(Result):
         library, rows = chosen_library(library), self._cells(len(self))
         if library == source_library:
             return self._with_source_columns(rows, library)
-        for name, attribute in self._columns.own.items():
-            is_number = attribute is not None and attribute.kind == "numeric"
-            rows = rows.with_columns(_as_numbers(rows.get_column(name), is_number))
+        for name, numbers in self._plain_numbers(rows).items():
+            cells = rows.get_column(name).replace("", None)
+            rows = rows.with_columns(numbers if 0 < numbers.count() == cells.count() else cells)
         return _in_pandas(rows) if library == "pandas" else rows
 
     def save(self, path: PathLike | BinaryIO, *, force: bool = False) -> None:
@@ -90,7 +90,8 @@ class Ranking(Result):
             from weka_hnb.analyst.ranking_workbook import check_size, write_workbook
 
             check_size(len(self), len(self._columns.names))
-            write_workbook(path, self._cells(len(self)), self._columns.own, self._columns.label)
+            rows = self._cells(len(self))
+            write_workbook(path, rows, self._plain_numbers(rows), self._columns.label)
             return
         with replacing(path) as scratch, scratch.open("wb") as out:
             self._write_csv(out)
@@ -127,6 +128,17 @@ class Ranking(Result):
         cells = cells_of(pl.concat(lines or [pl.Series(dtype=pl.String)]), self._columns.types)
         cells.columns = self._columns.names[1:]
         return cells.insert_column(0, pl.Series("rank", np.arange(1, cells.height + 1)))
+
+    def _plain_numbers(self, rows: pl.DataFrame) -> dict[str, pl.Series]:
+        """Each of the user's own columns, with null where a cell is no plain number."""
+        own = self._columns.own
+        has_commas = any(each and each.spelling.decimal_mark == "," for each in own.values())
+        return {
+            name: _plain_numbers(
+                rows.get_column(name), bool(each and each.kind == "numeric"), has_commas
+            )
+            for name, each in own.items()
+        }
 
     def _with_source_columns(self, rows: pl.DataFrame, library: Library) -> Any:
         """The user's own columns come from their frame, and so keep their types."""
@@ -223,16 +235,16 @@ def _inert(lines: pl.Series, width: int) -> pl.Series:
     return lines.clone().scatter(suspects, lines_of(cells.get_columns()))
 
 
-def _as_numbers(cells: pl.Series, is_number: bool) -> pl.Series:
-    """A column of plain numbers as such, unless it is one of codes that would lose a digit."""
-    cells = cells.set(cells == "", None)
-    if not cells.count() or not cells.str.contains(_PLAIN_NUMBER).all():
-        return cells
-    if not cells.str.contains("[.e]").any():
-        return cells.cast(pl.Int64)
-    numbers = cells.cast(pl.Float64)
-    spelled_again = numbers.cast(pl.String).str.strip_suffix(".0")
-    return numbers if is_number or (spelled_again == cells.str.strip_suffix(".0")).all() else cells
+def _plain_numbers(cells: pl.Series, is_measure: bool, has_decimal_commas: bool) -> pl.Series:
+    """A column that the model does not measure may hold codes, so it must lose no digit at all."""
+    is_plain = cells.str.contains(_PLAIN_NUMBER)
+    if has_decimal_commas:  # and so 1.250 is over a thousand
+        is_plain &= ~cells.str.contains(".", literal=True)
+    plain = cells.set(~is_plain.fill_null(False), None)
+    numbers = plain.cast(pl.Float64 if plain.str.contains("[.e]").any() else pl.Int64)
+    spelled_again = numbers.cast(pl.String).str.strip_suffix(".0").fill_null("")
+    is_lossless = (spelled_again == cells.str.strip_suffix(".0")).all()
+    return numbers if is_measure or is_lossless else numbers.clear(len(numbers))
 
 
 def _in_pandas(rows: pl.DataFrame) -> Any:
