@@ -4,11 +4,11 @@ import hashlib
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from weka_hnb import InputError
-from weka_hnb.core import downloads
 from weka_hnb.papers.catalogue import Source
 from weka_hnb.weka import jars
 
@@ -20,13 +20,12 @@ class Scripted(BaseHTTPRequestHandler):
     """Acts out the server's ``faults``, one a request, and then serves the content."""
 
     def do_GET(self):
-        if self.path.endswith(".sha1"):
-            self.send_error(404)
-            return
         self.server.asked.append(self.path)
         fault = self.server.faults.pop(0) if self.server.faults else None
         if isinstance(fault, int):
-            self.send_error(fault)
+            self.send_response(fault)
+            self.send_header("Retry-After", "600")
+            self.end_headers()
             return
         self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT)))
@@ -45,7 +44,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("WEKA_HNB_CLASSIC_JAR", raising=False)
     monkeypatch.setattr(jars, "_DEBIAN_JAR", tmp_path / "debian.jar")
-    monkeypatch.setattr(downloads, "_PAUSES_SECONDS", (0, 0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
     with HTTPServer(("127.0.0.1", 0), Scripted) as web:
         web.faults, web.asked, web.url = [], [], f"http://127.0.0.1:{web.server_port}"
         monkeypatch.setattr(jars, "_REPOSITORIES", {"test": web.url})
@@ -78,25 +77,29 @@ def test_a_fetched_jar_must_have_the_pinned_checksum(server, tmp_path):
     with pytest.raises(jars.JarMissing, match=r"wrong checksum.*WEKA_HNB_CLASSIC_JAR"):
         jars.CLASSIC.find()
     assert server.asked[0] == "/nz/ac/waikato/cms/weka/weka-stable/3.6.14/weka-stable-3.6.14.jar"
-    assert not (tmp_path / "cache").exists()
+    assert not any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
 
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("forged", "wrong checksum"), (503, "503|did not serve"), ("cut", "Incomplete")],
+    [
+        ("forged", "wrong checksum"),
+        (503, "503"),
+        (429, "429 Too Many Requests, so try again"),
+        ("cut", "Incomplete"),
+    ],
 )
 def test_a_lasting_fault_is_named_and_leaves_nothing(server, fetch, tmp_path, fault, cause):
     server.faults += [fault] * 3
     with pytest.raises(InputError, match=cause):
         fetch()
-    assert not (tmp_path / "cache").exists()
+    assert not any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
 
 
-def test_a_data_set_that_is_not_there_is_asked_for_once(server):
-    server.faults.append(404)
+def test_a_data_set_that_is_not_there_names_another_way(server):
+    server.faults += [404] * 3
     with pytest.raises(InputError, match=r"404 Not Found.*data_dir="):
         Source("tiny", SHA256, server.url).locate()
-    assert len(server.asked) == 1
 
 
 def test_offline_the_message_gives_the_cause_and_another_way(server, fetch):

@@ -3,17 +3,13 @@
 import hashlib
 import logging
 import os
-import re
-import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import cache_folder, replacing
+from weka_hnb.core.notices import note
 
-_PAUSES_SECONDS = (1.0, 3.0)
-_PATIENCE_SECONDS = 30
+_TRIES = 3
 
 
 class DownloadFailed(InputError):
@@ -40,39 +36,31 @@ def keep(name: str, content: bytes) -> Path:
     return path
 
 
-def download(name: str, sha256: str, fetch: Callable[[], bytes]) -> Path:
-    """Put what ``fetch`` brings in the cache. It raises OSError where another try may help."""
-    logging.getLogger(__name__).info("downloading %s, once", Path(name).name)
-    unrelated = sys.exception()
-    for pause in (0, *_PAUSES_SECONDS):
-        time.sleep(pause)
-        try:
-            content = fetch()
-        except OSError as error:
-            cause = _cause(error, unrelated)
-            continue
-        if hashlib.sha256(content).hexdigest() == sha256:
-            return keep(name, content)
-        cause = "it came with the wrong checksum"
-    raise DownloadFailed(f"tried {len(_PAUSES_SECONDS) + 1} times: {cause}")
+def fetch(name: str, sha256: str, url: str) -> Path:
+    """The file from the cache, which gets it from ``url`` if it lacks it."""
+    if path := kept(name, sha256):
+        return path
+    import pooch
+
+    note(f"downloading {Path(name).name}, once")
+    pooch.get_logger().setLevel(logging.ERROR)
+    store = pooch.Pooch(cache_folder(), "", {name: sha256}, {name: url}, retry_if_failed=_TRIES - 1)
+    try:
+        return Path(store.fetch(name))
+    except (OSError, ValueError) as error:
+        raise DownloadFailed(_cause(error)) from None
 
 
-def get(url: str) -> bytes:
-    import requests
-
-    response = requests.get(url, timeout=_PATIENCE_SECONDS)
-    if not response.ok:
-        may_pass = response.status_code >= 500 or response.status_code in (408, 429)
-        answer = f"the server answered {response.status_code} {response.reason}"
-        raise OSError(answer) if may_pass else DownloadFailed(answer)
-    return response.content
-
-
-def _cause(error: BaseException, unrelated: BaseException | None) -> str:
-    """The first of a chain of errors, such as "Connection refused"; the others only wrap it."""
-    while (inner := error.__cause__ or error.__context__) and inner is not unrelated:
+def _cause(error: BaseException) -> str:
+    if (response := getattr(error, "response", None)) is not None:
+        advice = ", so try again in some minutes" if response.status_code == 429 else ""
+        return f"the server answered {response.status_code} {response.reason}{advice}"
+    if not isinstance(error, OSError):
+        return "it came with the wrong checksum"
+    # The first of a chain, such as "Connection refused", tells the cause; the others only wrap it.
+    while isinstance(inner := error.__cause__ or error.__context__, Exception):
         error = inner
-    return re.sub(r"^\[\w+ -?\d+\] ", "", str(error)) or type(error).__name__
+    return str(error)
 
 
 def file_hash(path: Path) -> str:

@@ -83,11 +83,8 @@ class Source:
         name = f"{self.dataset}.arff"
         if data_dir is not None and (data_dir / name).is_file():
             return data_dir / name
-        place, fetch = f"data/{name}", partial(downloads.get, self.url)
         try:
-            return downloads.kept(place, self.sha256) or downloads.download(
-                place, self.sha256, fetch
-            )
+            return downloads.fetch(f"data/{name}", self.sha256, self.url)
         except downloads.DownloadFailed as cause:
             raise InputError(
                 f"{name} could not be downloaded ({cause}); fetch {self.url}, "

@@ -1,9 +1,7 @@
 """Weka's jars: those that python-weka-wrapper3 bundles, and pinned ones from Maven Central."""
 
 import importlib.util
-import logging
 import os
-import tempfile
 import zipfile
 from dataclasses import dataclass
 from functools import cache
@@ -73,28 +71,23 @@ class PinnedJar:
     def find(self) -> Path:
         """The jar, fetched by its Maven coordinates if this machine lacks it."""
         try:
-            return self.local() or downloads.download(self.name, self.sha256, self._fetch)
+            return self.local() or self._from_maven()
         except downloads.DownloadFailed as cause:
             raise JarMissing(f"{self.name} could not be fetched ({cause}); {self.remedy}") from None
 
-    def _fetch(self) -> bytes:
+    def _from_maven(self) -> Path:
+        """jgo only says where the jar is: its own download obeys a server's wish to wait."""
         from jgo.maven import MavenContext
 
-        logging.getLogger("jgo").setLevel(logging.ERROR)
-        own = MavenContext().project(_GROUP, self.artifact).at_version(self.version).artifact()
-        if own.cached_path and own.cached_path.is_file():
-            if downloads.file_hash(own.cached_path) != self.sha256:
-                raise downloads.DownloadFailed(f"{own.cached_path} has the wrong checksum")
-            return own.cached_path.read_bytes()
-        # jgo writes in place, so it gets a scratch folder; the user's own repository is only read.
-        with tempfile.TemporaryDirectory() as scratch:
-            maven = MavenContext(repo_cache=Path(scratch), remote_repos=_REPOSITORIES)
-            artifact = maven.project(_GROUP, self.artifact).at_version(self.version).artifact()
-            try:
-                return artifact.resolve().read_bytes()
-            except RuntimeError as error:  # for any status but 200, and for a wrong SHA-1
-                refusal = str(error)
-        raise OSError("the repository did not serve it" if "not found" in refusal else refusal)
+        maven = MavenContext(remote_repos=_REPOSITORIES)
+        jar = maven.project(_GROUP, self.artifact).at_version(self.version).artifact()
+        if jar.cached_path and jar.cached_path.is_file():  # in the user's own repository
+            if downloads.file_hash(jar.cached_path) != self.sha256:
+                raise downloads.DownloadFailed(f"{jar.cached_path} has the wrong checksum")
+            return downloads.keep(self.name, jar.cached_path.read_bytes())
+        repository = next(iter(maven.remote_repos.values()))
+        url = f"{repository}/{jar.component.path_prefix.as_posix()}/{self.name}"
+        return downloads.fetch(self.name, self.sha256, url)
 
 
 class _ClassicJar(PinnedJar):
