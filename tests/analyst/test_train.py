@@ -53,7 +53,7 @@ def small_chunks(monkeypatch):
 
 
 def test_the_command_tells_what_it_did(table, tmp_path):
-    done = invoke("train", table, "-o", tmp_path / "model", "--drop", "KG", "--bins", 4)
+    done = invoke("train", table, "-o", tmp_path / "model", "--drop", "KG", "-l", "nb:bins=4")
     classless = sum(not row[-1] for row in orders(600))
     assert f"rows with no class are left out: {classless}" in done.stderr
     assert f"on {600 - classless} rows" in done.stdout
@@ -193,7 +193,11 @@ def run_train(folder, rows, *flags, status=0):
 
 
 def flags_suggested(done):
-    return [found for line in warnings_of(done) for found in re.findall(r"with (--\w+ .+)$", line)]
+    return [
+        found
+        for line in warnings_of(done)
+        for found in re.findall(r"(?:with|so give) (--\w+ .+)$", line)
+    ]
 
 
 def test_the_estimate_is_that_of_scikit_learn_on_the_same_folds(tmp_path):
@@ -268,13 +272,10 @@ def test_a_rule_that_ends_shows_in_the_latest_period(order, spelled, tmp_path):
         (lambda at, bad: at % 9 + 8 * bad, "alone nearly gives"),
         (lambda at, bad: "" if bad else at % 50 / 7, "alone nearly gives"),
         (lambda at, bad: ["paid", "open", "lost"][2 if bad else at % 2], "alone nearly gives"),
-        (lambda at, bad: 1000 + 3 * at, "looks like an identifier"),
-        (lambda at, bad: at * 211 % 401, "looks like an identifier"),
-        (lambda at, bad: 10**8 + at * 123_456_791 % (9 * 10**8), "looks like an identifier"),
         (lambda at, bad: int(np.exp(8 + at * 211 % 701 / 100)), None),
     ],
 )
-def test_leaks_and_identifiers_are_named(cell, fault, tmp_path):
+def test_a_column_that_nearly_gives_the_class_is_named(cell, fault, tmp_path):
     rows = [{"x 1": cell(at, r["defaulted"] == "yes"), **r} for at, r in enumerate(loans(300))]
     done = run_train(tmp_path, rows, "-l", "nb")
     assert flags_suggested(done) == (['--drop "x 1"'] if fault else [])
@@ -288,11 +289,6 @@ def test_the_model_remembers_its_positive_class_and_passes_over_a_stray(tmp_path
         assert f"for {label!r}" in run_train(tmp_path, rows, "-l", "nb", *flags).stdout
         ranking = invoke("rank", tmp_path / "model", tmp_path / "loans.csv", "--top", 1).stdout
         assert ranking.splitlines()[1].split(",")[3] == label
-
-
-@pytest.mark.parametrize("flags", [("--bins", 10), ("--binning", "equal-width")])
-def test_a_flag_for_bins_still_means_the_learner_that_it_did(flags, tmp_path):
-    assert "Trained tuned-hnb" in run_train(tmp_path, loans(20), *flags).stdout
 
 
 @pytest.mark.parametrize("positive", ["yes", "no"])
@@ -335,8 +331,8 @@ def test_a_crowded_bin_is_named_with_its_remedy(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [
-        (("--pairs", 2, "--bins", 4), "--pairs does not apply to tuned-hnb"),
-        (("-l", "scorecard", "--bins", 4), "--bins does not apply to scorecard"),
+        (("--binning", "mdl"), "give -l tuned-hnb"),
+        (("--bins", 4), "--bins does not apply to scorecard"),
         (("-l", "nb", "--cuts", "age=30"), "give -l scorecard"),
         (("--cuts", "age=young"), "like 25,65"),
         (("--cuts", "age=nan"), "like 25,65"),

@@ -1,56 +1,60 @@
-"""Showing how a file is read."""
+"""Showing how a table is read, and what the screen makes of it."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from weka_hnb.analyst.leaks import identifier_warnings
-from weka_hnb.core.notices import warn
+from weka_hnb.core.notices import gathered_warnings
 from weka_hnb.io.checks import warn_of_columns
 from weka_hnb.io.formats import ReadOptions, is_arff
 from weka_hnb.io.read import read_table
-from weka_hnb.table.labels import left_out
-from weka_hnb.table.table import Column, Table
+from weka_hnb.io.screen import screen
+from weka_hnb.learners.training import usable_rows
+from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
+from weka_hnb.render.result import Result
+from weka_hnb.table.matching import listed
+from weka_hnb.table.table import Column
 
 _MOST_LABELS_SHOWN = 6
 
 
-def inspect(path: Path, reading: ReadOptions, as_json: bool) -> str:
-    table = read_table(path, reading)
-    if is_arff(path):  # the reader takes declared types at their word
-        warn_of_columns(table)
-    unused = left_out(table, reading.use_dates)
-    for warning in identifier_warnings([c for c in table.attributes if c.name not in unused]):
-        warn(f"{path}: {warning}")
-    return _as_json(table) if as_json else _as_text(table, unused)
+class Inspection(Result):
+    def __init__(self, path: Path, reading: ReadOptions) -> None:
+        with gathered_warnings() as self.warnings:
+            self._table = table = read_table(path, reading)
+            if declared := is_arff(path):  # the reader takes declared types at their word
+                warn_of_columns(table)
+            self._left_out = screen(usable_rows(table), reading, declared=declared).left_out
+
+    def to_dict(self) -> dict[str, Any]:
+        def attribute(column: Column) -> dict[str, Any]:
+            values = {"values": list(column.labels)} if column.kind == "nominal" else {}
+            return {"name": column.name, "type": column.kind, **values, "missing": _gaps(column)}
+
+        table = self._table
+        attributes = [attribute(column) for column in table.columns]
+        return {"rows": len(table), "class": table.target.name, "attributes": attributes}
+
+    def _document(self) -> Document:
+        table = self._table
+        headings = [Heading("column", "name"), Heading("type", "name"), Heading("missing")]
+        rows = [
+            [Entry(text) for text in (each.name, each.kind, f"{_gaps(each):,}", _values(each))]
+            for each in table.columns
+        ]
+        facts = {
+            "Size": f"{len(table):,} rows, {len(table.columns):,} columns",
+            "Class": table.target.name,
+        }
+        if self._left_out:
+            facts["Left out"] = "; ".join(f"{name} ({why})" for name, why in self._left_out.items())
+        grid = Grid("Columns", [*headings, Heading("values", "prose")], rows)
+        title = f"How {table.source} is read"
+        return Document(title, list(facts.items()), [], [Section("Columns", [grid])])
 
 
-def _as_json(table: Table) -> str:
-    def attribute(column: Column) -> dict[str, Any]:
-        values = {"values": list(column.labels)} if column.kind == "nominal" else {}
-        return {"name": column.name, "type": column.kind, **values, "missing": _missing(column)}
-
-    attributes = [attribute(column) for column in table.columns]
-    document = {"rows": len(table), "class": table.target.name, "attributes": attributes}
-    return json.dumps(document, indent=2, ensure_ascii=False)
-
-
-def _as_text(table: Table, unused: dict[str, str]) -> str:
-    width = max(map(len, [*table.names, "column"]))
-    lines = [
-        f"{len(table):,} rows, {len(table.columns):,} columns; the class is {table.target.name!r}.",
-        "",
-        f"{'column':{width}}  type     missing  values",
-        *(f"{c.name:{width}}  {c.kind:7}  {_missing(c):7,}  {_values(c)}" for c in table.columns),
-    ]
-    if unused:
-        lines += ["", "Not predictors:", *(f"  {name}: {why}" for name, why in unused.items())]
-    return "\n".join(lines)
-
-
-def _missing(column: Column) -> int:
+def _gaps(column: Column) -> int:
     return int(np.count_nonzero(column.gaps))
 
 
@@ -58,9 +62,7 @@ def _values(column: Column) -> str:
     if column.gaps.all():
         return "none"
     if column.has_labels:
-        shown = column.labels[: _MOST_LABELS_SHOWN if column.kind == "nominal" else 1]
-        more = len(column.labels) - len(shown)
-        return ", ".join(map(repr, shown)) + (f" and {more:,} more" if more else "")
+        return listed(column.labels, _MOST_LABELS_SHOWN if column.kind == "nominal" else 1)
     ends = np.nanmin(column.values), np.nanmax(column.values)
     if column.kind == "date":
         return " to ".join(str(np.datetime64(int(end), "ms").astype("M8[D]")) for end in ends)

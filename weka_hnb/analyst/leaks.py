@@ -1,30 +1,28 @@
-"""Signs in a training table that a model will do worse on new rows than its estimate says."""
+"""Questions about a training table that only its owner can answer, and so the screen cannot."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.arrays import Ints
 from weka_hnb.core.notices import argument
 from weka_hnb.evaluation.discrimination import Hits, auc
 from weka_hnb.evaluation.splitters import times_of
+from weka_hnb.io.suspects import words_of
 from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text
 
 _LEAKING_AUC, _SURELY_LEAKING_AUC = 0.95, 0.99
-_LEAST_ROWS, _LEAST_VALUES = 10, 20  # fewer make no pattern
+_LEAST_ROWS = 10  # fewer make no pattern
 # Every check looks at a bounded part of the table.
-_ROWS_A_SIDE, _FIRST_ROWS, _GLANCE = 3000, 20_000, 200
+_ROWS_A_SIDE, _FIRST_ROWS = 3000, 20_000
 _MOST_NAMED = 5
 
 _PERIOD = re.compile(r"(19|20)\d\d\D{1,2}\d\d?")
 _CODE = re.compile(r"-[1-9]|-?(9{1,14}[5-9]|8{2,15}|7{2,15})|-9{1,14}[0-9]")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_ENTITIES = {"account", "applicant", "borrower", "client", "customer", "household", "member"}
-_ENTITIES |= {"patient", "person", "subject", "user"}
 _TIMES = {"date", "month", "period", "quarter", "time", "timestamp", "vintage", "week", "year"}
 
 
@@ -33,8 +31,8 @@ def leak_warnings(
 ) -> Iterator[str]:
     """``table`` is in the order of its file, and every row has a class."""
     predictors = [column for column in table.attributes if column.name not in left_out]
-    hits = table.target.values == positive
-    yield from identifier_warnings(predictors)
+    if len(predictors) > len(table):  # so wide a table is bound to have such columns
+        return
     for column in predictors:
         if codes := _likely_codes(column, special.get(column.name, ())):
             special_flag = argument("special", {column.name: list(map(int, codes))})
@@ -53,23 +51,10 @@ def leak_warnings(
         yield f"so do {len(others):,} more columns: {', '.join(repr(name) for name, _ in others)}"
     if table.aside:  # the user has chosen how to split
         return
-    if group := _repeated_identifier(table.attributes, hits):
-        yield (
-            f"column {group!r} looks like an identifier that repeats; rows that share one flatter "
-            f"the estimate, so keep them in one fold with {argument('group', group)}"
-        )
     if time := next((column.name for column in table.attributes if _orders_the_rows(column)), None):
         yield (
             f"the rows are in order of {time!r}; if the model is for later cases, test it on "
             f"later rows with {argument('time', time)}"
-        )
-
-
-def identifier_warnings(predictors: Iterable[Column]) -> Iterator[str]:
-    for column in filter(_looks_like_an_identifier, predictors):
-        yield (
-            f"column {column.name!r} looks like an identifier, but is a predictor; "
-            f"if it is one, leave it out with {argument('drop', column.name)}"
         )
 
 
@@ -140,84 +125,9 @@ def _auc_alone(column: Column, values: NDArray[np.generic], hits: Hits) -> float
     return max(auc(rates, hits), plain, 1 - plain)
 
 
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
-
-
-def _is_named_like_an_identifier(name: str) -> bool:
-    *before, last = _words(name) or [""]
-    if last in ("id", "uuid", "key") or before[:1] == ["id"]:
-        return True
-    if last in ("no", "nr", "num", "number", "ref", "code"):
-        return bool(before) and before[-1] in _ENTITIES
-    return not before and last.removesuffix("id") in _ENTITIES
-
-
-def _whole_numbers(column: Column) -> Floats | None:
-    """The column's first known values, if all of them are whole numbers."""
-    if column.kind != "numeric":
-        return None
-    for most in (_GLANCE, _FIRST_ROWS):
-        values = column.values[:most]
-        values = values[np.isfinite(values)]
-        if (values != np.floor(values)).any():
-            return None
-    return values if len(values) >= _LEAST_ROWS and np.abs(values).max() < 2**63 else None
-
-
-def _looks_like_an_identifier(column: Column) -> bool:
-    if (values := _whole_numbers(column)) is None:
-        return False
-    distinct = np.unique(values)
-    if _is_named_like_an_identifier(column.name) and len(distinct) >= _LEAST_VALUES:
-        return True
-    if len(distinct) < len(values):
-        return False
-    steps, neighbours = np.diff(values), np.count_nonzero(np.diff(distinct) == 1)
-    # Measurements that so often lie next to each other would sometimes coincide.
-    never_coincide = neighbours >= min(_LEAST_VALUES, len(values) - 1)
-    digits = {len(f"{end:.0f}") for end in distinct[[0, -1]]}
-    is_a_long_code = len(values) >= _LEAST_VALUES and len(digits) == 1 and distinct[0] >= 1e6
-    return bool(never_coincide or is_a_long_code or (steps > 0).all() or (steps < 0).all())
-
-
-def _repeated_identifier(columns: tuple[Column, ...], hits: Hits) -> str | None:
-    many = [c for c in columns if len(c.labels) >= _LEAST_VALUES or _whole_numbers(c) is not None]
-    for column in many:
-        if _is_named_like_an_identifier(column.name) or _has_serial_labels(column):
-            known = column.values[~column.gaps]
-            if _LEAST_VALUES <= len(np.unique(known)) <= 0.9 * len(known):
-                return column.name
-    return next((column.name for column in many if _shares_the_class(column, hits)), None)
-
-
-def _has_serial_labels(column: Column) -> bool:
-    """Labels such as C00123: one prefix, and a number."""
-    found = [re.fullmatch(r"(\D+)\d+", label) for label in column.labels[:_GLANCE]]
-    prefixes = {match and match[1] for match in found}
-    is_fine = 50 * len(column.labels) >= len(column.values)
-    return is_fine and len(prefixes) == 1 and None not in prefixes
-
-
-def _shares_the_class(column: Column, hits: Hits) -> bool:
-    """Whether rows with one value agree on the class far more than those with the next value."""
-    known = np.flatnonzero(~column.gaps[:_FIRST_ROWS])
-    # Shuffled, since in a file that is sorted by class, neighbours would agree for that reason.
-    known = np.random.default_rng(1).permutation(known)
-    rows = known[np.argsort(column.values[known], kind="stable")]
-    is_same = np.diff(column.values[rows]) == 0
-    if not 0.05 * len(rows) < np.count_nonzero(~is_same) < 0.9 * len(rows):
-        return False
-    differs = np.diff(hits[rows])
-    within, between = differs[is_same], differs[~is_same]
-    by_chance = between.mean() * len(within)
-    is_enough = min(between.sum(), by_chance) >= _LEAST_VALUES
-    return bool(is_enough and within.sum() < by_chance / 3)
-
-
 def _orders_the_rows(column: Column) -> bool:
     is_a_period = any(map(_PERIOD.fullmatch, column.labels[:1]))
-    if not (column.kind == "date" or is_a_period or _TIMES & set(_words(column.name)[-1:])):
+    if not (column.kind == "date" or is_a_period or _TIMES & set(words_of(column.name)[-1:])):
         return False
     some = column.values[:: 1 + len(column.values) // _FIRST_ROWS]
     if (times := times_of(replace(column, values=some))) is None:

@@ -1,6 +1,6 @@
 """From a table of past cases to a model, with an estimate of its quality."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import Field, fields, replace
 from inspect import signature
@@ -12,12 +12,14 @@ import numpy as np
 from weka_hnb.analyst.estimate import FOLDS, estimate_quality
 from weka_hnb.analyst.leaks import leak_warnings
 from weka_hnb.analyst.model import Model, Unknown
+from weka_hnb.core.arrays import GAP
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
 from weka_hnb.evaluation.splitters import ByTime, Splitter, chosen_splitter
-from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.formats import Names, ReadOptions, several
 from weka_hnb.io.outputs import MODEL, check_output
-from weka_hnb.io.read import TrainingRows, read_training
+from weka_hnb.io.read import read_training
+from weka_hnb.io.screen import Screened
 from weka_hnb.learners.counting import fit_by_counting
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.training import crowded_bins, fit_model, fit_models
@@ -30,12 +32,11 @@ from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.model import TrainedModel, named_class, rarest_class
 from weka_hnb.scoring.profile import profile_of
 from weka_hnb.table.codes import Rows
+from weka_hnb.table.labels import POOLED
 from weka_hnb.table.matching import find_name
 from weka_hnb.table.table import Table
 
 _DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1, "0": 0}
-
-Names = str | Iterable[str]
 
 
 def train(
@@ -45,6 +46,7 @@ def train(
     class_name: str | None = None,
     positive: Any = None,
     drop: Names = (),
+    keep: Names = (),
     nominal: Names = (),
     weight: str | None = None,
     use_dates: bool = False,
@@ -85,7 +87,7 @@ def train(
     if output is not None:
         check_output(Path(output), MODEL, files_among(data, options.get("settings")), force)
     options = {name: value for name, value in options.items() if value is not None}
-    markers = _names(missing)
+    markers = several(missing)
     if "settings" in options:
         options["settings"] = str(options["settings"])
         settings = Settings.read(Path(options["settings"]))
@@ -99,7 +101,9 @@ def train(
         no_header=no_header,
         sheet=sheet,
         class_name=checked("class_name", class_name, str | None),
-        nominal=_names(nominal),
+        nominal=nominal,
+        drop=drop,
+        keep=keep,
         weight=checked("weight", weight, str | None),
         use_dates=use_dates,
         missing=markers,
@@ -107,7 +111,6 @@ def train(
     )
     with gathered_warnings() as warnings, _cluster(scheduler, chosen) as client:
         rows = read_training(data, reading, checked("sample_rows", sample_rows, int | None, 100))
-        rows = replace(rows, left_out=_left_out(rows, _names(drop)))
         label = None if positive is None else str(positive)
         place = _positive(rows.table, label)
         chosen = _with_columns(chosen, options, rows, place)
@@ -131,18 +134,12 @@ def learner_options() -> dict[str, tuple[type[Learner], Field[Any]]]:
     }
 
 
-def _names(given: Names) -> tuple[str, ...]:
-    is_one = isinstance(given, str) or not isinstance(given, Iterable)
-    return (str(given),) if is_one else tuple(map(str, given))
-
-
 def _learner(given: str | Learner | None, options: Mapping[str, Any]) -> Learner:
     """With the options that name no column. The rest must wait for the table."""
     if isinstance(given, Learner):
         learner = given
     else:
-        default = "tuned-hnb" if options.keys() & {"binning", "bins"} else "scorecard"
-        learner = parse_learner(checked("learner", given, str | None) or default)
+        learner = parse_learner(checked("learner", given, str | None) or "scorecard")
     for name in options:
         if name in learner.options():
             continue
@@ -151,16 +148,12 @@ def _learner(given: str | Learner | None, options: Mapping[str, Any]) -> Learner
             known = [*signature(train).parameters, *learner.options()]
             raise InputError(f"train has no argument {name!r}; {suggest(name, known)}")
         remedy = "give " + " or ".join(argument("learner", other) for other in others[:2])
-        if given is None and learner.name != "scorecard":
-            remedy = (
-                f"leave out {argument('binning')} and {argument('bins')}, which choose that learner"
-            )
         raise InputError(f"{argument(name)} does not apply to {learner.name}; drop it, or {remedy}")
     return replace(learner, **{k: v for k, v in options.items() if not isinstance(v, Mapping)})
 
 
 def _with_columns(
-    learner: Learner, options: Mapping[str, Any], rows: TrainingRows, positive: int
+    learner: Learner, options: Mapping[str, Any], rows: Screened, positive: int
 ) -> Learner:
     """With the options that go by column, under the names that the table has."""
     names = [column.name for column in rows.table.attributes if column.name not in rows.left_out]
@@ -209,21 +202,6 @@ def _predictor(option: str, given: str, names: list[str]) -> str:
     return name
 
 
-def _left_out(rows: TrainingRows, dropped: tuple[str, ...]) -> dict[str, str]:
-    table = rows.table
-    names = [column.name for column in (*table.attributes, *table.aside.values())]
-    reasons = rows.left_out | {
-        _predictor("drop", given, names): "dropped on request" for given in dropped
-    }
-    if all(name in reasons for name in names):
-        name, why = next(iter(reasons.items()))
-        raise InputError(
-            f"{table.source}: no column is left to predict from (as {name!r}: {why}); "
-            "add columns of numbers or of labels that repeat"
-        )
-    return {name: reasons[name] for name in names if name in reasons} | reasons
-
-
 def _positive(table: Table, given: str | None) -> int:
     target = table.target
     weights = None if table.weights is None else table.weights / table.weights.max()
@@ -239,7 +217,7 @@ def _positive(table: Table, given: str | None) -> int:
 
 
 def _trained(
-    rows: TrainingRows, learner: Learner, splitter: Splitter, positive: int, client: Any
+    rows: Screened, learner: Learner, splitter: Splitter, positive: int, client: Any
 ) -> TrainedModel:
     table, left_out = rows.table, rows.left_out
     for column in table.aside.values():
@@ -259,11 +237,12 @@ def _trained(
         table,
         rows.rows,
         splitter,
-        lambda part: fit_models(part, learner, left_out),
+        lambda part: map(_with_unseen_pooled, fit_models(part, learner, left_out)),
         positive,
         evidence_in,
     )
-    model = replace(_fitted(rows, learner, client), positive=table.target.labels[positive])
+    model = _with_unseen_pooled(_fitted(rows, learner, client))
+    model = replace(model, positive=table.target.labels[positive])
     if crowded := crowded_bins(model, table):
         remedies = argument("learner", "scorecard"), argument("binning", "quantile")
         warn(f"{table.source}: {crowded}; give {', or '.join(remedies)}")
@@ -274,6 +253,15 @@ def _trained(
         history["why_no_estimate"] = estimate.lack
     profile = profile_of(model, table, estimate.held_out)
     return replace(model, provenance=history, training_profile=profile, estimate=estimate.figures)
+
+
+def _with_unseen_pooled(model: TrainedModel) -> TrainedModel:
+    """A label that the model does not name scores as the rare ones did in training."""
+    fill = model.fitted.fill.copy()
+    for at, attribute in enumerate(model.schema.attributes):
+        if fill[at] == GAP and POOLED in attribute.labels:
+            fill[at] = attribute.labels.index(POOLED)
+    return replace(model, fitted=replace(model.fitted, fill=fill))
 
 
 def _tell_of(evidence: Evidence, table: Table, learner: Learner) -> None:
@@ -299,7 +287,7 @@ def _tell_of(evidence: Evidence, table: Table, learner: Learner) -> None:
         )
 
 
-def _fitted(rows: TrainingRows, learner: Learner, client: Any) -> TrainedModel:
+def _fitted(rows: Screened, learner: Learner, client: Any) -> TrainedModel:
     held = f"{len(rows.table):,}"
     if isinstance(learner, CountLearner) and learner.needs_only_counts:
         if rows.remainder and learner.binning != "equal-width":

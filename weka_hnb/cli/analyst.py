@@ -123,18 +123,10 @@ def _numbers(text: str, must_rise: bool) -> list[float]:
     "--learner",
     metavar="NAME[:KEY=VALUE,...]",
     help="The learner, such as hnb, tan:missing=skip or your own module.Class.  "
-    "[default: scorecard; with --binning or --bins, tuned-hnb]",
+    "[default: scorecard]",
 )
 @training_flags
-@click.option(
-    "--missing",
-    multiple=True,
-    metavar="TEXT",
-    help="The table's own marker for a gap, such as -999, which the model remembers. May be "
-    "repeated.",
-)
 @_unknown_flag
-@click.option("--drop", multiple=True, metavar="NAME", help="Leave a column out. May be repeated.")
 @click.option(
     "--positive",
     metavar="LABEL",
@@ -404,9 +396,10 @@ def recalibrate(model: Path, file: Path, output: Path, **options: Any) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every label.")
 def inspect(file: Path, as_json: bool, **reading: Any) -> None:
     """Show how a table is read: its rows, class, types and gaps."""
-    from weka_hnb.analyst.inspect import inspect
+    from weka_hnb.analyst.inspect import Inspection
 
-    click.echo(inspect(file, ReadOptions(**reading), as_json))
+    found = Inspection(file, ReadOptions(**reading))
+    click.echo(json.dumps(found.to_dict(), indent=2, ensure_ascii=False) if as_json else found)
 
 
 @click.command(cls=Command)

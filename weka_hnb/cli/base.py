@@ -129,6 +129,22 @@ _FOR_TRAINING = (
         "--weight", metavar="NAME", help="A column of row weights; 2 counts as two such rows."
     ),
     click.option("--use-dates", is_flag=True, help="Use date columns as predictors."),
+    click.option(
+        "--drop", multiple=True, metavar="NAME", help="Leave a column out. May be repeated."
+    ),
+    click.option(
+        "--keep",
+        multiple=True,
+        metavar="NAME",
+        help="Use a column as it is, though it looks like an identifier or a copy of the class, "
+        "or has rare labels. May be repeated.",
+    ),
+    click.option(
+        "--missing",
+        multiple=True,
+        metavar="TEXT",
+        help="The table's own marker for a gap, such as -999. May be repeated.",
+    ),
 )
 
 

@@ -129,6 +129,7 @@ def command(
     from weka_hnb.weka import jvm
 
     jvm.expect_brief_work()
+    options = {name: value for name, value in options.items() if value != ()}
     comparison = compare(data or None, learners or None, out=out, report=not no_report, **options)
     click.echo(comparison)
     click.echo(f"\nSaved in {out}: results.csv" + ("" if no_report else ", report.html and more"))

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,21 +24,36 @@ FORMATS = {
 _WHEN_NAMED = dict.fromkeys([".txt", ".txt.gz", ".tab", ".dat", ".data"], _TEXT)
 _ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".bz2", ".xz", ".zst")
 
+Names = str | Sequence[str]
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """The first three apply to any file, and the next five to a table that is learnt from."""
+    """The first three apply to any file, and the others to a table that is learnt from."""
 
     encoding: str | None = None
     no_header: bool = False
     sheet: str | None = None
     class_name: str | None = None
-    nominal: tuple[str, ...] = ()
+    nominal: Names = ()
     weight: str | None = None
     use_dates: bool = False
-    missing: tuple[str, ...] = ()  # this table's own markers for a gap
+    missing: Names = ()  # this table's own markers for a gap
+    drop: Names = ()
+    keep: Names = ()  # columns that the screen would leave out or pool
+    screen: bool = True  # without it, only text, dates and what is dropped are left out
     # Columns for ``Table.aside``, by the argument that names each, as in {"time": "month"}.
     aside: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("nominal", "missing", "drop", "keep"):
+            object.__setattr__(self, name, several(getattr(self, name)))
+
+
+def several(given: Any) -> tuple[str, ...]:
+    """The texts of an argument that takes one or a list."""
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return (str(given),) if is_one else tuple(map(str, given))
 
 
 def format_of(path: Path) -> str:

@@ -1,7 +1,7 @@
 """The way in for a table to learn from. Libraries are imported once the format is known."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +9,15 @@ import numpy as np
 
 from weka_hnb.core.compiled import load_ahead
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import argument, note
+from weka_hnb.core.notices import note
 from weka_hnb.io.checks import check_class, find_roles, warn_of_classes, warn_of_columns
 from weka_hnb.io.formats import FORMATS, ReadOptions, is_arff, path_of
+from weka_hnb.io.screen import Screened, screen
 from weka_hnb.learners.training import usable_rows
 from weka_hnb.table.frames import is_frame, series_by_name, table_of_frame
 from weka_hnb.table.labels import (
-    A_DATE,
     class_renames,
     label_counts,
-    left_out,
     renamed,
     without_markers,
     without_unused_labels,
@@ -29,17 +28,6 @@ from weka_hnb.table.values import column_to_fit
 SUFFIXES = tuple(FORMATS)
 CELLS_IN_MEMORY = 33_000_000
 _BYTES_THAT_NEED_KERNELS = 5_000_000
-
-
-@dataclass(frozen=True)
-class TrainingRows:
-    """The rows of a file that have a class and a weight: all of them, or else a sample."""
-
-    table: Table
-    rows: int  # in the file
-    left_out: dict[str, str]  # the columns that are no predictors, with the reasons
-    # When ``table`` is a sample: all the rows in chunks, given a word for the progress notices.
-    remainder: Callable[[str], Iterator[Table]] | None = None
 
 
 def read_table(
@@ -65,8 +53,11 @@ def read_table(
     return table
 
 
-def read_training(source: Any, options: ReadOptions, most_rows: int | None = None) -> TrainingRows:
-    """Of a path or a frame, hold at most ``most_rows``, drawn at random; but all of ARFF."""
+def read_training(source: Any, options: ReadOptions, most_rows: int | None = None) -> Screened:
+    """Of a path or a frame, hold at most ``most_rows``, drawn at random; but all of ARFF.
+
+    The rows that have a class and a weight are screened.
+    """
     remainder = None
     if is_arff(source):
         whole = read_table(Path(source), options)
@@ -98,10 +89,8 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
         lack = "no class" if table.weights is None else "no class or no weight"
         note(f"{table.source}: rows with {lack} are left out: {in_file - usable:,}")
     check_class(table)
-    reasons = left_out(table, options.use_dates) | dict.fromkeys(empty, "it has no values")
-    if A_DATE in reasons.values():
-        note(f"{table.source}: dates are predictors only with {argument('use_dates', True)}")
-    return TrainingRows(table, usable, reasons, remainder)
+    screened = screen(table, options, declared=is_arff(source), empty=empty, all_rows=remainder)
+    return replace(screened, rows=usable)
 
 
 def read_arff(path: Path, options: ReadOptions) -> Table:

@@ -84,7 +84,8 @@ class _Totals:
         if sampled.kind == "nominal":
             labels = sorted(self._labels)
             weights = np.array([self._labels[label] for label in labels], np.float64)
-            return Attribute.nominal(sampled.name, labels, weights)
+            is_ticked = sampled.gap_is_value and len(labels) == 1
+            return replace(Attribute.nominal(sampled.name, labels, weights), gap_is_value=is_ticked)
         if not self._means:
             return sampled
         cuts = np.array(sampled.cuts)

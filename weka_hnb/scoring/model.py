@@ -19,7 +19,8 @@ from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.table.matching import is_marker, match
 from weka_hnb.table.schema import Schema
 
-_HANDFUL = 5
+_HANDFUL, _MOST_STRAY_ROWS = 5, 30
+_PLACEHOLDERS = {"tbd", "tbc", "tba", "todo", "pending", "unknown", "unlabeled", "unlabelled", "-"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ def stray_classes(class_rows: ArrayLike) -> NDArray[np.bool_]:
     """
     rows = np.asarray(class_rows, np.float64)
     second = np.sort(rows)[-2] if len(rows) > 1 else 0.0
-    in_a_large_table = second / 500
+    in_a_large_table = max(second / 500, min(_MOST_STRAY_ROWS, second / 25))
     in_a_usual_table = min(_HANDFUL, second / 4)
     in_a_tiny_table = min(1, second / 2)
     handful = max(in_a_large_table, in_a_usual_table, in_a_tiny_table)
@@ -71,7 +72,8 @@ def rarest_class(class_rows: ArrayLike, labels: Sequence[str]) -> int:
     """The rarest class that has rows and is no stray. A tie goes to the last label by its text."""
     rows = np.asarray(class_rows, np.float64)
     real = (rows > 0) & ~stray_classes(rows)
-    named = real & ~np.array(list(map(is_marker, labels)))  # such as NA, which may mean no class
+    means_none = [is_marker(label) or label.lower() in _PLACEHOLDERS for label in labels]
+    named = real & ~np.array(means_none)
     rows = np.where(named if named.sum() >= 2 else real, rows, np.inf)
     return max(np.flatnonzero(rows == rows.min()).tolist(), key=labels.__getitem__)
 

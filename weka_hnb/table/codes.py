@@ -124,17 +124,17 @@ class Rows:
 
     def keys(self) -> NDArray[np.uint64]:
         """Equal for equal rows."""
-        return _hashed((self.classes, *self.codes.T), len(self))
+        return hashed_rows((self.classes, *self.codes.T), len(self))
 
     def patterns(self) -> Ints:
         """Numbers from 0 up, equal for rows with equal codes, whatever their classes."""
-        return np.unique(_hashed(self.codes.T, len(self)), return_inverse=True)[1]
+        return np.unique(hashed_rows(self.codes.T, len(self)), return_inverse=True)[1]
 
     def filled(self, fill: Codes) -> "Rows":
         return replace(self, codes=fill_gaps(self.codes, fill)) if self.has_gaps else self
 
 
-def _hashed(columns: Iterable[NDArray[Any]], rows: int) -> NDArray[np.uint64]:
+def hashed_rows(columns: Iterable[NDArray[Any]], rows: int) -> NDArray[np.uint64]:
     keys = np.zeros(rows, np.uint64)
     for column in columns:
         keys += (column.astype(np.int64) + 2).view(np.uint64)

@@ -16,6 +16,8 @@ from weka_hnb.table.table import Column, Table
 Renames = Mapping[str, str | None]
 
 A_DATE = "a date"  # why a column is left out
+POOLED = "(rare labels)"  # stands for those of only a row or two, and for any new one
+BLANK = "(blank)"
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]+)?")
@@ -60,6 +62,14 @@ def without_markers(column: Column, markers: Sequence[str]) -> Column:
 
 def label_counts(column: Column) -> NDArray[np.intp]:
     return np.bincount(np.add(column.values, 1, dtype=np.intp), None, len(column.labels) + 1)[1:]
+
+
+def is_ticked_or_blank(column: Column) -> bool:
+    """Whether it holds one mark or nothing. A blank is then its second value, and no gap."""
+    if len(column.labels) > 1 or not column.gaps.any():
+        return False
+    known = column.values[~column.gaps]
+    return len(known) > 0 and bool((known == known[0]).all())
 
 
 def without_unused_labels(column: Column) -> Column:

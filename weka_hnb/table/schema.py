@@ -23,7 +23,7 @@ from weka_hnb.table.binning import (
     mean_of,
 )
 from weka_hnb.table.codes import Rows
-from weka_hnb.table.labels import numbers_among, without_markers
+from weka_hnb.table.labels import POOLED, is_ticked_or_blank, numbers_among, without_markers
 from weka_hnb.table.matching import BLANKS, LabelMatcher, is_marker, listed, match_names
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling, Table
 from weka_hnb.table.values import column_as_trained, label_text
@@ -55,7 +55,8 @@ class Attribute:
         # Tied modes go by their text, so that the order of declaration changes no score.
         heaviest = np.flatnonzero(label_weights >= label_weights.max(initial=0) * (1 - 1e-12))
         mode = min(heaviest.tolist(), key=labels.__getitem__) if len(labels) else 0
-        return cls(name, "nominal", labels=tuple(labels), fill=mode)
+        fill = labels.index(POOLED) if POOLED in labels else mode
+        return cls(name, "nominal", labels=tuple(labels), fill=fill)
 
     @classmethod
     def binned(cls, name: str, kind: Kind, cuts: Floats, mean: float) -> "Attribute":
@@ -158,6 +159,8 @@ class Schema:
                 if column.has_labels
                 else _binned(column, table, binning, bins, impute)
             )
+            if is_ticked_or_blank(column):
+                fitted[column] = replace(fitted[column], gap_is_value=True)
 
         spread(fit, columns, len(table) * len(columns))
         attributes = tuple(fitted[column] for column in columns)
