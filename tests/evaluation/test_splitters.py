@@ -1,17 +1,26 @@
 import numpy as np
 import pytest
-from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit, TimeSeriesSplit
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    PredefinedSplit,
+    ShuffleSplit,
+    TimeSeriesSplit,
+)
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.evaluation.splitters import (
     ByGroup,
     ByTime,
-    Given,
-    Listed,
+    FixedSplits,
     Stratified,
     chosen_splitter,
 )
 from weka_hnb.table.table import Column, Table
+
+
+def in_column(table, seed=None):
+    return FixedSplits.in_column(table.column("by"), table.source)
 
 
 def table_with(values):
@@ -69,25 +78,26 @@ def test_training_rows_are_all_that_came_before(times):
     ],
 )
 def test_given_splits(values, expected, test):
-    splits = Given(column="by").splits(table_with(values), 1)
-    assert (listed(splits), Given().valid_test(splits)) == (expected, test)
+    splitter = in_column(table := table_with(values))
+    splits = splitter.splits(table, 1)
+    assert (listed(splits), splitter.valid_test(splits)) == (expected, test)
 
 
 @pytest.mark.parametrize(
     ("splitter", "values", "message"),
     [
-        (Given, ["train", "valid", "test"], "holds test, train, valid"),
-        (Given, ["train", "train"], "must hold train and test"),
-        (Given, [0.5, 1], "must hold train and test"),
-        (Given, [1, np.nan, 2], "empty in 1 rows"),
-        (ByTime, ["May", "June"], "no order in time"),
-        (ByTime, [1, 1], "fewer than two times"),
-        (ByGroup, [1, 1], "one group"),
+        (in_column, ["train", "valid", "test"], "holds test, train, valid"),
+        (in_column, ["train", "train"], "must hold train and test"),
+        (in_column, [0.5, 1], "must hold train and test"),
+        (in_column, [1, np.nan, 2], "empty in 1 rows"),
+        (ByTime(2, "by").splits, ["May", "June"], "no order in time"),
+        (ByTime(2, "by").splits, [1, 1], "fewer than two times"),
+        (ByGroup(2, "by").splits, [1, 1], "one group"),
     ],
 )
 def test_a_column_that_cannot_split_is_refused(splitter, values, message):
     with pytest.raises(InputError, match=message):
-        splitter(2, "by").splits(table_with(values), 1)
+        splitter(table_with(values), 1)
 
 
 def test_one_column_splits():
@@ -108,9 +118,9 @@ def test_one_column_splits():
 )
 def test_folds_from_elsewhere_repeat_and_know_their_test(folds, group, test):
     table = table_with(np.arange(30) // 3)
-    first, second = (Listed.of(folds, table, 1, group) for _ in range(2))
-    assert listed(first.listed) == listed(second.listed)
-    assert first.valid_test(first.listed) == test
+    first, second = (FixedSplits.of(folds, table, 1, group) for _ in range(2))
+    assert listed(first.runs[0]) == listed(second.runs[0])
+    assert first.valid_test(first.runs[0]) == test
 
 
 @pytest.mark.parametrize(
@@ -121,11 +131,12 @@ def test_folds_from_elsewhere_repeat_and_know_their_test(folds, group, test):
         ([([0], [9])], "from 0 to 3"),
         ([1, 2], "pairs of row numbers"),
         ([], "holds no pair"),
+        (PredefinedSplit([0, 0, 1]), "a fold to 3 rows, but there are 4"),
     ],
 )
 def test_bad_pairs_are_refused(folds, message):
     with pytest.raises(InputError, match=message):
-        Listed.of(folds, table_with([1, 1, 2, 2]), 1, "by")
+        FixedSplits.of(folds, table_with([1, 1, 2, 2]), 1, "by")
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from weka_hnb import compare
-from weka_hnb.evaluation.splitters import WekaFolds
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.papers.presets import FEATURE_SELECTION, RANKING
-from weka_hnb.study.datasets import Splitting, load_datasets
+from weka_hnb.study.datasets import load_datasets
 
 TOLERANCES = {
     "weka-nb": 0.7,
@@ -21,7 +20,7 @@ TOLERANCES = {
 
 def test_the_36_sets_are_the_papers_and_lose_only_its_three_identifiers(uci):
     datasets = load_datasets(
-        [(None, name) for name in RANKING.datasets], ReadOptions(), Splitting(WekaFolds()), uci
+        [(None, name) for name in RANKING.datasets], ReadOptions(), RANKING.protocol, uci
     )
     for dataset, row in zip(datasets, RANKING.table(1), strict=True):
         read = dataset.summary

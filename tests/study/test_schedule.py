@@ -3,17 +3,16 @@ from collections import deque
 import numpy as np
 import pandas as pd
 
-from weka_hnb.evaluation.splitters import WekaFolds
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.contenders import contenders_of
-from weka_hnb.study.datasets import Splitting, load_datasets
+from weka_hnb.study.datasets import load_datasets
 from weka_hnb.study.execution.schedule import Backlog, Schedule
 
 
 def cell(learner, rows, folds=1):
     frame = pd.DataFrame({"a": np.arange(rows) % 3, "class": ["no", "yes"] * (rows // 2)})
-    (dataset,) = load_datasets([(None, frame)], ReadOptions(), Splitting(WekaFolds(2)))
+    (dataset,) = load_datasets([(None, frame)], ReadOptions(), Protocol(folds=2))
     (contender,) = contenders_of(learner, None, Protocol())
     return Backlog(f"{learner} {rows}", dataset, contender, deque((1, n) for n in range(folds)))
 

@@ -10,7 +10,7 @@ import numpy as np
 from weka_hnb.core.arrays import Floats, probabilities
 from weka_hnb.evaluation.discrimination import auc, auc_influence, auc_interval
 from weka_hnb.evaluation.metrics import Predicted
-from weka_hnb.evaluation.splitters import ByGroup, ByTime, Given, Split, Splitter, Stratified
+from weka_hnb.evaluation.splitters import ByGroup, ByTime, FixedSplits, Split, Splitter, Stratified
 from weka_hnb.scorecard.evidence import Evidence
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel
@@ -166,13 +166,9 @@ def _plan(table: Table, splitter: Splitter, evidence: Evidence, rows: Rows) -> _
     shares = np.random.default_rng(_SEED).multinomial(whole, [1 / splitter.folds] * splitter.folds)
     kept, folds = np.nonzero(shares)
     draws = shares[kept, folds].astype(np.float64)
-    shared = replace(
-        table.take(kept),
-        weights=draws * (table.weights / whole)[kept],
-        aside={Given.role: Column("", "numeric", folds.astype(float))},
-    )
+    shared = replace(table.take(kept), weights=draws * (table.weights / whole)[kept])
     remark = ", with each row's count shared among the folds"
-    return _Plan(shared, Given(splitter.folds, ""), draws, len(table), remark)
+    return _Plan(shared, FixedSplits.leaving_out(folds), draws, len(table), remark)
 
 
 def _method(splitter: Splitter, splits: list[Split]) -> str:

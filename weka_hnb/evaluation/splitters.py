@@ -1,7 +1,4 @@
-"""Ways to split a table into training and test rows. The study and ``train`` share them.
-
-To add one, write a Splitter and name it in SPLITTERS.
-"""
+"""Ways to split a table into training and test rows. The study and ``train`` share them."""
 
 import copy
 import re
@@ -41,8 +38,6 @@ class Split(NamedTuple):
 class Splitter(ABC):
     """``folds`` is the number asked for; a table may allow fewer."""
 
-    name: ClassVar[str]
-    description: ClassVar[str]  # may hold {folds} and {column}
     role: ClassVar[str] = ""  # the argument that names its column
 
     folds: int = 10
@@ -73,9 +68,6 @@ class Splitter(ABC):
         """What a reader must put in ``Table.aside``."""
         return {self.role: self.column} if self.role and self.column is not None else {}
 
-    def describe(self) -> str:
-        return self.description.format(folds=self.folds, column=repr(self.column))
-
     def _column(self, table: Table) -> Column:
         column = table.aside.get(self.role) or table.column(self.column or "")
         if column is table.target:
@@ -96,9 +88,6 @@ class Splitter(ABC):
 class WekaFolds(Splitter):
     """The Experimenter's folds, with the rows in its order. Only this splitter starts Java."""
 
-    name = "weka"
-    description = "{folds}-fold stratified cross-validation, Weka's folds"
-
     def splits(self, table: Table, seed: int) -> list[Split]:
         folds = self._dealer(table)
         return list(map(Split, folds.train(seed), folds.test(seed)))
@@ -114,9 +103,6 @@ class WekaFolds(Splitter):
 class Stratified(Splitter):
     """Each fold has its share of every class."""
 
-    name = "stratified"
-    description = "{folds}-fold stratified cross-validation"
-
     def splits(self, table: Table, seed: int) -> list[Split]:
         self.require_rows(table)
         return _leave_each_out(_deal(table.target.values, self.folds, seed))
@@ -125,8 +111,6 @@ class Stratified(Splitter):
 class ByGroup(Splitter):
     """No group is on both sides. Rows with a gap form one group."""
 
-    name = "group"
-    description = "cross-validation in up to {folds} folds of whole groups of {column}"
     role = "group"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
@@ -158,8 +142,6 @@ class ByTime(Splitter):
     Rows of the same time stay together. Rows with no time are in no fold.
     """
 
-    name = "time"
-    description = "up to {folds} periods in order of {column}, each tested after all before it"
     role = "time"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
@@ -223,16 +205,22 @@ def _periods(labels: Sequence[str], form: str) -> list[float] | None:
     return [100 * full_year(m["year"]) + int(part) for m, part in zip(found, parts, strict=True)]
 
 
-class Given(Splitter):
-    """A column says ``train`` or ``test``, or names each row's test fold. Fold -1 always trains."""
+@dataclass(frozen=True, eq=False)
+class FixedSplits(Splitter):
+    """Folds that were made elsewhere, for each run. ``column`` names their groups, if any."""
 
-    name = "given"
-    description = "the split given in {column}"
-    role = "split_by"
+    runs: tuple[tuple[Split, ...], ...] = ()
+    first_seed: int = 1  # that of the first run
 
-    def splits(self, table: Table, seed: int) -> list[Split]:
-        column = self._column(table)
-        about = f"{table.source}: {column.name!r}"
+    @classmethod
+    def leaving_out(cls, folds: Ints) -> "FixedSplits":
+        """From each row's test fold, counted from 0."""
+        return cls(runs=(tuple(_leave_each_out(folds)),))
+
+    @classmethod
+    def in_column(cls, column: Column, source: str) -> "FixedSplits":
+        """It says ``train`` or ``test``, or names each row's test fold. Fold -1 always trains."""
+        about = f"{source}: {column.name!r}"
         if gaps := int(column.gaps.sum()):
             raise InputError(f"{about} is empty in {gaps:,} rows; give each its part of the split")
         values, parts = np.unique(column.values, return_inverse=True)
@@ -242,8 +230,7 @@ class Given(Splitter):
         ]
         sides = np.array([_SIDES.get(name, name) for name in names])
         if set(sides) == {"train", "test"}:
-            is_test = (sides == "test")[parts]
-            return [Split(np.flatnonzero(~is_test), np.flatnonzero(is_test))]
+            return cls(runs=((_leave_each_out((sides == "train")[parts])[0],),))
         are_folds = not {"train", "test", "true", "false"} & set(sides) and (
             column.has_labels or (column.kind == "numeric" and (values % 1 == 0).all())
         )
@@ -254,27 +241,18 @@ class Given(Splitter):
                 "it must hold train and test, or the numbers of two or more folds"
             )
         folds = zip(names, _leave_each_out(parts), strict=True)
-        return [split for name, split in folds if name != "-1"]
-
-    def repeats(self, table: Table) -> bool:
-        return False
-
-
-@dataclass(frozen=True, eq=False)
-class Listed(Splitter):
-    """Folds that were made elsewhere."""
-
-    name = "listed"
-    description = "the folds that were passed in"
-    role = "group"
-
-    listed: tuple[Split, ...] = ()
+        return cls(runs=(tuple(split for name, split in folds if name != "-1"),))
 
     @classmethod
-    def of(cls, folds: Any, table: Table, seed: int, group: str | None = None) -> "Listed":
+    def of(cls, folds: Any, table: Table, seed: int, group: str | None = None) -> "FixedSplits":
         """From a scikit-learn splitter, or from pairs of training and test row numbers."""
         about = f"{table.source}: folds"
         groups = None if group is None else ByGroup(column=group).groups(table)
+        if (covered := len(getattr(folds, "test_fold", table))) != len(table):
+            raise InputError(
+                f"{about} gives a fold to {covered:,} rows, but there are {len(table):,}; "
+                "give each row one, or -1 if it always trains"
+            )
         try:
             if hasattr(folds, "split"):
                 if getattr(folds, "random_state", 0) is None:  # or no two studies would agree
@@ -293,27 +271,24 @@ class Listed(Splitter):
                 raise InputError(f"{about}: fold {number} trains on rows that it tests")
             if groups is not None and np.isin(groups[test], groups[train]).any():
                 raise InputError(f"{about}: fold {number} has a group of {group!r} on both sides")
-        return cls(len(listed), group, listed)
+        return cls(column=group, runs=(listed,))
 
-    def among(self, rows: Ints) -> "Listed":
+    def among(self, rows: Ints) -> "FixedSplits":
         """The same folds for a table of these rows alone, which are in rising order."""
 
-        def kept(side: Ints) -> Ints:
-            return np.searchsorted(rows, side[np.isin(side, rows)])
+        def kept(split: Split) -> Split:
+            return Split(*(np.searchsorted(rows, side[np.isin(side, rows)]) for side in split))
 
-        listed = tuple(Split(kept(train), kept(test)) for train, test in self.listed)
-        return replace(self, listed=listed)
-
-    def inner(self, folds: int) -> Splitter:
-        return Stratified(folds) if self.column is None else ByGroup(folds, self.column)
+        return replace(self, runs=tuple(tuple(map(kept, run)) for run in self.runs))
 
     def splits(self, table: Table, seed: int) -> list[Split]:
-        if not all(len(train) and len(test) for train, test in self.listed):
+        splits = self.runs[(seed - self.first_seed) % len(self.runs)]
+        if not all(len(train) and len(test) for train, test in splits):
             raise InputError(f"{table.source}: a fold has no training or no test row with a class")
-        return list(self.listed)
+        return list(splits)
 
     def repeats(self, table: Table) -> bool:
-        return False
+        return len(self.runs) > 1
 
     def valid_test(self, splits: Sequence[Split]) -> str | None:
         """As for resampling, unless the folds move forward through the rows or grow."""
@@ -321,46 +296,19 @@ class Listed(Splitter):
         grows = all(np.isin(one.train, later.train).all() for one, later in pairwise(splits))
         return None if moves_forward or grows else "corrected"
 
-
-class HeldOut(Listed):
-    """The rows of a test file, which follow the training rows. ``column`` is the file's name."""
-
-    name = "held-out"
-    description = "a separate test set, {column}"
-    role = ""
-
     def inner(self, folds: int) -> Splitter:
-        return Stratified(folds)
+        return Stratified(folds) if self.column is None else ByGroup(folds, self.column)
 
 
-@dataclass(frozen=True, eq=False)
-class OfTask(Splitter):
-    """The folds that an OpenML task prescribes for each run. The first run has ``first_seed``."""
-
-    name = "task"
-    description = "the folds of each OpenML task"
-
-    runs: tuple[Listed, ...] = ()
-    first_seed: int = 1
-
-    def splits(self, table: Table, seed: int) -> list[Split]:
-        return self.runs[seed - self.first_seed].splits(table, seed)
-
-
-SPLITTERS: dict[str, type[Splitter]] = {
-    splitter.name: splitter
-    for splitter in (WekaFolds, Stratified, ByGroup, ByTime, Given, Listed, HeldOut, OfTask)
-}
-
-
-def chosen_splitter(default: str, folds: int, **columns: str | None) -> Splitter:
-    """The splitter whose name is given a column, as in ``time="day"``; or else the default."""
-    named = {name: column for name, column in columns.items() if column is not None}
-    if len(named) > 1:
-        both = " and by ".join(map(repr, named.values()))
-        raise InputError(f"the rows cannot be split by {both} at once; keep one")
-    name, column = named.popitem() if named else (default, None)
-    return SPLITTERS[name](folds, column)
+def chosen_splitter(default: str, folds: int, group: str | None, time: str | None) -> Splitter:
+    """By group or by time if a column is named; or else ``"weka"`` or ``"stratified"``."""
+    if group is not None and time is not None:
+        raise InputError(f"the rows cannot be split by {time!r} and by {group!r} at once; keep one")
+    if group is not None:
+        return ByGroup(folds, group)
+    if time is not None:
+        return ByTime(folds, time)
+    return WekaFolds(folds) if default == "weka" else Stratified(folds)
 
 
 @lru_cache(maxsize=4)  # it serves all the runs on a table

@@ -5,10 +5,18 @@ from typing import Literal, get_args
 
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
-from weka_hnb.evaluation.splitters import SPLITTERS
 
 Filters = Literal["equal-width", "mdl", "none"]
 _MOST_BINS = 1000
+_SPLITS = {
+    "weka": "{folds}-fold stratified cross-validation, Weka's folds",
+    "group": "cross-validation in up to {folds} folds of whole groups of {column!r}",
+    "time": "up to {folds} periods in order of {column!r}, each tested after all before it",
+    "given": "the split given in {column!r}",
+    "listed": "the folds that were passed in",
+    "held-out": "a separate test set, {column!r}",
+    "task": "the folds of each OpenML task",
+}
 
 
 @dataclass(frozen=True)
@@ -19,8 +27,8 @@ class Protocol:
     filters: Filters = "equal-width"
     bins: int = 10
     filter_in_fold: bool = False
-    split: str = "weka"  # a name in SPLITTERS
-    split_column: str | None = None
+    split: str = "weka"  # a key of _SPLITS
+    split_column: str | None = None  # or the name of the test file
 
     def __post_init__(self) -> None:
         for name, least in (("runs", 1), ("folds", 2), ("bins", 2)):
@@ -51,7 +59,7 @@ class Protocol:
     def describe_folds(self) -> str:
         last = self.seed_of(self.runs)
         seeds = f"seed {self.seed}" if self.runs == 1 else f"seeds {self.seed} to {last}"
-        split = SPLITTERS[self.split](self.folds, self.split_column).describe()
+        split = _SPLITS[self.split].format(folds=self.folds, column=self.split_column)
         if self.split == "task":
             return f"{self.runs} x {split}"
         is_repeated = self.runs > 1 or self.split == "weka"

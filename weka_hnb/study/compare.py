@@ -15,7 +15,6 @@ from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked
 from weka_hnb.core.threads import cores
 from weka_hnb.evaluation.metrics import metric_of
-from weka_hnb.evaluation.splitters import HeldOut, Listed, OfTask, chosen_splitter
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.papers.catalogue import BUILTIN, balance_scale
 from weka_hnb.papers.presets import PAPERS, Paper
@@ -23,7 +22,7 @@ from weka_hnb.papers.protocol import Filters, Protocol
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.adapters.stock import Stock
 from weka_hnb.study.contenders import Contender, contenders_of
-from weka_hnb.study.datasets import Splitting, load_datasets
+from weka_hnb.study.datasets import load_datasets
 from weka_hnb.study.execution.cluster import ClusterPool
 from weka_hnb.study.execution.pool import LocalPool, Pool
 from weka_hnb.study.execution.runner import Plan, Runner
@@ -131,26 +130,27 @@ def compare(
         raise InputError("save_predictions needs a folder; name one with out")
     preset = PAPERS[paper] if paper else None
     base = preset.protocol if preset else Protocol()
-    splitting = _splitting(base, folds, seed, split_by, test_data, group, time)
+    columns = _given(split_by=split_by, time=time, group=group)
+    listed = None
+    if not isinstance(folds, Integral):  # an iterator would serve the first data set alone
+        folds, listed = None, list(folds) if isinstance(folds, Iterator) else folds
+    split, split_column = _split(columns, listed, test_data)
     checked("on_failure", on_failure, Literal["prior"] | None)
     trials = checked("trials", trials, int | None, least=1, most=MOST_SETTINGS)
     if data is None:
         data = preset.datasets if preset else [*BUILTIN, balance_scale()]
     sources = _named(data, "data set")
     if any(names_tasks(entry) for _, entry in sources):
-        if folds is not None or splitting.splitter.name != "weka" or class_name:
+        if folds is not None or split != "weka" or class_name:
             raise InputError("an OpenML task brings its own class and folds; name neither")
         sources, runs = _tasks(sources, runs)
-        splitting = replace(splitting, splitter=OfTask(base.folds))
-    chosen: dict[str, Any] = {"runs": runs, "filters": filters, "bins": bins}
+        split = "task"
     protocol = replace(
         base,
-        folds=splitting.splitter.folds,
-        seed=splitting.seed,
-        split=splitting.splitter.name,
-        split_column=splitting.splitter.column,
+        split=split,
+        split_column=split_column,
         filter_in_fold=filter_in_fold,
-        **{name: value for name, value in chosen.items() if value is not None},
+        **_given(runs=runs, folds=folds and int(folds), seed=seed, filters=filters, bins=bins),
     )
     named = list(preset.learners) if preset and learners is None else learners
     if native:
@@ -168,9 +168,11 @@ def compare(
         nominal=(nominal,) if isinstance(nominal, str) else tuple(nominal),
         weight=weight,
         use_dates=use_dates,
+        aside=columns,
     )
     folder = None if data_dir is None else Path(data_dir)
-    datasets = load_datasets(sources, reading, splitting, folder)
+    given = test_data if listed is None else listed
+    datasets = load_datasets(sources, reading, protocol, folder, given)
     if not all(dataset.splitter.repeats(dataset.table) for dataset in datasets):
         if runs not in (None, 1):
             _log.warning("making 1 run, not %d: with this split, all would be alike", runs)
@@ -209,34 +211,24 @@ def compare(
         )
 
 
-def _splitting(
-    base: Protocol,
-    folds: Any,
-    seed: int | None,
-    split_by: str | None,
-    test_data: Any,
-    group: str | None,
-    time: str | None,
-) -> Splitting:
-    listed = None if folds is None or isinstance(folds, Integral) else folds
-    ways = {
-        "split_by": split_by,
-        "test_data": test_data,
-        "time": time,
-        "group" if listed is None else "folds": group if listed is None else listed,
-    }
-    if len(named := [argument(way) for way, value in ways.items() if value is not None]) > 1:
-        raise InputError(f"{named[0]} and {named[1]} each say how to split the rows; keep one")
-    count = base.folds if folds is None or listed is not None else int(folds)
+def _given(**arguments: Any) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def _split(columns: dict[str, str], listed: Any, test_data: Any) -> tuple[str, str | None]:
+    """The protocol's name for the one way to split that was asked for, and its column."""
+    ways = columns | _given(test_data=test_data, folds=listed)
+    if listed is not None:
+        ways.pop("group", None)  # the user's splitter is handed the groups
+    if len(ways) > 1:
+        first, second, *_ = map(argument, ways)
+        raise InputError(f"{first} and {second} each say how to split the rows; keep one")
     if test_data is not None:
-        name = Path(test_data).name if isinstance(test_data, str | os.PathLike) else "test_data"
-        splitter: Any = HeldOut(count, name)
-    elif listed is not None:
-        splitter = Listed(count, group)
-        listed = list(listed) if isinstance(listed, Iterator) else listed  # each set reads it
-    else:
-        splitter = chosen_splitter("weka", count, given=split_by, group=group, time=time)
-    return Splitting(splitter, base.seed if seed is None else seed, listed, test_data)
+        return "held-out", "test_data" if is_frame(test_data) else Path(str(test_data)).name
+    if listed is not None:
+        return "listed", columns.get("group")
+    way, column = next(iter(columns.items()), ("weka", None))
+    return "given" if way == "split_by" else way, column
 
 
 def _tasks(

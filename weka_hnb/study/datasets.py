@@ -14,11 +14,19 @@ import numpy as np
 from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
-from weka_hnb.evaluation.splitters import HeldOut, Listed, OfTask, Split, Splitter, WekaFolds
+from weka_hnb.evaluation.splitters import (
+    ByTime,
+    FixedSplits,
+    Split,
+    Splitter,
+    WekaFolds,
+    chosen_splitter,
+)
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import SUFFIXES, read_table
 from weka_hnb.papers import catalogue
 from weka_hnb.papers.catalogue import BUILTIN
+from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.adapters.method import numbers, sizes
 from weka_hnb.study.openml_tasks import OpenMLTask
 from weka_hnb.study.result import DatasetSummary
@@ -30,16 +38,6 @@ from weka_hnb.table.table import Column, Table
 from weka_hnb.weka import filters
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Splitting:
-    """How every data set is split. ``listed`` and ``test_data`` are as the user passed them."""
-
-    splitter: Splitter
-    seed: int = 1
-    listed: Any = None
-    test_data: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +66,14 @@ class Dataset:
 def load_datasets(
     named: Iterable[tuple[str | None, Any]],
     reading: ReadOptions,
-    splitting: Splitting,
+    protocol: Protocol,
     data_dir: Path | None = None,
+    given: Any = None,
 ) -> list[Dataset]:
-    """Each entry is a path, a catalogue name or a frame, with the name to show if one was given."""
+    """Each entry is a path, a catalogue name or a frame, with the name to show if one was given.
+
+    ``given`` is the user's own folds or test data, where the protocol's split needs them.
+    """
     if data_dir is not None and not data_dir.is_dir():
         raise InputError(f"{data_dir}: no such folder; check {argument('data_dir')}")
     found: dict[str, tuple[str, Any]] = {}
@@ -84,12 +86,11 @@ def load_datasets(
             if earlier is not source and not (same_file and source.samefile(earlier)):
                 both = f"{earlier} and {source}" if same_file else "two data sets"
                 raise InputError(f"{both} would both be called {name!r}; rename one")
-    if splitting.test_data is not None and len(found) > 1:
+    if protocol.split == "held-out" and len(found) > 1:
         raise InputError(
             f"{argument('test_data')} goes with one data set, not {len(found)}; name only one"
         )
-    reading = replace(reading, aside=splitting.splitter.aside)
-    return [_dataset(name, source, reading, splitting) for name, source in found.values()]
+    return [_dataset(name, source, reading, protocol, given) for name, source in found.values()]
 
 
 def _sources(entry: Any, data_dir: Path | None, frame_name: str) -> Iterator[tuple[str, Any]]:
@@ -135,30 +136,29 @@ def _stem(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
 
 
-def _dataset(name: str, source: Any, reading: ReadOptions, splitting: Splitting) -> Dataset:
-    is_builtin, task = callable(source), source if isinstance(source, OpenMLTask) else None
-    if task:
-        source, reading = task.frame, replace(reading, class_name=task.class_name)
+def _dataset(
+    name: str, source: Any, reading: ReadOptions, protocol: Protocol, given: Any
+) -> Dataset:
+    is_builtin, is_held_out = callable(source), protocol.split == "held-out"
+    if isinstance(source, OpenMLTask):
+        given, reading = source.runs, replace(reading, class_name=source.class_name)
+        source = source.frame
     whole = read_table(source() if is_builtin else source, reading, name)
-    splitter, rows = splitting.splitter, _with_class(whole, name)
-    if splitting.listed is not None:
-        splitter = Listed.of(splitting.listed, whole, splitting.seed, splitter.column).among(rows)
-    if task:
-        runs = tuple(Listed(listed=each).among(rows) for each in task.runs)
-        splitter = OfTask(len(task.runs[0]), None, runs, splitting.seed)
+    rows = _with_class(whole, name)
+    splitter = _splitter(whole, rows, reading, protocol, given)
     if len(rows) < len(whole):
         whole = whole.take(rows)
     table, removed = _predictors(whole, name, reading.use_dates)
-    if splitting.test_data is not None:
-        test = _test_table(splitting.test_data, table, removed, reading)
+    if is_held_out:
+        test = _test_table(given, table, removed, reading)
         test_rows = _with_class(test, test.source)
         sides = np.split(np.arange(len(rows) + len(test_rows)), [len(rows)])
-        splitter = HeldOut(1, splitter.column, (Split(*sides),))
+        splitter = FixedSplits(runs=((Split(*sides),),))
         table, rows = _joined(table, test.take(test_rows)), np.r_[rows, test_rows]
 
     sha256 = catalogue.file_hash(source) if isinstance(source, Path) else _content_hash(whole)
     is_as_published = whole.target is whole.columns[-1] and not (
-        reading.aside or reading.nominal or reading.weight or splitting.test_data is not None
+        reading.aside or reading.nominal or reading.weight or is_held_out
     )
     known_as = name if is_builtin else catalogue.name_by_hash(sha256)
     summary = DatasetSummary(
@@ -173,9 +173,23 @@ def _dataset(name: str, source: Any, reading: ReadOptions, splitting: Splitting)
         removed=tuple(removed),
         catalogue_name=known_as if is_as_published else None,
     )
-    files = (Path(f) for f in (source, splitting.test_data) if isinstance(f, str | os.PathLike))
-    summary = _with_folds(summary, table, splitter, splitting.seed)
+    files = (Path(f) for f in (source, given) if isinstance(f, str | os.PathLike))
+    summary = _with_folds(summary, table, splitter, protocol)
     return Dataset(summary, table, splitter, rows + 1, tuple(files))
+
+
+def _splitter(
+    table: Table, rows: Ints, reading: ReadOptions, protocol: Protocol, given: Any
+) -> Splitter:
+    """For these rows of the table."""
+    group, time = reading.aside.get("group"), reading.aside.get("time")
+    if protocol.split == "given":
+        return FixedSplits.in_column(table.take(rows).aside["split_by"], table.source)
+    if protocol.split == "listed":
+        return FixedSplits.of(given, table, protocol.seed, group).among(rows)
+    if protocol.split == "task":
+        return FixedSplits(runs=given, first_seed=protocol.seed).among(rows)
+    return chosen_splitter("weka", protocol.folds, group, time)
 
 
 def _with_class(table: Table, name: str) -> Ints:
@@ -200,19 +214,19 @@ def _predictors(table: Table, name: str, use_dates: bool) -> tuple[Table, dict[s
 
 
 def _with_folds(
-    summary: DatasetSummary, table: Table, splitter: Splitter, seed: int
+    summary: DatasetSummary, table: Table, splitter: Splitter, protocol: Protocol
 ) -> DatasetSummary:
     if isinstance(splitter, WekaFolds):  # the protocol says all there is to say
         splitter.require_rows(table)
         return summary
-    splits, digest = splitter.splits(table, seed), hashlib.sha256()
+    splits, digest = splitter.splits(table, protocol.seed), hashlib.sha256()
     used = np.zeros(len(table), bool)
     for side in (side for split in splits for side in split):
         digest.update(np.r_[len(side), side].astype("<i8").tobytes())
         used[side] = True
-    if isinstance(splitter, HeldOut):  # the summary's own hash is of the training file
+    if protocol.split == "held-out":  # the summary's own hash is of the training file
         digest.update(_content_hash(table).encode())
-    if not (isinstance(splitter, Listed | OfTask) or used.all()):
+    if isinstance(splitter, ByTime) and not used.all():
         _log.warning(
             "%s: left out the rows with no %r (%d)", summary.name, splitter.column, (~used).sum()
         )
