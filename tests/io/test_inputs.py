@@ -1,7 +1,5 @@
 """Every file in tests/inputs gives the answer in expected.json, through the real commands."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -9,7 +7,7 @@ from tests.commands import refusal
 from tests.loans import invoke
 from tests.tables import EXPECTED, INPUTS, cases, read_rows
 from weka_hnb import train
-from weka_hnb.analyst.inspect import inspect
+from weka_hnb.analyst.inspect import Inspection
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import read_table
 
@@ -39,7 +37,7 @@ def test_every_file_has_an_answer():
 
 @pytest.mark.parametrize("name", cases("rows"))
 def test_loads(name):
-    shown = json.loads(inspect(INPUTS / name, flags(name), as_json=True))
+    shown = Inspection(INPUTS / name, flags(name)).to_dict()
     assert shown == {key: EXPECTED[name][key] for key in ("rows", "class", "attributes")}
 
 

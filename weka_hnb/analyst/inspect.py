@@ -25,7 +25,8 @@ class Inspection(Result):
             self._table = table = read_table(path, reading)
             if declared := is_arff(path):  # the reader takes declared types at their word
                 warn_of_columns(table)
-            self._left_out = screen(usable_rows(table), reading, declared=declared).left_out
+            screened = screen(usable_rows(table), reading, declared=declared, needs_predictor=False)
+        self._left_out = screened.left_out
 
     def to_dict(self) -> dict[str, Any]:
         def attribute(column: Column) -> dict[str, Any]:

@@ -73,6 +73,7 @@ def screen(
     declared: bool = False,
     empty: Iterable[str] = (),
     all_rows: AllRows | None = None,
+    needs_predictor: bool = True,
 ) -> Screened:
     """Every row of ``table`` has a class. It may be a sample of ``all_rows``.
 
@@ -119,7 +120,13 @@ def screen(
             ticked={each.name for each in table.attributes if is_ticked_or_blank(each)},
             weight_unit=_weight_unit(table),
         )
-    _tell(screened, len(names))
+    if needs_predictor and len(reasons) == len(names):
+        name, why = next(reversed(reasons.items()))
+        raise InputError(
+            f"{table.source}: no column is left to predict from (as {name!r}: {why}); add columns "
+            f"of numbers or of labels that repeat, or name one with {argument('keep')}"
+        )
+    _tell(screened)
     return replace(
         screened,
         table=screened.treated(table),
@@ -194,15 +201,9 @@ def _weight_unit(table: Table) -> float:
     return mean if mean < 0.999 else 1.0
 
 
-def _tell(screened: Screened, columns: int) -> None:
+def _tell(screened: Screened) -> None:
     """A line for each thing that was done."""
     source, reasons = screened.table.source, screened.left_out
-    if len(reasons) == columns:
-        name, why = next(reversed(reasons.items()))
-        raise InputError(
-            f"{source}: no column is left to predict from (as {name!r}: {why}); add columns of "
-            f"numbers or of labels that repeat, or name one with {argument('keep')}"
-        )
     for why in (_TEXT, _NEARLY_UNIQUE, _IDENTIFIER, _REPEATED, _CLASS_COPY, _ALL_RARE, _DATE):
         if not (names := [name for name in reasons if reasons[name] == why]):
             continue
