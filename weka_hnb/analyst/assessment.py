@@ -143,6 +143,7 @@ class ClassFigures:
 class Assessment:
     """The figures are over the rows with a class. With none, those that need no class remain."""
 
+    positive: str
     rows: int
     rows_with_class: int
     weight: float  # of those rows; without weights, their number
@@ -166,11 +167,15 @@ class Assessment:
         return self.positives / self.weight_with_class if self.rows_with_class else None
 
 
+Segments = dict[str | None, Assessment]  # None for the rows with a gap
+
+
 def assess(every: Outcomes, goal: CutoffGoal, threshold: float | None) -> Assessment:
     known = every.take(np.flatnonzero(every.classes != GAP))
     judged = known if len(known.classes) else every
     hits = known.classes == known.positive
     return Assessment(
+        positive=every.labels[every.positive],
         rows=len(every.classes),
         rows_with_class=len(hits),
         weight=every.total(),
@@ -297,7 +302,7 @@ class Disparity:
     is_real: bool
 
 
-def disparities(segments: dict[str | None, Assessment]) -> dict[str, Disparity]:
+def disparities(segments: Segments) -> dict[str, Disparity]:
     """By rate. Each pair gets Newcombe's test on exact bounds, with Bonferroni's correction."""
     from scipy.special import betaincinv
 

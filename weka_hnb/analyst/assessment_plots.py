@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from weka_hnb.analyst import assessment_text as words
-from weka_hnb.analyst.assessment import Rate
-from weka_hnb.analyst.assessment_text import Findings
-from weka_hnb.analyst.drift import STABLE_BELOW
+from weka_hnb.analyst.assessment import Assessment, Rate, Segments
+from weka_hnb.analyst.cutoffs import CutoffGoal
+from weka_hnb.analyst.drift import STABLE_BELOW, DriftWatch
 from weka_hnb.render.document import printable
 from weka_hnb.render.figures import COLOURS, FAINT, INK, MUTED, Illustration, new_figure
 from weka_hnb.scoring.profile import BANDS
@@ -16,35 +16,33 @@ from weka_hnb.scoring.profile import BANDS
 _BLUE, _RED = COLOURS[:2]
 _MOST_BARS, _LONGEST_NAME = 20, 26
 _CLEARED = {"color": "white", "pad": 0}  # behind a label that a line may cross
-_Drawing = Callable[[Any, Findings], str]  # draws on the axes, and returns the caption
 
 
-def illustrations(findings: Findings) -> list[Illustration]:
-    drawn = []
-    for section, draw in _drawings(findings):
-        with new_figure(5.4, 3.5) as figure:
-            caption = draw(figure.subplots(), findings)
-        drawn.append(Illustration(draw.__name__.lstrip("_"), section, "", caption, figure))
-    return drawn
-
-
-def _drawings(findings: Findings) -> Iterator[tuple[str, _Drawing]]:
-    overall, segments = findings.overall, findings.segments.values()
+def illustrations(
+    overall: Assessment, goal: CutoffGoal, segments: Segments, watch: DriftWatch
+) -> Iterator[Illustration]:
     if overall.auc is not None:
-        yield words.RANKING, _gains
-    yield words.RANKING, _rates
+        yield drawn(words.RANKING, gains, overall)
+    yield drawn(words.RANKING, rates, overall)
     if overall.rows_with_class:
-        yield words.PROBABILITIES, _calibration
+        yield drawn(words.PROBABILITIES, calibration, overall)
     if overall.cutoff and overall.cutoff.cost is not None and overall.auc is not None:
-        yield words.DECISIONS, _costs
-    if any(each.auc is not None for each in segments):
-        yield words.SEGMENTS, _segment_areas
+        yield drawn(words.DECISIONS, costs, overall, goal)
+    if any(each.auc is not None for each in segments.values()):
+        yield drawn(words.SEGMENTS, segment_areas, overall, segments)
     if segments:
-        yield words.SEGMENTS, _segment_rates
-    if any(each.index is not None for each in findings.watch.columns()):
-        yield words.STABILITY, _indices
-    if findings.watch.score():
-        yield words.STABILITY, _scores
+        yield drawn(words.SEGMENTS, segment_rates, overall, segments)
+    if any(each.index is not None for each in watch.columns()):
+        yield drawn(words.STABILITY, indices, watch)
+    if watch.score():
+        yield drawn(words.STABILITY, scores, watch)
+
+
+def drawn(section: str, draw: Callable[..., str], *subject: Any) -> Illustration:
+    """``draw`` takes the axes and the ``subject``, and returns the caption."""
+    with new_figure(5.4, 3.5) as figure:
+        caption = draw(figure.subplots(), *subject)
+    return Illustration(draw.__name__, section, "", caption, figure)
 
 
 def _short(name: str) -> str:
@@ -57,9 +55,8 @@ def _as_percent(*sides: Any) -> None:
         side.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
 
 
-def _down_the_ranking(findings: Findings) -> tuple[Any, Any, int | None]:
+def _down_the_ranking(overall: Assessment) -> tuple[Any, Any, int | None]:
     """Rows and positives so far at each tenth and at the cut-off, and the cut-off's place."""
-    overall = findings.overall
     steps = [(0.0, 0.0), *((each.rows, each.positives or 0.0) for each in overall.gains)]
     points = np.cumsum(steps, axis=0)
     if (cutoff := overall.cutoff) is None:
@@ -70,8 +67,8 @@ def _down_the_ranking(findings: Findings) -> tuple[Any, Any, int | None]:
     return points[:, 0], points[:, 1], place
 
 
-def _gains(axes: Any, findings: Findings) -> str:
-    (rows, found, cut), label = _down_the_ranking(findings), repr(_short(findings.label))
+def gains(axes: Any, overall: Assessment) -> str:
+    (rows, found, cut), label = _down_the_ranking(overall), repr(_short(overall.positive))
     best = [0, found[-1] / rows[-1], 1], [0, 1, 1]
     axes.plot(*best, color=FAINT, label="a perfect model")
     axes.plot(rows / rows[-1], found / found[-1], color=_BLUE, marker="o", ms=3, label="this model")
@@ -86,13 +83,13 @@ def _gains(axes: Any, findings: Findings) -> str:
     return f"Working down the ranking finds {label} this fast. The higher the curve, the better."
 
 
-def _rates(axes: Any, findings: Findings) -> str:
-    overall, label = findings.overall, repr(_short(findings.label))
+def rates(axes: Any, overall: Assessment) -> str:
+    label = repr(_short(overall.positive))
     known = overall.rows_with_class
-    rates = [each.mean_probability if each.rate is None else each.rate for each in overall.gains]
-    places = range(1, len(rates) + 1)
-    bars = axes.bar(places, rates, color=_BLUE)
-    texts = [f"{rate:.{int(max(rates) < 0.2)}%}" for rate in rates]
+    shares = [each.mean_probability if each.rate is None else each.rate for each in overall.gains]
+    places = range(1, len(shares) + 1)
+    bars = axes.bar(places, shares, color=_BLUE)
+    texts = [f"{share:.{int(max(shares) < 0.2)}%}" for share in shares]
     axes.bar_label(bars, texts, padding=3, bbox=_CLEARED)
     mean = overall.observed_rate if known else overall.mean_probability
     axes.axhline(mean, color=MUTED, ls="--", lw=1, label="all rows", zorder=0.5)
@@ -105,15 +102,15 @@ def _rates(axes: Any, findings: Findings) -> str:
     return f"The {which} in each tenth.{advice}"
 
 
-def _calibration(axes: Any, findings: Findings) -> str:
-    tenths = findings.overall.gains
+def calibration(axes: Any, overall: Assessment) -> str:
+    tenths = overall.gains
     said, seen = np.array([(each.mean_probability, each.rate) for each in tenths], float).T
     lows, highs = np.transpose([Rate(t.rate or 0.0, t.effective_rows).interval for t in tenths])
     top = min(1.02, 1.05 * max(said.max(), highs.max()))
     axes.plot([0, top], [0, top], color=MUTED, ls="--", lw=1, label="exactly right")
     axes.vlines(said, lows, highs, color=_BLUE, alpha=0.4)
     axes.plot(said, seen, "o", color=_BLUE, ms=4, label="a tenth of the rows")
-    axes.set(xlabel=f"predicted chance of {_short(findings.label)!r}", ylabel="observed share")
+    axes.set(xlabel=f"predicted chance of {_short(overall.positive)!r}", ylabel="observed share")
     axes.legend(loc="upper left")
     _as_percent(axes.xaxis, axes.yaxis)
     return (
@@ -121,11 +118,11 @@ def _calibration(axes: Any, findings: Findings) -> str:
     )
 
 
-def _costs(axes: Any, findings: Findings) -> str:
-    rows, found, cut = _down_the_ranking(findings)
-    costs = np.asarray(findings.goal.cost(rows - found, found[-1] - found))
-    axes.plot(rows / rows[-1], costs, color=_BLUE, marker="o", ms=3)
-    axes.plot(rows[cut] / rows[-1], costs[cut], "D", color=_RED, label="the cut-off")
+def costs(axes: Any, overall: Assessment, goal: CutoffGoal) -> str:
+    rows, found, cut = _down_the_ranking(overall)
+    totals = np.asarray(goal.cost(rows - found, found[-1] - found))
+    axes.plot(rows / rows[-1], totals, color=_BLUE, marker="o", ms=3)
+    axes.plot(rows[cut] / rows[-1], totals[cut], "D", color=_RED, label="the cut-off")
     axes.set(xlabel="rows flagged, highest score first", ylabel="cost of the mistakes")
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter("{x:,.10g}")
@@ -139,8 +136,7 @@ def _list_down(axes: Any, names: list[str]) -> None:
     axes.set_ylim(len(names) - 0.5, -0.5)
 
 
-def _largest_segments(axes: Any, findings: Findings) -> tuple[list[Any], str]:
-    every = findings.segments
+def _largest_segments(axes: Any, every: Segments) -> tuple[list[Assessment], str]:
     largest = sorted(every, key=lambda name: -every[name].rows)[:_MOST_BARS]
     shown = [name for name in every if name in largest]
     _list_down(axes, [f"{_short(name or words.MISSING)} ({every[name].rows:,})" for name in shown])
@@ -148,21 +144,21 @@ def _largest_segments(axes: Any, findings: Findings) -> tuple[list[Any], str]:
     return [every[name] for name in shown], note
 
 
-def _segment_areas(axes: Any, findings: Findings) -> str:
-    segments, note = _largest_segments(axes, findings)
+def segment_areas(axes: Any, overall: Assessment, every: Segments) -> str:
+    segments, note = _largest_segments(axes, every)
     for at, each in enumerate(segments):
         if each.auc_interval:
             axes.hlines(at, *each.auc_interval, color=_BLUE, alpha=0.4)
             axes.plot(each.auc, at, "o", color=_BLUE, ms=4)
-    axes.axvline(findings.overall.auc, color=MUTED, ls="--", lw=1)
+    axes.axvline(overall.auc, color=MUTED, ls="--", lw=1)
     axes.set_xlabel("AUC")
     return f"How well it ranks within each segment, with 95% intervals. The line is all rows.{note}"
 
 
-def _segment_rates(axes: Any, findings: Findings) -> str:
-    segments, note = _largest_segments(axes, findings)
+def segment_rates(axes: Any, overall: Assessment, every: Segments) -> str:
+    segments, note = _largest_segments(axes, every)
     places = np.arange(len(segments))
-    if findings.overall.rows_with_class:
+    if overall.rows_with_class:
         seen = [each.positives / (each.weight_with_class or np.nan) for each in segments]
         axes.barh(places, seen, height=0.6, color=_BLUE, alpha=0.6, label="observed")
     axes.plot([each.mean_probability for each in segments], places, "D", color=INK, ms=4)
@@ -170,32 +166,31 @@ def _segment_rates(axes: Any, findings: Findings) -> str:
     axes.set_xlim(left=0)
     axes.figure.legend(loc="outside upper right", ncols=2)
     _as_percent(axes.xaxis)
-    return (
-        f"The share of {_short(findings.label)!r} in each segment. In brackets are its rows.{note}"
-    )
+    label = repr(_short(overall.positive))
+    return f"The share of {label} in each segment. In brackets are its rows.{note}"
 
 
-def _indices(axes: Any, findings: Findings) -> str:
-    columns = findings.least_stable()[:_MOST_BARS]
-    indices = [each.index or 0.0 for each in columns]
-    right = min(1.0, max(*indices, 1.5 * STABLE_BELOW))
+def indices(axes: Any, watch: DriftWatch) -> str:
+    columns = words.least_stable(watch)[:_MOST_BARS]
+    values = [each.index or 0.0 for each in columns]
+    right = min(1.0, max(*values, 1.5 * STABLE_BELOW))
     colours = [_RED if each.warning else _BLUE for each in columns]
-    bars = axes.barh(range(len(columns)), np.minimum(indices, right), height=0.6, color=colours)
-    axes.bar_label(bars, [f"{index:.2f}" for index in indices], padding=3, bbox=_CLEARED)
+    bars = axes.barh(range(len(columns)), np.minimum(values, right), height=0.6, color=colours)
+    axes.bar_label(bars, [f"{index:.2f}" for index in values], padding=3, bbox=_CLEARED)
     axes.axvline(STABLE_BELOW, color=MUTED, ls="--", lw=1, zorder=0.5)
     axes.set(xlim=(0, 1.12 * right), xlabel="stability index")
     _list_down(axes, [_short(each.name) for each in columns])
     return "How far each column has moved. Left of the line is stable; orange marks a real shift."
 
 
-def _scores(axes: Any, findings: Findings) -> str:
-    score, profile = findings.watch.score(), findings.watch.profile
+def scores(axes: Any, watch: DriftWatch) -> str:
+    score = watch.score()
     assert score is not None
     places = np.arange(1, len(score.new[BANDS]) + 1)
     sides = (score.training, "training", FAINT, -0.2), (score.new, "these rows", _BLUE, 0.2)
     for counts, name, colour, shift in sides:
         axes.bar(places + shift, counts[BANDS][::-1] / counts.sum(), 0.4, color=colour, label=name)
-    label = _short(findings.model.schema.class_labels[profile.scored_class])
+    label = _short(watch.scored_label)
     axes.set(xticks=places, xlabel=f"band of the score, likeliest {label!r} first", ylabel="rows")
     axes.figure.legend(loc="outside upper right", ncols=2)
     _as_percent(axes.yaxis)

@@ -2,21 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from weka_hnb.analyst.assessment import RATES, Assessment, Challenge, Cutoff, Disparity
+from weka_hnb.analyst.assessment import RATES, Assessment, Challenge, Cutoff, Disparity, Segments
 from weka_hnb.analyst.cutoffs import CutoffGoal
 from weka_hnb.analyst.drift import LARGE_FROM, STABLE_BELOW, DriftWatch, Stability
-from weka_hnb.render.document import Document, Grid, KeyFigure, Section, plain_grid, printable
+from weka_hnb.render.document import Grid, KeyFigure, Section, plain_grid
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.profile import GAPS
 from weka_hnb.scoring.tables import Terms
-
-if TYPE_CHECKING:
-    from weka_hnb.render.figures import Illustration
 
 RANKING, PROBABILITIES = "Does it put the right rows first?", "Can its probabilities be trusted?"
 DECISIONS, SEGMENTS = "What would acting on it yield?", "Does it work in every segment?"
@@ -29,67 +24,11 @@ MISSING = "(missing)"
 _MOST_CLASSES, _MOST_COLUMNS = 12, 15
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Findings:
-    model: TrainedModel
-    source: str
-    positive: int
-    goal: CutoffGoal
-    weight_column: str | None
-    overall: Assessment
-    by: str | None
-    segments: dict[str | None, Assessment]  # None for the rows with a gap
-    disparities: dict[str, Disparity]  # by rate
-    against: tuple[TrainedModel, Challenge] | None
-    watch: DriftWatch
-    warnings: list[str]  # about the model, without those of reading
-
-    @property
-    def label(self) -> str:
-        return self.model.schema.class_labels[self.positive]
-
-    def least_stable(self) -> list[Stability]:
-        """The columns with a warning, and then those with the highest index."""
-        columns = sorted(self.watch.columns(), key=lambda c: (not c.warning, -(c.index or 0)))
-        return columns[: max(_MOST_COLUMNS, sum(bool(each.warning) for each in columns))]
-
-
-def findings_document(findings: Findings) -> Document:
-    model, overall, label = findings.model, findings.overall, repr(findings.label)
-    sections = [_ranking(findings, label)]
-    if overall.rows_with_class:
-        sections.append(_probabilities(findings, label))
-    if overall.confusion or overall.cutoff:
-        sections.append(_decisions(findings, label))
-    if findings.against:
-        sections.append(_against(findings.against[1], overall, label))
-    if findings.segments:
-        sections.append(_segments(findings, label))
-    if findings.segments and overall.cutoff:
-        sections.append(_fairness(findings, label))
-    return Document(
-        printable(f"How well the model finds {model.schema.class_name} = {label}"),
-        list(_facts(findings, label)),
-        [],
-        [*sections, _stability(findings)],
-        key_figures=list(_key_figures(findings, label)),
-        illustrate=partial(_illustrations, findings),
-        plots_first=True,
-    )
-
-
-def _illustrations(findings: Findings) -> list["Illustration"]:
-    from weka_hnb.analyst.assessment_plots import illustrations  # brings in matplotlib
-
-    return illustrations(findings)
-
-
-def _facts(findings: Findings, label: str) -> Iterator[tuple[str, str]]:
-    overall = findings.overall
-    yield "Model", _origin(findings.model)
-    if findings.against:
-        yield "Against", _origin(findings.against[0])
-    rows = f"{overall.rows:,} of {findings.source}"
+def facts(
+    overall: Assessment, model: TrainedModel, source: str, weight: str | None
+) -> Iterator[tuple[str, str]]:
+    label = repr(overall.positive)
+    rows = f"{overall.rows:,} of {source}"
     if overall.rows_with_class < overall.rows:
         known = f"{overall.rows_with_class:,}" if overall.rows_with_class else "none"
         rows += f", {known} of them with a class"
@@ -98,17 +37,17 @@ def _facts(findings: Findings, label: str) -> Iterator[tuple[str, str]]:
     if overall.rows_with_class:
         rows += f"; {_amount(overall.positives)} ({overall.observed_rate:.1%}) are {label}"
     yield "Rows", rows
-    if findings.weight_column:
+    if weight:
         rule = "every count below is weighted, and an interval takes each row as one draw"
-        yield "Weights", f"{findings.weight_column}; {rule}"
+        yield "Weights", f"{weight}; {rule}"
     if overall.cutoff:
         use = f"apply it with rank --threshold {threshold_text(overall.cutoff)}"
-        if findings.positive != default_positive(findings.model):
+        if overall.positive != model.schema.class_labels[default_positive(model)]:
             use += f" --positive {label}"
         yield "Cut-off", use
 
 
-def _origin(model: TrainedModel) -> str:
+def origin(model: TrainedModel) -> str:
     history = model.provenance
     trained = f"trained on {history['rows']:,} rows of {history['source']}"
     card = card_of(Terms(model), default_positive(model))
@@ -116,8 +55,8 @@ def _origin(model: TrainedModel) -> str:
     return f"{kind}, {trained}, {history['trained'][:10]}"
 
 
-def _key_figures(findings: Findings, label: str) -> Iterator[KeyFigure]:
-    overall, top = findings.overall, findings.overall.gains[0]
+def key_figures(overall: Assessment, model: TrainedModel, watch: DriftWatch) -> Iterator[KeyFigure]:
+    label, top = repr(overall.positive), overall.gains[0]
     if overall.auc is not None and overall.auc_interval:
         share = top.rows / overall.weight_with_class
         meaning = f"of all {label} are in the {share:.0%} of rows that score highest"
@@ -130,13 +69,13 @@ def _key_figures(findings: Findings, label: str) -> Iterator[KeyFigure]:
         meaning = f"are {label}, where the model expects {expected}"
         yield KeyFigure(f"{overall.observed_rate:.1%}", meaning, bool(calibration_verdict(overall)))
     else:
-        weights = findings.model.class_weights
-        trained = weights[findings.positive] / weights.sum()
+        positive = model.schema.class_labels.index(overall.positive)
+        trained = model.class_weights[positive] / model.class_weights.sum()
         yield KeyFigure(expected, f"are expected to be {label}, against {trained:.1%} in training")
     if overall.cutoff:
         meaning = f"rows are flagged at the cut-off of {threshold_text(overall.cutoff)}"
         yield KeyFigure(_amount(overall.cutoff.flagged), meaning)
-    columns = findings.watch.columns()
+    columns = watch.columns()
     shifted = sum(bool(each.warning) for each in columns)
     meaning = "columns have shifted since training"
     yield KeyFigure(f"{shifted} of {len(columns):,}", meaning, is_bad=shifted > 0)
@@ -159,13 +98,12 @@ def _interval(figures: Assessment) -> str:
     return "{:.3f} to {:.3f}".format(*figures.auc_interval) if figures.auc_interval else ""
 
 
-def _ranking(findings: Findings, label: str) -> Section:
-    overall, estimate = findings.overall, findings.model.estimate
-    top = overall.gains[0]
+def ranking(overall: Assessment, model: TrainedModel) -> Section:
+    label, top, estimate = repr(overall.positive), overall.gains[0], model.estimate
     if overall.auc is None or overall.auc_interval is None:
         lack = f"The classes do not include both {label} and another"
         if not overall.rows_with_class:
-            lack = f"No row has a known {findings.model.schema.class_name!r}"
+            lack = f"No row has a known {model.schema.class_name!r}"
         remarks = [
             f"{lack}, so this cannot be told yet. The model expects {overall.mean_probability:.1%} "
             f"of the rows to be {label}, and {top.mean_probability:.1%} of the top tenth."
@@ -178,7 +116,7 @@ def _ranking(findings: Findings, label: str) -> Section:
             f"that is {label} scores above one that is not. Guessing gives 0.5. "
             f"KS {overall.ks:.3f}, Gini {2 * overall.auc - 1:.3f}.",
         ]
-        if estimate and estimate["positive"] == findings.label:
+        if estimate and estimate["positive"] == overall.positive:
             verdict = _against_the_estimate(overall.auc, overall.auc_interval, estimate)
             remarks.append(f"The AUC is {verdict} the {estimate['auc']:.3f} estimated in training.")
     tenths = plain_grid(
@@ -238,9 +176,9 @@ def calibration_verdict(overall: Assessment) -> str | None:
     return "off in some tenths" if is_real and is_large else None
 
 
-def _probabilities(findings: Findings, label: str) -> Section:
-    overall, verdict = findings.overall, calibration_verdict(findings.overall)
-    over = ", over all classes" if len(findings.model.schema.class_labels) > 2 else ""
+def calibration(overall: Assessment) -> Section:
+    label, verdict = repr(overall.positive), calibration_verdict(overall)
+    over = ", over all classes" if len(overall.classes or ()) > 2 else ""
     remarks = [
         f"The model expects {overall.mean_probability:.1%} of the rows to be {label}, and "
         f"{overall.observed_rate:.1%} are. "
@@ -265,8 +203,8 @@ def _money(amount: float | None) -> str:
     return f"{amount:,.0f}" if amount >= 1000 else f"{amount:.4g}"
 
 
-def _decisions(findings: Findings, label: str) -> Section:
-    overall, cutoff = findings.overall, findings.overall.cutoff
+def decisions(overall: Assessment, goal: CutoffGoal) -> Section:
+    label, cutoff = repr(overall.positive), overall.cutoff
     if cutoff is None:
         rule = "each row is given its likeliest class"
         remarks = [
@@ -275,8 +213,8 @@ def _decisions(findings: Findings, label: str) -> Section:
         ]
     else:
         rule = f"a row is predicted {label} from a probability of {threshold_text(cutoff)}"
-        remarks = _cutoff_remarks(findings, cutoff, label)
-    labels = findings.model.schema.class_labels
+        remarks = _cutoff_remarks(overall, goal, cutoff)
+    labels = [each.label for each in overall.classes or ()]
     if overall.confusion is None:
         return Section(DECISIONS, [], remarks)
     if len(labels) > _MOST_CLASSES:
@@ -291,8 +229,8 @@ def _decisions(findings: Findings, label: str) -> Section:
     )
 
 
-def _cutoff_remarks(findings: Findings, cutoff: Cutoff, label: str) -> list[str]:
-    goal, overall, threshold = findings.goal, findings.overall, threshold_text(cutoff)
+def _cutoff_remarks(overall: Assessment, goal: CutoffGoal, cutoff: Cutoff) -> list[str]:
+    label, threshold = repr(overall.positive), threshold_text(cutoff)
     most = goal.most_rows(overall.weight)
     aim = "as given" if cutoff.cost is None or goal.threshold is not None else "the cheapest"
     if most is not None:
@@ -332,7 +270,8 @@ def _ranks_worse(segment: Assessment, overall: float | None) -> bool:
     return overall - segment.auc > max(0.02, 1.5 * (segment.auc_interval[1] - segment.auc))
 
 
-def _segments(findings: Findings, label: str) -> Section:
+def by_segment(overall: Assessment, by: str, segments: Segments) -> Section:
+    label = repr(overall.positive)
     rows = [
         [
             MISSING if name is None else name,
@@ -344,28 +283,27 @@ def _segments(findings: Findings, label: str) -> Section:
             _text(each.gains[0].lift, ".2f"),
             _text(each.cutoff.flagged / each.weight if each.cutoff else None, ".1%"),
         ]
-        for name, each in findings.segments.items()
+        for name, each in segments.items()
     ]
     headings = [
-        *(findings.by or "", "rows", "predicted", "observed", "AUC", "95% interval", "KS"),
+        *(by, "rows", "predicted", "observed", "AUC", "95% interval", "KS"),
         *("log loss", "Brier", "top lift", "flagged"),
     ]
     note = f"Predicted and observed are shares of {label}. The JSON has each segment in full."
-    overall = findings.overall.auc
     faults: dict[str, list[str]] = {}
-    for name, each in findings.segments.items():
-        if _ranks_worse(each, overall):
+    for name, each in segments.items():
+        if _ranks_worse(each, overall.auc):
             faults.setdefault("It ranks worse than overall", []).append(repr(name or MISSING))
         if each.rows_with_class and (verdict := calibration_verdict(each)):
             faults.setdefault(f"Its probabilities are {verdict}", []).append(repr(name or MISSING))
     remarks = [f"{fault} in {', '.join(names)}." for fault, names in faults.items()]
-    if overall and not remarks:
+    if overall.auc and not remarks:
         remarks = ["No segment is clearly served worse than the rest."]
-    return Section(SEGMENTS, [plain_grid(f"By {findings.by}", headings, rows, note)], remarks)
+    return Section(SEGMENTS, [plain_grid(f"By {by}", headings, rows, note)], remarks)
 
 
-def _fairness(findings: Findings, label: str) -> Section:
-    segments = {name or MISSING: each for name, each in findings.segments.items()}
+def fairness(label: str, by: str, every: Segments, gaps: dict[str, Disparity]) -> Section:
+    segments = {name or MISSING: each for name, each in every.items()}
     titles = [name.replace("_", " ") for name in RATES]
 
     def with_interval(figures: Assessment, name: str) -> str:
@@ -376,11 +314,11 @@ def _fairness(findings: Findings, label: str) -> Section:
 
     rates = plain_grid(
         "Rates at the cut-off, with 95% intervals",
-        [findings.by or "", *titles],
+        [by, *titles],
         ([name, *(with_interval(each, rate) for rate in RATES)] for name, each in segments.items()),
-        f"The selection rate is the share flagged: the true positive rate that among {label}, and "
-        f"the false positive rate that among the others. Precision is the share of {label} among "
-        "the flagged.",
+        f"The selection rate is the share flagged: the true positive rate that among {label!r}, "
+        f"and the false positive rate that among the others. Precision is the share of {label!r} "
+        "among the flagged.",
     )
     largest = max(segments, key=lambda name: segments[name].weight)
 
@@ -390,7 +328,7 @@ def _fairness(findings: Findings, label: str) -> Section:
 
     ratios = plain_grid(
         f"Ratios to {largest!r}, the largest segment",
-        [findings.by or "", *titles],
+        [by, *titles],
         ([name, *(ratio(each, rate) for rate in RATES)] for name, each in segments.items()),
         "A gap is called real only after allowing for every pair of segments and every rate.",
     )
@@ -398,12 +336,13 @@ def _fairness(findings: Findings, label: str) -> Section:
         f"The {name.replace('_', ' ')} in {gap.lower or MISSING!r} is {gap.ratio:.2f} times that "
         f"in {gap.higher or MISSING!r}"
         + (": a real gap." if gap.is_real else ", the widest gap, which may be chance.")
-        for name, gap in findings.disparities.items()
+        for name, gap in gaps.items()
     ]
     return Section(FAIRNESS, [rates, ratios], remarks)
 
 
-def _against(other: Challenge, overall: Assessment, label: str) -> Section:
+def against(overall: Assessment, other: Challenge) -> Section:
+    label = repr(overall.positive)
     remarks = [f"The AUCs cannot be compared without both {label} and another class."]
     if other.auc_difference_interval:
         low, high = other.auc_difference_interval
@@ -436,8 +375,14 @@ def _against(other: Challenge, overall: Assessment, label: str) -> Section:
     )
 
 
-def _stability(findings: Findings) -> Section:
-    watch, shown = findings.watch, findings.least_stable()
+def least_stable(watch: DriftWatch) -> list[Stability]:
+    """The columns with a warning, and then those with the highest index."""
+    columns = sorted(watch.columns(), key=lambda each: (not each.warning, -(each.index or 0)))
+    return columns[: max(_MOST_COLUMNS, sum(bool(each.warning) for each in columns))]
+
+
+def stability(watch: DriftWatch) -> Section:
+    shown = least_stable(watch)
     score, columns = watch.score(), watch.columns()
     shifted = [repr(each.name) for each in shown if each.warning]
     if score and score.warning:

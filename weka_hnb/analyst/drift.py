@@ -262,6 +262,7 @@ class DriftWatch:
 
     def __init__(self, model: TrainedModel) -> None:
         self._schema, self.profile = model.schema, TrainingProfile.of(model)
+        self.scored_label = model.schema.class_labels[self.profile.scored_class]
         level = _FALSE_ALARMS / (len(model.schema.attributes) + 1)
         self._columns = [
             _LabelWatch(attribute, profile, level, _shares(model, at))

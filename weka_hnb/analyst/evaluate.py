@@ -3,16 +3,16 @@
 import json
 import math
 from dataclasses import asdict
-from functools import cached_property
+from functools import partial
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from weka_hnb.analyst import assessment_text as words
 from weka_hnb.analyst.assessment import RATES, Assessment, Outcomes, assess, challenge, disparities
-from weka_hnb.analyst.assessment_text import Findings, findings_document, share_of
 from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold
-from weka_hnb.analyst.drift import Stability
+from weka_hnb.analyst.drift import DriftWatch, Stability
 from weka_hnb.analyst.scored import ScoringPass
 from weka_hnb.core.arrays import GAP, Codes, Ints
 from weka_hnb.core.errors import InputError
@@ -21,7 +21,7 @@ from weka_hnb.core.notices import argument, gathered_warnings, note, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.outputs import EVALUATION, check_output
-from weka_hnb.render.document import Document
+from weka_hnb.render.document import Document, printable
 from weka_hnb.render.result import Library, PathLike, Result, frame_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import GAPS
@@ -30,7 +30,14 @@ from weka_hnb.table.cells import TextCells
 from weka_hnb.table.matching import find_column, find_name, match
 from weka_hnb.table.table import Column
 
+if TYPE_CHECKING:
+    from weka_hnb.render.figures import Illustration
+
 MOST_SEGMENTS = 200
+_SINGLE_FIGURES = [
+    *("rows", "rows_with_class", "weight", "weight_with_class", "positives", "mean_probability"),
+    *("auc", "ks", "log_loss", "brier", "accuracy", *RATES),
+]
 
 
 class Evaluation(Result):
@@ -42,14 +49,14 @@ class Evaluation(Result):
         Of drift and of how the rows were read, as the command prints them.
     """
 
-    def __init__(self, findings: Findings, warnings: list[str]) -> None:
-        self._findings, self.warnings = findings, warnings
+    def __init__(self, figures: dict[str, Any], document: Document, warnings: list[str]) -> None:
+        self._json = json.dumps(figures, indent=1, allow_nan=False)
+        self._shown, self.warnings = document, warnings
 
     @property
     def threshold(self) -> float | None:
         """The cut-off, to give to ``rank``."""
-        cutoff = self._findings.overall.cutoff
-        return cutoff.threshold if cutoff else None
+        return self.cutoff and self.cutoff["threshold"]
 
     def to_dict(self) -> dict[str, Any]:
         """What ``evaluate --json`` prints."""
@@ -57,9 +64,8 @@ class Evaluation(Result):
 
     def to_frame(self, library: Library | None = None) -> Any:
         """The figures that are single numbers: a row for each segment, or else one for all rows."""
-        rows = self.segments or [_plain_assessment(self._findings.overall)]
-        nested = ("gains", "cutoff", "classes", "confusion")
-        names = [name for name in rows[0] if name not in nested and not name.endswith("_interval")]
+        rows = self.segments or [self.to_dict()]
+        names = ["segment", *_SINGLE_FIGURES] if self.segments else _SINGLE_FIGURES
         return frame_of({name: [row[name] for row in rows] for name in names}, library)
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
@@ -78,12 +84,8 @@ class Evaluation(Result):
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.to_dict()]
 
-    @cached_property
-    def _json(self) -> str:
-        return json.dumps(_plain(self._findings), indent=1, allow_nan=False)
-
     def _document(self) -> Document:
-        return findings_document(self._findings)
+        return self._shown
 
 
 def evaluate(
@@ -110,26 +112,58 @@ def evaluate(
         challenged = None
         if against is not None:
             other = _of_the_other(against, source, reading, rows, counted)
-            challenged = against, challenge(rows, other, threshold, counted + 1)
+            challenged = challenge(rows, other, threshold, counted + 1)
     by_segment = {
         label: assess(rows.take(members), goal, threshold)
         for label, members in segments.members(counted)
     }
-    findings = Findings(
-        model=model,
-        source=PurePath(file.source).name or file.source,
-        positive=positive,
-        goal=goal,
-        weight_column=weight,
-        overall=assess(rows, goal, threshold),
-        by=segments.name,
-        segments=by_segment,
-        disparities=disparities(by_segment) if by_segment and threshold is not None else {},
-        against=challenged,
-        watch=scoring.watch,
-        warnings=own_warnings,
+    overall, watch = assess(rows, goal, threshold), scoring.watch
+    gaps = disparities(by_segment)
+    figures = {
+        "class": model.schema.class_name,
+        "positive": overall.positive,
+        "weight_column": weight,
+        **_plain_assessment(overall),
+        "by": segments.name,
+        "segments": [
+            {"segment": label, **_plain_assessment(each)} for label, each in by_segment.items()
+        ],
+        "disparities": {name: asdict(each) for name, each in gaps.items()},
+        "against": challenged and asdict(challenged),
+        "stability": _plain_drift(watch),
+        "warnings": own_warnings,
+    }
+
+    facts = [("Model", words.origin(model))]
+    sections = [words.ranking(overall, model)]
+    if overall.rows_with_class:
+        sections.append(words.calibration(overall))
+    if overall.confusion or overall.cutoff:
+        sections.append(words.decisions(overall, goal))
+    if against and challenged:
+        facts.append(("Against", words.origin(against)))
+        sections.append(words.against(overall, challenged))
+    if segments.name:
+        sections.append(words.by_segment(overall, segments.name, by_segment))
+    if segments.name and overall.cutoff:
+        sections.append(words.fairness(overall.positive, segments.name, by_segment, gaps))
+
+    document = Document(
+        printable(f"How well the model finds {model.schema.class_name} = {overall.positive!r}"),
+        [*facts, *words.facts(overall, model, PurePath(file.source).name or file.source, weight)],
+        [],
+        [*sections, words.stability(watch)],
+        key_figures=list(words.key_figures(overall, model, watch)),
+        illustrate=partial(_illustrations, overall, goal, by_segment, watch),
+        plots_first=True,
     )
-    return Evaluation(findings, warnings)
+    return Evaluation(figures, document, warnings)
+
+
+def _illustrations(*subject: Any) -> list["Illustration"]:
+    from weka_hnb.analyst.assessment_plots import illustrations  # brings in matplotlib
+
+    return list(illustrations(*subject))
 
 
 def weigh(file: NewRows, model: TrainedModel, given: str | None) -> str | None:
@@ -255,28 +289,17 @@ def _natural_order(label: str | None) -> tuple[int, float, str]:
         return 1, 0, str(label).casefold()
 
 
-def _plain(findings: Findings) -> dict[str, Any]:
-    score, segments = findings.watch.score(), findings.segments.items()
+def _plain_drift(watch: DriftWatch) -> dict[str, Any]:
+    score = watch.score()
     return {
-        "class": findings.model.schema.class_name,
-        "positive": findings.label,
-        "weight_column": findings.weight_column,
-        **_plain_assessment(findings.overall),
-        "by": findings.by,
-        "segments": [{"segment": label, **_plain_assessment(each)} for label, each in segments],
-        "disparities": {name: asdict(each) for name, each in findings.disparities.items()},
-        "against": findings.against and asdict(findings.against[1]),
-        "stability": {
-            "score": score and {"psi": score.index, "warning": score.warning},
-            "columns": list(map(_plain_stability, findings.watch.columns())),
-        },
-        "warnings": findings.warnings,
+        "score": score and {"psi": score.index, "warning": score.warning},
+        "columns": list(map(_plain_stability, watch.columns())),
     }
 
 
 def _plain_assessment(assessment: Assessment) -> dict[str, Any]:
     figures = asdict(assessment)
-    del figures["rates"]
+    del figures["rates"], figures["positive"]
     for name in RATES:
         rate = assessment.rates.get(name)
         figures[name] = rate and rate.value
@@ -289,7 +312,7 @@ def _plain_stability(column: Stability) -> dict[str, Any]:
         "name": column.name,
         "psi": column.index,
         "missing": int(column.new[GAPS]),
-        "training_missing_share": share_of(column.training[GAPS], column.training.sum()),
+        "training_missing_share": words.share_of(column.training[GAPS], column.training.sum()),
         "unseen": column.unseen,
         "out_of_range": column.out_of_range,
         "warning": column.warning,
