@@ -8,20 +8,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import GAP, MOST_VALUES, Floats, Ints
+from weka_hnb.core.compiled import Kernel
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.options import unmet
 
-Binning = Literal["equal-width", "mdl", "quantile"]
+Binning = Literal["auto", "equal-width", "mdl", "quantile"]
+USUAL_BINS = 10
 
 # Up to here, comparing with every cut point is quicker than a binary search.
 _FEW_CUTS = 32
 _GRID_CELLS = 4096
+_FEW_VALUES = 10  # "auto" gives each of so few a bin
+_MOST_CODES = 1000  # and each of up to so many whole numbers, if they behave as labels
+_STRONG_EVIDENCE = 5  # the log Bayes factor that shows it
+_QUINTILES = 5
+_NEAR_SHARE = 0.1  # of the weight, between a quintile and a cut that makes it needless
+_ROWS_FOR_AUTO = 30_000
+_LEAST_ROWS_OF_A_CLASS = 500
 
 
 def check_binning(binning: Any, bins: Any) -> None:
     if wanted := unmet(binning, Binning):
         raise InputError(f"binning must be {wanted}, not {binning!r}")
-    if unmet(bins, int, least=1) or bins >= MOST_VALUES:
+    if bins is not None and (unmet(bins, int, least=1) or bins >= MOST_VALUES):
         raise InputError(f"bins must be a whole number from 1 to {MOST_VALUES - 1}, not {bins!r}")
 
 
@@ -75,6 +84,16 @@ def mean_of(values: Floats, weights: NDArray[Any] | None) -> float:
     return mean
 
 
+def rows_for_auto(classes: Ints) -> Ints | slice:
+    """The rows from which "auto" finds its cuts: of a long table, a sample of each class."""
+    if len(classes) <= _ROWS_FOR_AUTO:
+        return slice(None)
+    sizes = np.bincount(classes)
+    wanted = np.maximum(sizes * _ROWS_FOR_AUTO / len(classes), _LEAST_ROWS_OF_A_CLASS)
+    chances = wanted / np.maximum(sizes, 1)
+    return np.flatnonzero(np.random.default_rng(0).random(len(classes)) < chances[classes])
+
+
 def cut_points(
     binning: Binning, bins: int, values: Floats, classes: Ints, weights: Floats
 ) -> Floats:
@@ -83,20 +102,41 @@ def cut_points(
         return np.empty(0)
     if binning == "equal-width":
         return equal_width_cuts(values.min(), values.max(), bins)
-    distinct, places = np.unique(values, return_inverse=True)
+    if binning == "mdl":
+        return mdl_cuts(values, classes, weights)
+    distinct, tallies = _tallies(values, classes, weights, values.argsort())
     if binning == "quantile":
-        after = _quantile_splits(np.bincount(places, weights).astype(np.float64), bins)
-    else:
-        k = int(classes.max()) + 1
-        tallies = np.bincount(places * k + classes, weights, len(distinct) * k)
-        after = _mdl_splits(tallies.reshape(-1, k).astype(np.float64))
-    below, above = distinct[after], distinct[after + 1]
+        return _midway(distinct, _quantile_splits(tallies.sum(axis=1), bins))
+    return _midway(distinct, _auto_splits(distinct, tallies))
+
+
+def mdl_cuts(values: Floats, classes: Ints, weights: Floats, order: Ints | None = None) -> Floats:
+    """The cut points of Weka's supervised Discretize. ``order`` sorts the rows to be used."""
+    order = values.argsort() if order is None else order
+    distinct, tallies = _tallies(values, classes, weights, order)
+    return _midway(distinct, _mdl_splits.for_steps(4 * tallies.size)(tallies))
+
+
+def _tallies(values: Floats, classes: Ints, weights: Floats, order: Ints) -> tuple[Floats, Floats]:
+    """The distinct values, in order, and the weight of each class at each."""
+    ordered, n_classes = values[order], int(classes.max()) + 1
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    distinct, places = ordered[is_first], is_first.cumsum() - 1
+    cells = places * n_classes + classes[order]
+    tallies = np.bincount(cells, weights[order], len(distinct) * n_classes)
+    return distinct, tallies.reshape(-1, n_classes)
+
+
+def _midway(distinct: Floats, splits: Ints) -> Floats:
+    """A split is the place of the last distinct value below a cut."""
+    below, above = distinct[splits], distinct[splits + 1]
     midway = below / 2 + above / 2
     return np.where(midway < above, midway, below)  # neighbouring floats have nothing between
 
 
 def _quantile_splits(weights: Floats, bins: int) -> Ints:
-    """The distinct values after which to cut: those nearest to each share of the weight."""
+    """The splits that are nearest to each share of the weight."""
     below = np.cumsum(weights)[:-1] / weights.sum()
     if len(below) < bins:
         return np.arange(len(below))
@@ -104,43 +144,101 @@ def _quantile_splits(weights: Floats, bins: int) -> Ints:
     return np.unique(np.searchsorted(midway, np.arange(1, bins) / bins - 1e-12))
 
 
+def _auto_splits(distinct: Floats, tallies: Floats) -> Ints:
+    """MDL's splits, and each quintile that is not near one of them.
+
+    MDL finds where the class changes. The quintiles keep what a column says together with others.
+    The codes of labels, as from an OrdinalEncoder, have no order, so each keeps a bin of its own.
+    """
+    every = np.arange(len(distinct) - 1)
+    if len(distinct) <= _FEW_VALUES:
+        return every
+    splits = _mdl_splits.for_steps(4 * tallies.size)(tallies)
+    weights = tallies.sum(axis=1)
+    below = weights.cumsum() / weights.sum()
+    quintiles = _quantile_splits(weights, _QUINTILES)
+    distances = np.abs(below[quintiles, None] - below[splits]).min(axis=1, initial=1)
+    splits = np.union1d(splits, quintiles[distances > _NEAR_SHARE + 1e-12])
+    may_be_codes = distinct[0] >= 0 and distinct[-1] < min(_MOST_CODES, 2 * len(distinct))
+    if may_be_codes and (distinct == distinct.round()).all():
+        binned = np.add.reduceat(tallies, np.append(0, splits + 1))
+        if _log_evidence(tallies) - _log_evidence(binned) > _STRONG_EVIDENCE:
+            return every
+    return splits
+
+
+def _log_evidence(tallies: Floats) -> float:
+    """The log marginal likelihood of the classes given the bins, under a Dirichlet prior."""
+    log_gamma = np.vectorize(math.lgamma)
+    tallies = tallies[:, tallies.any(axis=0)]
+    prior = tallies.shape[1] * tallies.sum(axis=0) / tallies.sum()
+    cells = log_gamma(tallies + prior) - log_gamma(prior)
+    bins = log_gamma(tallies.sum(axis=1) + prior.sum()) - log_gamma(prior.sum())
+    return float(cells.sum() - bins.sum())
+
+
+@Kernel
 def _mdl_splits(tallies: Floats) -> Ints:
-    """Fayyad and Irani's recursive splits, on the class weights of each distinct value."""
-    splits, spans = [], [(0, len(tallies))]
-    while spans:
-        first, end = spans.pop()
-        split = _accepted_split(tallies[first:end])
-        if split is not None:
-            splits.append(first + split)
-            spans += [(first, first + split + 1), (first + split + 1, end)]
-    return np.array(sorted(splits), np.int64)
+    """Fayyad and Irani's recursive splits, on the class weights of each distinct value.
 
+    A span of weight N is split where the class entropy E falls most, if that gain is more than
+    (log(N - 1) + log(3^k - 2) - (k E - k1 E1 - k2 E2)) / N, with k the classes present.
+    """
 
-def _accepted_split(tallies: Floats) -> int | None:
-    if len(tallies) < 2:
-        return None
-    whole = tallies.sum(axis=0)
-    left = np.cumsum(tallies, axis=0)[:-1]
-    remaining = _bits(left) + _bits(whole - left)
-    total = whole.sum()
-    split = int(np.argmax(remaining <= remaining.min() + 1e-12 * total))
-    gain = (_bits(whole) - remaining[split]) / total
+    def n_log_n(n: float) -> float:
+        return n * math.log(n) if n > 0 else 0.0
 
     def coding_cost(part: Floats) -> float:
-        return np.count_nonzero(part) * float(_bits(part) / part.sum())
+        """k E."""
+        weight, present, terms = 0.0, 0, 0.0
+        for n in part:
+            weight += n
+            present += 1 if n > 0 else 0
+            terms += n_log_n(n)
+        return present * (n_log_n(weight) - terms) / weight
 
-    sides = coding_cost(tallies[: split + 1].sum(axis=0)) + coding_cost(tallies[split + 1 :].sum(0))
-    delta = math.log2(3 ** int(np.count_nonzero(whole)) - 2) - (coding_cost(whole) - sides)
-    # Weka charges for a choice among all rows but one. Here a weight of 2 is two rows.
-    candidates = max(total - 1, len(remaining))
-    accepted = gain > 0 and gain > (math.log2(candidates) + delta) / total
-    return split if accepted else None
+    def class_weights(first: int, end: int) -> Floats:
+        sums = np.zeros(tallies.shape[1])
+        for value in range(first, end):
+            for c in range(len(sums)):
+                sums[c] += tallies[value, c]
+        return sums
 
-
-def _bits(tallies: Floats) -> Floats:
-    """Weight times class entropy, over the last axis."""
-
-    def n_log_n(n: Floats) -> Floats:
-        return n * np.log2(np.where(n > 0, n, 1))
-
-    return n_log_n(tallies.sum(axis=-1)) - n_log_n(tallies).sum(axis=-1)
+    is_split = np.zeros(len(tallies), np.bool_)
+    spans = [(0, len(tallies))]
+    while len(spans):
+        first, end = spans.pop()
+        whole = class_weights(first, end)
+        total, present = 0.0, 0
+        left, terms = np.zeros(len(whole)), np.zeros(len(whole))
+        for c in range(len(whole)):
+            total += whole[c]
+            present += 1 if whole[c] > 0 else 0
+            terms[c] = n_log_n(whole[c])
+        if present < 2:
+            continue
+        before = coding_cost(whole) / present * total
+        least, split, left_weight = before, -1, 0.0
+        for value in range(first, end - 1):
+            both_sides = 0.0
+            for c in range(len(whole)):
+                if tallies[value, c] > 0:
+                    left[c] += tallies[value, c]
+                    left_weight += tallies[value, c]
+                    terms[c] = n_log_n(left[c]) + n_log_n(whole[c] - left[c])
+                both_sides += terms[c]
+            remaining = n_log_n(left_weight) + n_log_n(total - left_weight) - both_sides
+            if remaining < least - 1e-12 * total:
+                least, split = remaining, value
+        if split < 0:
+            continue
+        sides = coding_cost(class_weights(first, split + 1))
+        sides += coding_cost(class_weights(split + 1, end))
+        labellings = present * math.log(3.0) + math.log1p(-2.0 * 3.0**-present)
+        # Weka charges for a choice among all rows but one. Here a weight of 2 is two rows.
+        candidates = max(total - 1, end - first - 1.0)
+        if before - least > math.log(candidates) + labellings - (coding_cost(whole) - sides):
+            is_split[split] = True
+            spans.append((first, split + 1))
+            spans.append((split + 1, end))
+    return np.flatnonzero(is_split)
