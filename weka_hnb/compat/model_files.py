@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from weka_hnb.core.options import join_options
+from weka_hnb.core.options import join_options, split_options
 
 _VERSION_1_DEFAULTS = {
     "max_table_mb": 1024,
@@ -17,7 +17,23 @@ _VERSION_1_DEFAULTS = {
 
 
 def up_to_date(document: dict[str, Any]) -> dict[str, Any]:
-    return _version_2_of(document) if document["version"] == 1 else document
+    if document["version"] == 1:
+        document = _version_2_of(document)
+    learner = document["learner"]
+    text, options = learner["text"], learner["options"]
+    if options.get("binning") == "mdl":
+        options = options | {"bins": None}  # it once took a number, and ignored it
+    return document | {
+        "learner": learner | {"options": options, "text": with_its_bins(text, options)}
+    }
+
+
+def with_its_bins(text: str, options: dict[str, Any]) -> str:
+    """Ten equal widths were once the default, so an old learner's text leaves them unsaid."""
+    name, written = split_options(text)
+    if options.get("binning") != "equal-width" or written.keys() & {"binning", "bins"}:
+        return text
+    return join_options(name, written | {"binning": "equal-width", "bins": options["bins"]})
 
 
 def _version_2_of(document: dict[str, Any]) -> dict[str, Any]:

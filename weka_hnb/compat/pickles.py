@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from weka_hnb.compat.model_files import with_its_bins
 from weka_hnb.learners.training import Batches
 from weka_hnb.scoring.file import FORMAT, check_version, from_plain, to_plain
 from weka_hnb.scoring.model import TrainedModel
@@ -68,6 +69,8 @@ def live_state(
         return state, None
     check_version(stored["model"], "the pickle")
     model = from_plain(stored["model"], stored["arrays"])
+    if isinstance(state.get("learner"), str):
+        state["learner"] = with_its_bins(state["learner"], model.learner.options)
     return state, (model, stored["batches"] and _batches(stored["batches"], model))
 
 
@@ -75,7 +78,8 @@ def _batches(stored: dict[str, Any], model: TrainedModel) -> Batches:
     if "sums" not in stored:
         return Batches.from_plain(stored, model)
     tally = Batches.from_plain(stored | {"means": None}, model).tally  # 1.0.0 kept sums instead
-    return Batches(tally, stored["sums"] / np.maximum(tally.known_weights(), np.finfo(float).tiny))
+    means = stored["sums"] / np.maximum(tally.known_weights(), np.finfo(float).tiny)
+    return Batches(tally, means, None)
 
 
 def _from_1_0(state: dict[str, Any]) -> dict[str, Any]:

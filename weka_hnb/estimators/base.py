@@ -1,6 +1,5 @@
 """What all the estimators share: one way to fit, and one path from rows to log scores."""
 
-import warnings
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -17,7 +16,7 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.features import SOURCE, Features
 from weka_hnb.estimators.targets import checked_weights, class_name, distinct_classes, places_among
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.learners.training import Batches, crowded_bins, fit_model
+from weka_hnb.learners.training import Batches, fit_model
 from weka_hnb.registry import LEARNERS, make_learner
 from weka_hnb.scoring import tables as structure
 from weka_hnb.scoring.model import TrainedModel
@@ -150,11 +149,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             model, batches = Batches.first(table, learner)
         else:
             model = fit_model(table, learner)
-        if features.header is None:  # a study's folds are not kept, and would each warn
-            if crowded := crowded_bins(model, table):
-                warnings.warn(f'{crowded}; use Scorecard, or binning="quantile"', stacklevel=3)
-            if self._keeps_profile:
-                model = replace(model, training_profile=profile_of(model, table))
+        if self._keeps_profile and features.header is None:  # a study's folds are not kept
+            model = replace(model, training_profile=profile_of(model, table))
         notes = {
             "classes": classes.tolist(),
             "class_dtype": classes.dtype.str,
@@ -269,7 +265,10 @@ class Incremental(Classifier):
     """For learners that need only counts."""
 
     def _takes_batches(self) -> bool:
-        return True
+        try:
+            return self._learner().needs_only_counts
+        except InputError:  # partial_fit will say what is wrong with the parameters
+            return True
 
     @available_if(lambda self: self._takes_batches())  # type: ignore[untyped-decorator]
     def partial_fit(
@@ -282,7 +281,8 @@ class Incremental(Classifier):
         """Add a batch of rows to those of earlier calls, or of ``fit``.
 
         The first batch fixes the columns, their types and their bins; later ones may bring new
-        labels. Given those bins, the model equals that of one ``fit`` on all the rows.
+        labels. Given those bins, the model equals that of one ``fit`` on all the rows. A batch is
+        refused once many rows are unlike the first, as in a sorted table.
 
         Parameters
         ----------
@@ -310,7 +310,10 @@ class Incremental(Classifier):
         if self._batches is None:
             raise InputError("a model file keeps no counts to add to; pickle the estimator instead")
         learner = self._learner()
-        if not isinstance(learner, CountLearner) or str(learner) != str(self._model.learner):
+        options = learner.spec().options
+        if not isinstance(learner, CountLearner) or any(
+            options.get(name) != value for name, value in self._model.learner.options.items()
+        ):
             raise InputError("the parameters have changed since the first batch; call fit anew")
         given = self.classes_ if classes is None else distinct_classes(classes, "classes")[0]
         if given.tolist() != self.classes_.tolist():

@@ -1,10 +1,11 @@
 """One thin class for each relative of naive Bayes. Pickles of 1.0.0 look for them here."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.estimators.base import Additive, Classifier, Incremental, WithParentWeights
+from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.learners.learner import MAX_TABLE_MB, Missing
 from weka_hnb.scoring import tables as structure
@@ -13,10 +14,16 @@ from weka_hnb.table.binning import Binning
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _Bayes(Classifier):
-    binning: Binning = "equal-width"
-    bins: int = 10
+    binning: Binning = "auto"
+    bins: int | None = None
     missing: Missing = "impute"
     max_table_mb: float = MAX_TABLE_MB
+
+    def _options(self, features: Features | None) -> dict[str, Any]:
+        options = super()._options(features)
+        if self.binning == "mdl":  # a grid may cross every binning with every number of bins
+            options["bins"] = None
+        return options
 
 
 @public_estimator
@@ -58,9 +65,6 @@ class HNB(_Bayes, WithParentWeights, Incremental):
 
     smoothing: Literal["laplace", "weka"] = "laplace"
     weights: Literal["information", "learned"] = "information"
-
-    def _takes_batches(self) -> bool:
-        return self.weights != "learned"
 
 
 @public_estimator

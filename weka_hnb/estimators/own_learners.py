@@ -7,7 +7,7 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Additive, Incremental
 from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
-from weka_hnb.learners.learner import CountLearner, Learner
+from weka_hnb.learners.learner import Learner
 from weka_hnb.registry import parse_learner, with_options
 
 
@@ -72,4 +72,4 @@ class LearnerClassifier(Additive, Incremental):
     def _takes_batches(self) -> bool:
         if hasattr(self, "classes_"):  # without importing what a model file names
             return self._batches is not None
-        return isinstance(self._learner(), CountLearner)
+        return super()._takes_batches()

@@ -12,11 +12,12 @@ categorical_features : None, "all" or list, default=None
 
 _PARAMETERS = """\
 {categorical}
-    binning : {"equal-width", "mdl", "quantile"}, default="equal-width"
-        How numbers and dates are cut into bins. The first two give the cut points of Weka's
-        unsupervised and supervised Discretize filters.
-    bins : int, default=10
-        The number of bins. "mdl" finds its own.
+    binning : {"auto", "equal-width", "mdl", "quantile"}, default="auto"
+        How numbers and dates are cut into bins. "auto" cuts where the class changes, and at the
+        quintiles. The next two are Weka's unsupervised and supervised Discretize filters.
+    bins : int, default=None
+        The number of quantile or equal-width bins, 10 if None. Given alone, it asks for equal
+        widths. "mdl" finds its own.
     missing : {"impute", "skip"}, default="impute"
         A gap or an unseen label is replaced by the training mode or mean, or gives no evidence.
     max_table_mb : float, default=1024

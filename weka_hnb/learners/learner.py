@@ -19,7 +19,7 @@ from weka_hnb.core.options import LearnerSpec, described, join_options, typed
 from weka_hnb.learners.counts import Counts, Tally
 from weka_hnb.scoring.fitted import Fitted, Structure
 from weka_hnb.scoring.shapes import Form
-from weka_hnb.table.binning import Binning, check_binning
+from weka_hnb.table.binning import Binning, binning_rule, check_binning
 from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
@@ -198,18 +198,32 @@ class BayesLearner(Learner):
     # A gap or an unseen label is replaced by the training mode or mean, or gives no evidence.
     missing: Missing = "impute"
     binning: Binning = flag(
-        "equal-width",
-        "How a relative of naive Bayes cuts numbers and dates into bins. The first two give the "
-        "cut points of Weka's unsupervised and supervised Discretize filters.",
+        "auto",
+        "How a relative of naive Bayes cuts numbers and dates into bins. auto cuts where the class "
+        "changes, and at the quintiles. equal-width and mdl are Weka's Discretize filters.",
     )
-    bins: int = flag(10, "The number of bins; mdl finds its own.")
+    bins: int | None = flag(
+        None, "The number of quantile bins, or else of equal-width bins.  [default: 10]"
+    )
 
     def __post_init__(self) -> None:
         check_binning(self.binning, self.bins)
+        if self.binning == "mdl" and self.bins is not None:
+            raise InputError(f"{self.name}: binning=mdl finds its own number of bins; drop bins")
         super().__post_init__()
 
+    @property
+    def sets_binning(self) -> bool:
+        """Whether the user chose the bins."""
+        return self.binning != "auto" or self.bins is not None
+
+    @property
+    def binning_rule(self) -> Binning:
+        return binning_rule(self.binning, self.bins)[0]
+
     def schema(self, table: Table, left_out: dict[str, str] | None = None) -> Schema:
-        return Schema.fit(table, left_out, self.binning, self.bins, self.missing == "impute")
+        binning, bins = binning_rule(self.binning, self.bins)
+        return Schema.fit(table, left_out, binning, bins, self.missing == "impute")
 
     def fit_encoded(self, rows: Rows, schema: Schema) -> Fitted:
         return self.fit(rows, schema.fill)

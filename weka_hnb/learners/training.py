@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from weka_hnb.core.arrays import GAP, Floats
+from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Counts, Tally
 from weka_hnb.learners.learner import CountLearner, Learner
@@ -21,6 +21,8 @@ _ROWS_INSPECTED = 4_000
 _LEAST_MERGED_ROWS = 10
 _LEAST_MERGED_SHARE = 0.02
 _MOST_NAMED = 5
+# The share of all rows that may be unlike the first batch. A short batch is allowed more, by chance.
+_LEAST_ALLOWED, _MOST_ALLOWED, _CHANCE_ROWS = 0.05, 0.45, 12
 _TINY = np.finfo(np.float64).tiny
 
 
@@ -93,6 +95,49 @@ def crowded_bins(model: TrainedModel, table: Table) -> str | None:
     )
 
 
+class FirstBatch(NamedTuple):
+    """The rows that the bins came from, and how many later ones those bins were not made for."""
+
+    rows: int
+    lows: Floats  # of each attribute; labels have no limits
+    highs: Floats
+    classes: list[int]  # those that the bins were chosen to tell apart
+    beyond: Ints  # later rows outside each attribute's limits, and then those of other classes
+
+    @classmethod
+    def of(cls, table: Table, learner: CountLearner) -> "FirstBatch":
+        limits = [
+            (-np.inf, np.inf)
+            if column.has_labels
+            else (np.fmin.reduce(column.values), np.fmax.reduce(column.values))
+            for column in table.attributes
+        ]
+        lows, highs = np.array(limits, np.float64).T
+        classes = np.arange(len(table.target.labels))
+        if learner.binning_rule in ("auto", "mdl") and np.isfinite(lows).any():
+            classes = np.flatnonzero(np.bincount(table.target.values))
+        return cls(len(table), lows, highs, classes.tolist(), np.zeros(len(lows) + 1, np.int64))
+
+    def followed_by(self, table: Table, classes: Ints, rows_so_far: int) -> "FirstBatch":
+        """Refuses rows that were sorted, on which ``fit`` would find other bins."""
+        beyond = [
+            np.count_nonzero(~(column.gaps | (column.values >= low) & (column.values <= high)))
+            for column, low, high in zip(table.attributes, self.lows, self.highs, strict=True)
+        ]
+        beyond.append(np.count_nonzero(~np.isin(classes, self.classes)))
+        totals = self.beyond + beyond
+        allowed = min(_LEAST_ALLOWED + _CHANCE_ROWS / self.rows, _MOST_ALLOWED)
+        if totals.max() > allowed * rows_so_far:
+            lacks = [f"a value of {column.name!r} outside its range" for column in table.attributes]
+            lacks.append("a class that it lacked")
+            raise InputError(
+                f"the first batch fixed the bins, but {totals.max() / rows_so_far:.0%} of the rows "
+                f"so far have {lacks[totals.argmax()]}; shuffle the rows, or start with a larger "
+                "batch that is drawn from them all"
+            )
+        return self._replace(beyond=totals)
+
+
 @dataclass(frozen=True, eq=False)
 class Batches:
     """What a model needs, besides itself, to take more rows.
@@ -103,6 +148,7 @@ class Batches:
 
     tally: Tally
     means: Floats  # of each numeric attribute, to fill its gaps
+    first_batch: FirstBatch | None  # an old pickle has none
 
     @classmethod
     def first(cls, table: Table, learner: CountLearner) -> tuple[TrainedModel, "Batches"]:
@@ -110,7 +156,8 @@ class Batches:
         schema = learner.checked_schema(table, None)
         tally = learner.tally(schema.rows_of(table))
         history = provenance(table.source, len(table))
-        return model_of_tally(learner, schema, tally, history), cls(tally, _means(table))
+        batches = cls(tally, _means(table), FirstBatch.of(table, learner))
+        return model_of_tally(learner, schema, tally, history), batches
 
     def plus(
         self, table: Table, learner: CountLearner, model: TrainedModel
@@ -118,26 +165,30 @@ class Batches:
         grown = tuple(map(_with_new_labels, model.schema.attributes, table.attributes))
         schema = replace(model.schema, attributes=grown)
         learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
-        batch = learner.tally(schema.rows_of(table))
+        rows, rows_so_far = schema.rows_of(table), model.provenance["rows"] + len(table)
+        first = self.first_batch and self.first_batch.followed_by(table, rows.classes, rows_so_far)
+        batch = learner.tally(rows)
         tally = self.tally.widened(schema.sizes) + batch
         # By shares, since sums could overflow.
         share = batch.known_weights() / np.maximum(tally.known_weights(), _TINY)
         means = self.means * (1 - share) + _means(table) * share
-        history = provenance(table.source, model.provenance["rows"] + len(table))
+        history = provenance(table.source, rows_so_far)
         model = model_of_tally(learner, _refilled(schema, tally, means), tally, history)
-        return model, Batches(tally, means)
+        return model, Batches(tally, means, first)
 
     def to_plain(self) -> dict[str, Any]:
         """For pickles, which every later release must open."""
         counts = self.tally.with_gaps
         tables = {"classes": counts.classes, "singles": counts.singles, "pairs": counts.pairs}
-        return tables | {"whole": counts.whole, "means": self.means}
+        first = self.first_batch and self.first_batch._asdict()
+        return tables | {"whole": counts.whole, "means": self.means, "first_batch": first}
 
     @classmethod
     def from_plain(cls, stored: dict[str, Any], model: TrainedModel) -> "Batches":
         tables = (stored[key] for key in ("classes", "singles", "pairs"))
         tally = Tally.of_tables(model.schema.sizes, *tables, whole=stored["whole"])
-        return cls(tally, stored["means"])
+        first = stored.get("first_batch")
+        return cls(tally, stored["means"], first and FirstBatch(**first))
 
 
 def _means(table: Table) -> Floats:

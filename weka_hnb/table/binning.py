@@ -34,6 +34,13 @@ def check_binning(binning: Any, bins: Any) -> None:
         raise InputError(f"bins must be a whole number from 1 to {MOST_VALUES - 1}, not {bins!r}")
 
 
+def binning_rule(binning: Binning, bins: int | None) -> tuple[Binning, int]:
+    """What the two options come to. A number of bins alone asks for equal widths."""
+    if bins is None:
+        return binning, USUAL_BINS
+    return "equal-width" if binning == "auto" else binning, bins
+
+
 def bin_codes(values: NDArray[Any], cuts: Sequence[float]) -> NDArray[Any]:
     """Each value's bin, or a gap for NaN and for infinities."""
     values = values.astype(np.float64, copy=False)
