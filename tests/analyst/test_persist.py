@@ -66,7 +66,7 @@ def test_what_a_file_cannot_hold_is_refused(reloaded, tmp_path):
         reloaded(make_pipeline(HNB()).fit(X, y))
     with pytest.raises(InputError, match="keeps no counts"):
         reloaded(HNB().fit(X, y)).partial_fit(X, y)
-    with pytest.raises(InputError, match="cannot be written"):
+    with pytest.raises(InputError, match="does not exist"):
         save_model(HNB().fit(X, y), tmp_path / "absent" / "m.model")
 
 

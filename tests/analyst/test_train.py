@@ -320,14 +320,6 @@ def test_a_users_learner_is_found_in_the_current_folder(tmp_path, monkeypatch):
     assert "Trained weighted_nb.WeightedNB" in done.stdout
 
 
-def test_a_crowded_bin_is_named_with_its_remedy(tmp_path):
-    rows = loans(200)
-    rows[0]["amount"] = 10**7
-    assert re.search(
-        r"one bin of 'amount'.*-l scorecard", run_train(tmp_path, rows, "-l", "nb").stderr
-    )
-
-
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [

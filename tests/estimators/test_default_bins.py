@@ -37,7 +37,7 @@ def test_a_rare_class_in_a_narrow_range_of_a_long_table_gets_its_own_bin():
 def test_noise_is_cut_at_its_quintiles_and_few_values_get_a_bin_each():
     random = np.random.default_rng(0)
     X = np.column_stack([random.permutation(500), random.choice([0, 1, 70], 500), np.ones(500)])
-    cuts = HNB().fit(X, random.integers(2, size=500)).cut_points_
+    cuts = HNB().fit(X, np.random.default_rng(1).integers(2, size=500)).cut_points_
     assert [each.tolist() for each in cuts.values()] == [
         [99.5, 199.5, 299.5, 399.5],
         [0.5, 35.5],

@@ -23,7 +23,7 @@ def test_coded_arrays_give_scikit_learns_naive_bayes(dtype, order):
     assert_allclose(ours.predict_log_proba(X), peer.predict_log_proba(codes), atol=1e-10)
 
 
-@pytest.mark.parametrize("binning", ["equal-width", "mdl", "quantile"])
+@pytest.mark.parametrize("binning", ["auto", "equal-width", "mdl", "quantile"])
 @pytest.mark.parametrize("high", [127, 128, 40_000, 2**40])
 def test_integers_are_binned_as_the_same_floats_are(binning, high):
     X = np.random.default_rng(0).integers(-high, high + 1, size=(300, 3))
@@ -76,19 +76,6 @@ def test_dicts_go_by_name_even_if_training_had_none():
         model.predict({"a": 1, "b": 5})
 
 
-def test_a_bin_that_merges_most_rows_is_warned_of_once():
-    late = pd.DataFrame({"late": [0] * 80 + [1] * 19 + [15], "flag": [0] * 95 + [1] * 5})
-    with pytest.warns(UserWarning, match=r"one bin of 'late' \(99%\), which .* Scorecard") as told:
-        HNB().fit(late, late.late > 0)
-    assert [warning.filename for warning in told] == [__file__]
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("options", [{}, {"bins": 2}, {"bins": 3}, {"binning": "mdl"}])
-def test_ordinary_columns_are_not_warned_of(options):
-    HNB(**options).fit(*cases(0, rows=2000))
-
-
 SPELLINGS = [[0, 1], [0.0, 1.0], ["0", "1"], ["0.0", "1.0"], [False, True], ["FALSE", "TRUE"]]
 
 
@@ -136,7 +123,7 @@ def test_unseen_labels_and_infinities_are_gaps(kind, missing):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("binning", ["equal-width", "mdl", "quantile"])
+@pytest.mark.parametrize("binning", ["auto", "equal-width", "mdl", "quantile"])
 def test_empty_constant_and_huge_columns_do_no_harm(binning):
     X, y = cases(0, gaps=0.1)
     odd = X.assign(empty=np.nan, blank=None, constant=3.0, huge=np.sign(X.age - 40) * 1.7e308)

@@ -13,8 +13,8 @@ from weka_hnb import HNB, NaiveBayes, NBTree, load_model, save_model
 SEEDS = st.integers(0, 2**32)
 OPTIONS = st.fixed_dictionaries(
     {
-        "binning": st.sampled_from(["equal-width", "mdl", "quantile"]),
-        "bins": st.integers(2, 12),
+        "binning": st.sampled_from(["auto", "equal-width", "mdl", "quantile"]),
+        "bins": st.none() | st.integers(2, 12),
         "missing": st.sampled_from(["impute", "skip"]),
     }
 )

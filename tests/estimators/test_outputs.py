@@ -105,20 +105,21 @@ def test_batches_equal_one_fit_even_when_they_bring_new_labels(kind, missing):
     X.loc[:1, "region"] = None
     weights = np.r_[1, 1, np.random.default_rng(0).integers(4, size=len(y) - 2)]
     weights[10] = 0
-    model = kind(missing=missing)
+    model = kind(bins=10, missing=missing)
     for rows in np.split(np.arange(len(y)), [2, 10, 11, 90]):
         columns = X.columns[:: -1 if rows[0] else 1]
         model.partial_fit(X.loc[rows, columns], y[rows], ["stays", "leaves"], weights[rows])
-    whole = kind(missing=missing).fit(X, y, weights)
+    whole = kind(bins=10, missing=missing).fit(X, y, weights)
     assert_allclose(model.decision_function(X), whole.decision_function(X), atol=1e-10)
 
 
 def test_partial_fit_adds_to_fit_and_fit_starts_anew():
     X, y = cases(0)
-    twice = HNB().fit(X, y).partial_fit(X, y)
-    doubled = HNB().fit(pd.concat([X, X]), pd.concat([y, y]))
+    twice = HNB(bins=5).fit(X, y).partial_fit(X, y)
+    doubled = HNB(bins=5).fit(pd.concat([X, X]), pd.concat([y, y]))
     assert_allclose(twice.decision_function(X), doubled.decision_function(X))
-    assert_array_equal(twice.fit(X, y).decision_function(X), HNB().fit(X, y).decision_function(X))
+    once = HNB(bins=5).fit(X, y)
+    assert_array_equal(twice.fit(X, y).decision_function(X), once.decision_function(X))
 
 
 def test_the_mean_of_batches_of_huge_numbers_still_fills_a_gap():

@@ -56,7 +56,7 @@ def test_partial_fit_continues_from_a_frozen_pickle(folder, name):
 def test_old_pickles_keep_extra_attributes_and_gain_new_parameters():
     assert thawed(FROZEN / "version_1", "HNB frame").note == "kept"
     unfitted = thawed(FROZEN / "version_1", "SBC unfitted")
-    assert unfitted.get_params() == SBC(bins=4).get_params()
+    assert unfitted.get_params() == SBC(binning="equal-width", bins=4).get_params()
 
 
 @pytest.mark.parametrize("kind", [*ESTIMATORS, Scorecard, lambda: LearnerClassifier("tan")])

@@ -60,6 +60,8 @@ def assert_same_as_weka(table, binning, bins, impute):
         # Only a cut beside an imputed mean may differ at all, by the order of summation.
         cuts, rounding = list(discretize.getCutPoints(i) or []), 1e-12 * impute * (binning == "mdl")
         assert_allclose(attribute.cuts, cuts, rtol=rounding, atol=rounding, err_msg=where)
+        if attribute.gap_is_value:  # ticked or blank, which Weka would fill until it is constant
+            continue
         codes = attribute.encode(table.column(attribute.name))
         codes = np.where(codes < 0, attribute.fill if impute else np.nan, codes)
         assert_array_equal(codes, binned.attributeToDoubleArray(i), err_msg=where)

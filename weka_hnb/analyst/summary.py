@@ -15,6 +15,7 @@ from weka_hnb.scoring.card import NO_LINE, Card, card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.shapes import Average, Tree
 from weka_hnb.scoring.tables import Term, Terms, strongest_first
+from weka_hnb.table.binning import binning_rule
 
 if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
@@ -149,8 +150,9 @@ def facts(terms: Terms) -> list[tuple[str, str]]:
     predictors = f"{len(schema.attributes):,}"
     binned = sum(attribute.kind != "nominal" for attribute in schema.attributes)
     if binned and "binning" in options:
-        bins = "" if options["binning"] == "mdl" else f"{options['bins']} "
-        predictors += f", of which {binned:,} cut into {bins}{options['binning']} bins"
+        binning, bins = binning_rule(options["binning"], options["bins"])
+        kind = f"{bins} {binning} " if binning in ("equal-width", "quantile") else ""
+        predictors += f", of which {binned:,} cut into {kind}bins"
     if terms.pairs and not terms.is_card:
         predictors += f", and {len(terms.pairs):,} of their pairs"
     gaps = _GAPS_AS_VALUES if terms.is_scorecard else _GAP_RULES.get(options.get("missing", ""))

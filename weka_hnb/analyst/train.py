@@ -22,7 +22,7 @@ from weka_hnb.io.read import read_training
 from weka_hnb.io.screen import Screened
 from weka_hnb.learners.counting import fit_by_counting
 from weka_hnb.learners.learner import CountLearner, Learner
-from weka_hnb.learners.training import crowded_bins, fit_model, fit_models
+from weka_hnb.learners.training import fit_model, fit_models
 from weka_hnb.registry import LEARNERS, parse_learner
 from weka_hnb.render.result import PathLike, files_among
 from weka_hnb.scorecard.evidence import Evidence
@@ -243,9 +243,6 @@ def _trained(
     )
     model = _with_unseen_pooled(_fitted(rows, learner, client))
     model = replace(model, positive=table.target.labels[positive])
-    if crowded := crowded_bins(model, table):
-        remedies = argument("learner", "scorecard"), argument("binning", "quantile")
-        warn(f"{table.source}: {crowded}; give {', or '.join(remedies)}")
     history = dict(model.provenance)
     if history["rows"] < rows.rows:
         history["sampled_from"] = rows.rows
@@ -290,7 +287,7 @@ def _tell_of(evidence: Evidence, table: Table, learner: Learner) -> None:
 def _fitted(rows: Screened, learner: Learner, client: Any) -> TrainedModel:
     held = f"{len(rows.table):,}"
     if isinstance(learner, CountLearner) and learner.needs_only_counts:
-        if rows.remainder and learner.binning != "equal-width":
+        if rows.remainder and learner.binning_rule != "equal-width":
             note(f"the bins come from a random sample of {held} rows")
         return fit_by_counting(rows.table, learner, rows.left_out, rows.remainder, client)
     if rows.remainder:

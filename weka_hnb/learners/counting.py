@@ -16,7 +16,7 @@ from weka_hnb.learners.counts import Tally
 from weka_hnb.learners.learner import CountLearner
 from weka_hnb.learners.training import model_of_tally
 from weka_hnb.scoring.model import TrainedModel, provenance
-from weka_hnb.table.binning import equal_width_cuts, mean_of
+from weka_hnb.table.binning import binning_rule, equal_width_cuts, mean_of
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
@@ -48,7 +48,8 @@ def fit_by_counting(
             for column in chunk.columns:
                 if column.name in totals:
                     totals[column.name].add(column, chunk.weights)
-        widths = learner.bins if learner.binning == "equal-width" else None
+        binning, bins = binning_rule(learner.binning, learner.bins)
+        widths = bins if binning == "equal-width" else None
         attributes = tuple(totals[each.name].attribute(each, widths) for each in schema.attributes)
         chunks = filter(len, all_rows("counting"))
         schema = replace(schema, attributes=attributes)

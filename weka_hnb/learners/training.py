@@ -11,17 +11,13 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Counts, Tally
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.scoring.model import TrainedModel, provenance
-from weka_hnb.table.binning import bin_codes, mean_of
-from weka_hnb.table.codes import check_weights, layout_of
+from weka_hnb.table.binning import mean_of
+from weka_hnb.table.codes import check_weights
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
 
-_ROWS_INSPECTED = 4_000
-_LEAST_MERGED_ROWS = 10
-_LEAST_MERGED_SHARE = 0.02
-_MOST_NAMED = 5
-# The share of all rows that may be unlike the first batch. A short batch is allowed more, by chance.
+# The share of all rows that may be unlike the first batch. A short one is allowed more.
 _LEAST_ALLOWED, _MOST_ALLOWED, _CHANCE_ROWS = 0.05, 0.45, 12
 _TINY = np.finfo(np.float64).tiny
 
@@ -64,34 +60,6 @@ def model_of_tally(
     fitted = learner.fit_tally(tally, schema.fill)
     return TrainedModel(
         learner.spec(), schema, fitted, tally.with_gaps.classes, history, tally.singles()
-    )
-
-
-def crowded_bins(model: TrainedModel, table: Table) -> str | None:
-    """The start of a warning, if bins of equal width put most rows of a column together.
-
-    A bin that is full of one common value loses nothing, and so does not count.
-    """
-    if model.learner.options.get("binning") != "equal-width" or model.value_weights is None:
-        return None
-    layout, shares = layout_of(model.schema.sizes), {}
-    weights = model.value_weights.sum(axis=1)
-    for place, attribute in enumerate(model.schema.attributes):
-        by_bin = weights[layout.span(place)]
-        most = np.clip(3 / len(by_bin), 0.5, 0.9)  # of a few bins, one is bound to hold much
-        if attribute.cuts and by_bin.max() > most * by_bin.sum():
-            values = table.column(attribute.name).values[:: 1 + len(table) // _ROWS_INSPECTED]
-            inside = values[bin_codes(values, attribute.cuts) == by_bin.argmax()]
-            merged = len(inside) - np.unique(inside, return_counts=True)[1].max(initial=0)
-            if merged >= max(_LEAST_MERGED_ROWS, _LEAST_MERGED_SHARE * len(values)):
-                shares[attribute.name] = by_bin.max() / by_bin.sum()
-    worst = sorted(shares, key=shares.__getitem__, reverse=True)
-    listed = ", ".join(f"{name!r} ({int(100 * shares[name])}%)" for name in worst[:_MOST_NAMED])
-    more = f" and {len(worst) - _MOST_NAMED} more" if len(worst) > _MOST_NAMED else ""
-    return (
-        f"most rows fall in one bin of {listed}{more}, which hides how they differ"
-        if worst
-        else None
     )
 
 

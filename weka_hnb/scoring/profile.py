@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import GAP, TIE, Floats
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.reasons import log_odds
+from weka_hnb.table.binning import binning_rule
 from weka_hnb.table.codes import layout_of
 from weka_hnb.table.labels import without_markers
 from weka_hnb.table.schema import Attribute
@@ -183,7 +184,9 @@ def _from_the_counts(model: TrainedModel) -> TrainingProfile:
     by_value = np.zeros(layout.values)
     if model.value_weights is not None:
         by_value = model.value_weights.sum(axis=1) / model.class_weights.sum() * rows
-    has_ranges = model.learner.options.get("binning") == "equal-width"
+    options = model.learner.options
+    binning, _ = binning_rule(options.get("binning", "auto"), options.get("bins"))
+    has_ranges = binning == "equal-width"
     columns: list[NumberProfile | LabelProfile] = []
     for at, attribute in enumerate(model.schema.attributes):
         known = by_value[layout.span(at)][

@@ -20,11 +20,12 @@ _FEW_CUTS = 32
 _GRID_CELLS = 4096
 _FEW_VALUES = 10  # "auto" gives each of so few a bin
 _MOST_CODES = 1000  # and each of up to so many whole numbers, if they behave as labels
-_STRONG_EVIDENCE = 5  # the log Bayes factor that shows it
+_MOST_AUTOCORRELATION = 0.4
 _QUINTILES = 5
 _NEAR_SHARE = 0.1  # of the weight, between a quintile and a cut that makes it needless
 _ROWS_FOR_AUTO = 30_000
 _LEAST_ROWS_OF_A_CLASS = 500
+_SEED = 74_113_905  # no usual one, whose stream may have made a generated column too
 
 
 def check_binning(binning: Any, bins: Any) -> None:
@@ -98,7 +99,7 @@ def rows_for_auto(classes: Ints) -> Ints | slice:
     sizes = np.bincount(classes)
     wanted = np.maximum(sizes * _ROWS_FOR_AUTO / len(classes), _LEAST_ROWS_OF_A_CLASS)
     chances = wanted / np.maximum(sizes, 1)
-    return np.flatnonzero(np.random.default_rng(0).random(len(classes)) < chances[classes])
+    return np.flatnonzero(np.random.default_rng(_SEED).random(len(classes)) < chances[classes])
 
 
 def cut_points(
@@ -157,31 +158,31 @@ def _auto_splits(distinct: Floats, tallies: Floats) -> Ints:
     MDL finds where the class changes. The quintiles keep what a column says together with others.
     The codes of labels, as from an OrdinalEncoder, have no order, so each keeps a bin of its own.
     """
-    every = np.arange(len(distinct) - 1)
-    if len(distinct) <= _FEW_VALUES:
-        return every
+    if len(distinct) <= _FEW_VALUES or _are_codes(distinct, tallies):
+        return np.arange(len(distinct) - 1)
     splits = _mdl_splits.for_steps(4 * tallies.size)(tallies)
     weights = tallies.sum(axis=1)
     below = weights.cumsum() / weights.sum()
     quintiles = _quantile_splits(weights, _QUINTILES)
     distances = np.abs(below[quintiles, None] - below[splits]).min(axis=1, initial=1)
-    splits = np.union1d(splits, quintiles[distances > _NEAR_SHARE + 1e-12])
-    may_be_codes = distinct[0] >= 0 and distinct[-1] < min(_MOST_CODES, 2 * len(distinct))
-    if may_be_codes and (distinct == distinct.round()).all():
-        binned = np.add.reduceat(tallies, np.append(0, splits + 1))
-        if _log_evidence(tallies) - _log_evidence(binned) > _STRONG_EVIDENCE:
-            return every
-    return splits
+    return np.union1d(splits, quintiles[distances > _NEAR_SHARE + 1e-12])
 
 
-def _log_evidence(tallies: Floats) -> float:
-    """The log marginal likelihood of the classes given the bins, under a Dirichlet prior."""
-    log_gamma = np.vectorize(math.lgamma)
+def _are_codes(distinct: Floats, tallies: Floats) -> bool:
+    """Whether small whole numbers differ in their classes, with neighbours no more alike."""
+    is_dense = distinct[0] >= 0 and distinct[-1] < min(_MOST_CODES, 2 * len(distinct))
+    if not is_dense or (distinct != distinct.round()).any():
+        return False
     tallies = tallies[:, tallies.any(axis=0)]
-    prior = tallies.shape[1] * tallies.sum(axis=0) / tallies.sum()
-    cells = log_gamma(tallies + prior) - log_gamma(prior)
-    bins = log_gamma(tallies.sum(axis=1) + prior.sum()) - log_gamma(prior.sum())
-    return float(cells.sum() - bins.sum())
+    weights = tallies.sum(axis=1, keepdims=True)
+    shares = tallies.sum(axis=0) / tallies.sum()
+    # Pearson's residuals, but one very common value, such as 0, counts as an ordinary one.
+    capped = np.minimum(weights, np.median(weights))
+    residuals = (tallies / weights - shares) * np.sqrt(capped / shares)
+    chi_square, freedom = (residuals**2).sum(), (len(distinct) - 1) * (len(shares) - 1)
+    differ = chi_square > max(2 * freedom, freedom + 4 * math.sqrt(2 * freedom))
+    neighbours = (residuals[1:] * residuals[:-1]).sum()
+    return bool(freedom and differ and neighbours < _MOST_AUTOCORRELATION * chi_square)
 
 
 @Kernel

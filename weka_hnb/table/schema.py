@@ -17,10 +17,9 @@ from weka_hnb.core.threads import spread
 from weka_hnb.table.binning import (
     Binning,
     bin_codes,
-    check_binning,
     cut_points,
-    equal_width_cuts,
     mean_of,
+    rows_for_auto,
 )
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.labels import POOLED, is_ticked_or_blank, numbers_among, without_markers
@@ -148,16 +147,16 @@ class Schema:
         impute: bool = True,
     ) -> "Schema":
         """From a table in which every row has a class and a weight above zero."""
-        check_binning(binning, bins)
         target, left_out = table.target, left_out or {}
         columns = [column for column in table.attributes if column.name not in left_out]
+        sample = rows_for_auto(target.values) if binning == "auto" else slice(None)
         fitted: dict[Column, Attribute] = {}
 
         def fit(column: Column) -> None:
             fitted[column] = (
                 _nominal(column, table.weights)
                 if column.has_labels
-                else _binned(column, table, binning, bins, impute)
+                else _binned(column, table, binning, bins, impute, sample)
             )
             if is_ticked_or_blank(column):
                 fitted[column] = replace(fitted[column], gap_is_value=True)
@@ -310,27 +309,27 @@ def _nominal(column: Column, weights: Floats | None) -> Attribute:
     return replace(attribute, ordered=column.ordered)
 
 
-def _binned(column: Column, table: Table, binning: Binning, bins: int, impute: bool) -> Attribute:
-    known = np.isfinite(column.values)
+def _binned(
+    column: Column, table: Table, binning: Binning, bins: int, impute: bool, sample: Ints | slice
+) -> Attribute:
+    """The cuts come from the rows of ``sample``."""
+    values, known = column.values, np.isfinite(column.values)
     if not known.any():
         return Attribute(column.name, column.kind)
-    rows: Any = slice(None) if known.all() else known
-    values, classes = column.values, table.target.values
+    rows = slice(None) if known.all() else known
+    mean = mean_of(values[rows], None if table.weights is None else table.weights[rows])
     weights = np.broadcast_to(1.0, len(table)) if table.weights is None else table.weights
-    if binning == "equal-width":
-        values = values[rows]
-        mean = mean_of(values, None if table.weights is None else weights[rows])
-        cuts = equal_width_cuts(values.min(), values.max(), bins)
-    else:
-        if impute and not known.all():
-            # Weka fills the gaps before it bins. The mean then stands among the values, so not
-            # even its last bit may depend on the order of the rows.
-            distinct, places = np.unique(values[known], return_inverse=True)
-            mean = mean_of(distinct, np.bincount(places, weights[known]))
-            values, rows = np.where(known, values, mean), slice(None)
-        else:
-            mean = mean_of(values[rows], None if table.weights is None else weights[rows])
-        cuts = cut_points(binning, bins, values[rows], classes[rows], weights[rows])
+    values, known, weights = values[sample], known[sample], weights[sample]
+    classes = table.target.values[sample]
+    if binning != "equal-width" and impute and known.any() and not known.all():
+        # Weka fills the gaps before it bins. The mean then stands among the values, so not even
+        # its last bit may depend on the order of the rows.
+        distinct, places = np.unique(values[known], return_inverse=True)
+        mean = mean_of(distinct, np.bincount(places, weights[known]))
+        values = np.where(known, values, mean)
+    elif not known.all():
+        values, classes, weights = values[known], classes[known], weights[known]
+    cuts = cut_points(binning, bins, values, classes, weights)
     return replace(Attribute.binned(column.name, column.kind, cuts, mean), spelling=column.spelling)
 
 

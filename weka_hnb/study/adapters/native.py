@@ -23,6 +23,7 @@ from weka_hnb.study.adapters.method import (
     sizes,
 )
 from weka_hnb.study.adapters.shipping import Shipped
+from weka_hnb.table.binning import USUAL_BINS, binning_rule
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table
 
@@ -43,7 +44,11 @@ class Native(Method):
 
     @property
     def fingerprint(self) -> str:
-        return repr((self.learner.name, sorted(self.learner.identifying_options().items())))
+        options = self.learner.identifying_options()
+        if isinstance(self.learner, BayesLearner):
+            bins = self.learner.bins or USUAL_BINS
+            options["binning"], options["bins"] = binning_rule(self.learner.binning, bins)
+        return repr((self.learner.name, sorted(options.items())))
 
     @property
     def depends_on_order(self) -> bool:
@@ -52,8 +57,7 @@ class Native(Method):
 
     @property
     def sets_binning(self) -> bool:
-        learner, usual = self.learner, (BayesLearner.binning, BayesLearner.bins)
-        return isinstance(learner, BayesLearner) and (learner.binning, learner.bins) != usual
+        return isinstance(self.learner, BayesLearner) and self.learner.sets_binning
 
     def guess_seconds(self, cells: int) -> float:
         if not isinstance(self.learner, BayesLearner):
@@ -70,7 +74,7 @@ class Native(Method):
         learner = self.learner
         if isinstance(learner, BayesLearner):
             train, test = numbered(train), numbered(test)
-            if learner.bins == BayesLearner.bins:
+            if not learner.sets_binning:
                 learner = replace(learner, bins=setting.bins)
         return _OwnEncoding(learner, train, test)
 
