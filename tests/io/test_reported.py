@@ -54,7 +54,7 @@ def test_a_column_that_is_there_twice_is_read_once_unless_the_two_differ(tmp_pat
     twice = pd.concat([ROWS] * 20)[["n", "kg", "n", "y"]]
     twice.to_csv(tmp_path / "t.csv", index=False)
     for source in (tmp_path / "t.csv", twice):
-        assert train(source, learner="nb").columns == ["n", "kg"]
+        assert train(source, learner="nb", keep="n").columns == ["n", "kg"]
     twice.iloc[500, 2] = 0
     twice.to_csv(tmp_path / "t.csv", index=False)
     with pytest.raises(InputError, match="line 502: two columns are named 'n'"):

@@ -102,7 +102,9 @@ def screen(
     screened = Screened(table, reasons, len(table))
     if options.screen:
         classes = table.target.values
-        reasons |= {each.name: _CLASS_COPY for each in class_copies(candidates(table), classes)}
+        leaks = class_copies(candidates(table), classes)
+        if len(reasons) + len(leaks) < len(names):  # or else they are what the table is about
+            reasons |= {column.name: _CLASS_COPY for column in leaks}
         # A row number hides copies, and a join that copies rows makes their numbers repeat.
         found = list(identifiers(candidates(table), classes))
         reasons |= {column.name: _IDENTIFIER for column, repeats in found if not repeats}
