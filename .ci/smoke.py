@@ -1,6 +1,6 @@
-"""Each user's job with an installed wheel, in a folder whose name has spaces and accents.
+"""Each user's job with the installed package, in a folder whose name has spaces and accents.
 
-It runs where the tests do not: on Windows, and on the newest Python.
+It runs where the tests do not: on Windows, on the newest Python and on the oldest libraries.
 """
 
 import csv
@@ -69,6 +69,7 @@ def write_table() -> None:
 
 def analyst() -> None:
     assert "płeć" in ours("inspect próba.csv")
+    assert "płeć" in ours("select próba.csv")
     ours("train próba.csv -o modèle.hnb")
     rows = list(csv.DictReader(io.StringIO(ours("rank modèle.hnb próba.csv --positive tak"))))
     assert len(rows) == 300
