@@ -151,6 +151,31 @@ public final class Edition {
     return (double[][]) ranker.getClass().getMethod("rankedAttributes").invoke(ranker);
   }
 
+  /**
+   * Runs an evaluator's search. The first array holds the attributes that it finds, in its order.
+   * If it ranks them, the second holds their merits.
+   */
+  public double[][] select(Object evaluator, Object search, Object table)
+      throws ReflectiveOperationException {
+    if (type("weka.attributeSelection.AttributeTransformer").isInstance(evaluator)) {
+      throw new IllegalArgumentException("it makes new attributes, and selects none");
+    }
+    Class<?> evaluation = type("weka.attributeSelection.ASEvaluation");
+    evaluation.getMethod("buildEvaluator", instances).invoke(evaluator, table);
+    Method run = search.getClass().getMethod("search", evaluation, instances);
+    Object found = run.invoke(search, evaluator, table);
+    if (!type("weka.attributeSelection.Ranker").isInstance(search)) {
+      Method postProcess = evaluation.getMethod("postProcess", int[].class);
+      int[] subset = (int[]) postProcess.invoke(evaluator, found);
+      return new double[][] {Arrays.stream(subset).asDoubleStream().toArray()};
+    }
+    double[][] ranked = (double[][]) search.getClass().getMethod("rankedAttributes").invoke(search);
+    return new double[][] {
+      Arrays.stream(ranked).mapToDouble(pair -> pair[0]).toArray(),
+      Arrays.stream(ranked).mapToDouble(pair -> pair[1]).toArray()
+    };
+  }
+
   private Object ownList(List<?> items) throws ReflectiveOperationException {
     if (!classic) {
       return items;

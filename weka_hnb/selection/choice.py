@@ -1,0 +1,48 @@
+"""A method, and how many of its columns to keep. Every door selects through this."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from weka_hnb.core.arrays import Ints
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.options import unmet
+from weka_hnb.selection.matrix import Matrix
+from weka_hnb.selection.methods import Method
+from weka_hnb.selection.validation import Curve, fewest_as_good
+
+
+@dataclass(frozen=True)
+class Choice:
+    method: Method
+    top: int | None = None
+    threshold: float | None = None
+
+    @classmethod
+    def of(
+        cls,
+        method: Any = None,
+        top: Any = None,
+        threshold: Any = None,
+        classpath: Any = None,
+        prefix: str = "",
+    ) -> "Choice":
+        """Checked. ``prefix`` is what stands before ``top`` and ``threshold`` at this door."""
+        if top is not None and threshold is not None:
+            raise InputError(f"give {prefix}threshold or {prefix}top, not both")
+        if top is not None and (wanted := unmet(top, int, 0)):
+            raise InputError(f"{prefix}top must be {wanted}, not {top!r}")
+        if threshold is not None and unmet(threshold, float, -math.inf):
+            raise InputError(f"{prefix}threshold must be a number, not {threshold!r}")
+        return cls(Method.of(method, classpath), top, threshold)
+
+    def kept(self, matrix: Matrix, curve: Curve) -> Ints:
+        """The places of the columns, best first. ``curve`` judges their number if need be."""
+        ranking = self.method.ranking(matrix)
+        if self.threshold is not None:
+            return ranking.above(self.threshold)
+        if self.top is not None:
+            return ranking.first(self.top)
+        if ranking.size is not None:
+            return ranking.first(max(1, ranking.size))
+        return ranking.first(fewest_as_good(matrix, self.method, curve))

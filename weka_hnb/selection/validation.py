@@ -1,0 +1,120 @@
+"""The quality of a method's first columns on rows that it has not seen, for each number of them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logsumexp
+
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.evaluation.discrimination import auc, auc_influence
+from weka_hnb.selection.coding import coded
+from weka_hnb.selection.matrix import Matrix
+from weka_hnb.selection.methods import Method
+from weka_hnb.table.table import Table
+
+# From training and test rows with their columns best first, and some numbers of columns, to the
+# log scores of a learner fitted on each number: (numbers, test rows, classes).
+Curve = Callable[[Table, Table, Sequence[int]], Floats]
+
+FOLDS = 5
+SIZES = (*range(1, 13), 14, 16, 20, 25, 30, 40, 50, 70, 100)
+_MOST_ROWS = 20_000
+_COLUMNS_COMPARED = 200  # in looking for copied rows
+# In standard errors. The best of many sizes, each chosen on the other folds' rows, strays far.
+_ABOVE_CHANCE, _BELOW_BEST = 2.8, 1.0
+
+
+@dataclass(frozen=True)
+class Area:
+    """An AUC, with each group of rows' influence on it: the mean of each class against the rest."""
+
+    value: float
+    influence: Floats
+
+    @classmethod
+    def of(cls, log_scores: Floats, matrix: Matrix) -> "Area":
+        values, influences = [], []
+        present = np.unique(matrix.classes)
+        for positive in present[1:] if len(present) == 2 else present:
+            hits = matrix.classes == positive
+            odds = log_scores[:, positive] - logsumexp(np.delete(log_scores, positive, 1), axis=1)
+            odds = odds.round(9)  # or rounding would break ties
+            values.append(auc(odds, hits, matrix.weights))
+            influences.append(auc_influence(odds, hits, matrix.weights))
+        return cls(np.mean(values), np.bincount(matrix.groups, np.mean(influences, axis=0)))
+
+    @property
+    def error(self) -> float:
+        return float(np.linalg.norm(self.influence))
+
+    @property
+    def is_above_chance(self) -> bool:
+        return self.value - 0.5 > _ABOVE_CHANCE * self.error
+
+    def is_as_good_as(self, best: "Area") -> bool:
+        """Within the standard error of their difference on the same rows."""
+        error = np.linalg.norm(best.influence - self.influence)
+        return bool(best.value - self.value <= _BELOW_BEST * error + 1e-12)
+
+
+class CrossValidation:
+    """Stratified folds that keep each group whole. They are the same in any order of the rows."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        matrix = (_grouped(matrix) if matrix.groups is None else matrix).sample(_MOST_ROWS)
+        groups = np.unique(matrix.groups, return_inverse=True)[1]
+        classes = np.zeros(groups.max() + 1, np.int64)
+        np.maximum.at(classes, groups, matrix.classes)
+        order = np.lexsort((np.random.default_rng(0).random(len(classes)), classes))
+        self.matrix = replace(matrix, groups=groups)
+        self.is_possible = len(classes) >= FOLDS and np.ptp(matrix.classes) > 0
+        self._folds = (np.argsort(order) % FOLDS)[groups]
+
+    def splits(self) -> Iterator[tuple[Matrix, Matrix]]:
+        for fold in range(FOLDS):
+            is_test = self._folds == fold
+            yield self.matrix.take(~is_test), self.matrix.take(is_test)
+
+    def areas(self, log_scores: Sequence[Floats]) -> list[Area]:
+        """From each fold's scores, of the shape (models, test rows, classes)."""
+        in_order = np.argsort(np.argsort(self._folds, kind="stable"))
+        return [Area.of(each[in_order], self.matrix) for each in np.concatenate(log_scores, axis=1)]
+
+
+def sizes_up_to(width: int) -> list[int]:
+    return sorted({min(size, width) for size in SIZES})
+
+
+def scores_along(
+    curve: Curve, train: Matrix, test: Matrix, places: Ints, sizes: Sequence[int]
+) -> Floats:
+    return curve(train.table(places), test.table(places), sizes)
+
+
+def fewest_as_good(matrix: Matrix, method: Method, curve: Curve) -> int:
+    """The fewest columns that are as good as the best number, or 1 if none is above chance."""
+    sizes, folds = sizes_up_to(matrix.width), CrossValidation(matrix)
+    if not folds.is_possible or len(sizes) == 1:
+        return sizes[-1]
+    scores = [
+        scores_along(curve, train, test, method.ranking(train).first(sizes[-1]), sizes)
+        for train, test in folds.splits()
+    ]
+    areas = folds.areas(scores)
+    best = max(areas, key=lambda area: area.value)
+    if not best.is_above_chance:
+        return 1
+    return next(size for size, area in zip(sizes, areas, strict=True) if area.is_as_good_as(best))
+
+
+def _grouped(matrix: Matrix) -> Matrix:
+    """Equal rows form a group, unless the table is so narrow that chance would make some."""
+    places = np.arange(0, matrix.width, 1 + matrix.width // _COLUMNS_COMPARED)
+    columns = coded(Matrix.of(matrix.table(places)), 5)
+    chance_of_equal = columns.sums((columns.own_counts / columns.total) ** 2).prod()
+    patterns = np.unique(columns.codes, axis=1, return_inverse=True)[1].ravel()
+    if chance_of_equal * columns.total**2 < 1:
+        return replace(matrix, groups=patterns)
+    rows = matrix.take(np.lexsort((matrix.classes, patterns))).written_out(_MOST_ROWS)
+    return replace(rows, groups=np.arange(len(rows)))
