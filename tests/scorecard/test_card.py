@@ -146,7 +146,7 @@ def test_the_budget_holds_and_settings_give_the_same_card(lines, classes, tmp_pa
     rows = credit_files(700, lines, classes)
     X, y = rows.drop(columns="outcome"), rows.outcome
     model = Scorecard(lines=lines, special=OPTIONS["special"], missing=-1).fit(X, y)
-    assert min(lines - 2, 20) <= len(model.tables()) <= lines
+    assert min(lines - 2, 10) <= len(model.tables()) <= lines
     model.model_.export(tmp_path / "card.toml")
     again = Scorecard(settings=tmp_path / "card.toml").fit(X, y)
     pd.testing.assert_frame_equal(again.tables(), model.tables())

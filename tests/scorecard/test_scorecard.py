@@ -272,7 +272,7 @@ def test_four_thousand_labels_make_a_small_file(tmp_path):
     ("options", "classes", "complaint"),
     [
         ({"monotone": {"agee": 1}}, 2, "did you mean 'age'"),
-        ({"monotone": {"job": 1}}, 2, "'job' holds labels"),
+        ({"monotone": {"job": 1}}, 3, "needs two classes"),
         ({"monotone": {"age": 1}}, 3, "needs two classes"),
         ({"monotone": {"age": 2}}, 2, "monotone must be"),
         ({"cuts": {"job": [1]}}, 2, "'job' holds labels"),

@@ -98,13 +98,7 @@ class Scorecard(WithParentWeights):
     points_to_double: float = 20.0
     max_table_mb: float = MAX_TABLE_MB
 
-    # For programs that read it of whatever model ``train`` made by default.
-    binning = "own"
-
-    @property
-    def bins(self) -> int:
-        """The most bins that any number has."""
-        return 1 + max(map(len, self.cut_points_.values()), default=0)
+    positive = None  # the learner's option, which scikit-learn's convention fixes at classes_[1]
 
     @property
     def feature_importances_(self) -> Floats:

@@ -1,13 +1,22 @@
 """A card as a person reads it and adds it up."""
 
+import numpy as np
+
 from weka_hnb.render.document import Entry, Grid, Heading, Section
 from weka_hnb.scoring.card import Card, Line
 
 CARD = "The card"
+_LEAST_REVERSAL = 0.05  # in log-odds
 
 
 def card_section(card: Card) -> Section:
     label = card.terms.model.schema.class_labels[card.positive]
+    if not card.lines:
+        remark = (
+            f"The card is empty: no column says more about {label!r} than chance would. "
+            f"Every case gets {card.start[card.own_total]:,} points."
+        )
+        return Section(CARD, [], [remark])
     totals = [Heading(total.replace("points_", "points for ", 1)) for total in card.totals]
     figures = [*totals, Heading("rows"), Heading(f"share {label}"), Heading("WoE")]
     bands = [[Entry("start"), Entry("every case"), *_points(card.start.tolist(), "d")]]
@@ -25,7 +34,25 @@ def card_section(card: Card) -> Section:
         rows = [[*map(Entry, conditions(line)), *_figures(card, line)] for line in rules]
         headings = [Heading("if", "prose"), Heading("and", "prose"), *figures]
         tables.append(Grid("Rules: add each one that holds", headings, rows, stays_whole=True))
-    return Section(CARD, tables, instructions(card), fills_a_sheet=True)
+    remarks = instructions(card)
+    if against := [line for line in card.lines if _goes_against_its_rows(card, line)]:
+        named = "; ".join(" and ".join(conditions(line)) for line in against)
+        remarks.append(
+            f"These lines' points go against their own rows' share of {label!r}, since other "
+            f"lines already count for those rows: {named}."
+        )
+    return Section(CARD, tables, remarks, fills_a_sheet=True)
+
+
+def _goes_against_its_rows(card: Card, line: Line) -> bool:
+    """A column's points have a mean of 0, so its weights of evidence are centred too."""
+    term, cell = line.term, line.cell
+    assert term.rows is not None
+    evidence = card.weights_of_evidence(term)
+    typical = np.average(evidence, weights=term.rows) if len(cell) == 1 else 0.0
+    effect = term.effects(card.positive)[cell]
+    against = -np.sign(effect) * np.array([evidence[cell], evidence[cell] - typical, -effect])
+    return bool(term.rows[cell] and against.min() > _LEAST_REVERSAL)
 
 
 def conditions(line: Line) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
-from weka_hnb.scorecard.bins import are_common
+from weka_hnb.scorecard.bins import are_common, has_order, regular_values
 from weka_hnb.table.schema import Attribute
 
 # Prior variances, relative to one another. The fit learns their overall size.
@@ -54,9 +54,8 @@ class Ruler:
         self._place, self.direction = place, direction
         self.shares = np.maximum(weights / weights.sum(), _LEAST_SHARE)
         self.shares /= self.shares.sum()
-        n = attribute.size - attribute.gap_is_value - len(attribute.special)
-        has_order = attribute.kind != "nominal" or attribute.ordered
-        self.ordered = n = n if has_order and (n <= _MOST_ORDERED or direction) else 0
+        n = regular_values(attribute)
+        self.ordered = n = n if has_order(attribute) and (n <= _MOST_ORDERED or direction) else 0
         shares = self.shares[:n] / self.shares[:n].sum()
         self._apart = np.full(attribute.size, _APART)
         self._apart[:n] *= are_common(shares)

@@ -6,24 +6,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats
+from weka_hnb.core.errors import InputError
+from weka_hnb.scorecard.grades import in_order_of_grades
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column
 
 _DAY = 86_400_000
 _COMMON_SHARE = 0.02
 _TIMES_THE_AVERAGE = 4
+_STEPS_IN_THE_SPREAD = 10
+_MONTHS_FROM = 120 * _DAY  # of spread
 
 
-def labelled(column: Column) -> Attribute:
+def labelled(column: Column, has_direction: bool = False) -> Attribute:
     """Only labels that training saw have a place, so that the others have no effect."""
     places = np.add(column.values, 1, dtype=np.intp)
     gaps, *seen = np.bincount(places, minlength=len(column.labels) + 1)
     labels = [label for label, rows in zip(column.labels, seen, strict=True) if rows]
+    if not column.ordered:
+        graded = in_order_of_grades(labels)
+        if has_direction and not graded:
+            raise InputError(
+                f"{column.name!r} holds labels of no known order, so it can have no direction; "
+                "number them, as in '1 low', or make it an ordered categorical"
+            )
+        labels = graded or sorted(labels)
     return Attribute(
         column.name,
         "nominal",
-        tuple(labels if column.ordered else sorted(labels)),
-        ordered=column.ordered,
+        tuple(labels),
+        ordered=column.ordered or has_direction,
         gap_is_value=bool(gaps),
         spelling=column.spelling,
     )
@@ -59,6 +71,37 @@ def binned(
         whole=column.kind == "numeric" and _are_whole(values),
         spelling=column.spelling,
     )
+
+
+def round_cuts(attribute: Attribute, values: Floats) -> list[float]:
+    """For a card: round numbers beside the attribute's cuts, which part the values differently."""
+    cuts = np.array(attribute.cuts)
+    with np.errstate(all="ignore"):
+        spread = np.ptp(np.percentile(cuts, [25, 75]))
+        if attribute.kind != "date":
+            coarsest = np.minimum(np.abs(cuts) / 3, spread / _STEPS_IN_THE_SPREAD)
+            power = 10 ** np.floor(np.log10(coarsest))
+            step = np.where(coarsest >= 5 * power, 5 * power, power)
+            near = np.array([np.ceil(cuts / step - 1e-9), np.floor(cuts / step + 1e-9)]) * step
+            near = np.vectorize(lambda cut: float(f"{cut:.14g}"))(near)
+            cuts = np.where(np.isfinite(near), near, cuts).ravel()
+        elif spread > _MONTHS_FROM:  # the last day of a month
+            months = cuts.astype("datetime64[ms]").astype("datetime64[M]")
+            cuts = months.astype("datetime64[ms]").astype(np.float64) - _DAY
+        elif spread > _STEPS_IN_THE_SPREAD * _DAY:
+            cuts = cuts // _DAY * _DAY
+    values = np.sort(values[np.isfinite(values) & ~np.isin(values, attribute.special)])
+    below, firsts = np.unique(values.searchsorted(cuts, "right"), return_index=True)
+    return cuts[firsts[(below > 0) & (below < len(values))]].tolist()
+
+
+def has_order(attribute: Attribute) -> bool:
+    return attribute.kind != "nominal" or attribute.ordered
+
+
+def regular_values(attribute: Attribute) -> int:
+    """How many codes are bins or labels. The special values and the gap follow them."""
+    return attribute.size - attribute.gap_is_value - len(attribute.special)
 
 
 def are_common(shares: Floats) -> NDArray[np.bool_]:

@@ -1,13 +1,14 @@
 """From a card's settings to the bands and rules of one table's values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import suggest
 from weka_hnb.scorecard.bins import binned, labelled
-from weka_hnb.scorecard.settings import Choices, Condition, Mask, Settings
+from weka_hnb.scorecard.settings import MOST_LINES, Choices, Condition, Mask, Settings, count_lines
 from weka_hnb.scorecard.stepwise import renumbered
 from weka_hnb.scoring.bands import MISSING
 from weka_hnb.scoring.card import ANY_OTHER, NO_LINE
@@ -18,8 +19,10 @@ from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text
 
 
-def choices_for(settings: Settings, table: Table, left_out: dict[str, str]) -> Choices:
-    """What the settings mean for this table's values."""
+def choices_for(
+    settings: Settings, table: Table, left_out: dict[str, str], positive: int
+) -> Choices:
+    """What the settings mean for this table's values. ``positive`` holds unless they name one."""
     markers = [each.of(str) for each in settings["missing"].items()]
     offered = {each.name: each for each in table.attributes if each.name not in left_out}
     listed, rules = settings["columns"], settings["pairs"].items()
@@ -43,6 +46,8 @@ def choices_for(settings: Settings, table: Table, left_out: dict[str, str]) -> C
     schema = Schema(attributes, table.target.name, labels, left_out | unused).with_missing(markers)
     banded = (_bands(a, listed[a.name], [rule[a.name] for rule in rules]) for a in attributes)
     bands, fill = zip(*banded, strict=True)
+    if (lines := count_lines(bands, rules)) > MOST_LINES:
+        raise listed.fault(f"make {lines:,} lines, and the limit is {MOST_LINES}; have fewer")
     directions = [listed[name].direction() for name in schema.names]
     if len(labels) > 2 and any(directions):
         raise listed.fault(f"has directions, which need two classes, but there are {len(labels)}")
@@ -54,15 +59,24 @@ def choices_for(settings: Settings, table: Table, left_out: dict[str, str]) -> C
     met = [
         (condition(rule[a]), condition(rule[b])) for rule in rules for a, b in [sorted(rule.value)]
     ]
-    positive = settings["positive"]
-    place = len(labels) - 1 if positive.value is None else _place(positive, labels, "class")
-    return Choices(schema, list(bands), met, directions, settings.scale(), place, list(fill))
+    if settings["positive"].value is not None:
+        positive = _place(settings["positive"], labels, "class")
+    return Choices(schema, list(bands), met, directions, settings.scale(), positive, list(fill))
 
 
 def _attribute(column: Column, own: Settings, conditions: list[Settings]) -> Attribute:
+    """A gap gets a code if the settings speak of it, even where training has none."""
+    names_gaps = any(each["missing"].value is not None for each in conditions)
     if column.has_labels:
-        own.keys(["groups", "joins", *(["direction"] if column.ordered else [])], "key of labels")
-        return labelled(column)
+        own.keys(("groups", "joins", "direction"), "key of labels")
+        attribute = labelled(column, bool(own.direction()))
+        names_gaps |= own["joins"][MISSING].value is not None
+    else:
+        attribute = _number(column, own, conditions)
+    return replace(attribute, gap_is_value=attribute.gap_is_value or names_gaps)
+
+
+def _number(column: Column, own: Settings, conditions: list[Settings]) -> Attribute:
     own.keys(("cuts", "special", "joins", "direction"), "key of a number")
     cuts = [each.number(column.kind) for each in own["cuts"].items()]
     if cuts != sorted(set(cuts)):
@@ -111,9 +125,9 @@ def _bands(attribute: Attribute, own: Settings, conditions: list[Settings]) -> t
 
     for name in own["joins"].keys([*apart, MISSING], "special code, nor missing"):
         code, other = apart.get(name, attribute.gap_code), code_of(own["joins"][name])
-        if code == GAP and attribute.kind != "nominal":
+        if code == GAP:  # training has none, so it stands for that number
             fill = other
-        elif GAP not in (code, other):
+        elif other != GAP:
             bands[bands == bands[code]] = bands[other]
     return renumbered(bands), fill
 

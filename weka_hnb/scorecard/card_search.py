@@ -1,148 +1,203 @@
 """From the full scorecard to the settings of a card: what a line may be, and on which rows."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
-from decimal import Decimal
-from itertools import combinations
 
 import numpy as np
 
-from weka_hnb.core import threads
 from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
 from weka_hnb.learners.learner import Learned
-from weka_hnb.scorecard.bins import are_common
-from weka_hnb.scorecard.settings import Choices, Settings
-from weka_hnb.scorecard.stepwise import Draft, Pieces, renumbered
+from weka_hnb.scorecard.bins import has_order, regular_values, round_cuts
+from weka_hnb.scorecard.fitting import closest_trend
+from weka_hnb.scorecard.grades import in_order_of_grades
+from weka_hnb.scorecard.settings import Choices, Mask, Settings
+from weka_hnb.scorecard.stepwise import Draft, Pieces, Sample, renumbered
 from weka_hnb.scoring.card import Scale
-from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.scoring.shapes import Product
-from weka_hnb.scoring.terms import Pairs
+from weka_hnb.scoring.terms import Lookups, Pairs
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.schema import Attribute
+from weka_hnb.table.table import Table
 
 _MOST_ROWS = 8000
 _MOST_COLUMNS = 40
 _MOST_PAIRS = 24
-_COLUMNS_IN_ANY_PAIR = 7
-_MOST_CUTS = 32
 _MOST_LABELS, _MOST_LABELS_IN_A_RULE = 20, 4
-_LEAST_LABEL_SHARE = 0.002
 _ROUNDS = 2
+# A line rests on this many rows, or on a tenth of a small table.
+_LEAST_ROWS, _LEAST_SHARE = 20, 0.1
+_HANDFUL = 0.5  # of those: too few to say which band a gap, a code or a label is like
+_MOST_BREACH = 4.0  # in chi-squared: an effect that turns back by more has no one direction
 
 
 class Search:
     """Settings for cards of any size that come near one full scorecard."""
 
     def __init__(
-        self, full: Learned, observed: Floats, most_rules: int, fixed: Sequence[str], scale: Scale
+        self,
+        full: Learned,
+        table: Table,
+        observed: Floats,
+        most_rules: int,
+        fixed: Collection[str],
+        scale: Scale,
+        positive: int,
     ) -> None:
         """``observed`` weighs the rows by their evidence. ``fixed`` columns have given cuts."""
-        self._schema, self._scale, fitted = full.schema, scale, full.fitted
-        rows, chances = _sample(replace(full.rows, weights=observed), fitted)
-        terms = fitted.terms(rows.codes)
-        sizes = rows.weights @ np.abs(terms - terms.mean(axis=2, keepdims=True)).sum(axis=2)
+        fitted, codes, names = full.fitted, full.rows.codes, full.schema.names
+        assert isinstance(fitted.form, Product)
+        lookups, pairs = fitted.form.parts
+        assert isinstance(lookups, Lookups)
+        assert isinstance(pairs, Pairs)
+        sizes = observed @ np.abs(fitted.terms(codes)).sum(axis=2)
         # The full scorecard's order does not depend on that of the columns, and nor may this.
-        names = self._schema.names
         strongest = sorted(range(len(names)), key=lambda i: (-np.float32(sizes[i]), names[i]))
-        self._columns = strongest[:_MOST_COLUMNS]
-        self._directions = fitted.structure["directions"].tolist()
+        columns = strongest[:_MOST_COLUMNS]
+        attributes = [full.schema.attributes[i] for i in columns]
+        for at, attribute in enumerate(attributes):
+            if attribute.cuts and attribute.name not in fixed:
+                cuts = round_cuts(attribute, table.column(attribute.name).values)
+                attributes[at] = replace(attribute, cuts=tuple(cuts))
+        self._schema = replace(full.schema, attributes=tuple(attributes))
+        self._scale, self._positive = scale, positive
+        self._directions = fitted.structure["directions"][columns].tolist()
+
+        rows = replace(self._schema.rows_of(table), weights=observed)
+        chances = probabilities(fitted.log_scores(codes))
+        support = observed / min(_LEAST_ROWS, _LEAST_SHARE * observed.sum())
+        drawn, sample = _sample(rows, chances, support)
+        information = _information(chances, observed)
+        effects = lookups.terms(codes)
         self._pieces, pieces = [], []
-        for i in self._columns:
-            attribute, codes = self._schema.attributes[i], rows.codes[:, i]
-            shares = np.bincount(codes, rows.weights, attribute.size) / rows.weights.sum()
-            own = _pieces(attribute, shares, attribute.name in fixed)
-            self._pieces.append(own)
-            pieces.append(_with_conditions(attribute, own, own[codes], terms[:, i]))
-        self._draft = Draft(pieces, self._pairs(fitted, rows), most_rules, chances, rows.weights)
+        for at, i in enumerate(columns):
+            by_code = _ByCode(attributes[at], rows.codes[:, at], support, information, effects[i])
+            own, piece_of_code = by_code.pieces(drawn, self._directions[at])
+            self._pieces.append(piece_of_code)
+            pieces.append(own)
+        self.trends = {a.name: own.trend for a, own in zip(attributes, pieces, strict=True)}
+
+        # Rules come only from the pairs for which the full scorecard found evidence.
+        place = {i: at for at, i in enumerate(columns) if pieces[at].count > 1}
+        by_size = np.argsort(-np.abs(pairs.pair_terms(codes)).sum(axis=2) @ observed, stable=True)
+        members = pairs.members[by_size[:_MOST_PAIRS]].tolist()
+        offered = [(place[i], place[j]) for i, j in members if i in place and j in place]
+        self._draft = Draft(pieces, offered, most_rules, sample, len(names))
         self._has_grown = False
 
     def settings(self, lines: int) -> Settings:
         """The first call searches with care. Later ones start from its card, and are quick."""
-        with threads.one_blas_thread():
-            draft = self._draft.resized(lines, 0 if self._has_grown else _ROUNDS)
+        draft = self._draft.resized(lines, 0 if self._has_grown else _ROUNDS)
         if not self._has_grown:
             self._draft, self._has_grown = draft, True
-        attributes = tuple(self._schema.attributes[i] for i in self._columns)
         bands = [own[pieces] for own, pieces in zip(draft.bands, self._pieces, strict=True)]
         rules = [
             ((i, first[self._pieces[i]]), (j, second[self._pieces[j]]))
             for (i, j), (first, second) in draft.rules
         ]
-        fill = [
-            _stands_for_others(attribute, pieces)
-            for attribute, pieces in zip(attributes, self._pieces, strict=True)
-        ]
-        directions = [self._directions[i] for i in self._columns]
-        schema = replace(self._schema, attributes=attributes)
-        plain = Choices(schema, bands, rules, directions, self._scale, 1, fill).to_plain()
-        plain["columns"] = plain["columns"] or {attributes[0].name: {}}  # no column varies
-        return Settings(plain)
-
-    def _pairs(self, fitted: Fitted, rows: Rows) -> list[tuple[int, int]]:
-        """The full scorecard's strongest, and those of the strongest columns if it has any."""
-        assert isinstance(fitted.form, Product)
-        pairs = fitted.form.parts[1]
-        assert isinstance(pairs, Pairs)
-        sizes = np.abs(pairs.pair_terms(rows.codes)).sum(axis=2) @ rows.weights
-        place = {i: at for at, i in enumerate(self._columns) if not self._directions[i]}
-        found = [*pairs.members[np.argsort(-sizes, stable=True)[:_MOST_PAIRS]].tolist()]
-        found += combinations(list(place)[:_COLUMNS_IN_ANY_PAIR], 2)
-        both = ((place[i], place[j]) for i, j in found if i in place and j in place)
-        varied = [pieces.any() for pieces in self._pieces]
-        return list(dict.fromkeys((min(e), max(e)) for e in both if varied[e[0]] and varied[e[1]]))
+        fill = list(map(_stands_for_others, self._schema.attributes, self._pieces))
+        directions = [each if self._positive else -each for each in self._directions]
+        choices = Choices(self._schema, bands, rules, directions, self._scale, self._positive, fill)
+        return Settings(choices.to_plain())
 
 
-def _sample(rows: Rows, fitted: Fitted) -> tuple[Rows, Floats]:
-    """Distinct rows with their probabilities. Of many, those in doubt are the likelier to stay."""
-    rows = rows.distinct()
-    chances = probabilities(fitted.log_scores(rows.codes))
+def _information(chances: Floats, weights: Floats) -> Floats:
+    """Each row's Fisher information about its log-odds."""
+    return weights * (chances * (1 - chances)).sum(axis=1) / 2 + 1e-12
+
+
+def _sample(rows: Rows, chances: Floats, support: Floats) -> tuple[Ints, Sample]:
+    """Distinct rows, and where they stand. Of many, those in doubt are the likelier to stay."""
     # Rarer classes weigh more, or all the lines would go to the few rows where they are likely, and
-    # leave the rest of the rows tied.
-    chances *= np.bincount(rows.classes, minlength=rows.n_classes) > 0
-    chances /= np.maximum(
-        rows.weights @ chances, np.bincount(rows.classes, rows.weights).max() * 1e-9
-    )
-    totals = chances.sum(axis=1)
-    chances /= totals[:, None]
-    rows = replace(rows, weights=rows.weights * totals / np.average(totals, weights=rows.weights))
-    if len(rows) <= _MOST_ROWS:
-        return rows, chances
-    doubt = np.sqrt(1 - chances.max(axis=1)) + 0.01
-    ends = np.cumsum(rows.weights * doubt)
-    step = ends[-1] / _MOST_ROWS
-    drawn, times = np.unique(
-        ends.searchsorted((np.arange(_MOST_ROWS) + 0.5) * step), return_counts=True
-    )
-    return replace(rows.take(drawn), weights=times * step / doubt[drawn]), chances[drawn]
+    # leave the rest of the rows tied. That adds no information, so the weights are scaled back.
+    by_class = np.bincount(rows.classes, rows.weights, rows.n_classes)
+    balanced = chances / np.where(by_class, by_class, np.inf)
+    totals = balanced.sum(axis=1)
+    balanced, weights = balanced / totals[:, None], rows.weights * totals
+    weights *= _information(chances, rows.weights).sum() / _information(balanced, weights).sum()
+
+    _, drawn, patterns = np.unique(rows.patterns(), return_index=True, return_inverse=True)
+    merged = np.array([np.bincount(patterns, weights * each) for each in balanced.T])
+    weights, support = merged.sum(axis=0), np.bincount(patterns, support)
+    merged /= weights
+    times = np.ones(len(drawn))
+    if len(drawn) > _MOST_ROWS:
+        sizes = weights * (np.sqrt(np.maximum(1 - merged.max(axis=0), 0)) + 0.01)
+        step = sizes.sum() / _MOST_ROWS
+        times = np.diff(np.rint(sizes.cumsum() / step), prepend=0) * step / sizes
+    kept = times > 0
+    return drawn[kept], Sample(merged[:, kept], (weights * times)[kept], (support * times)[kept])
 
 
-def _pieces(attribute: Attribute, shares: Floats, keeps_cuts: bool) -> Ints:
-    """Each code's piece: runs of bins between round cuts, or common labels and one for the rest."""
-    begins = np.ones(attribute.size, np.bool_)
-    if attribute.kind == "nominal":
-        labels = len(attribute.labels)
-        commonest = np.argsort(-shares[:labels], stable=True)[:_MOST_LABELS]
-        named = commonest[shares[commonest] >= _LEAST_LABEL_SHARE]
-        pieces = np.arange(attribute.size)
-        if not attribute.ordered:
-            pieces[np.setdiff1d(np.arange(labels), named)] = GAP
+class _ByCode:
+    """What the rows and the full scorecard say of each value of one column."""
+
+    def __init__(
+        self, attribute: Attribute, codes: Ints, support: Floats, information: Floats, terms: Floats
+    ) -> None:
+        self._attribute, self._codes = attribute, codes
+        self._support = np.bincount(codes, support, attribute.size)
+        self._information = np.bincount(codes, information, attribute.size) + 1e-12
+        self._has_two_classes = terms.shape[1] == 2
+        effects = information * (terms[:, -1] - terms[:, 0])
+        self._effects = np.bincount(codes, effects, attribute.size) / self._information
+
+    def pieces(self, drawn: Ints, direction: int) -> tuple[Pieces, Ints]:
+        """For the rows that were ``drawn``; and the piece of each code."""
+        ordered, trend = self._order()
+        is_alone = self._support >= _HANDFUL
+        if ordered:  # a handful goes with the middle value
+            middle = np.searchsorted(self._support.cumsum(), self._support[:ordered].sum() / 2)
+            is_alone[:ordered] = True
+            pieces = renumbered(np.where(is_alone, np.arange(len(is_alone)), middle))
+        else:
+            pieces = self._common_labels(is_alone)
+        support = np.bincount(pieces, self._support)
+        conditions = _sides(len(support), ordered) if ordered else self._sets(pieces)
+        of_row = pieces[self._codes[drawn]]
+        return Pieces(of_row, support, ordered, direction or trend, conditions), pieces
+
+    def _order(self) -> tuple[int, int]:
+        """How many codes have an order, and the way that the effect runs if it runs one way."""
+        attribute = self._attribute
+        ordered, is_scale = regular_values(attribute), has_order(attribute)
+        if self._has_two_classes and (is_scale or in_order_of_grades(attribute.labels)):
+            trend, explained, left = closest_trend(
+                self._effects[:ordered], self._information[:ordered]
+            )
+            # The effects of labels were not smoothed along their order, so they hold more noise.
+            if left < _MOST_BREACH or (not is_scale and left < min(ordered, explained / 5)):
+                return ordered, trend
+        return ordered * is_scale, 0
+
+    def _common_labels(self, is_alone: Mask) -> Ints:
+        """A piece for each, and one for the rest. A mere handful goes with the commonest."""
+        labels = len(self._attribute.labels)
+        by_support = np.argsort(-self._support[: max(1, labels)], stable=True)
+        is_alone[by_support[_MOST_LABELS:]] = False
+        pieces = np.where(is_alone, np.arange(len(is_alone)), GAP)
+        if self._support[~is_alone].sum() < _HANDFUL:
+            pieces[~is_alone] = by_support[0]
         return renumbered(pieces)
-    if not keeps_cuts and attribute.cuts:
-        common = are_common(shares[: attribute.bins])
-        kept = common[:-1] | common[1:]
-        roundness = np.array(list(map(_roundness, attribute.cuts)))
-        width = math.ceil(len(roundness) / _MOST_CUTS)
-        for first in range(0, len(roundness), width):
-            kept[first + roundness[first : first + width].argmax()] = True
-        begins[1 : attribute.bins] = kept
-    return begins.cumsum() - 1
+
+    def _sets(self, pieces: Ints) -> Mask:
+        """A rule may ask for a few labels of like effect, or for all but those."""
+        effects = np.bincount(pieces, self._effects * self._information)
+        ranks = (effects / np.bincount(pieces, self._information)).argsort().argsort()
+        few = np.arange(2, _MOST_LABELS_IN_A_RULE + 1)[:, None]
+        sets = np.vstack((np.eye(len(ranks), dtype=bool), ranks < few, ranks >= len(ranks) - few))
+        sets = sets[~sets.all(axis=1)]
+        if (others := _stands_for_others(self._attribute, pieces)) != GAP:
+            sets = sets[~sets[:, pieces[others]]]
+        return np.vstack((sets, ~sets))
 
 
-def _roundness(cut: float) -> float:
-    """The place of its last digit, and a little more if that is a 5."""
-    _, digits, exponent = Decimal(repr(cut)).normalize().as_tuple()
-    return int(exponent) + 0.5 * (digits[-1] == 5) if cut else math.inf
+def _sides(count: int, ordered: int) -> Mask:
+    """A rule may ask for one side of a cut, with or without the gaps and codes; or one of those."""
+    places = np.arange(count)
+    below = places <= places[: ordered - 1, None]
+    above = ~below & (places < ordered)
+    apart = places == places[ordered:, None]
+    return np.vstack([below, above, *([apart, ~below, ~above] if len(apart) else [])])
 
 
 def _stands_for_others(attribute: Attribute, pieces: Ints) -> int:
@@ -150,23 +205,3 @@ def _stands_for_others(attribute: Attribute, pieces: Ints) -> int:
     labels = pieces[: len(attribute.labels)]
     shared = np.flatnonzero(np.bincount(labels)[labels] > 1)
     return int(shared[0]) if len(shared) else GAP
-
-
-def _with_conditions(attribute: Attribute, pieces: Ints, of_row: Ints, terms: Floats) -> Pieces:
-    """A rule may ask for one side of a cut, a few labels of like effect, or all but those."""
-    count, apart = int(pieces.max()) + 1, len(attribute.special) + attribute.gap_is_value
-    places, has_order = np.arange(count), attribute.kind != "nominal" or attribute.ordered
-    if has_order:
-        below = places <= places[: count - apart - 1, None]
-        alone = places == places[count - apart :, None]
-        above = ~below & (places < count - apart)
-        sides = [below, above, alone, *([~below, ~above] if apart else [])]
-        return Pieces(of_row, count, count - apart, np.vstack(sides))
-    effects = np.bincount(of_row, terms[:, -1], count) / np.maximum(
-        np.bincount(of_row, None, count), 1
-    )
-    ranks, few = effects.argsort().argsort(), np.arange(2, _MOST_LABELS_IN_A_RULE + 1)[:, None]
-    sets = np.vstack((places == places[:, None], ranks < few, ranks >= count - few))
-    others = _stands_for_others(attribute, pieces)
-    sets = sets[~sets.all(axis=1) & (others == GAP or ~sets[:, pieces[others]])]
-    return Pieces(of_row, count, 0, np.vstack((sets, ~sets)))

@@ -44,6 +44,15 @@ def nearest_monotone(values: Floats, shares: Floats, direction: int) -> Floats:
     return isotonic_regression(values, weights=shares, increasing=direction > 0).x
 
 
+def closest_trend(effects: Floats, information: Floats) -> tuple[int, float, float]:
+    """The direction that fits the effects best; the chi-squared that it explains, and the rest."""
+    effects = effects - np.average(effects, weights=information)
+    explained, direction = max(
+        (information @ nearest_monotone(effects, information, sign) ** 2, sign) for sign in (1, -1)
+    )
+    return direction, explained, information @ effects**2 - explained
+
+
 class _Monotone:
     """Holds one table to its direction within the fit, by the method of multipliers."""
 

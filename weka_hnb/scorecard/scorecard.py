@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,10 +22,11 @@ from weka_hnb.scorecard.card_search import Search
 from weka_hnb.scorecard.evidence import Evidence, WeightsAre, evidence_of
 from weka_hnb.scorecard.fitting import Fit
 from weka_hnb.scorecard.search import search
-from weka_hnb.scorecard.settings import RANGES, Settings, unfit
+from weka_hnb.scorecard.settings import MOST_LINES, RANGES, Settings, unfit
 from weka_hnb.scorecard.tables import Order, assembled
 from weka_hnb.scoring.card import Scale
 from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.model import named_class
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.labels import without_markers
 from weka_hnb.table.schema import Schema
@@ -35,7 +37,6 @@ _FEWEST_BINS = 16
 _MOST_CUTS = 255
 _PAIRS_A_COLUMN = 3
 _MOST_PAIRS = 60
-_MOST_LINES = 300
 _SIZES_COMPARED = (5, 10, 20, 30, 45, 60, 90)
 # These keep a fit quick where there are very many columns or classes.
 _MOST_BIN_CELLS = 100_000  # bins times columns times classes
@@ -51,7 +52,7 @@ class ScorecardLearner(Learner):
     pairs: int | None = flag(
         None, "The most tables for pairs of columns; 0 gives a classic scorecard.", least=0
     )
-    # By column: 1 if the odds of the second class may only rise with it, or -1 if only fall.
+    # By column: 1 if the odds of the positive class may only rise with it, or -1 if only fall.
     monotone: Mapping[str, Literal[-1, 0, 1]] | Literal["auto"] | None = flag(
         None,
         "As this column rises, the positive class may only get likelier (up), or only less "
@@ -84,10 +85,10 @@ class ScorecardLearner(Learner):
         metavar="CARD.toml",
     )
     base_score: int = flag(600, "The points of a card at the base odds.")
-    # Those of the second class, as with ``monotone``.
     base_odds: float = flag(1.0, "The odds of the positive class at the base score.", metavar="X")
     points_to_double: float = flag(20.0, "The points of a card that double the odds.")
     missing: Sequence[str] = ()  # the table's own markers for a gap
+    positive: str | None = None  # the class that directions and odds speak of, if not the second
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -97,13 +98,18 @@ class ScorecardLearner(Learner):
                     raise InputError(f"{option}: give {name!r} at most {_MOST_CUTS} finite numbers")
         if (unsound := unfit(self._scale)) is not None:
             raise InputError(f"{argument(unsound)} {RANGES[unsound][2]}")
-        if (self.lines or 0) > _MOST_LINES:
+        if (self.lines or 0) > MOST_LINES:
             raise InputError(
-                f"{argument('lines')} may be at most {_MOST_LINES}; leave it out for more"
+                f"{argument('lines')} may be at most {MOST_LINES}; leave it out for more"
             )
         changed = [name for name, value in self.options().items() if value != self.defaults()[name]]
         for name in changed:
-            if self.settings and name not in ("settings", "weights_are", "max_table_mb"):
+            if self.settings and name not in (
+                "settings",
+                "positive",
+                "weights_are",
+                "max_table_mb",
+            ):
                 raise InputError(
                     f"{argument('settings')} holds every choice; leave out {argument(name)}"
                 )
@@ -113,6 +119,15 @@ class ScorecardLearner(Learner):
     @property
     def _scale(self) -> Scale:
         return Scale(self.base_score, self.base_odds, self.points_to_double)
+
+    @property
+    def _directions(self) -> Mapping[str, int]:
+        return self.monotone if isinstance(self.monotone, Mapping) else {}
+
+    def _positive(self, class_name: str, labels: Sequence[str]) -> int:
+        if self.positive is None:
+            return len(labels) - 1
+        return named_class(self.positive, class_name, labels)
 
     def identifying_options(self) -> dict[str, Any]:
         text = self.settings and Settings.read(Path(self.settings)).text
@@ -126,23 +141,31 @@ class ScorecardLearner(Learner):
         evidence, rows = evidence_in_table(table, left_out, self.weights_are)
         observed = evidence.observed(rows)
 
-        def card(settings: Settings) -> Learned:
-            with threads.one_blas_thread():
-                return fit_card(choices_for(settings, table, left_out or {}), table, observed)
-
+        positive = self._positive(table.target.name, table.target.labels)
+        read = partial(choices_for, table=table, left_out=left_out or {}, positive=positive)
         if self.settings:
-            yield card(Settings.read(Path(self.settings)))
+            with threads.one_blas_thread():
+                card = fit_card(read, Settings.read(Path(self.settings)), table, observed, {})
+            yield card
             yield from super().fits(table, left_out)
             return
         assert self.lines
         full = next(super().fits(table, left_out))
-        most_rules = _MOST_LINES if self.pairs is None else self.pairs
-        search = Search(full, observed, most_rules, list(self.cuts or ()), self._scale)
-        yield card(search.settings(self.lines))
+        most_rules = MOST_LINES if self.pairs is None else self.pairs
+        with threads.one_blas_thread():
+            search = Search(
+                full, table, observed, most_rules, self.cuts or (), self._scale, positive
+            )
+
+        def card_of_size(lines: int) -> Learned:
+            with threads.one_blas_thread():
+                return fit_card(read, search.settings(lines), table, observed, search.trends)
+
+        yield card_of_size(self.lines)
         yield full
         for lines in _SIZES_COMPARED:
             if lines != self.lines and lines <= max(30, 1.5 * self.lines):
-                yield card(search.settings(lines))
+                yield card_of_size(lines)
 
     def schema(self, table: Table, left_out: dict[str, str] | None = None) -> Schema:
         weight = len(table) if table.weights is None else table.weights.sum()
@@ -158,7 +181,7 @@ class ScorecardLearner(Learner):
         self._check_names(columns, len(table.target.labels))
         cuts, special = self.cuts or {}, self.special or {}
         attributes = tuple(
-            labelled(column)
+            labelled(column, bool(self._directions.get(name)))
             if column.has_labels
             else binned(column, table.weights, bins, cuts.get(name), special.get(name, ()))
             for name, column in columns.items()
@@ -176,12 +199,12 @@ class ScorecardLearner(Learner):
             return assembled(rows, order, fit)
 
     def _searched(self, cases: Rows, order: Order, schema: Schema) -> Fit:
-        given = self.monotone if isinstance(self.monotone, Mapping) else {}
+        sign = order.sign * (1 if self._positive(schema.class_name, schema.class_labels) else -1)
         rulers = []
         for place, i in enumerate(order.columns):
             attribute = schema.attributes[i]
             weights = np.bincount(cases.codes[:, place], cases.weights, attribute.size)
-            direction = order.sign * given.get(attribute.name, 0)
+            direction = sign * self._directions.get(attribute.name, 0)
             rulers.append(Ruler(place, attribute, weights.astype(np.float64), direction))
         usual = min(
             _MOST_PAIRS, _PAIRS_A_COLUMN * len(rulers), _MOST_PAIR_TABLES // cases.n_classes
@@ -193,9 +216,8 @@ class ScorecardLearner(Learner):
         return _COPIES * super().table_mb(sizes, n_classes)
 
     def _check_names(self, columns: dict[str, Column], n_classes: int) -> None:
-        monotone = self.monotone if isinstance(self.monotone, Mapping) else {}
         for option, given in (
-            ("monotone", monotone),
+            ("monotone", self._directions),
             ("cuts", self.cuts),
             ("special", self.special),
         ):
@@ -205,11 +227,11 @@ class ScorecardLearner(Learner):
                         f"{option}: {name!r} is no predictor; {suggest(name, columns)}"
                     )
                 column = columns[name]
-                if column.has_labels and not (option == "monotone" and column.ordered):
+                if column.has_labels and option != "monotone":
                     raise InputError(f"{option}: {name!r} holds labels; name a column of numbers")
                 if option == "special" and column.kind == "date":
                     raise InputError(f"special: {name!r} holds dates; name a column of numbers")
-        if n_classes > 2 and (self.monotone == "auto" or any(monotone.values())):
+        if n_classes > 2 and (self.monotone == "auto" or any(self._directions.values())):
             raise InputError(f"monotone needs two classes, but there are {n_classes}; leave it out")
 
 

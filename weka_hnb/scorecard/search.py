@@ -6,12 +6,7 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.scorecard.axes import NO_AXIS, Axis, Ruler
-from weka_hnb.scorecard.fitting import (
-    CONSTANT_PRIOR_SCALE,
-    USUAL_PRIOR_SCALE,
-    Fit,
-    nearest_monotone,
-)
+from weka_hnb.scorecard.fitting import CONSTANT_PRIOR_SCALE, USUAL_PRIOR_SCALE, Fit, closest_trend
 from weka_hnb.scorecard.pairs import FOLDS, Candidates, with_pairs
 from weka_hnb.table.codes import Rows
 
@@ -51,12 +46,9 @@ def _find_directions(fit: Fit, rulers: list[Ruler]) -> None:
         if ruler.ordered < 3:
             continue
         effects, shares = table[: ruler.ordered, 0, 0], ruler.shares[: ruler.ordered]
-        effects = effects - np.average(effects, weights=shares)
-        for direction in (1, -1):
-            trend = nearest_monotone(effects, shares, direction)
-            explained, left = (information * shares @ each**2 for each in (trend, effects - trend))
-            if explained > _LEAST_TREND and left < min(_MOST_BREACH, explained / 10):
-                ruler.direction = direction
+        direction, explained, left = closest_trend(effects, information * shares)
+        if explained > _LEAST_TREND and left < min(_MOST_BREACH, explained / 10):
+            ruler.direction = direction
 
 
 def _alone(rows: Rows, rulers: list[Ruler]) -> Fit:

@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -21,6 +21,7 @@ from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.values import label_text
 
 FORMAT = 1
+MOST_LINES = 300
 DIRECTIONS = {"up": 1, "down": -1}
 _EPOCH = datetime(1970, 1, 1)
 _MOST_BYTES = 1 << 20
@@ -68,17 +69,15 @@ class Choices:
     def to_plain(self) -> dict[str, Any]:
         """What the TOML file holds."""
         schema = self.schema
-        in_rules = {column for rule in self.rules for column, _ in rule}
+        used = {column for rule in self.rules for column, _ in rule}
+        used |= {column for column, bands in enumerate(self.bands) if bands.any()}
         return {
             "format": FORMAT,
             "positive": schema.class_labels[self.positive],
             "missing": list(schema.missing),
             "scale": self.scale._asdict(),
-            "columns": {
-                attribute.name: self._column(at)
-                for at, attribute in enumerate(schema.attributes)
-                if self.bands[at].any() or at in in_rules
-            },
+            # A model needs a column, so an empty card names one that has no bands.
+            "columns": {schema.names[at]: self._column(at) for at in sorted(used or {0})},
             "pairs": [
                 {schema.names[at]: self._condition(at, meets) for at, meets in rule}
                 for rule in self.rules
@@ -126,9 +125,13 @@ class Choices:
                     condition[key] = _written(attribute, cut)
             if codes := _chosen(attribute.special, meets[attribute.bins :]):
                 condition["among"] = [_written(attribute, code) for code in codes]
-        if attribute.gap_is_value and meets[-1]:
-            condition["missing"] = True
+        if attribute.gap_is_value:
+            condition["missing"] = bool(meets[-1])
         return condition
+
+
+def count_lines(bands: Sequence[Ints], rules: Sized) -> int:
+    return len(rules) + sum(int(each.max()) + 1 for each in bands if each.any())
 
 
 def _chosen(items: Sequence[Any], mask: Mask) -> list[Any]:

@@ -1,33 +1,37 @@
 """Which lines a card has: stepwise selection of bands and two-column rules, under one budget.
 
 The card is fitted to the full scorecard's probabilities and not to the classes (distillation), so
-its lines follow what that model found, and not the noise of single rows.
+its lines follow what that model found, and not the noise of single rows. The budget is a ceiling:
+a column or a rule enters only on a chi-squared that allows for all the others that were tried.
 """
 
 import copy
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats, Ints, probabilities
-
-Mask = NDArray[np.bool_]
+from weka_hnb.scorecard.settings import Mask, count_lines
 
 _RIDGE = 0.1
 _RIDGE_OF_A_RULE = 1.0  # so that an effect which bands can carry is left to them
-_LEAST_GAIN = 0.25  # in chi-squared for each line
+_LEAST_GAIN = 1.0  # in chi-squared, for one more band of a column that has some
+_FALSE_COLUMNS = 0.025  # the false discovery rate
+_FALSE_RULE = 0.1  # the chance that the best of all pairs passes, if the full scorecard let it in
+# The full scorecard has shrunk each effect, and one cut takes only a part of what is left.
+_KEPT_OF_CHI_SQUARED = 0.7
 _LONGEST_STEP = 8.0  # in log-odds
 _MOVES_A_ROUND = 5
 _RULES_WEIGHED = 24
 _LEAST_NARROWING = 0.1
 _TINY = 1e-12
-# In lines. A rule is harder to read than a band, and each one more so, which keeps them few.
-_PRICE_OF_A_RULE, _DEARER_A_RULE = 1.5, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +39,14 @@ class Pieces:
     """The smallest sets of one column's values that a card may tell apart."""
 
     of_row: Ints
-    count: int
+    support: Floats  # each piece's training rows, in units of the fewest that a line may rest on
     ordered: int  # so many come first and have an order; a band takes a run of those
+    trend: int  # 1 or -1 if the effect may only rise or only fall along that order
     conditions: Mask  # (conditions, pieces): what a rule may ask of the column
+
+    @property
+    def count(self) -> int:
+        return len(self.support)
 
     @cached_property
     def marks(self) -> NDArray[np.float32]:
@@ -46,6 +55,14 @@ class Pieces:
     def sums(self, values: Floats) -> Floats:
         """From (outputs, rows) to (pieces, outputs)."""
         return np.array([np.bincount(self.of_row, each, self.count) for each in values], float).T
+
+
+class Sample(NamedTuple):
+    """The rows on which a card is searched for."""
+
+    chances: Floats  # (classes, rows), by the full scorecard
+    weights: Floats
+    support: Floats  # as in Pieces
 
 
 class Rule(NamedTuple):
@@ -71,25 +88,30 @@ class Draft:
         columns: list[Pieces],
         pairs: list[tuple[int, int]],
         most_rules: int,
-        chances: Floats,
-        weights: Floats,
+        sample: Sample,
+        tried: int,
     ) -> None:
+        """``columns`` are the strongest of so many that were ``tried``."""
         self.bands = [np.zeros(each.count, np.int64) for each in columns]
         self.rules: list[Rule] = []
         self._columns, self._pairs, self._most_rules = columns, pairs, most_rules
-        self._chances, self._weights = chances.T, weights
-        logs = np.log(weights @ chances + _TINY)
+        self._chances, self._weights, self._support = sample
+        self._tried = tried
+        self._least_gain_of_a_rule = _critical_value(_FALSE_RULE / max(1, math.comb(tried, 2)))
+        logs = np.log(self._chances @ self._weights + _TINY)
         start = logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
-        self._scores = np.repeat(start[:, None], len(weights), axis=1)  # (outputs, rows)
+        self._scores = np.repeat(start[:, None], len(self._weights), axis=1)  # (outputs, rows)
         self._refit()
 
     @property
     def lines(self) -> int:
-        return len(self.rules) + sum(int(each.max()) + 1 for each in self.bands if each.any())
+        return count_lines(self.bands, self.rules)
 
     @property
-    def _price_of_a_rule(self) -> float:
-        return _PRICE_OF_A_RULE + _DEARER_A_RULE * len(self.rules)
+    def _least_gain_of_a_column(self) -> float:
+        """Benjamini and Gavrilov's: each column that has entered makes one more the likelier."""
+        entered = sum(each.any() for each in self.bands)
+        return _critical_value(_FALSE_COLUMNS * (entered + 1) / max(1, self._tried - entered))
 
     def resized(self, lines: int, rounds: int) -> "Draft":
         """Each round goes past the budget and comes back, which undoes poor early choices."""
@@ -101,8 +123,7 @@ class Draft:
             draft._split_by_rules()
             draft._prune(lines)
             draft._polish()
-        if draft.lines > lines:
-            draft._prune(lines)
+        draft._prune(lines)
         draft._grow(lines)
         return draft
 
@@ -169,18 +190,19 @@ class Draft:
         slopes = marked @ residuals - shared.T @ self._covariance @ (self._scaled @ residuals)
         costs = np.array([1 if m.rule or self.bands[m.column].any() else 2 for m in moves])
         is_rule, is_open = np.array([m.rule is not None for m in moves]), np.ones(len(moves), bool)
-        prices = np.where(is_rule, self._price_of_a_rule, costs)
-        enough = _LEAST_GAIN if self.lines else -1.0  # a model needs a column
+        needed = np.where(costs == 2, self._least_gain_of_a_column, _LEAST_GAIN)
+        needed[is_rule], enough = self._least_gain_of_a_rule, 0.0
         for _ in range(_MOVES_A_ROUND):
             is_open &= costs <= most - self.lines
             if len(self.rules) >= self._most_rules:
                 is_open &= ~is_rule
-            gains = (slopes**2).sum(axis=1) / np.maximum(curvatures.diagonal(), _TINY) / prices
-            best = int(np.argmax(np.where(is_open, gains, -np.inf)))
-            if not is_open[best] or gains[best] < enough:
+            chi_squared = (slopes**2).sum(axis=1) / np.maximum(curvatures.diagonal(), _TINY)
+            gains = np.where(is_open & (chi_squared > needed), chi_squared / costs, 0)
+            best = int(gains.argmax())
+            if gains[best] <= enough:
                 break
             self._make(moves[best])
-            is_open[best], enough = False, max(enough, _LEAST_GAIN, gains[best] / 6)
+            is_open[best], enough = False, max(enough, gains[best] / 6)
             overlap = curvatures[:, [best]] / curvatures[best, best]
             slopes = slopes - overlap * slopes[best]
             curvatures = curvatures - overlap * curvatures[best]
@@ -204,7 +226,7 @@ class Draft:
 
     def _splits(self) -> Iterator[_Move]:
         for at, (column, bands) in enumerate(zip(self._columns, self.bands, strict=True)):
-            if (pieces := _best_split(bands, column.ordered, *self._totals(column))) is not None:
+            if (pieces := _best_split(bands, column, *self._totals(column))) is not None:
                 yield _Move(None, at, pieces)
 
     def _new_rules(self) -> list[_Move]:
@@ -218,13 +240,15 @@ class Draft:
         """The best as the other lines stand; and the best if both its conditions had lines."""
         first, second = (self._columns[at] for at in pair)
         cells, size = first.of_row * second.count + second.of_row, first.count * second.count
-        grids = [np.bincount(cells, each, size) for each in (self._curvature, *residuals)]
-        grid = np.array(grids, np.float32).reshape(-1, first.count, second.count)
+        by_row = (self._curvature, self._support, *residuals)
+        grid = np.array([np.bincount(cells, each, size) for each in by_row], np.float32)
+        grid = grid.reshape(-1, first.count, second.count)
         both = first.marks @ grid @ second.marks.T
-        inside, squares, whole = both[0], (both[1:] ** 2).sum(axis=0), grid[0].sum()
+        inside, squares, whole = both[0], (both[2:] ** 2).sum(axis=0), grid[0].sum()
         down = (first.marks @ grid[0].sum(axis=1))[:, None] - inside
         across = second.marks @ grid[0].sum(axis=0) - inside
         alone = squares / (inside * (1 - inside / whole) + _RIDGE)
+        alone *= both[1] >= 1
         # If one condition alone picks nearly the same rows, the other would only mislead.
         alone *= np.minimum(down, across) > _LEAST_NARROWING * inside
         corners = (inside, down, across, whole - inside - down - across)
@@ -251,33 +275,42 @@ class Draft:
         return by_column, identity[first:]
 
     def _prune(self, most: int) -> None:
-        """Each step takes out the line with the least Wald statistic, and adjusts the rest."""
+        """Each step takes out the line with the least Wald statistic, and adjusts the rest.
+
+        Lines that should not be there at all go first, and even within the budget.
+        """
         coefficients, covariance = self._coefficients, self._covariance
         by_column, of_rules = self._contrasts()
-        while self.lines > most:
-            merges = [
-                (at, a, b)
-                for at, bands in enumerate(self.bands)
-                for a, b in _mergeable(bands, self._columns[at].ordered)
-            ]
-            tests = np.vstack(
-                [*(by_column[at][a] - by_column[at][b] for at, a, b in merges), of_rules]
-            )
-            saved = [2.0 if len(by_column[at]) == 2 else 1.0 for at, _, _ in merges]
-            saved += [self._price_of_a_rule] * len(of_rules)
-            variances = np.maximum((tests @ covariance * tests).sum(axis=1), _TINY)
-            worst = int(np.argmin(((tests @ coefficients) ** 2).sum(axis=1) / variances / saved))
-            pull = covariance @ tests[worst]
-            coefficients = (
-                coefficients - np.outer(pull, tests[worst] @ coefficients) / variances[worst]
-            )
+        rules_support = [self._support @ self._meets(rule) for rule in self.rules]
+        while self.lines:
+            merges, tests, limits = [], [], []
+            for at, (column, bands) in enumerate(zip(self._columns, self.bands, strict=True)):
+                support = np.bincount(bands, column.support)
+                is_last = len(support) == 2
+                needed = self._least_gain_of_a_column if is_last else _LEAST_GAIN
+                for a, b, trend in _mergeable(bands, column):
+                    merges.append((at, a, b))
+                    tests.append(by_column[at][b] - by_column[at][a])
+                    limits.append((1 + is_last, needed, trend, min(support[a], support[b])))
+            limits += [(1, self._least_gain_of_a_rule, 0, each) for each in rules_support]
+            costs, least_gains, trends, supports = np.array(limits).T
+            contrasts = np.vstack([*tests, of_rules])
+            steps = contrasts @ coefficients
+            variances = np.maximum((contrasts @ covariance * contrasts).sum(axis=1), _TINY)
+            chi_squared = (steps**2).sum(axis=1) / variances
+            is_unfit = (chi_squared < least_gains) | (trends * steps[:, 0] < 0) | (supports < 1)
+            if self.lines <= most and not is_unfit.any():
+                break
+            worst = int(np.lexsort((chi_squared / costs, ~is_unfit))[0])
+            pull = covariance @ contrasts[worst]
+            coefficients = coefficients - np.outer(pull, steps[worst]) / variances[worst]
             covariance = covariance - np.outer(pull, pull) / variances[worst]
             if worst < len(merges):
                 at, a, b = merges[worst]
                 bands = np.where(self.bands[at] == b, a, self.bands[at])
                 self.bands[at], by_column[at] = bands - (bands > b), np.delete(by_column[at], b, 0)
             else:
-                del self.rules[worst - len(merges)]
+                del self.rules[worst - len(merges)], rules_support[worst - len(merges)]
                 of_rules = np.delete(of_rules, worst - len(merges), 0)
         self._scores = coefficients.T @ self._scaled / self._roots
         self._refit()
@@ -292,7 +325,7 @@ class Draft:
             before = (by_column[at] @ self._coefficients)[bands]
             sums, curvatures = self._totals(column)
             sums += before * curvatures[:, None]
-            bands = self.bands[at] = _rearranged(bands, column.ordered, sums, curvatures)
+            bands = self.bands[at] = _rearranged(bands, column, sums, curvatures)
             change = _means(bands, sums, curvatures)[bands] - before
             self._residuals = self._residuals - change.T[:, column.of_row] * self._curvature
         for at, (rule, value) in enumerate(
@@ -309,6 +342,11 @@ class Draft:
     def _centred(self, rule: Rule) -> Floats:
         meets = self._meets(rule)
         return (meets - np.average(meets, weights=self._curvature)) * self._curvature
+
+
+def _critical_value(chance: float) -> float:
+    """The gain that a line of noise exceeds with this chance."""
+    return _KEPT_OF_CHI_SQUARED * NormalDist().inv_cdf(min(chance, 1) / 2) ** 2
 
 
 def renumbered(bands: Ints) -> Ints:
@@ -330,10 +368,10 @@ def _along_one_line(means: Floats, curvatures: Floats) -> Floats:
 
 
 def _best_split(
-    bands: Ints, ordered: int, sums: Floats, curvatures: Floats, only: int | None = None
+    bands: Ints, column: Pieces, sums: Floats, curvatures: Floats, only: int | None = None
 ) -> Mask | None:
     """The pieces to take out of one band: the first few, in some order that keeps a run a run."""
-    places = np.arange(len(bands))
+    places, ordered = np.arange(len(bands)), column.ordered
     orders: list[NDArray[Any]]
     if ordered:
         orders = [places]
@@ -349,28 +387,34 @@ def _best_split(
         sizes = sides @ curvatures
         difference = np.subtract(*(sides @ sums / (sizes + _RIDGE)[..., None]))
         gains = (difference**2).sum(axis=1) * sizes.prod(axis=0) / (sizes.sum(axis=0) + _TINY)
-        gains[~sizes.all(axis=0)] = -1
+        cuts_the_order = sides[..., :ordered].any(axis=2).all(axis=0)
+        gains[cuts_the_order & (column.trend * difference[:, 0] > 0)] = -1
+        gains[(sides @ column.support).min(axis=0) < 1] = -1
         if gains.max() > most:
             best, most = splits[gains.argmax()], gains.max()
     return best
 
 
-def _mergeable(bands: Ints, ordered: int) -> list[tuple[int, int]]:
-    in_order = int(bands[:ordered].max(initial=-1)) + 1
-    every = combinations(range(int(bands.max()) + 1), 2)
-    return [(a, b) for a, b in every if b >= in_order or b == a + 1]
+def _mergeable(bands: Ints, column: Pieces) -> Iterator[tuple[int, int, int]]:
+    """Two bands that may become one, and the direction in which the second must lie, if any."""
+    in_order = bands[: column.ordered].max(initial=-1) + 1
+    for a, b in combinations(range(bands.max() + 1), 2):
+        if b >= in_order:
+            yield a, b, 0
+        elif b == a + 1:
+            yield a, b, column.trend
 
 
-def _rearranged(bands: Ints, ordered: int, sums: Floats, curvatures: Floats) -> Ints:
+def _rearranged(bands: Ints, column: Pieces, sums: Floats, curvatures: Floats) -> Ints:
     """As many bands, with each two neighbours joined and split anew."""
-    if ordered:
+    if ordered := column.ordered:
         order = np.arange(bands[:ordered].max() + 1)
     else:
         sizes = np.bincount(bands, curvatures).astype(np.float64)
         order = np.argsort(_along_one_line(_means(bands, sums, curvatures), sizes))
     for a, b in pairwise(order.tolist()):
         joined = np.where(bands == b, a, bands)
-        pieces = _best_split(joined, ordered, sums, curvatures, only=a)
+        pieces = _best_split(joined, column, sums, curvatures, only=a)
         if pieces is not None:
             split = np.where((joined == a) & ~pieces, b, joined)
             if not ordered or np.isin([a, b], split[:ordered]).all():
@@ -378,7 +422,8 @@ def _rearranged(bands: Ints, ordered: int, sums: Floats, curvatures: Floats) -> 
     if ordered:  # gaps and codes go to the band that is most like them
         values = _means(bands, sums, curvatures)
         for piece in range(ordered, len(bands)):
-            if curvatures[piece] and np.count_nonzero(bands == bands[piece]) > 1:
+            left_behind = column.support @ (bands == bands[piece]) - column.support[piece]
+            if curvatures[piece] and left_behind >= 1:
                 distances = ((values - sums[piece] / curvatures[piece]) ** 2).sum(axis=1)
                 bands = np.where(np.arange(len(bands)) == piece, distances.argmin(), bands)
     return renumbered(bands)
