@@ -116,7 +116,7 @@ def test_no_headline_rests_on_a_handful_of_rows(files, kind):
     job = ["clerk"] * 200 + ["cook"] * 200 + ["diver"] * 4
     y = ["no"] * 190 + ["yes"] * 10 + ["no"] * 170 + ["yes"] * 34
     X = pd.DataFrame({"job": job, "pay": [1] * 200 + [15] * 200 + [100] * 4})
-    text = explain(files(kind().fit(X, y), X)[0])
+    text = explain(files(kind(bins=10).fit(X, y), X)[0])
     assert re.search(r"job +[\d.]+ +cook \(\+0\.\d\d\) +clerk", text)
     assert re.search(r"pay +[\d.]+ +above 10.9 \(\+0\.\d\d\) +up to 10.9", text)
 
@@ -150,7 +150,7 @@ FINDINGS = {
 def test_each_learner_says_what_it_found(files, kind):
     X, y = cases(0, rows=1000)
     X = X.assign(age=X.age - 10 * (y == "leaves"))
-    assert re.search(FINDINGS[kind.__name__], explain(files(kind().fit(X, y), X)[0]))
+    assert re.search(FINDINGS[kind.__name__], explain(files(kind(bins=10).fit(X, y), X)[0]))
 
 
 @pytest.mark.parametrize("kind", [HNB, AODE])

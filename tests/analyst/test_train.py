@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import softmax
-from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.metrics import log_loss, recall_score, roc_auc_score
 
 from tests.dask_cluster import Cluster
 from tests.loans import SCRIPT, invoke, loans, warnings_of, write_loans
 from tests.tables import INPUTS, orders, write_rows
-from weka_hnb import InputError, train
+from weka_hnb import InputError, Model, train
 from weka_hnb.analyst import estimate
 from weka_hnb.evaluation.splitters import Stratified
 from weka_hnb.io import delimited, frames
@@ -57,8 +57,8 @@ def test_the_command_tells_what_it_did(table, tmp_path):
     classless = sum(not row[-1] for row in orders(600))
     assert f"rows with no class are left out: {classless}" in done.stderr
     assert f"on {600 - classless} rows" in done.stdout
-    assert "Class: late" in done.stdout
-    assert "id: free text or an identifier\n  kg: dropped on request" in done.stdout
+    assert re.search(r"Class: +late", done.stdout)
+    assert "id: free text or an identifier; kg: dropped on request" in done.stdout
     assert float(re.search(r"AUC (\S+) for 'yes'", done.stdout)[1]) > 0.75
     assert read_model(tmp_path / "model").schema.sizes.tolist() == [3, 3, 4]
 
@@ -67,7 +67,29 @@ def test_the_estimate_is_not_made_on_the_training_rows(tmp_path):
     noise = np.random.default_rng(1).choice(list("abcdefgh"), (200, 21))
     rows = [[f"x{at}" for at in range(21)], *([*row[:-1], row[-1] < "e"] for row in noise)]
     path = write_rows(tmp_path / "noise.csv", rows)
-    assert train(path, learner="hnb").estimate["auc"] == pytest.approx(0.5, abs=0.12)
+    model = train(path, learner="hnb")
+    assert model.estimate["auc"] == pytest.approx(0.5, abs=0.12)
+    assert "no better than chance" in str(model).splitlines()[0]
+
+
+def test_the_interval_of_a_few_unlike_groups_holds_the_truth():
+    generator, missed = np.random.default_rng(3), 0
+    for _ in range(40):
+        site, is_high = np.arange(450) % 3, generator.random(450) < 0.5
+        is_faulty = is_high ^ (generator.random(450) > generator.uniform(0.65, 0.95, 3)[site])
+        rows = pd.DataFrame({"site": site, "high": is_high, "faulty": is_faulty})
+        model = train(rows, learner="nb", group="site")
+        low, high = model.estimate["auc_interval"]
+        missed += not low < 0.8 < high
+        assert str(model).startswith("Trained") or model.estimate["auc"] < 0.7
+    assert missed <= 4
+
+
+def test_bands_that_were_chosen_before_get_no_estimate(table, tmp_path):
+    train(table, lines=8).export(tmp_path / "card.toml")
+    again = train(table, settings=tmp_path / "card.toml")
+    assert again.estimate is None
+    assert "may have been chosen on these rows" in " ".join(str(again).split())
 
 
 def test_dates_are_predictors_only_when_asked(tmp_path):
@@ -107,7 +129,7 @@ def test_the_order_of_a_training_file_changes_no_score(tmp_path_factory, columns
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
-        ({"max_table_mb": 0.002}, r"past the limit of 0.002; drop 'km' \(10 values\)"),
+        ({"max_table_mb": 0.002, "bins": 10}, r"past the limit of 0.002; drop 'km' \(10 values\)"),
         ({"drop": ("packin",)}, "did you mean 'packing'"),
         ({"drop": ("depot", "packing", "km", "kg")}, "no column is left"),
         (
@@ -131,7 +153,7 @@ def test_counting_in_chunks_gives_the_model_fitted_in_memory(learner, tmp_path, 
     # What a sample would miss comes last: a label, the end of a range, and a class.
     rows = [*orders(600), ["B1", "77", "box", "900", "3", "no"], ["B2", "10", "", "", "4", "lost"]]
     path = write_rows(tmp_path / "orders.csv", rows)
-    whole, streamed = trained(path, learner), trained(path, learner, sample_rows=100)
+    whole, streamed = (trained(path, learner, bins=10, sample_rows=n) for n in (None, 100))
     assert streamed.schema == whole.schema
     assert streamed.provenance["rows"] == whole.provenance["rows"]
     assert np.array_equal(streamed.class_weights, whole.class_weights)
@@ -143,7 +165,8 @@ def test_a_folder_of_parquet_files_in_chunks(table, tmp_path, small_chunks):
     parts.mkdir()
     frame[:350].to_parquet(parts / "a.parquet")
     frame[350:].to_parquet(parts / "b.parquet")
-    assert np.array_equal(odds(trained(parts, sample_rows=100), parts), odds(trained(table), table))
+    counted, whole = trained(parts, bins=10, sample_rows=100), trained(table, bins=10)
+    assert np.array_equal(odds(counted, parts), odds(whole, table))
 
 
 def test_other_learners_state_their_sample(table, caplog):
@@ -158,8 +181,8 @@ def test_other_learners_state_their_sample(table, caplog):
 @pytest.mark.parametrize("sample_rows", [None, 100])
 def test_a_cluster_gives_the_local_model(sample_rows, table, cluster, small_chunks, monkeypatch):
     monkeypatch.setattr(counting, "PARTITION_ROWS", 70)
-    remote = trained(table, scheduler=cluster.address, sample_rows=sample_rows)
-    assert np.array_equal(odds(remote, table), odds(trained(table), table))
+    remote = trained(table, bins=10, scheduler=cluster.address, sample_rows=sample_rows)
+    assert np.array_equal(odds(remote, table), odds(trained(table, bins=10), table))
 
 
 @pytest.mark.slow
@@ -204,20 +227,28 @@ def test_the_estimate_is_that_of_scikit_learn_on_the_same_folds(tmp_path):
     done = run_train(tmp_path, loans(400), "-l", "nb:binning=quantile")
     model = read_model(tmp_path / "model")
     rows = read_training(tmp_path / "loans.csv", ReadOptions())
-    table, areas, losses = rows.table, [], []
+    table, areas, losses, tested = rows.table, [], [], []
     for train_rows, test_rows in Stratified(5).splits(table, 1):
         fold = fit_model(table.take(train_rows), parse_learner(str(model.learner)), rows.left_out)
         test = table.take(test_rows)
         chances = softmax(fold.fitted.log_scores(fold.schema.encode(test)), axis=1)
         areas.append(roc_auc_score(test.target.values, chances[:, 1]))
+        tested.append((test.target.values, chances[:, 1]))
         losses.append(log_loss(test.target.values, chances))
     assert model.estimate["auc"] == pytest.approx(np.mean(areas))
     assert model.estimate["log_loss"] == pytest.approx(np.mean(losses))
+    truth, said = map(np.concatenate, zip(*tested, strict=True))
+    for cutoff in model.estimate["cutoffs"]:
+        recalls = recall_score(truth, said >= cutoff["threshold"], average=None)
+        assert [cutoff["specificity"], cutoff["sensitivity"]] == pytest.approx(recalls)
+    top = np.argsort(-said)[:40]
+    assert model.estimate["tenths"][0][:2] == pytest.approx([said[top].mean(), truth[top].mean()])
+    assert f"{cutoff['sensitivity']:.1%}" in str(Model.load(tmp_path / "model").explain())
     low, high = model.estimate["auc_interval"]
     assert (
         f"AUC {np.mean(areas):.3f} for 'yes' (95% interval {low:.3f} to {high:.3f}" in done.stdout
     )
-    assert re.search(r"Strongest columns.*\n  \S+  (late_payments|debt_ratio)\n", done.stdout)
+    assert re.search(r"--\n(late_payments|debt_ratio) +\d\.\d\d ", done.stdout)
     assert flags_suggested(done) == []
 
 

@@ -214,5 +214,7 @@ def test_train_says_what_it_assumed_of_weights_and_copies(caplog):
         assert "taken as counts of cases" in caplog.text
     rows = rows.drop(columns="w")
     assert not train(rows).warnings
-    (warning,) = train(pd.concat([rows, *[rows[:200]] * 4])).warnings
-    assert "800 of 1,400 rows look like copies" in warning
+    with caplog.at_level("INFO", "weka_hnb"):
+        train(pd.concat([rows, *[rows[:200]] * 4]))
+    assert "800 of 1,400 rows are copies" in caplog.text
+    assert "the copies add no evidence" in caplog.text

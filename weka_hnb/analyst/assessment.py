@@ -116,6 +116,11 @@ class Tenth:
     cumulative_lift: float | None
     effective_rows: float  # behind the rate
 
+    @property
+    def calibration(self) -> list[float]:
+        """The predicted share, the observed one, and the rows behind it."""
+        return [self.mean_probability, self.rate or 0.0, self.effective_rows]
+
 
 @dataclass(frozen=True)
 class Cutoff:
@@ -182,7 +187,7 @@ def assess(every: Outcomes, goal: CutoffGoal, threshold: float | None) -> Assess
         weight_with_class=known.total(),
         positives=known.total(hits),
         mean_probability=float(np.average(judged.chances, weights=judged.weights)),
-        gains=_tenths(judged),
+        gains=tenths(judged),
         cutoff=None if threshold is None else _cutoff(every, goal, threshold),
         rates={} if threshold is None else _rates(every, threshold),
         **(_against_the_classes(known, threshold) if len(hits) else {}),
@@ -221,7 +226,7 @@ def _class_figures(known: Outcomes, at: int, positives_auc: float | None) -> Cla
     return ClassFigures(known.labels[at], known.total(own), area)
 
 
-def _tenths(rows: Outcomes) -> list[Tenth]:
+def tenths(rows: Outcomes) -> list[Tenth]:
     order = np.argsort(-rows.odds, stable=True)
     weights = 1 if rows.weights is None else rows.weights[order]
     passed = np.append(0, np.broadcast_to(weights, len(order)).cumsum())  # before each row
@@ -232,13 +237,13 @@ def _tenths(rows: Outcomes) -> list[Tenth]:
     runs = np.flatnonzero(np.diff(rows.odds[order], prepend=np.inf, append=-np.inf))
     found = np.interp(ends, passed[runs], np.append(0, (hits[order] * weights).cumsum())[runs])
     has_classes, positives = bool((rows.classes != GAP).all()), rows.total(hits)
-    tenths = []
+    parts = []
     for at in range(1, len(ends)):
         size, here = ends[at] - ends[at - 1], max(0.0, float(found[at] - found[at - 1]))
         first = np.searchsorted(passed, ends[at - 1], side="right") - 1
         members = order[first : max(first + 1, np.searchsorted(passed, ends[at]))]
         rate, gain = rows.rate(hits, members), float(found[at] / positives) if positives else None
-        tenths.append(
+        parts.append(
             Tenth(
                 rows=size,
                 least_probability=float(rows.chances[members[-1]]),
@@ -251,7 +256,7 @@ def _tenths(rows: Outcomes) -> list[Tenth]:
                 effective_rows=rate.effective_rows if rate else 0,
             )
         )
-    return tenths
+    return parts
 
 
 def _ends_of_tenths(total: float, is_whole: bool) -> list[float]:

@@ -25,7 +25,12 @@ def illustrations(
         yield drawn(words.RANKING, gains, overall)
     yield drawn(words.RANKING, rates, overall)
     if overall.rows_with_class:
-        yield drawn(words.PROBABILITIES, calibration, overall)
+        yield drawn(
+            words.PROBABILITIES,
+            calibration,
+            [each.calibration for each in overall.gains],
+            overall.positive,
+        )
     if overall.cutoff and overall.cutoff.cost is not None and overall.auc is not None:
         yield drawn(words.DECISIONS, costs, overall, goal)
     if any(each.auc is not None for each in segments.values()):
@@ -102,15 +107,14 @@ def rates(axes: Any, overall: Assessment) -> str:
     return f"The {which} in each tenth.{advice}"
 
 
-def calibration(axes: Any, overall: Assessment) -> str:
-    tenths = overall.gains
-    said, seen = np.array([(each.mean_probability, each.rate) for each in tenths], float).T
-    lows, highs = np.transpose([Rate(t.rate or 0.0, t.effective_rows).interval for t in tenths])
+def calibration(axes: Any, tenths: list[list[float]], label: str) -> str:
+    said, seen, _ = np.transpose(tenths)
+    lows, highs = np.transpose([Rate(rate, rows).interval for _, rate, rows in tenths])
     top = min(1.02, 1.05 * max(said.max(), highs.max()))
     axes.plot([0, top], [0, top], color=MUTED, ls="--", lw=1, label="exactly right")
     axes.vlines(said, lows, highs, color=_BLUE, alpha=0.4)
     axes.plot(said, seen, "o", color=_BLUE, ms=4, label="a tenth of the rows")
-    axes.set(xlabel=f"predicted chance of {_short(overall.positive)!r}", ylabel="observed share")
+    axes.set(xlabel=f"predicted chance of {_short(label)!r}", ylabel="observed share")
     axes.legend(loc="upper left")
     _as_percent(axes.xaxis, axes.yaxis)
     return (

@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats, probabilities
-from weka_hnb.evaluation.discrimination import auc, auc_influence, auc_interval
+from weka_hnb.analyst.assessment import Outcomes, tenths
+from weka_hnb.core.arrays import Floats, Ints, probabilities
+from weka_hnb.evaluation.discrimination import Z, auc, auc_influence, auc_interval
 from weka_hnb.evaluation.metrics import Predicted
 from weka_hnb.evaluation.splitters import ByGroup, ByTime, FixedSplits, Split, Splitter, Stratified
-from weka_hnb.scorecard.evidence import Evidence
+from weka_hnb.io.parts import Progress
+from weka_hnb.io.screen import Screened
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.scoring.tables import Terms
-from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table
 
 FOLDS = 5
@@ -26,6 +27,8 @@ _MANY_ROWS, _MANY_POSITIVES = 20_000, 500
 _PROBE_ROWS = 1000
 _LEAST_COUNT = 1.5
 _SEED = 1
+_THRESHOLDS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
+_USELESS = 0.99  # a cut-off that flags more of the other rows
 
 
 class Estimate(NamedTuple):
@@ -34,96 +37,116 @@ class Estimate(NamedTuple):
     lack: str = ""  # why there are no figures
 
 
+class _Plan(NamedTuple):
+    table: Table
+    splitter: Splitter
+    draws: Floats  # how many cases of their own each row stands for
+    remark: str = ""  # on the method
+
+
 def estimate_quality(
-    table: Table,
-    all_rows: int,
+    screened: Screened,
+    counts: Floats | None,
     splitter: Splitter,
     fit: Callable[[Table], Iterator[TrainedModel]],
     positive: int,
-    evidence_in: Callable[[Table], tuple[Evidence, Rows]],
 ) -> Estimate:
-    """``table`` may be a sample of ``all_rows``. ``fit`` gives the model, and any to compare."""
-    if len(table) > _MOST_ROWS:
-        drawn = np.random.default_rng(_SEED).choice(len(table), _MOST_ROWS, replace=False)
-        table = table.take(np.sort(drawn))
-    sample = ""
-    if len(table) < all_rows:
-        sample = f", on a sample of {len(table):,} of the {all_rows:,} rows"
-    plan = _plan(table, splitter, *evidence_in(table))
-    table, splitter = plan.table, plan.splitter
-    classes = table.target.values
-    hits = classes == positive
-    label = table.target.labels[positive]
+    """``fit`` gives the model, and any to compare. A tally's rows have ``counts`` of cases."""
+    plan = _plan(screened, counts, splitter)
+    table, label = plan.table, plan.table.target.labels[positive]
+    hits = table.target.values == positive
     rarer = min(plan.draws[hits].sum(), plan.draws[~hits].sum())
     if rarer < FOLDS:
         return Estimate(lack=f"it takes {FOLDS} rows that are {label!r}, and {FOLDS} that are not")
-    made = splitter.splits(table, _SEED)
+    made = plan.splitter.splits(table, _SEED)
     splits = [split for split in made if all(0 < hits[side].mean() < 1 for side in split)]
     if not splits:
         sides = f"both {label!r} and another class, in its training and its test rows"
         return Estimate(lack=f"no fold by {splitter.column!r} has {sides}")
-    is_latest_tested = isinstance(splitter, ByTime) and splits[-1] is made[-1]
     if len(table) > _MANY_ROWS and rarer >= _MANY_POSITIVES:
         splits = splits[-1:]
 
     rows = np.concatenate([split.test for split in splits])
     folds = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
     weights = np.ones(len(rows)) if table.weights is None else table.weights[rows]
-    probe, hits = table.take(rows[:: 1 + len(rows) // _PROBE_ROWS]), hits[rows]
+    probe = table.take(rows[:: 1 + len(rows) // _PROBE_ROWS])
     by_model: dict[int, list[Floats]] = defaultdict(list)
-    sizes: dict[int, list[int]] = defaultdict(list)
-    probed = []
+    lines: dict[int, list[int]] = defaultdict(list)
+    probed, progress = [], Progress(f"{table.source}: estimating quality", len(rows))
     for split in splits:
         test = table.take(split.test)
         # Bins included, or they would have seen the test rows.
         for at, model in enumerate(fit(table.take(split.train))):
             by_model[at].append(_log_scores(model, test))
-            sizes[at].append(len(card.lines) if (card := card_of(Terms(model), positive)) else 0)
+            if card := card_of(Terms(model), positive):
+                lines[at].append(len(card.lines))
             if not at:
                 probed.append(log_odds(_log_scores(model, probe), positive))
+        progress.advance(len(test))
 
-    def judged(scores: Floats) -> tuple[list[float], Predicted]:
-        """The scores of different folds are not on one scale, so each fold has its own AUC."""
-        odds, each_fold = log_odds(scores, positive), folds == np.unique(folds)[:, None]
-        areas = [auc(odds[at], hits[at], weights[at]) for at in each_fold]
-        return areas, Predicted(probabilities(scores), classes[rows], weights)
-
-    scores, *others = map(np.concatenate, by_model.values())
-    (areas, predicted), odds = judged(scores), log_odds(scores, positive)
-    influence = auc_influence(odds, hits, weights) / np.sqrt(plan.draws[rows])
-    if isinstance(splitter, ByGroup):  # the rows of one group count as one draw
-        influence = np.bincount(splitter.groups(table)[rows], influence)
-    area, variance = float(np.mean(areas)), float(np.square(influence).sum())
+    tested, *others = (
+        Outcomes(np.vstack(each), table.target.values[rows], table.target.labels, positive, weights)
+        for each in by_model.values()
+    )
+    areas, predicted = _areas(tested, folds), _predicted(tested)
+    area = float(np.mean(areas))
+    variance = _variance(plan, tested, rows)
     if not isinstance(splitter, ByTime):
         variance *= 1 + _instability(np.array(probed))
+    has_latest = isinstance(splitter, ByTime) and len(splits) > 1 and splits[-1] is made[-1]
     figures = {
-        "method": _method(splitter if not plan.remark else Stratified(), splits)
-        + plan.remark
-        + sample,
+        "method": _method(splitter, splits) + plan.remark,
         "rows": len(rows),
         "positive": label,
         "auc": area,
-        "auc_interval": list(auc_interval(area, variance, hits)),
-        "latest_auc": areas[-1] if is_latest_tested and len(areas) > 1 else None,
+        "auc_interval": list(auc_interval(area, variance, hits[rows])),
+        "latest_auc": areas[-1] if has_latest else None,
         "log_loss": float(predicted.log_loss),
         "accuracy": float(predicted.accuracy),
         "majority_share": max(predicted.actual),
+        "tenths": [tenth.calibration for tenth in tenths(tested)],
+        "cutoffs": list(_cutoffs(tested)),
     }
     if others:
         figures["compared"] = [
             {
-                "lines": round(np.mean(sizes[at])) or None,
-                "auc": float(np.mean(own_areas)),
-                "log_loss": float(own.log_loss),
+                "lines": round(np.mean(lines[at])) if lines[at] else None,
+                "auc": float(np.mean(_areas(other, folds))),
+                "log_loss": float(_predicted(other).log_loss),
             }
-            for at, (own_areas, own) in enumerate(map(judged, others), 1)
+            for at, other in enumerate(others, 1)
         ]
-    is_whole = len(rows) == len(table) == plan.rows
-    return Estimate(figures, odds[np.argsort(rows)] if is_whole else None)
+    is_each_row_tested = len(rows) == len(table) == len(screened.table)
+    return Estimate(figures, tested.odds[np.argsort(rows)] if is_each_row_tested else None)
 
 
 def _log_scores(model: TrainedModel, table: Table) -> Floats:
     return model.fitted.log_scores(model.schema.encode(table))
+
+
+def _predicted(tested: Outcomes) -> Predicted:
+    return Predicted(probabilities(tested.log_scores), tested.classes, tested.weights)
+
+
+def _areas(tested: Outcomes, folds: Ints) -> list[float]:
+    """The scores of different folds are not on one scale, so each fold has its own AUC."""
+    parts = (tested.take(np.flatnonzero(folds == fold)) for fold in np.unique(folds))
+    return [auc(part.odds, part.classes == part.positive, part.weights) for part in parts]
+
+
+def _variance(plan: _Plan, tested: Outcomes, rows: Ints) -> float:
+    """DeLong's. With groups, raised so that a normal interval is as wide as Student's."""
+    influence = auc_influence(tested.odds, tested.classes == tested.positive, tested.weights)
+    variance = float((influence**2 / plan.draws[rows]).sum())
+    if not isinstance(plan.splitter, ByGroup):
+        return variance
+    from scipy.special import stdtrit
+
+    # The rows of one group count as one draw, and never as more than they would apart.
+    groups = plan.splitter.groups(plan.table)[rows]
+    freedom = max(1, len(np.unique(groups)) - 1)
+    between = np.square(np.bincount(groups, influence)).sum() * (freedom + 1) / freedom
+    return float(max(variance, between) * (stdtrit(freedom, 0.975) / Z) ** 2)
 
 
 def _instability(odds: Floats) -> float:
@@ -139,36 +162,45 @@ def _instability(odds: Floats) -> float:
     return min(1.0, float((len(odds) - 1) * (centred / spread).var(axis=0).mean()))
 
 
-class _Plan(NamedTuple):
-    table: Table
-    splitter: Splitter
-    draws: Floats  # how many cases of their own each row stands for
-    rows: int  # before any were shared among the folds
-    remark: str = ""  # on the method
+def _cutoffs(tested: Outcomes) -> Iterator[dict[str, float]]:
+    """What flagging the rows from each round probability yields, unless it flags none or all."""
+    hits = tested.classes == tested.positive
+    for threshold in _THRESHOLDS:
+        flagged = tested.chances >= threshold
+        caught, false_alarms = tested.total(flagged & hits), tested.total(flagged & ~hits)
+        if flagged.any() and false_alarms < _USELESS * tested.total(~hits):
+            yield {
+                "threshold": threshold,
+                "sensitivity": caught / tested.total(hits),
+                "specificity": 1 - false_alarms / tested.total(~hits),
+                "precision": caught / (caught + false_alarms),
+            }
 
 
-def _plan(table: Table, splitter: Splitter, evidence: Evidence, rows: Rows) -> _Plan:
+def _plan(screened: Screened, counts: Floats | None, splitter: Splitter) -> _Plan:
     """Unless the user chose the split, copies stay in one fold, and counts are shared among all."""
-    plain = _Plan(table, splitter, np.ones(len(table)), len(table))
+    table, generator = screened.table, np.random.default_rng(_SEED)
+    drawn: Ints | slice = slice(None)
+    if len(table) > _MOST_ROWS:
+        drawn = np.sort(generator.choice(len(table), _MOST_ROWS, replace=False))
+        table = table.take(drawn)
+    sample, once = "", np.ones(len(table))
+    if len(table) < screened.rows:
+        sample = f", on a sample of {len(table):,} of the {screened.rows:,} rows"
     if not isinstance(splitter, Stratified):
-        return plain
-    if not evidence.common.all():
-        groups = np.unique(evidence.originals(rows), return_inverse=True)[1]
-        if groups.max() + 1 == len(table):
-            return plain
-        table = replace(table, aside={ByGroup.role: Column("", "numeric", groups.astype(float))})
-        remark = ", with equal rows in one fold"
-        return plain._replace(table=table, splitter=ByGroup(splitter.folds, ""), remark=remark)
-    counts = evidence.observed(rows)
-    if table.weights is None or counts.max() < _LEAST_COUNT:
-        return plain
-    whole = np.maximum(np.rint(counts), 1).astype(np.int64)
-    shares = np.random.default_rng(_SEED).multinomial(whole, [1 / splitter.folds] * splitter.folds)
+        return _Plan(table, splitter, once, sample)
+    if screened.copies is not None:
+        table = replace(table, aside={ByGroup.role: Column("", "numeric", screened.copies[drawn])})
+        return _Plan(table, ByGroup(FOLDS, ""), once, ", with equal rows in one fold" + sample)
+    if counts is None or counts.max() < _LEAST_COUNT:
+        return _Plan(table, splitter, once, sample)
+    whole = np.maximum(np.rint(counts[drawn]), 1).astype(np.int64)
+    shares = generator.multinomial(whole, [1 / FOLDS] * FOLDS)
     kept, folds = np.nonzero(shares)
     draws = shares[kept, folds].astype(np.float64)
     shared = replace(table.take(kept), weights=draws * (table.weights / whole)[kept])
     remark = ", with each row's count shared among the folds"
-    return _Plan(shared, FixedSplits.leaving_out(folds), draws, len(table), remark)
+    return _Plan(shared, FixedSplits.leaving_out(folds), draws, remark + sample)
 
 
 def _method(splitter: Splitter, splits: list[Split]) -> str:

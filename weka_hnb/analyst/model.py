@@ -259,9 +259,10 @@ class Model(Result):
         export(trained, Path(output), self._inputs, force, _label(positive), **options)
 
     def __str__(self) -> str:
-        from weka_hnb.analyst.summary import brief_account
+        from weka_hnb.analyst.summary import brief_document
+        from weka_hnb.render.terminal import to_text
 
-        return brief_account(self._trained)
+        return to_text(brief_document(self._trained))
 
     def _document(self) -> Document:
         from weka_hnb.analyst.summary import model_document

@@ -1,17 +1,17 @@
 """A model in words and plots: what it learned from, how good it is, and what speaks for a class."""
 
-from collections.abc import Collection, Iterator, Mapping
-from functools import partial
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.render.card import card_section
-from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, printable
-from weka_hnb.render.terminal import to_text
+from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, plain_grid, printable
 from weka_hnb.scoring import tables as structure
-from weka_hnb.scoring.card import NO_LINE, Card, card_of
+from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.shapes import Average, Tree
 from weka_hnb.scoring.tables import Term, Terms, strongest_first
@@ -21,13 +21,15 @@ if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
 
 EVIDENCE, PAIRS, STRUCTURE = "What speaks for the class", "Pairs", "What the learner found"
-LENGTH = "What its length costs"
+LENGTH, TESTED = "What its length costs", "On rows that it had not seen"
+_NO_BETTER = "On these rows, the model is no better than chance."
 _COLUMN = Heading("column", "name")
 _MOST_NAMED = 3
 _STRONGEST_SHOWN = 5
 _MOST_PANELS, _MOST_MAPS = 12, 6
-_MOST_CLASSES_SHOWN = 12
+_MOST_COLUMNS, _MOST_LISTED = 200, 12
 _MOST_PAIRS_SHOWN = 12
+_FAIR_AUC = 0.7  # above it, an interval that reaches 0.5 rather tells of few rows or groups
 _LEAST_EFFECT = 0.005  # any less would be shown as 0.00
 _GAP_RULES = {
     "impute": "a missing or unseen value counts as the training mode or mean",
@@ -36,43 +38,99 @@ _GAP_RULES = {
 _GAPS_AS_VALUES = "a gap counts as it did in training; one never seen there has no effect"
 
 
-def brief_account(model: TrainedModel) -> str:
-    """What ``train`` prints. Its lines are never wrapped, so that a script can find them."""
-    return "\n".join(map(printable, _brief_lines(model)))
+def model_document(terms: Terms, positive: int, most_columns: int = _MOST_COLUMNS) -> Document:
+    model, name = terms.model, printable(terms.model.schema.class_name)
+    if card := card_of(terms, positive):
+        title, sections = f"A card for {name}", [card_section(card)]
+        if card.lines and (cost := _cost_of(card)):
+            sections.append(Section(LENGTH, [], cost))
+    else:
+        title = f"How {model.learner.name} predicts {name}"
+        sections = [_columns(terms, positive, most_columns), *_pairs(terms, positive)]
+        sections += [] if terms.is_scorecard else _structure(model)
+    tested = {} if "recalibrated" in model.provenance else model.estimate or {}
+
+    def plots() -> list["Illustration"]:
+        own = _quality_by_lines(card) if card else illustrations(terms, positive)
+        return own + _calibration(tested)
+
+    sections += _cutoffs(tested)
+    return Document(
+        title, facts(terms), [], sections, quality(model), illustrate=plots, plots_first=not card
+    )
 
 
-def _brief_lines(model: TrainedModel) -> Iterator[str]:
-    schema, history, positive = model.schema, model.provenance, default_positive(model)
-    rows = f"{history['rows']:,}"
-    if "sampled_from" in history:
-        rows = f"a sample of {rows} of {history['sampled_from']:,}"
-    yield f"Trained {model.learner.name} on {rows} rows; predictors: {len(schema.attributes):,}."
-    yield f"Class: {class_shares(model)}"
-    if schema.left_out:
-        yield "Left out:"
-        yield from (f"  {names}: {why}" for why, names in _left_out(model))
-    if model.estimate:
-        yield from estimate_lines(model.estimate)
-    elif "why_no_estimate" in history:
-        yield f"No estimate of quality: {history['why_no_estimate']}."
-    if model.learner.options.get("monotone") == "auto":
-        yield f"Directions chosen: {_directions(model, positive) or 'none'}."
-    if card := card_of(Terms(model), positive):
-        yield from _cost_of(card)
-        yield from ("", *to_text(Document("", [], [], [card_section(card)])).splitlines())
-        return
-    label = schema.class_labels[positive]
-    yield f"Strongest columns, by their mean effect on the log-odds of {label!r}:"
-    for name, strength in Terms(model).strongest_columns(positive)[:_STRONGEST_SHOWN]:
-        yield f"  {strength:.2f}  {name}"
+def brief_document(model: TrainedModel) -> Document:
+    """What ``train`` prints: the top of the model's page."""
+    page = model_document(Terms(model), default_positive(model), _STRONGEST_SHOWN)
+    lines, top = list(page.summary), page.sections[0]
+    trained = f"Trained {model.learner.name} on {_rows(model)} rows"
+    lines.insert(lines[0] == _NO_BETTER, f"{trained}; predictors: {len(model.schema.names):,}.")
+    if top.title == EVIDENCE:
+        top = Section("", [replace(top.tables[0], notes=())])
+    lines += [line for each in page.sections if each.title == LENGTH for line in each.remarks]
+    shown = [fact for fact in page.facts if fact[0] in ("Class", "Directions", "Left out")]
+    return Document(lines[0], shown, [], [top], lines[1:])
 
 
-def _left_out(model: TrainedModel) -> list[tuple[str, str]]:
-    """Each reason with its column. Those that a card does not use come together."""
-    reasons = model.schema.left_out
-    unused = ", ".join(name for name, why in reasons.items() if why == NO_LINE)
-    others = [(why, name) for name, why in reasons.items() if why != NO_LINE]
-    return [*others, (NO_LINE, unused)] if unused else others
+def quality(model: TrainedModel) -> list[str]:
+    """Short lines, so that a terminal wraps no figure away from its name."""
+    if not (estimate := model.estimate):
+        lack = model.provenance.get("why_no_estimate", "evaluate measures it on new rows")
+        return [f"No estimate of quality: {lack}."]
+    (low, high), latest = estimate["auc_interval"], estimate["latest_auc"]
+    return [
+        *([_NO_BETTER] if low <= 0.5 and estimate["auc"] < _FAIR_AUC else []),
+        f"Quality, by {estimate['method']}:",
+        f"  AUC {estimate['auc']:.3f} for {estimate['positive']!r} "
+        f"(95% interval {low:.3f} to {high:.3f}; 0.5 by chance)",
+        *([] if latest is None else [f"  AUC {latest:.3f} in the latest period alone"]),
+        f"  accuracy {estimate['accuracy']:.1%} "
+        f"({estimate['majority_share']:.1%} by naming the commonest class)",
+    ]
+
+
+def _cutoffs(estimate: Mapping[str, Any]) -> list[Section]:
+    if "cutoffs" not in estimate:
+        return []
+    label, rates = repr(estimate["positive"]), ("sensitivity", "specificity", "precision")
+    rows = [
+        [f"{100 * cutoff['threshold']:g}%", *(f"{cutoff[rate]:.1%}" for rate in rates)]
+        for cutoff in estimate["cutoffs"]
+    ]
+    note = (
+        f"Sensitivity is the share of {label} that is flagged, specificity the share of the rest "
+        f"that is not, and precision the share of the flagged that is {label}."
+    )
+    cutoffs = plain_grid("Cut-offs", ["flag from a chance of", *rates], rows, note)
+    remark = "Each row was scored by a model that was trained in the same way, but without it."
+    return [Section(TESTED, [cutoffs] if rows else [], [remark])]
+
+
+def _calibration(estimate: Mapping[str, Any]) -> list["Illustration"]:
+    from weka_hnb.analyst.assessment_plots import calibration, drawn
+
+    if "tenths" not in estimate:
+        return []
+    figure = drawn(TESTED, calibration, estimate["tenths"], estimate["positive"])
+    return [replace(figure, title="Calibration")]
+
+
+def _rows(model: TrainedModel) -> str:
+    rows, of = model.provenance["rows"], model.provenance.get("sampled_from")
+    return f"a sample of {rows:,} of {of:,}" if of else f"{rows:,}"
+
+
+def _left_out(model: TrainedModel) -> str:
+    by_reason = defaultdict(list)
+    for name, why in model.schema.left_out.items():
+        by_reason[why].append(name)
+    return "; ".join(f"{_some(names)}: {why}" for why, names in by_reason.items())
+
+
+def _some(texts: list[str]) -> str:
+    more = f", and {len(texts) - _MOST_LISTED:,} more" if len(texts) > _MOST_LISTED else ""
+    return ", ".join(texts[:_MOST_LISTED]) + more
 
 
 def _directions(model: TrainedModel, positive: int) -> str:
@@ -89,33 +147,6 @@ def _cost_of(card: Card) -> list[str]:
         f"and {full['log_loss']:.3f}."
         for full in estimate.get("compared", ())[:1]
     ]
-
-
-def estimate_lines(estimate: Mapping[str, Any]) -> list[str]:
-    low, high = estimate["auc_interval"]
-    latest = estimate["latest_auc"]
-    return [
-        f"Quality, by {estimate['method']}:",
-        f"  AUC {estimate['auc']:.3f} for {estimate['positive']!r} "
-        f"(95% interval {low:.3f} to {high:.3f}; 0.5 by chance)",
-        *([] if latest is None else [f"  AUC {latest:.3f} in the latest period alone"]),
-        f"  accuracy {estimate['accuracy']:.1%} "
-        f"({estimate['majority_share']:.1%} by naming the commonest class)",
-    ]
-
-
-def model_document(terms: Terms, positive: int) -> Document:
-    model = terms.model
-    if card := card_of(terms, positive):
-        title = f"A card for {printable(model.schema.class_name)}"
-        cost = [Section(LENGTH, [], remarks)] if (remarks := _cost_of(card)) else []
-        plot = partial(_quality_by_lines, card)
-        return Document(title, facts(terms), [], [card_section(card), *cost], illustrate=plot)
-    found = _pairs(terms, positive) + ([] if terms.is_scorecard else _structure(model))
-    title = f"How {model.learner.name} predicts {printable(model.schema.class_name)}"
-    sections = [_columns(terms, positive), *found]
-    plots = partial(illustrations, terms, positive)
-    return Document(title, facts(terms), [], sections, illustrate=plots, plots_first=True)
 
 
 def _quality_by_lines(card: Card) -> list["Illustration"]:
@@ -139,9 +170,7 @@ def class_shares(model: TrainedModel) -> str:
     classes = [
         f"{label!r} {share:.1%}" for label, share in zip(schema.class_labels, shares, strict=True)
     ]
-    if len(classes) > _MOST_CLASSES_SHOWN:
-        classes[_MOST_CLASSES_SHOWN:] = [f"and {len(classes) - _MOST_CLASSES_SHOWN:,} more"]
-    return f"{schema.class_name} ({', '.join(classes)})"
+    return f"{schema.class_name} ({_some(classes)})"
 
 
 def facts(terms: Terms) -> list[tuple[str, str]]:
@@ -160,28 +189,23 @@ def facts(terms: Terms) -> list[tuple[str, str]]:
         gaps = "the card says where they go"
     if "worst_for" in model.fitted.structure:
         gaps = "one that training never saw, like an unseen label, is scored as its column's worst"
-    quality = "not estimated; `evaluate` measures it on rows whose class is known"
-    if model.estimate:
-        method, *figures = (line.strip() for line in estimate_lines(model.estimate))
-        quality = f"{method.removeprefix('Quality, ')} {'; '.join(figures)}"
-    trained = f"on {history['rows']:,} rows of {history['source']}, {history['trained'][:10]}"
+    trained = f"on {_rows(model)} rows of {history['source']}, {history['trained'][:10]}"
     found = {
         "Learner": str(model.learner),
         "Trained": trained,
         "Class": class_shares(model),
-        "Quality": quality,
         "Predictors": predictors,
         "Directions": _directions(model, default_positive(model)),
         "Gaps": gaps,
         "Markers": ", ".join(f"{marker!r} is a gap" for marker in schema.missing),
         "Recalibrated": (done := history.get("recalibrated"))
         and "on {rows:,} rows of {source}".format(**done),
-        "Left out": "; ".join(f"{name} ({why})" for why, name in _left_out(model)),
+        "Left out": _left_out(model),
     }
     return [(name, fact) for name, fact in found.items() if fact]
 
 
-def _columns(terms: Terms, positive: int) -> Section:
+def _columns(terms: Terms, positive: int, most: int) -> Section:
     model, strengths = terms.model, terms.strengths(positive)
     label, order = repr(model.schema.class_labels[positive]), strongest_first(strengths)
     headline = f"In this model, no column by itself says anything about {label}."
@@ -193,7 +217,7 @@ def _columns(terms: Terms, positive: int) -> Section:
             Entry(f"{strengths[at]:.2f}"),
             *_extremes(terms.columns[at].pooled(terms.solid_rows), positive, terms.solid_rows),
         ]
-        for at in order
+        for at in order[:most]
     ]
     columns = [_COLUMN, Heading("strength"), Heading(f"most for {label}"), Heading("most against")]
     pairs = ", plus half the strength of each of its pairs" if terms.pairs else ""
@@ -208,7 +232,10 @@ def _columns(terms: Terms, positive: int) -> Section:
             f"What is named had at least {terms.solid_rows:.3g} of them: smaller bins are joined "
             "to their neighbours, and the effect is then their mean."
         )
-    table = Grid("Columns, strongest first", columns, rows, notes=[note])
+    title = "Columns, strongest first"
+    if len(order) > most:
+        title = f"Strongest columns, {most} of {len(order):,}"
+    table = Grid(title, columns, rows, notes=[note])
     return Section(EVIDENCE, [table], [headline, *_meaning(terms, label)])
 
 

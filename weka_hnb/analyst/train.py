@@ -1,6 +1,6 @@
 """From a table of past cases to a model, with an estimate of its quality."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import Field, fields, replace
 from inspect import signature
@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.analyst.estimate import FOLDS, estimate_quality
+from weka_hnb.analyst.estimate import FOLDS, Estimate, estimate_quality
 from weka_hnb.analyst.leaks import leak_warnings
 from weka_hnb.analyst.model import Model, Unknown
-from weka_hnb.core.arrays import GAP
+from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
 from weka_hnb.evaluation.splitters import ByTime, Splitter, chosen_splitter
@@ -25,18 +25,20 @@ from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.training import fit_model, fit_models
 from weka_hnb.registry import LEARNERS, parse_learner
 from weka_hnb.render.result import PathLike, files_among
-from weka_hnb.scorecard.evidence import Evidence
 from weka_hnb.scorecard.scorecard import ScorecardLearner, evidence_in_table
 from weka_hnb.scorecard.settings import Settings
 from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.model import TrainedModel, named_class, rarest_class
 from weka_hnb.scoring.profile import profile_of
-from weka_hnb.table.codes import Rows
 from weka_hnb.table.labels import POOLED
 from weka_hnb.table.matching import find_name
 from weka_hnb.table.table import Table
 
 _DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1, "0": 0}
+_CHOSEN_BEFORE = (
+    "the settings may have been chosen on these rows, which would flatter it; evaluate the card "
+    "on new rows"
+)
 
 
 def train(
@@ -227,20 +229,15 @@ def _trained(
     for warning in leak_warnings(table, left_out, positive, learner.options().get("special") or {}):
         warn(f"{table.source}: {warning}")
 
-    def evidence_in(some: Table) -> tuple[Evidence, Rows]:
-        evidence, encoded = evidence_in_table(some, left_out, learner.options().get("weights_are"))
-        _tell_of(evidence, some, learner)
-        return evidence, encoded
+    counts = _counted_cases(rows, learner)
 
-    # First, since a column that cannot split the rows should be refused before the long fit.
-    estimate = estimate_quality(
-        table,
-        rows.rows,
-        splitter,
-        lambda part: map(_with_unseen_pooled, fit_models(part, learner, left_out)),
-        positive,
-        evidence_in,
-    )
+    def fit(part: Table) -> Iterator[TrainedModel]:
+        return map(_with_unseen_pooled, fit_models(part, learner, left_out))
+
+    if learner.options().get("settings"):
+        estimate = Estimate(lack=_CHOSEN_BEFORE)
+    else:  # first, since a column that cannot split the rows should be refused before the long fit
+        estimate = estimate_quality(rows, counts, splitter, fit, positive)
     model = _with_unseen_pooled(_fitted(rows, learner, client))
     model = replace(model, positive=table.target.labels[positive])
     history = dict(model.provenance)
@@ -261,19 +258,17 @@ def _with_unseen_pooled(model: TrainedModel) -> TrainedModel:
     return replace(model, fitted=replace(model.fitted, fill=fill))
 
 
-def _tell_of(evidence: Evidence, table: Table, learner: Learner) -> None:
-    """What was assumed of the weights, and of rows that are equal."""
-    is_judged = isinstance(learner, ScorecardLearner) and learner.weights_are is None
+def _counted_cases(rows: Screened, learner: Learner) -> Floats | None:
+    """How many cases each row stands for, if the table is a tally. Says what was assumed."""
+    weights_are = learner.options().get("weights_are")
+    is_judged = isinstance(learner, ScorecardLearner) and weights_are is None
     counts, sampling = (argument("weights_are", kind) for kind in ("counts", "sampling"))
-    if table.weights is None or (table.weights == 1).all():
-        if not evidence.are_counts:
-            copies = f"{evidence.copies:,} of {len(table):,} rows"
-            remedy = f"they add no evidence; give {counts} if each is a case of its own"
-            warn(
-                f"{table.source}: {copies} look like copies of others, as a join or oversampling "
-                f"makes them, so {remedy if is_judged else 'the model may be too sure of itself'}"
-            )
-    elif is_judged and evidence.are_counts:
+    if rows.table.weights is None or (rows.table.weights == 1).all():
+        if is_judged and rows.copies is not None:
+            note(f"the copies add no evidence; give {counts} if each is a case of its own")
+        return None
+    evidence, encoded = evidence_in_table(rows.table, rows.left_out, weights_are)
+    if is_judged and evidence.are_counts:
         note(
             f"the weights are taken as counts of cases; give {sampling} if they come from sampling"
         )
@@ -282,6 +277,7 @@ def _tell_of(evidence: Evidence, table: Table, learner: Learner) -> None:
             "the weights are taken to come from sampling, so they set the base rate but add no "
             f"evidence; give {counts} if they count cases"
         )
+    return evidence.observed(encoded) if evidence.common.all() else None
 
 
 def _fitted(rows: Screened, learner: Learner, client: Any) -> TrainedModel:

@@ -157,7 +157,7 @@ def train(file: Path, output: Path, **options: Any) -> None:
     """
     from weka_hnb.analyst.train import train
 
-    click.echo(f"{train(file, output=output, **options)}\nSaved {output}.")
+    _print(train(file, output=output, **options), output)
 
 
 @click.command(cls=Command)

@@ -39,12 +39,6 @@ class Evidence:
         return bool((self.design_effects == 1).all())
 
     @property
-    def copies(self) -> int:
-        """How many rows of a table with no weights repeat another, and not by chance."""
-        weights, effects = self.cases.weights, self.design_effects[self.cases.classes]
-        return round((weights - np.where(self.common, weights / effects, 1)).sum())
-
-    @property
     def observations(self) -> Rows:
         """The cases, with weights that say how many observations each amounts to."""
         cases = self.cases
@@ -61,11 +55,6 @@ class Evidence:
         if self.are_counts:
             return rows.weights
         return rows.weights * (self.observations.weights / self.cases.weights)[self._cases_of(rows)]
-
-    def originals(self, rows: Rows) -> Ints:
-        """A number for each of the ``rows``, which only its likely copies share."""
-        own = len(rows) + np.arange(len(rows))
-        return np.where(self.common[self._cases_of(rows)], own, rows.patterns())
 
     def _cases_of(self, rows: Rows) -> Ints:
         """A row of no weight may have no case, and then gets any."""
