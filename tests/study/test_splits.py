@@ -75,7 +75,7 @@ def test_no_test_row_group_or_later_row_reaches_training_or_tuning(
     (tmp_path / f"spy_{split}.py").write_text(SPY)
     data, options = arguments(sales, split, tmp_path)
     spy = f"spy_{split}.Spy:knob=1|2,filters=none,input=frame"
-    study = compare(data, spy, jobs=1, **options)
+    study = compare(data, spy, keep="row", jobs=1, **options)
     assert study.failures == {}
     inner, outer = [], 0
     calls = [json.loads(line) for line in (tmp_path / "seen.jsonl").read_text().splitlines()]

@@ -34,6 +34,13 @@ data sets, which it downloads. It takes a few minutes."""
 @click.option("--data-dir", metavar="DIR", help="Where catalogue sets are looked for first.")
 @training_flags
 @click.option(
+    "--no-screen",
+    "screen",
+    flag_value=False,
+    default=True,
+    help="Keep row numbers, copies of the class and rare labels, and use Weka's plain folds.",
+)
+@click.option(
     "--classpath",
     metavar="PATH",
     multiple=True,
@@ -129,7 +136,6 @@ def command(
     from weka_hnb.weka import jvm
 
     jvm.expect_brief_work()
-    options = {name: value for name, value in options.items() if value != ()}
     comparison = compare(data or None, learners or None, out=out, report=not no_report, **options)
     click.echo(comparison)
     click.echo(f"\nSaved in {out}: results.csv" + ("" if no_report else ", report.html and more"))

@@ -15,7 +15,7 @@ from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked
 from weka_hnb.core.threads import cores
 from weka_hnb.evaluation.metrics import metric_of
-from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.formats import Names, ReadOptions
 from weka_hnb.papers.catalogue import BUILTIN, balance_scale
 from weka_hnb.papers.presets import PAPERS, Paper
 from weka_hnb.papers.protocol import Filters, Protocol
@@ -53,7 +53,11 @@ def compare(
     encoding: str | None = None,
     no_header: bool = False,
     sheet: str | None = None,
-    nominal: str | Sequence[str] = (),
+    nominal: Names = (),
+    missing: Names = (),
+    drop: Names = (),
+    keep: Names = (),
+    screen: bool = True,
     weight: str | None = None,
     use_dates: bool = False,
     classpath: Folder | Sequence[Folder] = (),
@@ -165,7 +169,11 @@ def compare(
         no_header=no_header,
         sheet=sheet,
         class_name=class_name,
-        nominal=(nominal,) if isinstance(nominal, str) else tuple(nominal),
+        nominal=nominal,
+        missing=missing,
+        drop=drop,
+        keep=keep,
+        screen=screen and not preset,
         weight=weight,
         use_dates=use_dates,
         aside=columns,

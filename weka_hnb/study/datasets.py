@@ -5,7 +5,6 @@ import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
 from weka_hnb.evaluation.splitters import (
+    ByGroup,
     ByTime,
     FixedSplits,
     Split,
@@ -23,7 +23,8 @@ from weka_hnb.evaluation.splitters import (
     chosen_splitter,
 )
 from weka_hnb.io.formats import ReadOptions
-from weka_hnb.io.read import SUFFIXES, read_table
+from weka_hnb.io.read import SUFFIXES, is_arff, read_table
+from weka_hnb.io.screen import Screened, screen
 from weka_hnb.papers import catalogue
 from weka_hnb.papers.catalogue import BUILTIN
 from weka_hnb.papers.protocol import Protocol
@@ -31,7 +32,6 @@ from weka_hnb.study.adapters.method import numbers, sizes
 from weka_hnb.study.openml_tasks import OpenMLTask
 from weka_hnb.study.result import DatasetSummary
 from weka_hnb.table.frames import columns_as_trained, is_frame, series_by_name
-from weka_hnb.table.labels import left_out
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
@@ -47,20 +47,12 @@ class Dataset:
     splitter: Splitter
     row_numbers: Ints  # each row's place in its file, from 1
     files: tuple[Path, ...]  # those that were read
+    content_hash: str  # of the values
+    header_hash: str  # of the names, types and labels
 
     @property
     def classes(self) -> Ints:
         return self.table.target.values
-
-    @cached_property
-    def content_hash(self) -> str:
-        return _content_hash(self.table)
-
-    @cached_property
-    def header_hash(self) -> str:
-        columns = (*self.table.attributes, self.table.target)
-        header = [(c.name, c.kind, tuple(c.labels), c.ordered) for c in columns]
-        return hashlib.sha256(repr(header).encode()).hexdigest()
 
 
 def load_datasets(
@@ -148,19 +140,27 @@ def _dataset(
     splitter = _splitter(whole, rows, reading, protocol, given)
     if len(rows) < len(whole):
         whole = whole.take(rows)
-    table, removed = _predictors(whole, name, reading.use_dates)
+    screened = screen(whole, reading, declared=is_arff(source))
+    table = replace(screened, left_out={}).predictors()
+    if removed := [each.name for each in table.attributes if each.name in screened.left_out]:
+        table = filters.remove(table, set(removed))
+    if screened.copies is not None and protocol.split == "weka":
+        copies = Column("copies", "numeric", screened.copies.astype(np.float64))
+        table = replace(table, aside={ByGroup.role: copies})
+        splitter = ByGroup(protocol.folds, copies.name)
     if is_held_out:
-        test = _test_table(given, table, removed, reading)
+        test = screened.predictors(_test_table(given, screened, reading))
         test_rows = _with_class(test, test.source)
         sides = np.split(np.arange(len(rows) + len(test_rows)), [len(rows)])
         splitter = FixedSplits(runs=((Split(*sides),),))
         table, rows = _joined(table, test.take(test_rows)), np.r_[rows, test_rows]
 
     sha256 = catalogue.file_hash(source) if isinstance(source, Path) else _content_hash(whole)
-    is_as_published = whole.target is whole.columns[-1] and not (
-        reading.aside or reading.nominal or reading.weight or is_held_out
-    )
+    changes = (reading.aside, reading.nominal, reading.weight, reading.missing, reading.drop)
+    is_as_published = whole.target is whole.columns[-1] and not (any(changes) or is_held_out)
     known_as = name if is_builtin else catalogue.name_by_hash(sha256)
+    header = [(c.name, c.kind, tuple(c.labels), c.ordered) for c in table.columns]
+    hashes = _content_hash(table), hashlib.sha256(repr(header).encode()).hexdigest()
     summary = DatasetSummary(
         name=name,
         sha256=sha256,
@@ -172,10 +172,11 @@ def _dataset(
         majority_share=float(np.bincount(table.target.values).max() / len(table)),
         removed=tuple(removed),
         catalogue_name=known_as if is_as_published else None,
+        content_hash=hashlib.sha256(repr(hashes).encode()).hexdigest(),
     )
     files = (Path(f) for f in (source, given) if isinstance(f, str | os.PathLike))
     summary = _with_folds(summary, table, splitter, protocol)
-    return Dataset(summary, table, splitter, rows + 1, tuple(files))
+    return Dataset(summary, table, splitter, rows + 1, tuple(files), *hashes)
 
 
 def _splitter(
@@ -197,20 +198,6 @@ def _with_class(table: Table, name: str) -> Ints:
     if classless := len(table) - len(rows):
         _log.info("%s: left out the rows that have no class (%d)", name, classless)
     return rows
-
-
-def _predictors(table: Table, name: str, use_dates: bool) -> tuple[Table, dict[str, str]]:
-    """The table with its class last and no other column than predictors, and those it lost."""
-    reasons = left_out(table, use_dates)
-    removed = {c.name: reasons[c.name] for c in table.attributes if c.name in reasons}
-    kept = [column for column in table.attributes if column.name not in removed]
-    if not kept:
-        raise InputError(f"{table.source}: no column besides the class can be a predictor; add one")
-    for column, reason in removed.items():
-        _log.info("%s: removed %r: %s", name, column, reason)
-    if removed:
-        return filters.remove(table, removed), removed
-    return replace(table, columns=(*kept, table.target), class_name=table.target.name), removed
 
 
 def _with_folds(
@@ -236,9 +223,9 @@ def _with_folds(
     )
 
 
-def _test_table(source: Any, train: Table, removed: dict[str, str], reading: ReadOptions) -> Table:
+def _test_table(source: Any, train: Screened, reading: ReadOptions) -> Table:
     """The columns of ``train`` in a test file or frame, read as they were there."""
-    schema = Schema.fit(train, removed)
+    schema = Schema.fit(train.table, train.left_out)
     if is_frame(source):
         named = series_by_name(source, "test_data")
         target = Attribute(schema.class_name, "nominal", schema.class_labels)
