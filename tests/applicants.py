@@ -7,10 +7,10 @@ import pandas as pd
 
 from tests.tables import read_rows
 from weka_hnb import Model
+from weka_hnb.io.read import read_table
 from weka_hnb.learners.training import fit_model
 from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import write_model
-from weka_hnb.table.frames import table_of_frame
 
 SCORECARD = 'scorecard:cuts={"late":[0,2,3]}'
 
@@ -28,7 +28,7 @@ def applicants(rows, seed, classes=("no", "yes")):
 
 
 def trained(folder, learner, classes=("no", "yes")):
-    table = table_of_frame(applicants(2000, 0, classes), "past")
+    table = read_table(applicants(2000, 0, classes), name="past")
     write_model(fit_model(table, parse_learner(learner)), folder / "m.hnb")
     return folder / "m.hnb"
 

@@ -1,71 +1,55 @@
-"""A study's array of codes, as our estimators and other libraries see it."""
-
-import pickle
+"""Label codes stay labels on the way to our estimators: in a study, and after an encoder."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.ensemble import VotingClassifier
+from sklearn.feature_selection import SelectKBest
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder
 
-from tests.learners.samples import sample
-from weka_hnb import HNB
-from weka_hnb.core.arrays import probabilities
-from weka_hnb.estimators.declared import DeclaredArray
-from weka_hnb.estimators.stored import takes_declared_classes
-from weka_hnb.registry import parse_learner
-from weka_hnb.table.codes import Rows
-from weka_hnb.table.table import Column, Table
+from weka_hnb import HNB, NaiveBayes
+from weka_hnb.io.read import read_table
+from weka_hnb.study.adapters.method import Setting
+from weka_hnb.study.adapters.scikit import Scikit
 
-SEEN = sample(0, sizes=(14, 3, 5))
-PRESENT = np.array([0, 2, 3])
-# One value of each attribute, and the second class, are declared but never met.
-ROWS = Rows.of(SEEN.codes, PRESENT[SEEN.classes], SEEN.sizes + 1, 4)
-TABLE = Table(
-    "rows",
-    tuple(
-        Column(f"a{i}", "nominal", values, tuple(map(str, range(size))))
-        for i, (values, size) in enumerate(
-            zip([*ROWS.codes.T, ROWS.classes], [*ROWS.sizes, 4], strict=True)
-        )
-    ),
-)
-X = DeclaredArray.of(ROWS.codes.astype(np.int64), TABLE, PRESENT)
+
+def orders(shops, rows=1500):
+    random = np.random.default_rng(0)
+    shop, effect = random.integers(shops, size=rows), random.choice([-1.5, 1.5], shops)
+    basket = random.normal(size=rows)
+    is_late = effect[shop] + basket + random.logistic(size=rows) > 0
+    names = pd.Categorical.from_codes(shop, [f"s{at:03}" for at in range(shops)])
+    return pd.DataFrame({"shop": names, "basket": basket, "late": np.where(is_late, "yes", "no")})
 
 
 @pytest.mark.parametrize(
-    "estimator",
-    [HNB(), make_pipeline(HNB()), GridSearchCV(HNB(), {"bins": [2]}, scoring="neg_log_loss")],
+    "wrapped",
+    [
+        make_pipeline(HNB(bins=4)),
+        GridSearchCV(HNB(), {"bins": [4]}, cv=2),
+        make_pipeline(SelectKBest(k="all"), HNB(bins=4)),
+    ],
+    ids=["pipeline", "search", "behind a step"],
 )
-@pytest.mark.filterwarnings("error")
-def test_it_gives_the_learner_its_declared_labels_and_classes(estimator):
-    expected = probabilities(parse_learner("hnb").fit(ROWS).log_scores(ROWS.codes))
-    assert takes_declared_classes(estimator)
-    estimator.fit(pickle.loads(pickle.dumps(X)), SEEN.classes)
-    assert_allclose(estimator.predict_proba(X), expected[:, [0, 2, 3, 1]], rtol=1e-12)
+def test_in_a_study_a_wrapped_estimator_scores_as_on_the_frame(wrapped):
+    frame = orders(40)
+    X, y, table = frame[["shop", "basket"]], frame.late, read_table(frame)
+    expected = HNB(bins=4).fit(X[:1000], y[:1000]).predict_proba(X[1000:])
+    train, test = table.take(slice(1000)), table.take(slice(1000, None))
+    trial = Scikit.of(wrapped, "ours").trial(train, test, Setting(bins=10, seed=1))
+    trial.fit()
+    assert_allclose(trial.predict(), expected, rtol=1e-9)
 
 
-def test_batches_keep_to_the_declared_classes():
-    whole = HNB().fit(X, SEEN.classes, np.full(len(X), 2))
-    twice = HNB().fit(X, SEEN.classes).partial_fit(X, SEEN.classes)
-    assert_allclose(twice.predict_proba(X), whole.predict_proba(X))
-
-
-def test_categorical_features_overrule_a_declared_number():
-    values = SEEN.codes[:, :1].astype(float)
-    table = Table("rows", (Column("a", "numeric", values[:, 0]), TABLE.target))
-    declared, model = DeclaredArray.of(values, table), HNB(categorical_features=[0])
-    expected = model.fit(values, SEEN.classes).predict_proba(values)
-    assert_allclose(model.fit(declared, SEEN.classes).predict_proba(declared), expected)
-
-
-def test_other_wrappers_get_no_absent_classes():
-    assert not takes_declared_classes(VotingClassifier([("hnb", HNB())]))
-
-
-def test_only_taking_rows_keeps_the_header():
-    assert all(rows.header is not None for rows in (X[:5], X[[1, 2], ...], X[X[:, 0] > 0, :]))
-    for changed in (X[:, ::-1], X + 1, X.T, X[0], X.copy(), np.hstack((X, X))):
-        assert getattr(changed, "header", None) is None
-    assert type(X.max()) is np.int64
+@pytest.mark.parametrize("shops", [12, 40, 100])
+def test_codes_from_an_ordinal_encoder_lose_nothing(shops):
+    frame = orders(shops, rows=3000)
+    X, y = frame[["shop"]], frame.late
+    areas = [
+        roc_auc_score(y[2000:], model.fit(X[:2000], y[:2000]).decision_function(X[2000:]))
+        for model in (NaiveBayes(), make_pipeline(OrdinalEncoder(), NaiveBayes()))
+    ]
+    assert areas[1] == pytest.approx(areas[0], abs=0.005)

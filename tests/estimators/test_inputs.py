@@ -194,9 +194,9 @@ def test_bad_parameters_are_named(parameters, message):
         (["a", 1], None, "Unknown label type"),
         ([0.5, 1], None, "continuous"),
         ([0, 1, 1], None, "X has 2 rows, but y has 3"),
-        ([0, 1], [1, -1], "not negative"),
-        ([0, 1], [1, np.nan], "finite"),
-        ([0, 1], [1, 1e200], "sample_weight may be at most"),
+        ([0, 1], [1, -1], "sample_weight holds -1, but a weight must be a number from 0"),
+        ([0, 1], [1, np.nan], "sample_weight holds nan"),
+        ([0, 1], [1, 1e200], "divide all the weights"),
     ],
 )
 def test_bad_classes_and_weights_are_refused(y, weights, message):

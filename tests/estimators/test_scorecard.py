@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
 from weka_hnb import InputError, Scorecard, TunedHNB, load_model, save_model
+from weka_hnb.io.read import read_table
 from weka_hnb.learners.training import fit_model
 from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import write_model
-from weka_hnb.table.frames import table_of_frame
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(
@@ -81,7 +81,7 @@ def test_columns_go_by_name_or_position():
 
 
 def test_a_loaded_direction_refits_alike_though_its_file_declared_the_classes_unsorted(tmp_path):
-    table = table_of_frame(X.assign(y=pd.Categorical(Y, ["yes", "no"])), "rows")
+    table = read_table(X.assign(y=pd.Categorical(Y, ["yes", "no"])), name="rows")
     write_model(fit_model(table, parse_learner('scorecard:monotone={"late":-1}')), tmp_path / "m")
     loaded = load_model(tmp_path / "m")
     assert loaded.monotone == {"late": 1}

@@ -19,10 +19,10 @@ import pytest
 
 from tests.loans import invoke
 from weka_hnb import InputError, Model
+from weka_hnb.io.read import read_table
 from weka_hnb.learners.training import fit_model
 from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import read_model, write_model
-from weka_hnb.table.frames import table_of_frame
 
 VERSION_1 = Path(__file__).parents[1] / "scoring" / "version_1"
 TABLE = 'new "rows"; DROP TABLE x; --'
@@ -108,7 +108,7 @@ def assert_equals_rank(engine, model, types, rows, positive=None):
 
 
 def saved(frame, learner, folder):
-    write_model(fit_model(table_of_frame(frame, "past"), parse_learner(learner)), folder / "m.hnb")
+    write_model(fit_model(read_table(frame, name="past"), parse_learner(learner)), folder / "m.hnb")
     return folder / "m.hnb"
 
 

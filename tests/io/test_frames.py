@@ -62,7 +62,7 @@ def test_categoricals_stay_labels_and_an_order_is_kept():
     frame = pd.DataFrame({"zone": pd.Categorical([1, 2, 1, 2]), "grade": grade, "y": list("pqpq")})
     zone, grade, _ = read_training(frame, PLAIN).table.columns
     assert (zone.kind, zone.ordered, cells(zone)) == ("nominal", False, ["1", "2", "1", "2"])
-    assert (grade.labels, grade.ordered) == (("low", "mid", "high"), True)
+    assert (grade.labels, grade.ordered) == (("low", "mid", "high", "top"), True)
     assert cells(grade) == ["high", "low", "mid", "low"]
 
 
@@ -79,7 +79,7 @@ def test_the_users_own_columns_keep_their_values(form):
     row |= {"at": datetime(2024, 1, 31, 9), "sum": Decimal("1.10"), "wait": timedelta(hours=1)}
     row |= {"opens": time(9, 30), "note": None}
     ((_, own),) = NewRows(form([row, row]), schema, PLAIN).chunks("reading")
-    assert own.to_dicts() == [row, row]
+    assert own.to_dicts() == [row | {"wait": 3600}] * 2
     ((known, _),) = NewRows(row, schema, PLAIN).chunks("reading")
     assert contents(known) == {"x": [1.5]}
 

@@ -26,7 +26,7 @@ CELLS = st.sampled_from(["", " ", "a", "b", "kg", "1", "2.5", "NA", "Total", "a 
 def test_a_cell_is_parsed_alike_alone_and_among_others(texts):
     def parsed(some):
         cells = pl.Series(some)
-        return np.c_[parse_numbers(cells).as_spelled(","), parse_dates(cells).as_spelled(True)]
+        return np.c_[parse_numbers(cells).as_spelled(","), *parse_dates(cells)]
 
     np.testing.assert_array_equal(parsed(texts)[0], parsed(texts[:1])[0])
     assert not np.isinf(parsed(texts)).any()
@@ -40,7 +40,7 @@ def test_what_python_writes_is_read_back(number, day):
     assert set(parse_numbers(pl.Series(written)).values) == {float(f"{number:.2f}")}
     dates = pl.Series([day.strftime(form) for form in ("%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y")])
     expected = datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp() * 1000
-    assert set(parse_dates(dates).as_spelled(day_first=False)) == {expected}
+    assert set(parse_dates(dates).month_first) == {expected}
 
 
 @settings(quick, max_examples=150)

@@ -16,8 +16,8 @@ from weka_hnb.table import limits
 
 
 def test_too_many_columns(tmp_path):
-    rows = [[f"c{at}" for at in range(20_000)], *[["1"] * 20_000] * 20]
-    with pytest.raises(InputError, match="20,000 columns, and the limit is 10,000"):
+    rows = [[f"c{at}" for at in range(100_001)], *[["1"] * 100_001] * 3]
+    with pytest.raises(InputError, match="100,001 columns, and the limit is 100,000"):
         read_table(write_rows(tmp_path / "t.csv", rows))
 
 

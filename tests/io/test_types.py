@@ -56,7 +56,6 @@ def test_clear_columns(texts, kind, values, read_column, caplog):
         ([*NUMBERS, "few", "few", "many"], "nominal", ["'few'", "'many'", "labels"]),
         (["Yes", "yes", "no", "no"], "nominal", ["'Yes' and 'yes'"]),
         (["it's", "it’s", "no", "no"], "nominal", ["it's", "it’s"]),
-        ([f"{number} km" for number in NUMBERS], "string", ["unit"]),
         ([str(45_000 + int(number)) for number in NUMBERS], "numeric", ["dates as numbers"]),
         ([*NUMBERS, "<1"], "numeric", ["'<1'", "limit itself"]),
         (["1.5", "2,5"], "numeric", ["'1.5' and '2,5'"]),
@@ -93,6 +92,7 @@ def test_a_marker_beside_yes_and_no_or_numbers_is_no_class(pair, tmp_path, caplo
 
 
 def test_spellings_of_one_class_are_merged(tmp_path, caplog):
+    caplog.set_level("INFO")
     assert classes(tmp_path, ["Yes", "yes", "yes", "no.", "no", "no"]) == ["yes"] * 3 + ["no"] * 3
     assert "'Yes' as 'yes'" in caplog.text
     assert classes(tmp_path, ["a", "A", "b"]) == ["a", "A", "b"]

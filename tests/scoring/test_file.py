@@ -13,16 +13,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.estimators.cases import cases
 from weka_hnb import InputError, Model, load_model, train
+from weka_hnb.io.read import read_table
 from weka_hnb.learners.training import fit_model
 from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import VERSION, read_model, write_model
 from weka_hnb.scoring.profile import TrainingProfile
 from weka_hnb.scoring.terms import Lookups
-from weka_hnb.table.frames import table_of_frame
 
 FROZEN = Path(__file__).parent
 SHAPES = {"Average", "Blend", "Lookups", "Mixtures", "Pairs", "Product", "Tree", "Vote"}
-TABLE = table_of_frame(pd.concat(cases(0), axis=1), "/home/someone/cases.csv")
+TABLE = read_table(pd.concat(cases(0), axis=1), name="/home/someone/cases.csv")
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from tests.estimators.cases import cases
+from weka_hnb.io.read import read_table
 from weka_hnb.learners.training import fit_model
 from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.tables import Terms
-from weka_hnb.table.frames import table_of_frame
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Spelling
 
@@ -19,7 +19,7 @@ HOUR = 3_600_000.0
 @pytest.mark.parametrize("learner", ["nb", "hnb", "tan", "kdb", "aode", "boosted-nb"])
 def test_a_value_alone_gives_its_likelihood_ratio(learner):
     X, y = cases(0)
-    model = fit_model(table_of_frame(X.assign(y=y), "f"), parse_learner(learner))
+    model = fit_model(read_table(X.assign(y=y), name="f"), parse_learner(learner))
     counts = pd.crosstab(X.plan, y)
     shares = (counts + 1) / (counts + 1).sum()
     ratios = np.log(shares.leaves / shares.stays)
@@ -34,7 +34,7 @@ def test_a_value_alone_gives_its_likelihood_ratio(learner):
 
 def test_rows_and_rates_are_those_of_the_training_table():
     frame = pd.DataFrame({"x": [0, 0, 9, None, None, None], "y": list("abbaab")})
-    model = fit_model(table_of_frame(frame, "f"), parse_learner("nb:bins=3"))
+    model = fit_model(read_table(frame, name="f"), parse_learner("nb:bins=3"))
     cells = pd.DataFrame(Terms(model).cells(0))
     assert cells.band.tolist() == ["up to 3", "3 to 6", "above 6", "unknown"]
     assert cells.rows.tolist() == [2, 0, 1, 3]
@@ -75,7 +75,7 @@ def test_bands_are_spelt_as_their_column_is(cuts, details, names):
 @pytest.mark.parametrize("learner", ["scorecard", "nb", "tan", "kdb:missing=skip"])
 def test_the_tables_add_up_to_the_scores(learner):
     X, y = cases(0, labels="abc")
-    model = fit_model(table_of_frame(X.assign(y=y), "f"), parse_learner(learner))
+    model = fit_model(read_table(X.assign(y=y), name="f"), parse_learner(learner))
     codes = np.random.default_rng(0).integers(-1, model.schema.sizes, (300, X.shape[1]), np.int16)
     cells = (
         term.log_values[tuple(bands.places[codes[:, bands.column]] for bands in term.axes)]

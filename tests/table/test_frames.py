@@ -7,15 +7,18 @@ import polars as pl
 import pytest
 
 from weka_hnb import InputError
-from weka_hnb.table.frames import columns_as_trained, columns_to_fit, table_of_frame
+from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.read import read_table
+from weka_hnb.table.as_trained import columns_as_trained
 from weka_hnb.table.schema import Attribute
+from weka_hnb.table.typer import typed_columns
 
 DAY = 86_400_000.0
 NOON_IN_PARIS = datetime(1970, 1, 2, 13, tzinfo=timezone(timedelta(hours=1)))
 
 
 def to_fit(series, nominal=False):
-    return columns_to_fit(["c"], [series], [nominal])[0]
+    return typed_columns("X", {"c": series}, ["c"] * nominal)[0]
 
 
 def as_trained(series, kind):
@@ -93,7 +96,7 @@ def test_declared_categories_keep_their_order_even_unused(series):
 @pytest.mark.parametrize("library", [pd, pl])
 def test_the_class_is_nominal_and_last_unless_named(library):
     frame = library.DataFrame({"a": [1.0, 0.0, None], "b": [1, 0, 1]})
-    last, named = table_of_frame(frame, "f"), table_of_frame(frame, "f", "a")
+    last, named = read_table(frame), read_table(frame, ReadOptions(class_name="a"))
     assert [column.kind for column in last.columns] == ["numeric", "nominal"]
     assert (named.target.name, cells(named.target)) == ("a", ["1", "0", None])
 
@@ -102,13 +105,13 @@ def test_the_class_is_nominal_and_last_unless_named(library):
     ("frame", "class_name", "message"),
     [
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), None, "two columns are named 'a'"),
-        (pd.DataFrame({"a": [1]}), None, "at least one more column"),
+        (pd.DataFrame({"a": [1]}), None, "only one column"),
         (pd.DataFrame({"a": [1], "churn": [1]}), "chum", "'chum' is no column"),
-        (pd.DataFrame({"a": [[1]], "b": [1]}), None, "'a' holds values that are neither"),
-        (pl.DataFrame({"a": [[1]], "b": [1]}), None, "'a' holds values that are neither"),
-        ([[1, 2]], None, "DataFrame, not list"),
+        (pd.DataFrame({"a": [1], "b": [1], "c": [[1]]}), None, "last column, 'c', cannot be read"),
+        (pl.DataFrame({"a": [1], "b": [1], "c": [[1]]}), None, "last column, 'c', cannot be read"),
+        ([[1, 2]], None, "list of dicts, not list"),
     ],
 )
 def test_unusable_frames_are_refused(frame, class_name, message):
     with pytest.raises(InputError, match=message):
-        table_of_frame(frame, "f", class_name)
+        read_table(frame, ReadOptions(class_name=class_name))

@@ -1,6 +1,5 @@
 """A cell means the same in a file, a frame and a dict, whatever the rows beside it."""
 
-import warnings
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -10,10 +9,12 @@ import polars as pl
 import pytest
 
 from tests.tables import cells, read_text, write_rows
+from weka_hnb import InputError
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.read import read_table
-from weka_hnb.table.frames import columns_as_trained, series_by_name
+from weka_hnb.table.as_trained import columns_as_trained
+from weka_hnb.table.frames import series_by_name
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Spelling, Table
 
@@ -35,7 +36,7 @@ STYLES = {
         lambda n: f"{n / 4:,.2f}".translate(SWAPPED_MARKS),
         lambda n: f" {n:,} ",
     ],
-    "share": [lambda n: f"{n / 100}%", lambda n: str(n / 100), lambda n: str(n / 10_000)],
+    "share": [lambda n: f"{n / 100}%", lambda n: str(n / 10_000)],
     "time": [lambda n: str(timedelta(seconds=n)), lambda n: f"{n // 60}:{n % 60:02}", str],
     "when": [lambda n, form=form: day(n).strftime(form) for form in ("%F", "%d/%m/%Y", "%m/%d/%Y")],
     "label": [
@@ -127,7 +128,7 @@ def as_trained(tmp_path):
         (["1/13/1970", "1/1/1970"], ["1/2/1970", "13/1/1970"], [864e5, 12 * 864e5], "month first"),
         (["1970-01-13", "1970-01-01"], ["2/1/1970"], [86_400_000], "day first"),
         (["10%", "90%"], ["0.45", "45%"], [0.45, 0.45], None),
-        (["10%", "90%"], ["45", "0.45"], [0.45, 0.45], "no percent sign"),
+        (["10%", "90%"], ["45", "0.45", "3%"], [0.45, 0.0045, 0.03], "lost the percent signs"),
         (["10", "90"], ["45%"], [0.45], "has percent signs"),
         (["59:30", "1:02:03"], ["7:27"], [447], None),
         (["0", "1"], ["TRUE", "no", "Y"], [1, 0, 1], None),
@@ -142,17 +143,12 @@ def test_new_cells_follow_the_spelling_of_training(old, new, values, warning, as
     assert [warning in message for message in caplog.messages] == [True] * bool(warning)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "is_doubted"),
-    [
-        (["0.5", "9000"], ["2.900"], True),
-        (["0.5", "9000"], ["2.900", "2.5"], False),
-        (["0.5", "9"], ["2.900"], False),
-    ],
-)
-def test_a_dot_that_may_part_thousands_among_semicolons(old, new, is_doubted, as_trained, caplog):
-    assert as_trained(old, new, separator=";")[0] == 2.9
-    assert ("'2.900', which is read as a decimal fraction" in caplog.text) == is_doubted
+def test_a_dot_that_may_part_thousands_among_semicolons(as_trained, caplog):
+    assert as_trained(["0.5", "9000"], ["2.900", "2.5"], separator=";") == [2.9, 2.5]
+    assert as_trained(["0.5", "9"], ["2.900"], separator=";") == [2.9]
+    assert not caplog.messages
+    with pytest.raises(InputError, match=r"'v' has '2\.900', where the dot may part thousands"):
+        as_trained(["0.5", "9000"], ["2.900", "950"], separator=";")
 
 
 def test_with_no_spelling_on_record_the_training_range_decides(as_trained):
@@ -169,13 +165,10 @@ def test_with_no_spelling_on_record_the_training_range_decides(as_trained):
         (["1,5", "2,25", "NA"], "numeric"),
         (["31.01.2024", "01.02.2024", ""], "date"),
         (["10", "20", "10"], "nominal"),
-        (["0.5", "low", "high"], "nominal"),
+        (["0.5", "low", "low"], "nominal"),
     ],
 )
 def test_text_in_a_frame_is_typed_as_in_a_file_but_for_whole_numbers(texts, kind):
     frame = pd.DataFrame({"v": texts, "y": list("pqp")})
-    with warnings.catch_warnings(record=True) as heard:
-        warnings.simplefilter("always")
-        assert read_table(frame).column("v").kind == kind
-        assert read_table(frame, ReadOptions(nominal=("v",))).column("v").kind == "nominal"
-    assert len(heard) == (kind != "nominal")
+    assert read_table(frame).column("v").kind == kind
+    assert read_table(frame, ReadOptions(nominal=("v",))).column("v").kind == "nominal"

@@ -6,14 +6,16 @@ import pandas as pd
 import pytest
 
 from weka_hnb import InputError
-from weka_hnb.table.frames import table_of_frame
+from weka_hnb.table.frames import series_by_name
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Schema
-from weka_hnb.table.table import Spelling
+from weka_hnb.table.table import Spelling, Table
+from weka_hnb.table.typer import typed_columns
 
 
 def table(**columns):
-    return table_of_frame(pd.DataFrame(columns), "new.csv")
+    named = series_by_name(pd.DataFrame(columns), "new.csv")
+    return Table("new.csv", typed_columns("new.csv", named, labels=list(named)[-1:]))
 
 
 SCHEMA = Schema.fit(table(size=[0, 1, 9, 10], tone=["b", "a", "b", "a"], y=list("pqpq")), bins=2)
@@ -27,13 +29,6 @@ def test_a_value_on_a_cut_falls_below_it_and_ends_are_open():
 
 def test_a_tied_mode_goes_by_text_and_a_mean_on_a_cut_falls_below_it():
     assert SCHEMA.fill.tolist() == [0, 0]
-
-
-def test_only_unseen_labels_that_rows_use_are_reported():
-    heard = []
-    rows = table(size=[1, 1], tone=pd.Categorical(["c", "a"], ["d", "c", "a"]), y=["p", "p"])
-    SCHEMA.encode(rows, lambda *report: heard.append(report))
-    assert heard == [("tone", ["c"])]
 
 
 def test_a_column_of_another_type_is_refused_unless_it_is_empty():
@@ -77,8 +72,7 @@ def test_ordered_categories_are_known_as_such():
 
 
 def test_a_schema_survives_json_with_its_spelling():
-    with pytest.warns(UserWarning, match="read as numbers"):
-        schema = Schema.fit(table(share=["1,5 %", "20 %"], y=["p", "q"]))
+    schema = Schema.fit(table(share=["1,5 %", "20 %"], y=["p", "q"]))
     assert schema.attributes[0].spelling == Spelling(decimal_mark=",", percent=0.2)
     assert Schema.from_plain(json.loads(json.dumps(schema.to_plain()))) == schema
 

@@ -57,4 +57,4 @@ def test_dates(moment, spellings):
 
 def test_what_is_no_date():
     cells = pl.Series(["2023-02-30", "1.2.10", "13/13/2020", "10-20", "12 box 14", "2024"])
-    assert np.isnan(parse_dates(cells).as_spelled(day_first=True)).all()
+    assert np.isnan(parse_dates(cells)).all()

@@ -26,7 +26,7 @@ from weka_hnb.render.result import Library, PathLike, Result, frame_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import GAPS
 from weka_hnb.scoring.tables import Terms
-from weka_hnb.table.cells import TextCells
+from weka_hnb.table.cells import labels_of
 from weka_hnb.table.matching import find_column, find_name, match
 from weka_hnb.table.table import Column
 
@@ -195,7 +195,7 @@ def outcomes_of(scoring: ScoringPass, segments: "_Segments | None" = None) -> tu
         classes.append(batch.classes)
         weights.append(batch.weights)
         if segments and segments.name:
-            segments.add(TextCells(batch.cells.get_column(segments.name)).labels(segments.name))
+            segments.add(labels_of(segments.name, batch.cells.get_column(segments.name)))
     if not any(each.any() for each in weights):
         with_weight = " with a weight above 0" if scoring.rows else ""
         raise InputError(f"{scoring.file.source}: there are no rows{with_weight} to evaluate")

@@ -131,7 +131,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         }
 
     def _start(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
-        features = Features(X)
+        features = Features(X, self.categorical_features)
         learner = self._learner(features)
         categorical = features.categorical(self.categorical_features)
         classes = None if classes is None else distinct_classes(classes, "classes")[0]
@@ -139,8 +139,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if not features.rows:
             raise InputError("sample_weight is zero for every row; give some row a weight")
         target = replace(target, name=class_name(y, features.names))
-        if features.header is not None and features.present is not None:
-            classes, target = _as_declared(classes, target, features.header, features.present)
         table = Table(
             SOURCE, (*features.typed(categorical, self._markers), target), weights=weights
         )
@@ -149,7 +147,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             model, batches = Batches.first(table, learner)
         else:
             model = fit_model(table, learner)
-        if self._keeps_profile and features.header is None:  # a study's folds are not kept
+        if self._keeps_profile and features.codes_of is None:  # a study's folds are not kept
             model = replace(model, training_profile=profile_of(model, table))
         notes = {
             "classes": classes.tolist(),
@@ -319,17 +317,6 @@ class Incremental(Classifier):
         if given.tolist() != self.classes_.tolist():
             raise InputError(f"classes must stay {self.classes_.tolist()}, as in the first call")
         return learner, self._batches
-
-
-def _as_declared(
-    classes: NDArray[Any], target: Column, header: Table, present: NDArray[Any]
-) -> tuple[NDArray[Any], Column]:
-    """All of a study's classes, in their declared order, if ``y`` is still the study's."""
-    if classes.tolist() != list(range(len(present))):
-        return classes, target
-    labels = header.target.labels
-    numbers = np.argsort(np.append(present, np.setdiff1d(np.arange(len(labels)), present)))
-    return numbers, replace(target, values=present[target.values], labels=labels)
 
 
 def _supervision(

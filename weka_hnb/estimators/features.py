@@ -1,6 +1,8 @@
 """``X``, in any of the forms that people pass, as typed columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
@@ -8,28 +10,39 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
+from weka_hnb.core.arrays import GAP
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.estimators.declared import DeclaredArray, declared_column
-from weka_hnb.table.frames import (
-    columns_as_trained,
-    columns_to_fit,
-    has_names,
-    is_frame,
-    series_by_name,
-)
+from weka_hnb.table.as_trained import columns_as_trained
+from weka_hnb.table.frames import has_names, is_frame, series_by_name
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Column
+from weka_hnb.table.typer import typed_columns
 
 SOURCE = "X"
 _CELLS_IN_CACHE = 1 << 16
 
 
+@dataclass(frozen=True)
+class CodesOf:
+    """A study's value of ``categorical_features``: ``X`` has each label of a table as its code.
+
+    Being a parameter, it survives cloning and the steps of a pipeline. Behind a step, which may
+    drop or change columns, the codes are known by their values.
+    """
+
+    header: tuple[Column, ...]  # with no rows
+    is_behind_a_step: bool
+    chosen: Any = None  # the user's own value
+
+    def __sklearn_clone__(self) -> "CodesOf":
+        return self
+
+
 class Features:
     """The columns of ``X``, which get their types only when they are asked for."""
 
-    def __init__(self, X: Any) -> None:
-        self.header = X.header if isinstance(X, DeclaredArray) else None
-        self.present = X.present if isinstance(X, DeclaredArray) else None
+    def __init__(self, X: Any, categorical_features: Any = None) -> None:
+        self.codes_of = categorical_features if isinstance(categorical_features, CodesOf) else None
         if issparse(X):
             raise InputError("X is sparse, which is not supported; pass X.toarray()")
         self.has_names = has_names(X)
@@ -40,8 +53,8 @@ class Features:
         else:
             X = _matrix(X)
             self.names, self._series = [f"x{i}" for i in range(X.shape[1])], list(_by_column(X).T)
-        if self.header is not None:
-            self.names = [column.name for column in self.header.attributes]
+        if self.codes_of and not self.codes_of.is_behind_a_step:
+            self.names = [column.name for column in self.codes_of.header]
         self.rows = 1 if isinstance(X, Mapping) else len(X)
         shape = (self.rows, len(self.names))
         for count, things in zip(shape, ("sample(s)", "feature(s)"), strict=True):
@@ -56,6 +69,7 @@ class Features:
 
     def categorical(self, chosen: Any) -> list[bool]:
         """For each column, whether ``categorical_features`` picks it."""
+        chosen = chosen.chosen if isinstance(chosen, CodesOf) else chosen
         count = len(self.names)
         if chosen is None or (isinstance(chosen, str) and chosen == "all"):
             return [chosen is not None] * count
@@ -76,16 +90,25 @@ class Features:
 
     def typed(self, categorical: list[bool], markers: Sequence[str] = ()) -> tuple[Column, ...]:
         """For a first fit, in which each column's own type decides."""
-        if self.header is not None:
-            return tuple(map(declared_column, self.header.attributes, self._series, categorical))
-        return columns_to_fit(self.names, self._series, categorical, markers)
+        named, labels = (
+            dict(zip(self.names, self._series, strict=True)),
+            set(compress(self.names, categorical)),
+        )
+        if self.codes_of is None:
+            return typed_columns(SOURCE, named, labels, markers)
+        header = self.codes_of.header
+        if self.codes_of.is_behind_a_step:
+            codes = np.arange(max(len(column.labels) for column in header))
+            labels |= {name for name, cells in named.items() if _is_among(np.asarray(cells), codes)}
+            return typed_columns(SOURCE, named, labels, markers)
+        numbers = {each.name: named[each.name] for each in header if not each.has_labels}
+        typed = {column.name: column for column in typed_columns(SOURCE, numbers, labels, markers)}
+        return tuple(typed.get(each.name) or _decoded(each, named[each.name]) for each in header)
 
     def as_trained(
         self, schema: Schema, fitted_on: list[str], by_name: bool, estimator: str
     ) -> tuple[Column, ...]:
         """The schema's attributes, in its order and with its types."""
-        if self.header is not None and self.names == schema.names:
-            return self.typed([each.kind == "nominal" for each in schema.attributes])
         if self._are_records or (by_name and self.has_names):  # a dict's order means nothing
             series = [self._series[place] for place in schema.locate(self.names, SOURCE)]
         elif len(self._series) == len(fitted_on):
@@ -111,6 +134,16 @@ class Features:
             return self.names.index(chosen)
         hint = suggest(chosen, self.names) if isinstance(chosen, str) else f"X has {count}"
         raise InputError(f"{parameter}: {chosen!r} is no column; {hint}")
+
+
+def _decoded(header: Column, codes: NDArray[Any]) -> Column:
+    """Each label is its code, as in the rows that will be scored."""
+    values = np.fmax(codes, GAP).astype(np.int32)  # fmax passes over NaN
+    return replace(header, values=values, labels=tuple(map(str, range(len(header.labels)))))
+
+
+def _is_among(cells: NDArray[Any], codes: NDArray[Any]) -> bool:
+    return cells.dtype.kind in "iuf" and bool((np.isin(cells, codes) | np.isnan(cells)).all())
 
 
 def _matrix(X: Any) -> NDArray[Any]:

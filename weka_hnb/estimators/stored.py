@@ -80,13 +80,3 @@ def native_learner(estimator: Any) -> Learner | None:
     """The learner behind one of our own estimators. A subclass may do more, so it has none."""
     is_ours = type(estimator) in (*_BY_LEARNER.values(), LearnerClassifier)
     return estimator._learner() if is_ours else None
-
-
-def takes_declared_classes(estimator: Any) -> bool:
-    """Whether one of ours gives the probabilities, so that they may cover absent classes too."""
-    from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
-    from sklearn.pipeline import Pipeline
-
-    while isinstance(estimator, Pipeline | GridSearchCV | RandomizedSearchCV):
-        estimator = estimator[-1] if isinstance(estimator, Pipeline) else estimator.estimator
-    return isinstance(estimator, Classifier)

@@ -9,8 +9,8 @@ from sklearn.exceptions import DataConversionWarning
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
-from weka_hnb.table.codes import check_weights
-from weka_hnb.table.values import coded, is_gap
+from weka_hnb.table.limits import check_weights
+from weka_hnb.table.values import distinct, is_gap
 
 
 def class_name(y: Any, taken: list[str]) -> str:
@@ -35,12 +35,12 @@ def distinct_classes(y: Any, what: str = "y") -> tuple[NDArray[Any], Ints]:
         values = values[:, 0]
     if values.ndim != 1:
         raise InputError(f"{what} should be a 1d array, but has the shape {values.shape}")
-    cells = coded(what, values)
-    if any(map(is_gap, cells.values)):
+    places, found = distinct(what, values)
+    if any(is_gap(each) for each in found if not isinstance(each, str)):
         raise InputError(f"Input {what} contains NaN or another gap; drop the rows with no class")
-    classes = _typed(list(cells.values), values.dtype, what)
+    classes = _typed(found, values.dtype, what)
     order = np.argsort(classes)
-    return classes[order], np.argsort(order).take(cells.places)
+    return classes[order], np.argsort(order).take(places)
 
 
 def places_among(classes: NDArray[Any], known: NDArray[Any]) -> Ints:
@@ -57,7 +57,7 @@ def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
     weights = np.full(rows, weights) if weights.ndim == 0 else weights
     if weights.shape != (rows,):
         raise InputError(f"sample_weight has the shape {weights.shape}, but X has {rows} rows")
-    check_weights(weights, "sample_weight")
+    check_weights(weights, lambda _: "sample_weight")
     return weights
 
 

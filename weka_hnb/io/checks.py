@@ -1,8 +1,7 @@
 """A training table's columns: the roles that the user gives them, and checks on each."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,9 +11,12 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.scoring.model import stray_classes
-from weka_hnb.table.labels import Renames, label_counts
+from weka_hnb.table import forms
+from weka_hnb.table.census import Census
+from weka_hnb.table.labels import label_counts
 from weka_hnb.table.limits import check_classes, check_columns, check_weights
-from weka_hnb.table.matching import find_column, fold_loosely, is_marker, listed
+from weka_hnb.table.matching import find_column, is_marker, listed
+from weka_hnb.table.renames import alike_labels
 from weka_hnb.table.table import Column, Table
 
 WEIGHT = "weight"
@@ -22,9 +24,7 @@ WEIGHT = "weight"
 _LEAST_ROWS_FOR_A_PATTERN = 10
 _MOST_STRAYS_NAMED = 3
 _MOST_NUMBERED_CLASSES = 10
-_MOST_LABELS_TO_COMPARE = 10_000
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*")
-_NUMBER_WITH_UNIT = re.compile(r"[+-]?\d+(?:[.,]\d+)? ?([^\W\d_]{1,6}(?:/\w+)?|°[CF]?)")
 _SERIAL_DAYS = (36_526, 51_136)  # the years 2000 to 2039, as a spreadsheet counts days
 
 
@@ -42,16 +42,29 @@ class Roles:
         columns = tuple(each for each in table.columns if each.name not in self.aside.values())
         weights = table.weights
         if given := aside.get(WEIGHT):
-            about = f"{table.source}: {argument(WEIGHT, given.name)}"
-            if given.kind != "numeric":
-                raise InputError(f"{about} does not hold numbers; name a column that does")
-            if (least := np.fmin.reduce(given.values, initial=0)) < 0:
-                raise InputError(f"{about} holds {least:g}, but no weight may be negative")
-            weights = np.nan_to_num(given.values) * (1.0 if weights is None else weights)
-        check_weights(table.source, weights)
+            weights = weights_of(given, table.source) * (1.0 if weights is None else weights)
+        if weights is not None:
+            check_weights(weights, lambda row: f"{table.source}: the weight of row {row + 1}")
         return replace(
             table, columns=columns, class_name=self.class_name, weights=weights, aside=aside
         )
+
+
+def weights_of(
+    column: Column,
+    source: str,
+    census: Census | None = None,
+    place: Callable[[int], str] | None = None,
+) -> Floats:
+    """A gap is a weight of 0. ``census`` is of the column's text, and ``place`` names a row."""
+    about = argument(WEIGHT, column.name)
+    if census and (words := census.examples(forms.WORD | forms.DATE)):
+        raise InputError(f"{source}: {about} holds {words[0]!r}, which is no number; correct it")
+    if column.kind != "numeric":
+        raise InputError(f"{source}: {about} does not hold numbers; name a column that does")
+    weights = np.nan_to_num(column.values)
+    check_weights(weights, lambda row: f"{place(row) if place else source}: {about}")
+    return weights
 
 
 def find_roles(
@@ -81,7 +94,7 @@ def find_roles(
     return Roles(target, nominal, aside)
 
 
-def _choose_class() -> str:
+def choose_class() -> str:
     return f"name the column to predict with {argument('class_name')}"
 
 
@@ -90,17 +103,15 @@ def check_class(table: Table) -> None:
     target = table.target
     about = f"{table.source}: the class {target.name!r}"
     if target.kind != "nominal":
-        raise InputError(
-            f"{about} is of type {target.kind}, not a set of labels; {_choose_class()}"
-        )
+        raise InputError(f"{about} is of type {target.kind}, not a set of labels; {choose_class()}")
     labels = [target.labels[code] for code in np.flatnonzero(label_counts(target)).tolist()]
     check_classes(table.source, target.name, len(target.labels))
     if not labels:
-        raise InputError(f"{about} is missing in every row; {_choose_class()}")
+        raise InputError(f"{about} is missing in every row; {choose_class()}")
     if len(labels) == 1:
         raise InputError(
             f"{about} has the one value {labels[0]!r}, so there is nothing to learn; "
-            f"add rows of another class, or {_choose_class()}"
+            f"add rows of another class, or {choose_class()}"
         )
 
 
@@ -114,22 +125,13 @@ def check_class_is_no_measure(table: Table) -> None:
     ):
         raise InputError(
             f"{table.source}: the class {target.name!r} has {len(labels):,} values in {known:,} "
-            f"rows, like a measurement or an identifier; {_choose_class()}"
+            f"rows, like a measurement or an identifier; {choose_class()}"
         )
 
 
-def warn_of_classes(
-    table: Table, rows: Mapping[str, int], first_places: Mapping[str, str], renames: Renames
-) -> None:
-    """Of labels that were merged, and of those that may be no class at all.
-
-    ``rows`` and ``first_places`` are by class, for the whole file.
-    """
+def warn_of_classes(table: Table, rows: Mapping[str, int], first_places: Mapping[str, str]) -> None:
+    """Of labels that may be no class at all. The mappings are by class, for the whole file."""
     source, name = table.source, table.target.name
-    if merged := [f"{old!r} as {new!r}" for old, new in renames.items() if new is not None]:
-        more = ", ..." if len(merged) > _MOST_STRAYS_NAMED else ""
-        shown = ", ".join(merged[:_MOST_STRAYS_NAMED]) + more
-        warn(f"{source}: the class {name!r} is spelled in several ways; reading {shown}")
     strays = dict(zip(rows, stray_classes(list(rows.values())).tolist(), strict=True))
     doubtful = [label for label in sorted(rows) if strays[label] or is_marker(label)]
     for label in doubtful[:_MOST_STRAYS_NAMED]:
@@ -156,21 +158,12 @@ def warn_of_columns(table: Table) -> None:
 
 
 def _about_labels(column: Column) -> Iterator[str]:
-    labels = column.labels[:_MOST_LABELS_TO_COMPARE]
-    spellings = defaultdict(list)
-    for label in labels if column.kind == "nominal" else ():
-        spellings[fold_loosely(label)].append(label)
-    alike = [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]
+    groups = alike_labels(column.labels) if column.kind == "nominal" else ()
+    alike = [" and ".join(map(repr, group)) for group in groups]
     if alike:
         yield (
             f"has {', '.join(alike[:3])}{', ...' if len(alike) > 3 else ''}, which count as "
             "different labels; spell them alike if they are the same"
-        )
-    units = {match and match[1] for match in map(_NUMBER_WITH_UNIT.fullmatch, labels)}
-    if len(labels) >= _LEAST_ROWS_FOR_A_PATTERN and len(units) == 1 and None not in units:
-        yield (
-            f"has numbers with a unit, such as {labels[0]!r}, and is read as text; "
-            "remove the unit to have it read as numbers"
         )
 
 

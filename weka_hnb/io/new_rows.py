@@ -1,6 +1,6 @@
 """Rows to score: matched to a model's training table by name, and read as that table was."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from weka_hnb.core.arrays import GAP, Floats
+from weka_hnb.core.arrays import GAP
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
+from weka_hnb.io.checks import weights_of
 from weka_hnb.io.formats import ReadOptions, is_arff
-from weka_hnb.io.frames import frame_cells
 from weka_hnb.io.parts import Parts
 from weka_hnb.io.read import read_arff
-from weka_hnb.table.cells import TextCells
-from weka_hnb.table.census import TrainedReader
-from weka_hnb.table.labels import joined, renamed
-from weka_hnb.table.limits import check_weights
+from weka_hnb.table.as_trained import TrainedReader
+from weka_hnb.table.cells import cells_of, labels_of
+from weka_hnb.table.labels import joined, marked, renamed, without_markers
 from weka_hnb.table.matching import LabelMatcher, find_column, is_marker, listed
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
@@ -41,8 +40,8 @@ class NewRows:
         self.in_file = self._by_place() if options.no_header else {}
         self.in_file = self.in_file or schema.match_columns(self.names, self.source)
         self._class_name = schema.class_name if schema.class_name in self.in_file else None
-        self._matchers = {a.name: a.matcher for a in schema.attributes if a.kind == "nominal"}
-        self._matchers[schema.class_name] = LabelMatcher(schema.class_labels)
+        target = Attribute(schema.class_name, "nominal", schema.class_labels)
+        self._trained = [each for each in (*schema.attributes, target) if each.name in self.in_file]
         self._weight: str | None = None
         self._has_warned = False
 
@@ -53,21 +52,27 @@ class NewRows:
 
     def chunks(self, activity: str) -> Iterator[tuple[Table, pl.DataFrame]]:
         """The columns that the model knows, beside all the cells of the same rows as typed."""
-        semicolons = isinstance(self._file, Parts) and self._file.separator == ";"
-        attributes = self._schema.attributes
-        readers = {a.name: TrainedReader(a, semicolons) for a in attributes if a.kind != "nominal"}
-        scales = TrainedReader(Attribute(self._weight or "", "numeric"), semicolons)
+        separator = self._file.separator if isinstance(self._file, Parts) else None
+        readers = [
+            TrainedReader(each, f"{self.source}: column {self.in_file[each.name]!r}", separator)
+            for each in self._trained
+        ]
         step = max(1, _MOST_SCORES_A_CHUNK // len(self._schema.class_labels))
         for parsed, typed in self._cells(activity):
             for first in range(0, len(typed), step):
-                cells = parsed.slice(first, step)
-                table = self._as_trained(cells, readers)
+                series = parsed.slice(first, step).to_dict()
+                table = self._as_trained(series, readers)
                 if self._weight is not None:
-                    table = replace(table, weights=self._weights(cells[self._weight], scales))
+                    scales = TrainedReader(
+                        Attribute(self._weight, "numeric"), self.source, separator
+                    )
+                    (cells,) = cells_of({"": series[self._weight]}, self._schema.missing).values()
+                    weights = weights_of(scales.read(cells), self.source, scales.census)
+                    table = replace(table, weights=weights)
                 yield table, typed.slice(first, step)
-        for name, reader in () if self._has_warned else readers.items():
+        for reader in () if self._has_warned else readers:
             for doubt in reader.doubts():
-                warn(f"{self.source}: column {self.in_file[name]!r} {doubt}")
+                warn(doubt)
         self._has_warned = True
 
     def table(self) -> Table:
@@ -76,7 +81,7 @@ class NewRows:
         others = [name for name in self.names if name not in matched]
         chunks = [
             (
-                *(replace(_labels(cells, name), kind="string") for name in others),
+                *(replace(labels_of(name, cells[name]), kind="string") for name in others),
                 *known.columns,
                 *known.aside.values(),
             )
@@ -88,12 +93,9 @@ class NewRows:
         return Table(self.source, tuple(columns[:own]), self._class_name, aside=aside)
 
     def _cells(self, activity: str) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        """The cells to parse, and to show. They differ for a frame and for an ARFF file."""
+        """The cells to parse, and to show. They differ for an ARFF file."""
         if isinstance(self._file, Parts):
-            return (
-                (chunk.cells, chunk.cells if chunk.own is None else chunk.own)
-                for chunk in self._file.chunks(activity)
-            )
+            return ((chunk.cells, chunk.cells) for chunk in self._file.chunks(activity))
         typed = {column.name: _spelled_out(column) for column in self._file.columns}
         numbers = {
             column.name: pl.Series(column.values, nan_to_null=True)
@@ -102,28 +104,21 @@ class NewRows:
         }
         return iter([(pl.DataFrame(typed | numbers), pl.DataFrame(typed))])
 
-    def _as_trained(self, cells: pl.DataFrame, readers: dict[str, TrainedReader]) -> Table:
-        columns = tuple(
-            readers[name].read(cells.get_column(in_file))
-            if name in readers
-            else _respelled(replace(_labels(cells, in_file), name=name), self._matchers[name])
-            for name, in_file in self.in_file.items()
-        )
-        aside = {role: _labels(cells, name) for role, name in self._aside.items()}
-        return Table(self.source, columns, self._class_name, aside=aside)
-
-    def _weights(self, cells: pl.Series, reader: TrainedReader) -> Floats:
-        """As in training, a gap is a weight of 0."""
-        weights = reader.read(cells).values.astype(np.float64)
-        about = f"{self.source}: {argument('weight', cells.name)}"
-        for label in TextCells(frame_cells(cells.filter(np.isnan(weights)))).labels("").labels:
-            if not is_marker(label):
-                raise InputError(f"{about} holds {label!r}; name a column of numbers")
-        if (least := np.fmin.reduce(weights, initial=0)) < 0:
-            raise InputError(f"{about} holds {least:g}, but no weight may be negative")
-        weights = np.nan_to_num(weights)
-        check_weights(self.source, weights)
-        return weights
+    def _as_trained(self, series: dict[str, pl.Series], readers: list[TrainedReader]) -> Table:
+        markers = self._schema.missing
+        labels = {each.name for each in self._trained if each.kind == "nominal"}
+        cells = cells_of({name: series[own] for name, own in self.in_file.items()}, markers, labels)
+        columns = []
+        for trained, reader in zip(self._trained, readers, strict=True):
+            column = reader.read(cells[trained.name])
+            if column.has_labels:
+                column = _respelled(column, trained.matcher, markers)
+            columns.append(column)
+        aside = {
+            role: without_markers(labels_of(name, series[name]), markers)
+            for role, name in self._aside.items()
+        }
+        return Table(self.source, tuple(columns), self._class_name, aside=aside)
 
     def _by_place(self) -> dict[str, str]:
         """For a file with no names, if the model's come from a file that had them."""
@@ -144,16 +139,12 @@ class NewRows:
         return dict(zip(trained, self.names, strict=True))
 
 
-def _labels(cells: pl.DataFrame, name: str) -> Column:
-    return TextCells(frame_cells(cells.get_column(name))).labels(name)
-
-
-def _respelled(column: Column, matcher: LabelMatcher) -> Column:
-    """Each label as training spelled it. NA is a gap, unless training had it as a label."""
+def _respelled(column: Column, matcher: LabelMatcher, markers: Sequence[str]) -> Column:
+    """Each label as training spelled it. A marker is a gap, unless training had it as a label."""
     renames: dict[str, str | None] = {}
-    for label in column.labels:
+    for label, is_marked in zip(column.labels, marked(column.labels, markers), strict=True):
         place = matcher.place(label)
-        if place == GAP and is_marker(label):
+        if place == GAP and (is_marked or is_marker(label)):
             renames[label] = None
         elif place != GAP and matcher.labels[place] != label:
             renames[label] = matcher.labels[place]

@@ -2,7 +2,7 @@
 
 import importlib
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,6 @@ from weka_hnb.io.formats import ReadOptions, format_of, parts_of, path_of
 from weka_hnb.io.frames import Frame
 from weka_hnb.io.rows import CellChunk, CellSource
 from weka_hnb.table.frames import has_names, is_frame
-from weka_hnb.table.labels import numbers_among
-from weka_hnb.table.matching import PADDING, clean
 
 SECONDS_BETWEEN_NOTICES = 5.0
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -42,29 +40,27 @@ class Progress:
 class Parts:
     """Rows that can be read any number of times, holding a chunk or two in memory."""
 
-    def __init__(self, source: Any, options: ReadOptions) -> None:
+    def __init__(self, source: Any, options: ReadOptions, name: str | None = None) -> None:
+        """``name`` stands for a frame in messages."""
         self._files: list[tuple[CellSource, dict[str, str]]]
         if path := path_of(source):
             self.source = str(path)
             paths = parts_of(path) if path.is_dir() else [path]
             self._files = [(_open(each, options), _in_folder_names(each, path)) for each in paths]
         elif has_names(source):
-            self.source = "the frame" if is_frame(source) else "the rows"
+            self.source = name or ("the frame" if is_frame(source) else "the rows")
             self._files = [(Frame(source, self.source), {})]
         else:
+            is_empty = isinstance(source, list) and not source
+            given = "an empty list" if is_empty else type(source).__name__
             raise InputError(
-                "give a path, a pandas or polars DataFrame, a dict or a list of dicts, not "
-                + (
-                    "an empty list"
-                    if isinstance(source, list) and not source
-                    else type(source).__name__
-                )
+                f"give a path, a pandas or polars DataFrame, a dict or a list of dicts, not {given}"
             )
         first, constants = self._files[0]
         self.names = [name for name in constants if name not in first.names] + first.names
         self.separator, self.declared = first.separator, first.declared
+        self.skipped_last = first.skipped_last
         self._rows: int | None = None
-        self._markers = options.missing
         for file, constants in self._files[1:]:
             if differing := {*constants, *file.names} ^ set(self.names):
                 raise InputError(
@@ -90,24 +86,7 @@ class Parts:
                         for name, cell in constants.items()
                     } | chunk.cells.to_dict()
                     chunk = replace(chunk, cells=pl.DataFrame({n: columns[n] for n in self.names}))
-                yield _without_markers(chunk, self._markers) if self._markers else chunk
-
-
-def _without_markers(chunk: CellChunk, markers: Sequence[str]) -> CellChunk:
-    """Before the types are found, so that a marker makes no column of numbers into labels."""
-    texts, numbers = [clean(each).lower() for each in markers], numbers_among(markers)
-
-    def emptied(cells: pl.Series) -> pl.Series:
-        if cells.dtype.is_numeric():
-            return cells.set(cells.cast(pl.Float64).is_in(numbers).fill_null(False), None)
-        if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
-            return cells
-        text = cells.cast(pl.String).str.strip_chars(PADDING).str.to_lowercase()
-        is_marked = text.is_in(texts) | text.cast(pl.Float64, strict=False).is_in(numbers)
-        return pl.select(pl.when(~is_marked.fill_null(False)).then(cells)).to_series()
-
-    cells = pl.DataFrame({each.name: emptied(each) for each in chunk.cells})
-    return replace(chunk, cells=cells, own=chunk.cells if chunk.own is None else chunk.own)
+                yield chunk
 
 
 def _open(path: Path, options: ReadOptions) -> CellSource:

@@ -14,16 +14,9 @@ from weka_hnb.io.checks import check_class, find_roles, warn_of_classes, warn_of
 from weka_hnb.io.formats import FORMATS, ReadOptions, is_arff, path_of
 from weka_hnb.io.screen import Screened, screen
 from weka_hnb.learners.training import usable_rows
-from weka_hnb.table.frames import is_frame, series_by_name, table_of_frame
-from weka_hnb.table.labels import (
-    class_renames,
-    label_counts,
-    renamed,
-    without_markers,
-    without_unused_labels,
-)
+from weka_hnb.table.cells import labels_of
+from weka_hnb.table.labels import label_counts, without_markers, without_unused_labels
 from weka_hnb.table.table import Column, Table
-from weka_hnb.table.values import column_to_fit
 
 SUFFIXES = tuple(FORMATS)
 CELLS_IN_MEMORY = 33_000_000
@@ -35,20 +28,17 @@ def read_table(
 ) -> Table:
     """A whole file, frame or table. Its class has two or more labels, and may have gaps.
 
-    ``name`` stands for a frame or a table in messages.
+    ``name`` stands for a frame in messages.
     """
     options = options or ReadOptions()
-    if isinstance(source, Path) and not is_arff(source):
+    if not (isinstance(source, Table) or is_arff(source)):
         from weka_hnb.io.training import TrainingFile
 
-        return TrainingFile(source, options).read()
-    if isinstance(source, Path | Table):
-        table = read_arff(source, options) if isinstance(source, Path) else source
-        roles = find_roles(options, table.source, table.names, table.class_name)
-        columns = tuple(_as_labels(c) if c.name in roles.nominal else c for c in table.columns)
-        table = roles.arrange(replace(table, columns=columns))
-    else:
-        table = _of_frame(source, options, name or "the frame")
+        return TrainingFile(source, options, name).read()
+    table = source if isinstance(source, Table) else read_arff(Path(source), options)
+    roles = find_roles(options, table.source, table.names, table.class_name)
+    columns = tuple(_as_labels(c) if c.name in roles.nominal else c for c in table.columns)
+    table = roles.arrange(replace(table, columns=columns))
     check_class(table)
     return table
 
@@ -64,7 +54,7 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
         table = usable_rows(whole)
         in_file, usable = len(whole), len(table)
         empty = [column.name for column in table.attributes if column.gaps.all()]
-        warn_of_classes(table, _class_rows(table), {}, {})
+        warn_of_classes(table, _class_rows(table), {})
         warn_of_columns(table)
     else:
         from weka_hnb.io.training import TrainingFile
@@ -78,7 +68,7 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
         empty = [
             column.name
             for column in table.attributes
-            if column.gaps.all() and not (is_sample and file.has_values(column.name))
+            if column.gaps.all() and not (is_sample and column.name not in file.empty)
         ]
         if is_sample:
 
@@ -104,19 +94,6 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     return replace(table, columns=columns)
 
 
-def _of_frame(frame: Any, options: ReadOptions, name: str) -> Table:
-    if not is_frame(frame):
-        raise InputError(f"{name}: give a pandas or polars DataFrame, not {type(frame).__name__}")
-    roles = find_roles(options, name, list(series_by_name(frame, name)))
-    table = table_of_frame(frame, name, roles.class_name, roles.nominal)
-    target = table.target
-    renames = class_renames(_class_rows(table))
-    columns = tuple(renamed(c, renames) if c is target else c for c in table.columns)
-    table = roles.arrange(replace(table, columns=columns))
-    warn_of_classes(table, _class_rows(table), {}, renames)
-    return table
-
-
 def _class_rows(table: Table) -> dict[str, int]:
     counts = zip(table.target.labels, label_counts(table.target).tolist(), strict=True)
     return {label: rows for label, rows in counts if rows}
@@ -127,7 +104,7 @@ def _as_labels(column: Column) -> Column:
         return replace(column, kind="nominal")
     is_date = column.kind == "date"
     cells = np.asarray(column.values).astype("datetime64[ms]") if is_date else column.values
-    return column_to_fit(column.name, cells, nominal=True)
+    return labels_of(column.name, cells)
 
 
 def _usable(table: Table) -> Table:

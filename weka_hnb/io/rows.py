@@ -14,6 +14,7 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import warn
 from weka_hnb.io.header import Header, is_figure
 from weka_hnb.table.matching import BLANKS, PADDING, is_marker
+from weka_hnb.table.typer import Declared
 
 _MOST_FOOTER_ROWS = 20
 _LEAST_SUMMED_ROWS = 5
@@ -32,12 +33,11 @@ _NOTE = re.compile(r"[`#*(].*|\S+\s.*", re.DOTALL)
 
 @dataclass(frozen=True, eq=False)
 class CellChunk:
-    """Some rows of a file. A cell is text as typed, or a stored number; null or "" if empty."""
+    """Some rows of a file. A cell is text as typed, or a stored value; null or "" if empty."""
 
     cells: pl.DataFrame
     lines: NDArray[np.int64]  # where each row starts
     where: str  # what goes before such a number in a message, as in "loans.csv, line"
-    own: pl.DataFrame | None = None  # the user's values, where those are not the cells themselves
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -57,8 +57,8 @@ class CellSource(ABC):
     source: str  # what stands for it in messages
     names: list[str]
     separator: str | None = None
-    # Columns that the source itself declares as labels, each with its order if it has one.
-    declared: Mapping[str, tuple[str, ...]] = {}
+    declared: Mapping[str, Declared] = {}  # the columns that the source itself holds as labels
+    skipped_last: str | None = None  # the last column, if it cannot be read
 
     @abstractmethod
     def chunks(self, notify: bool) -> Iterator[CellChunk]:

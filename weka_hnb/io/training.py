@@ -14,41 +14,28 @@ from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import argument, note, warn
-from weka_hnb.core.threads import spread
+from weka_hnb.core.notices import warn
 from weka_hnb.io.checks import (
     WEIGHT,
     check_class,
     check_class_is_no_measure,
+    choose_class,
     find_roles,
     warn_of_classes,
     warn_of_columns,
+    weights_of,
 )
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.parts import Parts
 from weka_hnb.io.rows import CellChunk
-from weka_hnb.table.cells import TextCells
-from weka_hnb.table.census import Census, agreed_mark
-from weka_hnb.table.labels import (
-    Renames,
-    class_renames,
-    code_renames,
-    joined,
-    label_counts,
-    labelled,
-    renamed,
-    without_unused_labels,
-)
-from weka_hnb.table.limits import MOST_CLASSES, check_classes, check_weights
-from weka_hnb.table.matching import listed
+from weka_hnb.table.labels import joined, label_counts, without_unused_labels
+from weka_hnb.table.limits import MOST_CLASSES, check_classes
 from weka_hnb.table.table import Column, Kind, Spelling, Table
+from weka_hnb.table.typer import Declared, Typer
 
 _SEED = 20_050_709  # no seed that a table is likely to have been generated with
 # The sample may outgrow its size by this share before it is thinned.
 _SLACK = 0.05
-
-_STEPS_A_CELL = 20
-_LONGEST_ABBREVIATION = 4
 
 
 class Reservoir:
@@ -125,176 +112,84 @@ def _thinned(column: Column, kept: NDArray[np.bool_]) -> Column:
 class TrainingFile:
     """``read`` gives the table. After that, ``chunks`` can go through all the rows again."""
 
-    def __init__(self, source: Any, options: ReadOptions) -> None:
-        self._parts = Parts(source, options)
-        self.source, self.names = self._parts.source, self._parts.names
+    def __init__(self, source: Any, options: ReadOptions, name: str | None = None) -> None:
+        self._parts = parts = Parts(source, options, name)
+        self.source, self.names = parts.source, parts.names
+        if parts.skipped_last and options.class_name is None:
+            raise InputError(
+                f"{self.source}: the last column, {parts.skipped_last!r}, cannot be read and so "
+                f"cannot be the class; {choose_class()}"
+            )
         self._roles = roles = find_roles(options, self.source, self.names)
         self._weight = roles.aside.get(WEIGHT)
-        self._as_labels = {roles.class_name, *roles.nominal, *self._parts.declared}
-        self._may_be_strings = set(self.names) - {roles.class_name, *roles.nominal}
-        self._censuses = {name: Census() for name in self.names}
-        self._types: dict[str, tuple[Kind, Spelling]] = {}
-        self._renames: dict[str, Renames] = {}
+        self._as_labels = dict.fromkeys([roles.class_name, *roles.nominal], Declared())
+        declared = self._as_labels | dict(parts.declared)
+        declared.pop(self._weight or "", None)
+        self._typer = Typer(self.source, declared, options.missing, parts.separator, self._weight)
         self._first_places: dict[str, str] = {}  # by class
         self.class_rows: Counter[str] = Counter()  # of the rows that have a weight
+        self.empty = set(self.names)  # the columns that have no value in any row
         self.rows = 0
 
     def read(self, most_rows: int | None = None) -> Table:
         """All the rows, or a random sample of them, in order. Some may have no class."""
-        held, guesses = Reservoir(most_rows), {name: set[object]() for name in self.names}
+        held = Reservoir(most_rows)
         for chunk in self._parts.chunks("reading"):
-            cells = self._surveyed(chunk)
-            table = self._converted(cells)
-            for name, (kind, spelling) in self._types.items():
-                if self._censuses[name].count["known"]:
-                    guesses[name].add(_conversion(kind, spelling))
-            self._count_classes(chunk, table)
-            if any(len(each) > 1 for each in guesses.values()):
-                held = Reservoir(most_rows)  # the rows will be read again, so only survey them
-            else:
+            table = self._table(self._typer.survey(chunk.cells.to_dict()))
+            self._count(chunk, table)
+            if not self._typer.is_overturned:
                 held.add(table)
-        if any(self._is_overturned(name, guesses[name]) for name in self.names):
+        if self._typer.is_overturned:
             held = Reservoir(most_rows)
-            for chunk in self._parts.chunks("reading again"):
-                held.add(self._converted(_text_cells(chunk)))
-        return self._checked(held.columns(self._types))
+            for table in self._converted("reading again"):
+                held.add(table)
+        return self._checked(held.columns(self._typer.types))
 
     def chunks(self, activity: str) -> Iterator[Table]:
         """Each lists only its own labels, and has no string columns."""
+        return map(self._roles.arrange, self._converted(activity))
+
+    def _converted(self, activity: str) -> Iterator[Table]:
         for chunk in self._parts.chunks(activity):
-            columns = self._converted(_text_cells(chunk)).columns
-            tidy = tuple(renamed(column, self._renames[column.name]) for column in columns)
-            yield self._roles.arrange(Table(self.source, tidy))
+            yield self._table(self._typer.convert(chunk.cells.to_dict()))
 
-    def has_values(self, name: str) -> bool:
-        return self._censuses[name].count["known"] > 0
+    def _table(self, columns: list[Column]) -> Table:
+        return Table(self.source, tuple(columns), self._roles.class_name)
 
-    def _surveyed(self, chunk: CellChunk) -> dict[str, TextCells]:
-        cells, censuses = _text_cells(chunk), self._censuses
-        steps = _STEPS_A_CELL * len(chunk) * len(cells)
-        spread(lambda name: censuses[name].add(cells[name]), self.names, steps)
-        beside = agreed_mark(censuses.values())
-        for name, census in censuses.items():
-            kind = "nominal" if name in self._as_labels else census.kind
-            kind = "numeric" if name == self._weight else kind
-            self._types[name] = kind, census.spelling(kind, beside, self._parts.separator)
-        return cells
-
-    def _converted(self, cells: dict[str, TextCells]) -> Table:
-        columns = tuple(cells[name].column(name, *self._types[name]) for name in self.names)
-        return Table(self.source, columns, self._roles.class_name)
-
-    def _is_overturned(self, name: str, guesses: set[object]) -> bool:
-        kind, spelling = self._types[name]
-        wrong = guesses - {_conversion(kind, spelling)}
-        return bool(wrong) or (kind == "numeric" and self._censuses[name].mixes_percent)
-
-    def _count_classes(self, chunk: CellChunk, table: Table) -> None:
+    def _count(self, chunk: CellChunk, table: Table) -> None:
         target = table.target
         for code, label in enumerate(target.labels[: MOST_CLASSES + 1]):
             if label not in self._first_places:
                 self._first_places[label] = chunk.place(int(np.argmax(target.values == code)))
         check_classes(self.source, target.name, len(self._first_places))
         if self._weight is not None:
-            weights = table.column(self._weight).values
-            self._check_weights(chunk, weights)
+            census = self._typer.censuses.get(self._weight)
+            weights = weights_of(table.column(self._weight), self.source, census, chunk.place)
             target = replace(target, values=target.values[weights > 0])
         self.class_rows.update(dict(zip(target.labels, label_counts(target).tolist(), strict=True)))
+        self.empty = {name for name in self.empty if table.column(name).gaps.all()}
         self.rows += len(chunk)
 
-    def _check_weights(self, chunk: CellChunk, weights: Floats) -> None:
-        assert self._weight is not None
-        census = self._censuses[self._weight]
-        about = f"{argument(WEIGHT, self._weight)} holds"
-        if census.count["not numeric"]:
-            text = census.example("not numeric")
-            raise InputError(f"{self.source}: {about} {text}, which is no number; correct it")
-        if (negative := weights < 0).any():
-            row = int(negative.argmax())
-            raise InputError(
-                f"{chunk.place(row)}: {about} {weights[row]:g}, but no weight may be negative"
-            )
-        largest = int(np.nan_to_num(weights).argmax())
-        check_weights(chunk.place(largest), weights[largest : largest + 1])
-
     def _checked(self, columns: list[Column]) -> Table:
-        beside, separator = agreed_mark(self._censuses.values()), self._parts.separator
-        for name, census in self._censuses.items():
-            if name not in self._as_labels:
-                for doubt in census.doubts(*self._types[name], beside, separator):
-                    warn(f"{self.source}: column {name!r} {doubt}")
-        self._settle_labels(columns)
-        tidy = (renamed(column, self._renames[column.name]) for column in columns)
-        typed = tuple(
+        for doubt in self._typer.doubts():
+            warn(f"{self.source}: {doubt}")
+        columns = [
             replace(column, kind="string")
-            if column.name in self._may_be_strings and _differs_in_every_row(column)
-            else _in_order(column, self._parts.declared.get(column.name, ()))
-            for column in tidy
-        )
-        table = self._roles.arrange(Table(self.source, typed))
+            if column.name not in self._as_labels and _differs_in_every_row(column)
+            else column
+            for column in self._typer.settle(columns, self._roles.class_name)
+        ]
+        renames = self._typer.renames[self._roles.class_name]
+        as_spelled, self.class_rows = self.class_rows, Counter()
+        for label, rows in as_spelled.items():
+            if rows and (name := renames.get(label, label)) is not None:
+                self.class_rows[name] += rows
+        table = self._roles.arrange(self._table(columns))
         check_class(table)
         check_class_is_no_measure(table)
-        renames = self._renames[self._roles.class_name]
-        warn_of_classes(table, self.class_rows, self._first_places, renames)
+        warn_of_classes(table, self.class_rows, self._first_places)
         warn_of_columns(table)
         return table
-
-    def _settle_labels(self, columns: list[Column]) -> None:
-        """Decide which labels are gaps, and which are other spellings of one label."""
-        target, censuses = self._roles.class_name, self._censuses
-        labels = {each.name: [*each.labels, *censuses[each.name].markers] for each in columns}
-        self._renames = {name: code_renames(labels[name]) for name in self.names}
-        self._renames[target] = renames = class_renames(self.class_rows)
-        merged: Counter[str] = Counter()
-        for label, rows in self.class_rows.items():
-            if rows and (name := renames.get(label, label)) is not None:
-                merged[name] += rows
-        self.class_rows = merged
-        # R and databases write every gap as NA or NULL, and leave no cell empty.
-        if any(census.count["empty"] for census in censuses.values()):
-            return
-        gaps = {
-            marker
-            for name, (kind, _) in self._types.items()
-            for marker in censuses[name].markers
-            if kind != "nominal" or marker in self._renames[name]
-        }
-        for column in columns:
-            name = column.name
-            found = sorted(gaps & censuses[name].markers - set(self._renames[name]))
-            others = set(column.labels) - censuses[name].markers
-            if found and column.has_labels and name != target and not _has_abbreviation(others):
-                self._renames[name] = {**self._renames[name], **dict.fromkeys(found)}
-                note(
-                    f"{self.source}: column {name!r} has {listed(found)}, which is read as a gap, "
-                    "as it is in other columns"
-                )
-
-
-def _text_cells(chunk: CellChunk) -> dict[str, TextCells]:
-    return {cells.name: TextCells(cells) for cells in chunk.cells}
-
-
-def _conversion(kind: Kind, spelling: Spelling) -> object:
-    """Alike for the types that give the same values."""
-    return kind, spelling.fraction_marks(), spelling.day_first is False, spelling.minutes_first
-
-
-def _has_abbreviation(labels: set[str]) -> bool:
-    """Beside EU or APAC, NA is a place."""
-    return any(
-        1 < len(label) <= _LONGEST_ABBREVIATION and label.isalpha() and label.isupper()
-        for label in labels
-    )
-
-
-def _in_order(column: Column, order: tuple[str, ...]) -> Column:
-    """With the labels of an ordered categorical in their declared order."""
-    present = set(column.labels)
-    if not order or not present <= set(order):
-        return column
-    labels = tuple(label for label in order if label in present)
-    return replace(labelled(column.name, column.values, column.labels, labels), ordered=True)
 
 
 def _differs_in_every_row(column: Column) -> bool:

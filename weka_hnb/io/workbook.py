@@ -30,8 +30,7 @@ from weka_hnb.io.header import HEAD_ROWS, HeadRow, find_header
 from weka_hnb.io.rows import CellChunk, CellSource, data_rows
 from weka_hnb.table.limits import MOST_EMPTY_CELLS, MOST_EXPANDED_BYTES
 from weka_hnb.table.matching import find_name
-from weka_hnb.table.parsing import PLAIN_TWO_WAY
-from weka_hnb.table.values import cell_text
+from weka_hnb.table.values import TWO_WAY_NUMBER, cell_text
 
 _BLOCK_BYTES = 1 << 22
 _FILLED_CELL = re.compile(
@@ -229,7 +228,7 @@ def _text(value: object) -> str:
 
 def _as_stored(cells: pl.Series) -> pl.Series:
     """As numbers again, if the column holds nothing else and some of them had to be padded."""
-    if not cells.str.contains(_PADDED).any() or cells.str.contains(PLAIN_TWO_WAY).any():
+    if not cells.str.contains(_PADDED).any() or cells.str.contains(TWO_WAY_NUMBER).any():
         return cells
     numbers = cells.cast(pl.Float64, strict=False)
     return numbers if numbers.null_count() == (cells == "").sum() else cells

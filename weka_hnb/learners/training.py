@@ -12,7 +12,7 @@ from weka_hnb.learners.counts import Counts, Tally
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.scoring.model import TrainedModel, provenance
 from weka_hnb.table.binning import mean_of
-from weka_hnb.table.codes import check_weights
+from weka_hnb.table.limits import check_weights
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
@@ -51,7 +51,7 @@ def _check_rows(table: Table) -> None:
     if not len(table):
         raise InputError(f"{table.source}: no row has both a class and a weight above zero")
     if table.weights is not None:  # binning reads them before the rows are encoded
-        check_weights(table.weights, f"{table.source}: row weights")
+        check_weights(table.weights, lambda row: f"{table.source}: the weight of row {row + 1}")
 
 
 def model_of_tally(

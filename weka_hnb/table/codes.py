@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from weka_hnb.core.arrays import GAP, MOST_VALUES, Codes, Floats, Ints
-from weka_hnb.core.errors import InputError
+from weka_hnb.table.limits import check_weights
 
-MOST_WEIGHT = 1e15  # beside a larger one, an ordinary row is lost in the rounding of a sum
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -92,7 +91,7 @@ class Rows:
             raise ValueError("codes, classes and weights must have one entry for each row")
         if len(classes) and not 0 <= classes.min() <= classes.max() < n_classes:
             raise ValueError(f"classes must lie between 0 and {n_classes - 1}")
-        check_weights(weights)
+        check_weights(weights, lambda _: "the weight of a row")
         return cls(codes, classes, weights, sizes, n_classes)
 
     def __len__(self) -> int:
@@ -141,15 +140,6 @@ def hashed_rows(columns: Iterable[NDArray[Any]], rows: int) -> NDArray[np.uint64
         keys *= _MIXER
         keys ^= keys >> np.uint64(32)
     return keys
-
-
-def check_weights(weights: Floats, what: str = "row weights") -> None:
-    if not (np.isfinite(weights).all() and (weights >= 0).all()):
-        raise InputError(f"{what} must be finite and not negative")
-    if (most := weights.max(initial=0)) > MOST_WEIGHT:
-        raise InputError(
-            f"{what} may be at most {MOST_WEIGHT:g}, but one is {most:g}; scale them down"
-        )
 
 
 def checked_codes(codes: ArrayLike, sizes: Ints) -> Codes:

@@ -1,15 +1,15 @@
 """Columns of labels: changing them, joining chunks of them, and which can serve as predictors."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import GAP
-from weka_hnb.table.matching import fold_label, fold_loosely, is_marker, truth, without_fraction
+from weka_hnb.table.matching import clean
 from weka_hnb.table.table import Column, Table
 
 # What becomes of some labels: another label, or None for a gap.
@@ -19,34 +19,53 @@ A_DATE = "a date"  # why a column is left out
 POOLED = "(rare labels)"  # stands for those of only a row or two, and for any new one
 BLANK = "(blank)"
 
-_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]+)?")
 _IDENTIFIER_SHARE = 0.9
 _IDENTIFIER_MIN_ROWS = 10
 
 
 def labelled(
-    name: str, places: NDArray[np.integer], texts: Sequence[str | None], labels: Sequence[str]
+    name: str,
+    places: NDArray[np.integer],
+    texts: Sequence[str | None],
+    labels: Iterable[str] | None = None,
 ) -> Column:
-    """A nominal column of ``labels``, from each row's place in ``texts``, or GAP."""
-    if list(labels) == list(texts) and places.dtype.kind == "i":
-        return Column(name, "nominal", places, labels)
-    code_of: dict[str | None, int] = {label: code for code, label in enumerate(labels)}
-    return Column(name, "nominal", _recoded(places, texts, code_of), labels)
+    """A nominal column, from each row's place in ``texts``, or GAP. A text of None is a gap too.
+
+    The labels are the distinct texts, in their order, unless they are given.
+    """
+    if labels is None:
+        labels = dict.fromkeys(text for text in texts if text is not None)
+    labels = tuple(labels)
+    if labels != tuple(texts) or places.dtype.kind != "i":
+        places = _recoded(places, texts, {label: code for code, label in enumerate(labels)})
+    return Column(name, "nominal", places, labels)
 
 
 def renamed(column: Column, renames: Renames) -> Column:
     """Labels keep their order. Those that get the same name become one."""
     if not renames:
         return column
-    texts = [renames.get(label, label) for label in column.labels]
-    labels = tuple(dict.fromkeys(text for text in texts if text is not None))
-    values = labelled(column.name, column.values, texts, labels).values
-    return replace(column, values=values, labels=labels)
+    new = labelled("", column.values, [renames.get(label, label) for label in column.labels])
+    return replace(column, values=new.values, labels=new.labels)
+
+
+def marked(texts: Iterable[str], markers: Sequence[str]) -> list[bool]:
+    """Which texts are one of a table's own markers for a gap: in any case, or as a number.
+
+    So the marker 0 stands for 0.0, but not for False.
+    """
+    wanted = set(map(_as_marker, markers))
+    return [_as_marker(text) in wanted for text in texts]
 
 
 def numbers_among(markers: Sequence[str]) -> list[float]:
-    return [float(marker) for marker in markers if _PLAIN_NUMBER.fullmatch(marker.strip())]
+    return [marker for marker in map(_as_marker, markers) if isinstance(marker, float)]
+
+
+def _as_marker(text: str) -> str | float:
+    text = clean(text).lower()
+    return float(text) if _PLAIN_NUMBER.fullmatch(text) else text
 
 
 def without_markers(column: Column, markers: Sequence[str]) -> Column:
@@ -54,8 +73,8 @@ def without_markers(column: Column, markers: Sequence[str]) -> Column:
     if not markers or column.kind == "date":
         return column
     if column.has_labels:
-        folded = set(map(fold_label, markers))
-        return renamed(column, {each: None for each in column.labels if fold_label(each) in folded})
+        gaps = compress(column.labels, marked(column.labels, markers))
+        return renamed(column, dict.fromkeys(gaps))
     is_marked = np.isin(column.values, numbers_among(markers))
     return replace(column, values=np.where(is_marked, np.nan, column.values))
 
@@ -87,39 +106,6 @@ def joined(parts: Sequence[Column]) -> Column:
     code_of: dict[str | None, int] = {label: code for code, label in enumerate(labels)}
     values = np.concatenate([_recoded(part.values, part.labels, code_of) for part in parts])
     return replace(parts[0], values=values, labels=tuple(labels))
-
-
-def code_renames(labels: Sequence[str]) -> Renames:
-    """Among labels that are numbers, NA is a gap and 1.0 is the same as 1."""
-    if not all(_NUMBER.fullmatch(label) or is_marker(label) for label in labels):
-        return {}
-    present = set(labels)
-    markers = {label: None for label in labels if is_marker(label)}
-    same = {label: without_fraction(label) for label in labels}
-    if len(markers) == len(labels):
-        return {}
-    return {**{old: new for old, new in same.items() if old != new and new in present}, **markers}
-
-
-def class_renames(counts: Mapping[str, int]) -> Renames:
-    """As for codes. Besides, NA is a gap among yes and no, and ``Yes`` and ``yes.`` are one class.
-
-    The commonest spelling stands for the rest. Single letters differ by their case.
-    """
-    renames = dict(code_renames(list(counts)))
-    real = [label for label in counts if not is_marker(label)]
-    two_way = bool(real) and all(truth(label) is not None for label in real)
-    if two_way:
-        renames |= {label: None for label in counts if is_marker(label)}
-    alike = defaultdict(list)
-    for label in sorted(set(real) - set(renames)):
-        folded = fold_loosely(label)
-        alike[truth(label) if two_way else folded if len(folded) > 1 else label].append(label)
-    for group in alike.values():
-        usual = max(group, key=counts.__getitem__)
-        merged = {label: usual for label in group if label != usual}
-        renames = {old: new and merged.get(new, new) for old, new in renames.items()} | merged
-    return renames
 
 
 def _recoded(

@@ -1,15 +1,14 @@
 """The most that a table may hold. Past any of these, it is refused before the work grows."""
 
-from typing import Any
+from collections.abc import Callable
 
-from numpy.typing import NDArray
-
+from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
-from weka_hnb.table.codes import MOST_WEIGHT
 
-MOST_COLUMNS = 10_000
+MOST_COLUMNS = 100_000
 MOST_CLASSES = 1_000
+MOST_WEIGHT = 1e15  # beside a larger one, an ordinary row is lost in the rounding of a sum
 MOST_LINE_CHARACTERS = 4_000_000
 # Of a file that is held whole once it is unpacked: a workbook, or an ARFF file.
 MOST_EXPANDED_BYTES = 1_000_000_000
@@ -33,9 +32,13 @@ def check_classes(source: str, class_name: str, classes: int) -> None:
         )
 
 
-def check_weights(source: str, weights: NDArray[Any] | None) -> None:
-    if weights is not None and (largest := weights.max(initial=0)) > MOST_WEIGHT:
+def check_weights(weights: Floats, about: Callable[[int], str]) -> None:
+    """``about`` gives the start of the message, for the row that is wrong."""
+    is_sound = (weights >= 0) & (weights <= MOST_WEIGHT)
+    if not is_sound.all():
+        row = int(is_sound.argmin())
+        remedy = "divide all the weights by one number" if weights[row] > 0 else "correct it"
         raise InputError(
-            f"{source}: a row has the weight {largest:.3g}, and the limit is {MOST_WEIGHT:.0e}; "
-            "divide all the weights by one number"
+            f"{about(row)} holds {weights[row]:g}, but a weight must be a number from 0 to "
+            f"{MOST_WEIGHT:g}; {remedy}"
         )

@@ -1,25 +1,27 @@
 """Numbers, amounts, durations and dates as people and spreadsheets spell them."""
 
-from dataclasses import dataclass
+import re
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats
+from weka_hnb.table import forms
+from weka_hnb.table.forms import Parsed
+from weka_hnb.table.matching import BLANKS, LOOKALIKES, PADDING, clean, is_marker
+from weka_hnb.table.values import EXACT_WHOLE_FLOATS, as_typed
 
-# What a cell shows besides its value, as bits.
-POINT = 1  # a decimal point, or commas between thousands
-COMMA = 2  # a decimal comma, or dots between thousands
-TWO_WAY = 4  # one mark before three digits; POINT or COMMA then says which mark
-PERCENT = 8
-BOUND = 16  # such as <40
-CODE = 32  # a leading zero
-SHORT_CLOCK = 64  # such as 10:30, which is hours and minutes, or minutes and seconds
-
-PLAIN_TWO_WAY = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
+# A number and then its unit, which is the group: km, °C, m², l/100km or sq ft.
+MEASURE = r"^[^\p{L}]*[0-9] ?([\p{L}°‰\"′″][^ ]{0,15}(?: [\p{L}.]+){0,2})$"
 
 _CURRENCY = r"(?:(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|zł)"
+_ACCOUNTING_ZERO = rf"^\s*(?:{_CURRENCY}\s*[-–—]+|[-–—]+\s*{_CURRENCY})\s*$"
+_HAS_DIGIT = "^[^#]*[0-9０-９]"  # but for a spreadsheet's #DIV/0!
+# Like gaps, these are no reason to doubt a column's type, but the user should hear of them.
+_FAULT = re.compile(r"#[a-z/0]+[!?]|#+|[+-]?(inf|infinity|∞)|[-–—.]+", re.IGNORECASE)
+_DAY_SECONDS = 86_400
 _NO_LETTERS = r"[^A-Za-z\p{No}]*"  # nor a footnote's ², which would be normalised to a digit
 # A cheap test that spares words and identifiers the full treatment.
 _MAYBE_NUMBER = rf"^{_NO_LETTERS}{_CURRENCY}?{_NO_LETTERS}(?:[eE][+-]?[0-9]+|{_CURRENCY}\)?)?$"
@@ -66,83 +68,115 @@ _MAYBE_DATE = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Numbers:
-    """Cells as parsed with no spelling: 1,250 is a fraction here, and 10:30 starts with hours."""
-
-    values: Floats  # NaN for a cell that is no number
-    forms: NDArray[np.uint8]
-
-    def showing(self, bits: int, among: int = 0) -> NDArray[np.bool_]:
-        """The cells that have all of ``bits``, and no other bit of ``among``."""
-        return self.forms & (bits | among) == bits
-
-    def as_spelled(self, fraction_marks: str, minutes_first: bool = False) -> Floats:
-        values = self.values.copy()
-        for mark, bit in ((".", POINT), (",", COMMA)):
-            if mark not in fraction_marks:
-                thousands = self.showing(TWO_WAY | bit)
-                values[thousands] = np.round(values[thousands] * 1000, 6)
-        if minutes_first:
-            values[self.showing(SHORT_CLOCK)] /= 60
-        return values
+def tidied(text: pl.Series) -> pl.Series:
+    """With no padding, and with plain spaces and hyphens."""
+    return text.str.replace_many(LOOKALIKES).str.strip_chars(PADDING)
 
 
-def plain_numbers(cells: pl.Series) -> Floats:
-    """The cells that are finite numbers as a program writes them, with NaN elsewhere."""
-    values = cells.cast(pl.Float64, strict=False).to_numpy()
-    infinite = np.isinf(values)
-    return np.where(infinite, np.nan, values) if infinite.any() else values
+def parse_plain(text: pl.Series) -> Parsed:
+    """The common case: numbers as a program writes them. Any other cell is left as empty."""
+    values = as_typed(text.cast(pl.Float64, strict=False).to_numpy(writable=True))
+    shown = np.full(len(text), forms.NUMBER, np.uint32)
+    zeros = (text >= "00") & (text < "0:")  # 0 and then a digit
+    if zeros.any():
+        shown[zeros.arg_true()] |= forms.CODE
+    if np.fmax.reduce(values, initial=0) >= EXACT_WHOLE_FLOATS:
+        # Round amounts and times in nanoseconds lose nothing as floats.
+        shown[_has(text, "^-?[0-9]{16,}$") & ~_has(text, "000$")] |= forms.LONG
+    shown[np.isnan(values)] = forms.EMPTY
+    return Parsed(values, shown)
 
 
-def parse_numbers(text: pl.Series) -> Numbers:
+def parse_spelled(texts: pl.Series) -> Parsed:
+    """Any cells. This is slow, and so is meant for the distinct texts that are not plain."""
+    parsed = Parsed(np.full(len(texts), np.nan), np.zeros(len(texts), np.uint32))
+    is_figure = _has(texts, f"{_HAS_DIGIT}|{_ACCOUNTING_ZERO}")
+    words = texts.filter(~is_figure) if is_figure.any() else texts
+    parsed.forms[~is_figure] = [_form_of_word(clean(word or "")) for word in words.to_list()]
+    if is_figure.any():
+        figures = _parse_figures(tidied(texts.filter(is_figure)))
+        parsed.values[is_figure], parsed.forms[is_figure] = figures.values, figures.forms
+    return parsed
+
+
+def _form_of_word(word: str) -> int:
+    if word in BLANKS:
+        return forms.EMPTY
+    if is_marker(word):
+        return forms.MARKER
+    return forms.WORD | forms.FAULT if _FAULT.fullmatch(word) else forms.WORD
+
+
+def _parse_figures(text: pl.Series) -> Parsed:
+    numbers, dates = parse_numbers(text), parse_dates(text)
+    by_day, by_month = ~np.isnan(dates.day_first), ~np.isnan(dates.month_first)
+    of_dates = (
+        forms.DATE
+        + forms.DAY_FIRST * (by_day & ~by_month)
+        + forms.MONTH_FIRST * (by_month & ~by_day)
+        + forms.TWO_WAY_DATE * (by_day & by_month & (dates.day_first != dates.month_first))
+    )
+    of_words = forms.WORD + forms.MEASURE * _has(text, MEASURE)
+    readings = [numbers.showing(forms.NUMBER), by_day, by_month]
+    return Parsed(
+        np.select(readings, [numbers.values, *dates], np.nan),
+        np.select(readings, [numbers.forms, of_dates, of_dates], of_words),
+    )
+
+
+def parse_numbers(text: pl.Series) -> Parsed:
     """Cells with no padding. Each is read by itself, whichever decimal mark it has.
 
     A number may have thousands separators, a currency, a percent sign, an accountant's minus or
     the sign of a bound. A duration or a time of day is a number of seconds.
     """
-    values, forms = np.full(len(text), np.nan), np.zeros(len(text), np.uint8)
-    if not len(text):
-        return Numbers(values, forms)
+    values, shown = np.full(len(text), np.nan), np.zeros(len(text), np.uint32)
     for hint, parse in ((_MAYBE_NUMBER, _amounts), ("[0-9]:[0-5][0-9]", _clocks)):
-        rows = np.flatnonzero(text.str.contains(hint).to_numpy() & np.isnan(values))
+        rows = np.flatnonzero(_has(text, hint) & np.isnan(values))
         if len(rows):
-            values[rows], forms[rows] = parse(text.gather(rows))
-    unread = ~np.isfinite(values)
-    values[unread], forms[unread] = np.nan, 0
-    return Numbers(values, forms)
+            values[rows], shown[rows] = parse(text.gather(rows))
+    return Parsed(as_typed(values), (shown | forms.NUMBER) * np.isfinite(values))
+
+
+def _floats(cells: pl.Series) -> Floats:
+    return cells.cast(pl.Float64, strict=False).to_numpy()
 
 
 def _amounts(text: pl.Series) -> tuple[Floats, NDArray[np.integer]]:
-    forms = np.zeros(len(text), np.int64)
+    shown = np.zeros(len(text), np.int64)
     in_dollars = np.zeros(len(text), np.bool_)
     if text.str.contains("[^0-9.,-]|.-").any():
         in_dollars = _has(text, "[$£][^.]*,")  # where those come first, commas part thousands
-        text = text.str.normalize("NFKC").str.replace("[−–]", "-")
-        forms += BOUND * _has(text, _BOUND) + PERCENT * _has(text, "%")
+        text = text.str.normalize("NFKC").str.replace(_ACCOUNTING_ZERO, "0")
+        # An apostrophe keeps a spreadsheet from taking a sign for the start of a formula.
+        text = text.str.replace("[−–]", "-").str.replace("^'([+-])", "${1}")
+        shown += forms.BOUND * _has(text, _BOUND) + forms.PERCENT * _has(text, "%")
         text = (
             text.str.replace(_BOUND, "")
-            .str.replace(rf"^([+(-]?) ?{_CURRENCY} ?| ?{_CURRENCY}(\)?)$", "${1}${2}")
+            .str.replace(rf"^([+(-]?) *{_CURRENCY} *| *{_CURRENCY}(\)?)$", "${1}${2}")
             .str.replace(r"([0-9][.,])--?$", "${1}00")  # a price of 5,- has no cents, and no minus
             .str.replace(r" ?%(\)?)$", "${1}")
             .str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}")
         )
     with_point, with_comma = (_has(text, _well_formed(*marks)) for marks in (".,", ",."))
     with_comma = with_comma & ~(in_dollars & with_point)
-    has_point, has_comma = _has(text, r"\."), _has(text, ",")
-    two_way = with_point & with_comma & (has_point | has_comma)
-    by_comma = np.where(two_way, has_comma, with_comma & ~with_point)
-    by_point = np.where(two_way, has_point, with_point & ~with_comma)
-    forms += POINT * by_point + COMMA * by_comma + TWO_WAY * two_way
-    forms += CODE * _has(text, "^[+-]?0[0-9]")
+    two_way_comma = with_point & with_comma & _has(text, ",")
+    by_comma = with_comma & ~with_point
+    shown += (
+        forms.POINT * (with_point & ~with_comma)
+        + forms.COMMA * by_comma
+        + forms.TWO_WAY_POINT * (with_point & with_comma & _has(text, r"\."))
+        + forms.TWO_WAY_COMMA * two_way_comma
+        + forms.CODE * _has(text, "^[+-]?0[0-9]")
+    )
     digits = text.str.replace_all("[, '’]", "")
-    if by_comma.any():
+    if (by_comma := by_comma | two_way_comma).any():
         swapped = text.str.replace_all("[. '’]", "").str.replace(",", ".", literal=True)
         digits = swapped.zip_with(pl.Series(by_comma), digits)
-    if (percent := forms & PERCENT > 0).any():
+    if (percent := shown & forms.PERCENT > 0).any():
         # By the exponent, since 1.1 / 100 is not the float that is typed as 0.011.
         digits = (digits + "e-2").zip_with(pl.Series(percent), digits)
-    return np.where(with_point | with_comma, plain_numbers(digits), np.nan), forms
+    return np.where(with_point | with_comma, _floats(digits), np.nan), shown
 
 
 def _well_formed(mark: str, other: str) -> str:
@@ -156,9 +190,9 @@ def _well_formed(mark: str, other: str) -> str:
 def _clocks(text: pl.Series) -> tuple[Floats, NDArray[np.integer]]:
     parts = text.str.to_lowercase().str.extract_groups(_CLOCK).struct.unnest()
     days, first, second, third = (
-        plain_numbers(parts[name]) for name in ("days", "first", "second", "third")
+        _floats(parts[name]) for name in ("days", "first", "second", "third")
     )
-    fraction = plain_numbers(parts["fraction"].str.replace(",", "."))
+    fraction = _floats(parts["fraction"].str.replace(",", "."))
     has_half, negative = _has(parts["half"], "m"), _has(parts["minus"], "-")
     hours = np.where(first > 12, np.nan, first % 12 + 12 * _has(parts["half"], "p"))
     minutes = np.where(has_half, hours, first) * 60 + second
@@ -168,31 +202,26 @@ def _clocks(text: pl.Series) -> tuple[Floats, NDArray[np.integer]]:
     seconds += np.nan_to_num(fraction)
     # In "-1 day, 23:00:00" the minus belongs to the days alone.
     sign = np.where(negative, -1, 1)
-    values = np.where(np.isnan(days), sign * seconds, sign * days * 86_400 + seconds)
-    return values, SHORT_CLOCK * (short & ~is_lap_time)
+    values = np.where(np.isnan(days), sign * seconds, sign * days * _DAY_SECONDS + seconds)
+    is_past_a_day = np.abs(values) > _DAY_SECONDS
+    return values, (short & ~is_lap_time) * (forms.SHORT_CLOCK + forms.LONG_MINUTES * is_past_a_day)
 
 
 def _has(text: pl.Series, pattern: str) -> NDArray[np.bool_]:
     return text.str.contains(pattern).fill_null(False).to_numpy()
 
 
-@dataclass(frozen=True, eq=False)
-class Dates:
+class Dates(NamedTuple):
     """Milliseconds since 1970 by each order of day and month, with NaN where it gives no date."""
 
     day_first: Floats
     month_first: Floats
 
-    def as_spelled(self, day_first: bool) -> Floats:
-        """The order only matters for the cells that fit both."""
-        usual, other = (self.day_first, self.month_first)[:: 1 if day_first else -1]
-        return np.where(np.isnan(usual), other, usual)
-
 
 def parse_dates(cells: pl.Series) -> Dates:
     """Cells with no padding. A time with no zone is taken as UTC, the same on every machine."""
     day_first, month_first = np.full((2, len(cells)), np.nan)
-    rows = np.flatnonzero(cells.str.contains(_MAYBE_DATE).to_numpy())
+    rows = np.flatnonzero(_has(cells, _MAYBE_DATE))
     if len(rows):
         text = cells.gather(rows).str.to_lowercase()
         clear = _parsed(text, _CLEAR_FORMS)
@@ -201,11 +230,11 @@ def parse_dates(cells: pl.Series) -> Dates:
     return Dates(day_first, month_first)
 
 
-def _parsed(text: pl.Series, forms: tuple[str, ...]) -> Floats:
+def _parsed(text: pl.Series, layouts: tuple[str, ...]) -> Floats:
     values = np.full(len(text), np.nan)
-    for form in forms:
+    for form in layouts:
         pattern = f"^{_WEEKDAY}{form}{_TIME}$"
-        found = np.flatnonzero(text.str.contains(pattern).to_numpy())
+        found = np.flatnonzero(_has(text, pattern))
         if len(found):
             parts = text.gather(found).str.extract_groups(pattern).struct.unnest()
             values[found] = parts.select(_milliseconds()).to_series().to_numpy()

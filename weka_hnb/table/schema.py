@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.threads import spread
+from weka_hnb.table.as_trained import columns_as_trained
 from weka_hnb.table.binning import (
     Binning,
     bin_codes,
@@ -22,15 +23,12 @@ from weka_hnb.table.binning import (
     rows_for_auto,
 )
 from weka_hnb.table.codes import Rows
-from weka_hnb.table.labels import POOLED, is_ticked_or_blank, numbers_among, without_markers
-from weka_hnb.table.matching import BLANKS, LabelMatcher, is_marker, listed, match_names
+from weka_hnb.table.labels import POOLED, is_ticked_or_blank, marked, numbers_among
+from weka_hnb.table.matching import BLANKS, LabelMatcher, clean, is_marker, listed, match_names
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling, Table
-from weka_hnb.table.values import column_as_trained, label_text
+from weka_hnb.table.values import EXACT_WHOLE_FLOATS, as_typed, is_gap, label_text
 
-# Told of a column's name and of those labels in it that the schema lacks.
-OnUnseen = Callable[[str, list[str]], None]
-
-_PLAIN = frozenset({float, int})
+_PLAIN = frozenset({str, float, int, bool, np.float64, np.int64})
 
 
 @dataclass(frozen=True)
@@ -90,23 +88,22 @@ class Attribute:
     def matcher(self) -> LabelMatcher:
         return LabelMatcher(self.labels)
 
-    @cached_property
-    def plain_labels(self) -> dict[str, int]:
-        """The codes of the texts that are taken as they stand."""
-        return {label: code for code, label in enumerate(self.labels) if label not in BLANKS}
+    def label_code(self, label: str) -> int:
+        """A label that training never saw is GAP, even where a gap has a code of its own.
 
-    @cached_property
-    def plain_size(self) -> float:
-        """The largest number that is taken as it stands, or a negative one if none is."""
-        if self.kind != "numeric" or self.exact_codes:
-            return -1.0
-        return min(self.spelling.most_without_sign, 2.0**53)
+        NA and the like are gaps wherever training did not have them as labels.
+        """
+        place = self.matcher.place(label)
+        if place == GAP and (is_marker(label) or marked([label], self.missing)[0]):
+            return self.gap_code
+        return place
 
-    def encode(self, column: Column, on_unseen: OnUnseen | None = None) -> NDArray[Any]:
-        """A label that training never saw is GAP, even where a gap has a code of its own."""
+    def encode(self, column: Column) -> NDArray[Any]:
         if self.kind == "nominal":
-            column = without_markers(column, self.missing)
-            return _label_codes(column, self.matcher, self.gap_code, on_unseen)
+            if not self.gap_is_value and tuple(column.labels) == self.labels:
+                return column.values
+            places = [*map(self.label_code, column.labels), self.gap_code]
+            return np.array(places, np.int32).take(column.values)
         codes = bin_codes(column.values, self.cuts)
         if self.gap_is_value:
             codes = np.where(codes == GAP, np.int16(self.gap_code), codes)
@@ -115,19 +112,30 @@ class Attribute:
         return codes
 
     def encode_cell(self, cell: Any) -> int:
-        """As ``encode_cells``, but quick for a gap, a truth value and numpy's own numbers."""
-        if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        """As ``encode_cells``, but quick for a gap, a label and a truth value."""
+        if is_gap(cell):
             return self.gap_code
-        if isinstance(cell, float | int | np.integer):
-            if -self.plain_size <= cell <= self.plain_size:
-                return bisect_left(self.cuts, float(cell))
-            if (code := self.plain_labels.get(label_text(cell))) is not None:
-                return code
+        if self.kind == "nominal" and isinstance(cell, str | int | float):
+            return self.label_code(clean(label_text(cell)))
         return self.encode_cells([cell])[0]
 
     def encode_cells(self, cells: Sequence[Any]) -> list[int]:
         """The codes of cells as a file or a frame would hold them."""
-        return self.encode(column_as_trained(self, np.fromiter(cells, object, len(cells)))).tolist()
+        (column,) = columns_as_trained([self], [np.fromiter(cells, object, len(cells))])
+        return self.encode(column).tolist()
+
+    @cached_property
+    def shortcut(self) -> tuple[dict[Any, int], float]:
+        """The cells that are looked up, and the size of the largest number that the cuts place."""
+        if self.kind == "nominal":
+            return {label: at for at, label in enumerate(self.labels) if label not in BLANKS}, -1
+        if self.kind == "date":
+            return {}, -1
+        largest = min(self.spelling.most_without_sign, EXACT_WHOLE_FLOATS - 1)
+        # A cut point that passed through single precision may lie just above itself.
+        singles = np.array([cut for cut in self.cuts if abs(cut) < largest], np.float32)
+        codes = bin_codes(as_typed(singles), self.cuts).tolist()
+        return dict(zip(singles.tolist(), codes, strict=True)) | self.exact_codes, largest
 
 
 @dataclass(frozen=True)
@@ -217,29 +225,25 @@ class Schema:
         places = {name: place for place, name in enumerate(offered)}
         return [places[found[name]] for name in self.names]
 
-    def encode(self, table: Table, on_unseen: OnUnseen | None = None) -> Codes:
+    def encode(self, table: Table) -> Codes:
         """Columns are matched by name and labels by text. An unseen label becomes a gap."""
         codes = np.empty((len(table), len(self.attributes)), np.int16, order="F")
         places = self.locate(table.names, table.source)
         columns = [table.columns[place] for place in places]
 
         def encode(i: int) -> None:
-            codes[:, i] = self.attributes[i].encode(columns[i], on_unseen)
-
-        measures = []
-        for i, (attribute, column) in enumerate(zip(self.attributes, columns, strict=True)):
-            if column.has_labels != (attribute.kind == "nominal"):
-                if not column.gaps.all():
-                    raise InputError(
-                        f"{table.source}: column {column.name!r} is {column.kind}, but was "
-                        f"{attribute.kind} in training; give it the same type"
-                    )
+            attribute, column = self.attributes[i], columns[i]
+            if column.has_labels == (attribute.kind == "nominal"):
+                codes[:, i] = attribute.encode(column)
+            elif column.gaps.all():
                 codes[:, i] = attribute.gap_code
-            elif column.has_labels:
-                encode(i)  # here, so that unseen labels are told of in order
             else:
-                measures.append(i)
-        spread(encode, measures, len(table) * len(measures))
+                raise InputError(
+                    f"{table.source}: column {column.name!r} is {column.kind}, but was "
+                    f"{attribute.kind} in training; give it the same type"
+                )
+
+        spread(encode, range(len(columns)), codes.size)
         return codes
 
     def rows_of(self, table: Table) -> Rows:
@@ -253,54 +257,41 @@ class Schema:
         A clean number or a known label is looked up in plain Python, which is far quicker than
         numpy for a single cell. Any other cell goes the way of a frame's.
         """
+        codes = []
         try:
-            return [
-                bisect_left(cuts, cell)
-                if type(cell := record[name]) in _PLAIN and least <= cell <= most
-                else labels[cell]
-                if type(cell) is str and cell in labels
-                else attribute.encode_cell(cell)
-                for name, cuts, least, most, labels, attribute in self._shortcuts
-            ]
+            for name, cuts, known, largest, attribute in self._shortcuts:
+                cell = record[name]
+                if type(cell) not in _PLAIN:
+                    codes.append(attribute.encode_cell(cell))
+                elif cell in known:
+                    codes.append(known[cell])
+                elif type(cell) is not str and abs(cell) <= largest:
+                    codes.append(bisect_left(cuts, cell))
+                else:
+                    codes.append(attribute.encode_cell(cell))
         except KeyError:
             cells, places = list(record.values()), self.locate(list(map(str, record)), "X")
             return self.encode_record(
                 {name: cells[place] for name, place in zip(self.names, places, strict=True)}
             )
+        return codes
 
-    def encode_classes(self, table: Table, on_unseen: OnUnseen | None = None) -> Ints:
+    def encode_classes(
+        self, table: Table, on_unseen: Callable[[str, list[str]], None] | None = None
+    ) -> Ints:
         """Each row's class, or a gap where it has none or the table has no such column."""
         trained = [*self.names, self.class_name, *self.left_out]
         name = match_names(trained, table.names).get(self.class_name)
         if name is None or not (column := table.column(name)).has_labels:
             return np.full(len(table), GAP)
-        return _label_codes(column, LabelMatcher(self.class_labels), GAP, on_unseen).astype(
-            np.int64
-        )
+        classes = Attribute(name, "nominal", self.class_labels).encode(column).astype(np.int64)
+        if on_unseen and len(unseen := np.unique(column.values[(classes == GAP) & ~column.gaps])):
+            on_unseen(name, [column.labels[code] for code in unseen])
+        return classes
 
     @cached_property
     def _shortcuts(self) -> list[tuple[Any, ...]]:
-        return [
-            (a.name, a.cuts, -a.plain_size, a.plain_size, a.plain_labels, a)
-            for a in self.attributes
-        ]
-
-
-def _label_codes(
-    column: Column, matcher: LabelMatcher, gap_code: int, on_unseen: OnUnseen | None
-) -> NDArray[Any]:
-    if gap_code == GAP and tuple(column.labels) == tuple(matcher.labels):
-        return column.values
-    places = [matcher.place(label) for label in column.labels]
-    # NA and the like are gaps wherever training did not have them as labels.
-    unseen = [at for at, place in enumerate(places) if place == GAP]
-    for at in unseen:
-        places[at] = gap_code if is_marker(column.labels[at]) else GAP
-    if on_unseen and unseen:
-        used = np.intersect1d(unseen, column.values).tolist()
-        if labels := [column.labels[at] for at in used if not is_marker(column.labels[at])]:
-            on_unseen(column.name, labels)
-    return np.array([*places, gap_code], np.int32).take(column.values)
+        return [(each.name, each.cuts, *each.shortcut, each) for each in self.attributes]
 
 
 def _nominal(column: Column, weights: Floats | None) -> Attribute:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 from weka_hnb.core.errors import InputError, suggest
 
 Kind = Literal["nominal", "numeric", "date", "string"]
+
+# A new value is seldom twice the largest of training, unless the whole column has another scale.
+_LEAST_SHARE_BEYOND = 0.01
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Spelling:
     day_first: bool | None = None
     percent: float | None = None  # of a column with percent signs: its largest size, as a fraction
     minutes_first: bool = False  # 10:30 is ten and a half minutes, not hours
+    unit: str = ""  # that followed every number, as in 12 km
 
     def fraction_marks(self, cuts: Sequence[float] = (), semicolons: bool = False) -> str:
         """The marks with which the likes of 1.250 and 1,250 are fractions, and not thousands.
@@ -35,25 +40,20 @@ class Spelling:
 
     @property
     def most_without_sign(self) -> float:
-        """Among percentages, a larger number has lost its sign, and a smaller is a fraction."""
+        """Among percentages, a larger number alone has lost its sign; a smaller is a fraction."""
         return 2 * self.percent if self.percent else np.inf
 
+    def lacks_signs(self, bare: NDArray[Any]) -> bool:
+        """Whether numbers with no percent sign are percentages too. They all share one scale."""
+        sizes = np.abs(bare)
+        beyond = np.count_nonzero(sizes > self.most_without_sign)
+        return bool(beyond > _LEAST_SHARE_BEYOND * np.count_nonzero(sizes > 0))
+
     def with_signs_restored(self, bare: NDArray[Any]) -> NDArray[Any]:
-        """Numbers that were written with no percent sign."""
-        if not self.percent:
+        if not self.lacks_signs(bare):
             return bare
         with np.errstate(over="ignore"):
-            hundredths = np.where(np.abs(bare) < 1e4, np.round(bare / 100, 12), bare / 100)
-        return np.where(np.abs(bare) > self.most_without_sign, hundredths, bare)
-
-    @property
-    def lost_signs(self) -> str:
-        """What to say of a column in which that was needed."""
-        return (
-            "has numbers with no percent sign, among percentages; those beyond "
-            f"{self.most_without_sign:.3g} are read as percentages and the rest as fractions, so "
-            "add the sign if that is wrong"
-        )
+            return np.where(np.abs(bare) < 1e4, np.round(bare / 100, 12), bare / 100)
 
 
 UNSPELLED = Spelling()
@@ -102,17 +102,21 @@ class Table:
         return [column.name for column in self.columns]
 
     def column(self, name: str) -> Column:
-        for column in self.columns:
-            if column.name == name:
-                return column
-        raise InputError(f"{self.source}: no column is named {name!r}; {suggest(name, self.names)}")
+        if name not in self._by_name:
+            hint = suggest(name, self.names)
+            raise InputError(f"{self.source}: no column is named {name!r}; {hint}")
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in reversed(self.columns)}
 
     @property
     def target(self) -> Column:
         """The class column: the one named, or else the last."""
         return self.columns[-1] if self.class_name is None else self.column(self.class_name)
 
-    @property
+    @cached_property
     def attributes(self) -> tuple[Column, ...]:
         """Every column but the class."""
         target = self.target
@@ -123,16 +127,3 @@ class Table:
         weights = None if self.weights is None else self.weights[rows]
         aside = {role: replace(each, values=each.values[rows]) for role, each in self.aside.items()}
         return replace(self, columns=columns, weights=weights, aside=aside)
-
-
-class Trained(Protocol):
-    """What a model remembers of a column, as far as reading new cells needs it."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def kind(self) -> Kind: ...
-    @property
-    def spelling(self) -> Spelling: ...
-    @property
-    def cuts(self) -> tuple[float, ...]: ...

@@ -15,11 +15,10 @@ from sklearn.utils.validation import has_fit_parameter
 from weka_hnb.core.arrays import Floats, probabilities
 from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Classifier
-from weka_hnb.estimators.declared import DeclaredArray
-from weka_hnb.estimators.stored import takes_declared_classes
+from weka_hnb.estimators.features import CodesOf
 from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.study.adapters import libraries
-from weka_hnb.study.adapters.method import Method, Setting, Trial, numbered, numbers, sizes
+from weka_hnb.study.adapters.method import Method, Setting, Trial, numbers, sizes
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.table.table import Table
 
@@ -105,7 +104,6 @@ class _Trial:
         self._present, self._classes = np.unique(classes, return_inverse=True)
         if key := _fit_argument(estimator, "classes"):
             self._present, self._classes, self._arguments[key] = declared, classes, declared.copy()
-        self._order = np.r_[self._present, np.setdiff1d(declared, self._present)]
         is_weighted = train.weights is not None and (train.weights != 1).any()
         if is_weighted and (key := _fit_argument(estimator, "sample_weight")):
             self._arguments[key] = train.weights
@@ -134,9 +132,12 @@ class _Trial:
             for receiver in receivers:  # or it trips on a value that its training rows lack
                 if _parameters(receiver).get("min_categories", 0) is None:
                     receiver.set_params(min_categories=sizes(train))
-        header = numbered(train)
-        classes = self._present if takes_declared_classes(self.estimator) else None
-        return [DeclaredArray.of(array, header, classes) for array in arrays]
+        header = train.take(np.arange(0)).attributes
+        for part in (self.estimator, *_parameters(self.estimator).values()):
+            if isinstance(part, Classifier):
+                codes = CodesOf(header, part not in receivers, part.categorical_features)
+                part.set_params(categorical_features=codes)
+        return arrays
 
     def fit(self) -> None:
         self.estimator.fit(self._rows, self._classes, **self._arguments)
@@ -153,9 +154,9 @@ class _Trial:
             predicted = np.asarray(estimator.predict(rows))[:, None] == classes
         if predicted.shape != (len(rows), len(classes)):
             raise ValueError(f"it gave scores of shape {predicted.shape}, not a row's per class")
-        everyone = np.zeros((len(rows), len(self._order)))
-        everyone[:, self._order[classes]] = predicted
-        absent = np.setdiff1d(self._target.values, self._order[classes])
+        everyone = np.zeros((len(rows), len(self._target.labels)))
+        everyone[:, self._present[classes]] = predicted
+        absent = np.setdiff1d(self._target.values, self._present[classes])
         self.absent_classes = [self._target.labels[code] for code in absent]
         return everyone
 

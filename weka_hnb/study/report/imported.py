@@ -12,13 +12,12 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import note, warn
 from weka_hnb.evaluation.metrics import METRICS
 from weka_hnb.io.formats import ReadOptions
-from weka_hnb.io.frames import frame_cells
 from weka_hnb.io.parts import Parts
 from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.result import DatasetSummary, FoldResult, LearnerSummary, StudyResult
-from weka_hnb.table.cells import TextCells
+from weka_hnb.table.cells import cells_of, labels_of
 from weka_hnb.table.matching import is_marker, match_names
-from weka_hnb.table.table import UNSPELLED
+from weka_hnb.table.table import Spelling
 
 _COUNTS = ("run", "fold", "n_train", "n_test")
 _TIMES = ("fit_seconds", "predict_seconds")
@@ -41,11 +40,8 @@ class _Results:
         self._cells = pl.concat([chunk.cells for chunk in chunks], how="vertical_relaxed")
         self.places = [chunk.place(row) for chunk in chunks for row in range(len(chunk))]
 
-    def _column(self, name: str) -> TextCells:
-        return TextCells(frame_cells(self._cells.get_column(self.names[name])))
-
     def texts(self, name: str) -> list[str]:
-        column = self._column(name).labels(name)
+        column = labels_of(name, self._cells[self.names[name]])
         if column.gaps.any():
             raise InputError(f"{self.places[column.gaps.argmax()]}: no {name} is named; add it")
         return [column.labels[code] for code in column.values]
@@ -54,8 +50,11 @@ class _Results:
         """NaN at a gap, and throughout for a column that is not there."""
         if name not in self.names:
             return np.full(len(self.places), np.nan)
-        cells, marks = self._column(name), "" if name in _COUNTS else ".,"
-        values, typed = cells.column(name, "numeric", UNSPELLED, marks).values, cells.labels(name)
+        cells = cells_of({name: self._cells[self.names[name]]})[name]
+        typed = cells.labels(name)
+        # 1,250 is a count of over a thousand, but a score or a time of just over one.
+        has_commas = name not in _COUNTS and any("," in label for label in typed.labels)
+        values = cells.column(name, "numeric", Spelling("," if has_commas else ".")).values
         for row in np.flatnonzero(np.isnan(values) & ~typed.gaps):
             if not is_marker(text := typed.labels[typed.values[row]]):
                 raise InputError(

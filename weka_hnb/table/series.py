@@ -1,0 +1,109 @@
+"""The one conversion of a frame's column: to a polars series of plain values, and that to text."""
+
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from weka_hnb.table.frames import is_a
+from weka_hnb.table.values import cell_text, distinct, has_long_numbers, is_gap
+
+_STORED_TYPES = {bool, int, float, Decimal, datetime, date, time, timedelta}
+
+
+def as_polars(name: str, column: Any) -> pl.Series:
+    """A series or a flat array, with durations as seconds, bytes as text and instants in UTC.
+
+    polars' own conversion would need pyarrow, and refuses mixed cells.
+    """
+    if is_a(column, "pandas", "Series"):
+        column = _from_pandas(column)
+    elif isinstance(column, pl.Series) and (column.dtype.is_nested() or column.dtype.is_object()):
+        column = np.fromiter(column.to_list(), object, len(column))
+    series = _from_array(name, column) if isinstance(column, np.ndarray) else column
+    dtype = series.dtype
+    if isinstance(dtype, pl.Duration):
+        return series.alias("").dt.total_microseconds() / 1e6
+    if isinstance(dtype, pl.Datetime) and dtype.time_zone:
+        return series.to_physical().cast(pl.Datetime(dtype.time_unit, "UTC"))
+    if isinstance(dtype, pl.Binary):
+        with suppress(pl.exceptions.PolarsError):
+            return series.cast(pl.String)
+        return series.alias("").bin.encode("hex")
+    return series
+
+
+def as_stored(series: pl.Series) -> Any:
+    """An array of its numbers or dates, or else the series, which is read as text."""
+    dtype = series.dtype
+    if isinstance(dtype, pl.Decimal) and dtype.scale:
+        return series.cast(pl.String).cast(pl.Float64).to_numpy()  # the float that is typed so
+    if (dtype.is_integer() or dtype.is_decimal()) and not has_long_numbers(series):
+        return series.cast(pl.Int64).to_numpy()
+    if dtype.is_float() or isinstance(dtype, pl.Date | pl.Datetime):
+        return series.to_numpy()
+    return series
+
+
+def as_text(series: pl.Series) -> pl.Series:
+    """Truths and dates are written as Python's users write them."""
+    if isinstance(series.dtype, pl.String):
+        return series
+    series = series.alias("")  # polars would take a name such as * for a pattern
+    text = series.dt.to_string() if series.dtype.is_temporal() else series.cast(pl.String)
+    if series.dtype == pl.Boolean:
+        return text.str.to_titlecase()
+    if series.dtype == pl.Datetime:
+        return text.str.replace(r"( 00:00:00)?\.0+(\+00:00)?$", "")
+    return text
+
+
+def _from_pandas(series: Any) -> Any:
+    if series.dtype.name.startswith("datetime64"):
+        return series.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
+    is_whole_with_gaps = series.dtype.kind in "iu" and series.hasnans  # floats would round them
+    is_measure = series.dtype.kind in "iufcm" and not is_whole_with_gaps
+    if is_measure and (values := series.to_numpy()).dtype.kind != "O":
+        return values
+    try:
+        places, values = series.factorize()
+    except (TypeError, NotImplementedError):  # lists and the like, which are refused by name
+        return series.to_numpy(object)
+    return _from_values(places, values.tolist())
+
+
+def _from_array(name: str, cells: Any) -> pl.Series:
+    if cells.dtype.kind in "mM":
+        return pl.Series(cells.astype(f"{cells.dtype.kind}8[us]"))
+    if cells.dtype.kind in "biuf":
+        return pl.Series(cells, nan_to_null=True)
+    return _from_values(*distinct(name, cells))
+
+
+def _from_values(places: Any, values: list[Any]) -> pl.Series:
+    """From each row's place among some Python values, or -1 for a gap."""
+    plain = [None if is_gap(value) else _python_value(value) for value in values]
+    return _series_of([*plain, None]).gather(places.astype(np.int64))
+
+
+def _python_value(value: Any) -> Any:
+    if isinstance(value, np.floating):
+        return float(str(value))  # so that a 32-bit 0.1 stays 0.1
+    return value.item() if isinstance(value, np.integer | np.bool_) else value
+
+
+def _series_of(values: list[Any]) -> pl.Series:
+    types = {type(value) for value in values if value is not None}
+    with suppress(TypeError, OverflowError, RuntimeError, pl.exceptions.PolarsError):
+        if types == {int, float}:
+            return pl.Series(values, dtype=pl.Float64, strict=False)
+        if len(types) == 1 and types <= _STORED_TYPES:
+            return pl.Series(values)
+    texts = [
+        None if each is None else cell_text(each).encode(errors="replace").decode()
+        for each in values
+    ]
+    return pl.Series(texts, dtype=pl.String)

@@ -1,0 +1,223 @@
+"""The one typer: from the cells of a file, a frame or an array to the columns to learn from."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from weka_hnb.core.notices import note
+from weka_hnb.table import forms
+from weka_hnb.table.cells import Cells, StoredCells, cells_of
+from weka_hnb.table.census import Census, agreed_mark
+from weka_hnb.table.labels import Renames, label_counts, labelled, renamed, without_markers
+from weka_hnb.table.matching import clean, is_marker, listed
+from weka_hnb.table.renames import are_truths, code_renames, has_abbreviation, spelling_renames
+from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling
+from weka_hnb.table.values import distinct, is_gap, label_text
+
+_LABELS: tuple[Kind, Spelling] = ("nominal", UNSPELLED)
+_MOST_RENAMES_NAMED = 3
+_WHOLE_NUMBER = re.compile(r"\s*[+-]?[0-9]+\s*")
+_FEW_CODES, _LEAST_ROWS_A_CODE = 20, 5
+_GLANCE = 10
+
+
+class Declared(NamedTuple):
+    """That a column holds labels, and which ones if its source says so."""
+
+    labels: tuple[str, ...] = ()
+    ordered: bool = False
+
+
+class Typer:
+    """Give each chunk of rows to ``survey``, and the columns of all of them to ``settle``.
+
+    ``markers`` are the table's own for a gap, and the ``weight`` is numbers whatever it holds.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        declared: Mapping[str, Declared],
+        markers: Sequence[str] = (),
+        separator: str | None = None,
+        weight: str | None = None,
+    ) -> None:
+        self._source, self._declared, self._markers = source, declared, markers
+        self._separator, self._weight = separator, weight
+        self.types: dict[str, tuple[Kind, Spelling]] = {}
+        self.censuses: dict[str, Census] = {}  # of the columns of text that may be numbers or dates
+        self.is_overturned = False  # whether a chunk was read by a type that later cells changed
+        self._stored: set[str] = set()
+        self._conversions: dict[str, object] = {}
+        self.renames: dict[str, Renames] = {}
+
+    def survey(self, chunk: Mapping[str, Any]) -> list[Column]:
+        """Series or flat arrays as columns, of the types that the cells so far suggest."""
+        cells = cells_of(chunk, self._markers, self._declared)
+        for name, each in cells.items():
+            self.types.setdefault(name, _LABELS)
+            if isinstance(each, StoredCells):
+                self._stored.add(name)
+                if name not in self._declared and name not in self._conversions:
+                    self._suggest(name, each.kind, UNSPELLED)
+            elif name not in self._declared:
+                self.censuses.setdefault(name, Census()).add(each)
+        self._beside = agreed_mark(self.censuses.values())
+        for name, census in self.censuses.items():
+            if census.known or name == self._weight:
+                kind = "numeric" if name == self._weight else census.kind
+                spelling = census.spelling(kind, self._beside, self._separator)
+                self._suggest(name, kind, spelling, census.count)
+        return self._converted(cells)
+
+    def convert(self, chunk: Mapping[str, Any]) -> list[Column]:
+        """A chunk that was surveyed before. Once they are settled, it has the final labels."""
+        labels = {name for name, (kind, _) in self.types.items() if kind == "nominal"}
+        columns = self._converted(cells_of(chunk, self._markers, labels))
+        return [renamed(column, self.renames.get(column.name, {})) for column in columns]
+
+    def settle(self, columns: Sequence[Column], class_name: str | None = None) -> list[Column]:
+        """Put the labels in order, and decide which are gaps or other spellings of one label."""
+        self._surveyed = columns
+        return [
+            self._settled(column, column.name == class_name) if column.has_labels else column
+            for column in columns
+        ]
+
+    def doubts(self) -> Iterator[str]:
+        for name, census in self.censuses.items():
+            for doubt in census.doubts(*self.types[name], self._beside, self._separator):
+                yield f"column {name!r} {doubt}"
+
+    def _suggest(
+        self, name: str, kind: Kind, spelling: Spelling, count: Counter[int] | None = None
+    ) -> None:
+        has_bare_numbers = count and count[forms.PERCENT] < count[forms.NUMBER]
+        # Alike for the types that give the same values.
+        conversion = (
+            kind,
+            spelling.fraction_marks(),
+            spelling.day_first is False,
+            spelling.minutes_first,
+            spelling.percent if has_bare_numbers else None,
+        )
+        self.is_overturned |= self._conversions.get(name, conversion) != conversion
+        self.types[name], self._conversions[name] = (kind, spelling), conversion
+
+    def _converted(self, cells: Mapping[str, Cells]) -> list[Column]:
+        return [
+            without_markers(cells[name].labels(name), self._markers)
+            if kind == "nominal"
+            else cells[name].column(name, kind, spelling)
+            for name, (kind, spelling) in self.types.items()
+        ]
+
+    def _settled(self, column: Column, is_class: bool) -> Column:
+        name, declared = column.name, self._declared.get(column.name, Declared())
+        if declared.labels:
+            order = list(dict.fromkeys([*declared.labels, *column.labels]))
+            if is_class:  # a class of no rows could not be learnt
+                order = [label for label in order if label in column.labels]
+        else:
+            # Numbers go by value, since a learner may share evidence between neighbouring labels.
+            order = sorted(column.labels, key=_by_value if name in self._stored else None)
+        column = replace(
+            labelled(name, column.values, column.labels, order), ordered=declared.ordered
+        )
+        is_as_given = not is_class and (declared.labels or name in self._stored)
+        self.renames[name] = {} if is_as_given else self._find_renames(column, is_class)
+        return without_markers(renamed(column, self.renames[name]), self._markers)
+
+    def _find_renames(self, column: Column, is_class: bool) -> Renames:
+        if renames := code_renames(column.labels):
+            return renames
+        about = f"{self._source}: column {column.name!r}"
+        rows = dict(zip(column.labels, label_counts(column).tolist(), strict=True))
+        markers = list(filter(is_marker, rows))
+        words = {label: count for label, count in rows.items() if label not in markers}
+        if is_class and are_truths(words):
+            gaps = markers
+        elif not markers or has_abbreviation(words):
+            gaps = []
+        else:
+            # The class is often the only column with gaps, and R writes them so.
+            from_r = is_class and len(words) > 1 and not column.gaps.any()
+            gaps = [
+                each for each in markers if each in self._gap_markers or (from_r and each == "NA")
+            ]
+            if gaps:
+                note(f"{about} has {listed(gaps)}, which is read as a gap")
+        spellings = spelling_renames(words, is_class)
+        if merged := [f"{old!r} as {new!r}" for old, new in spellings.items()]:
+            more = ", ..." if len(merged) > _MOST_RENAMES_NAMED else ""
+            shown = ", ".join(merged[:_MOST_RENAMES_NAMED]) + more
+            note(f"{about} has labels spelled in several ways; reading {shown}")
+        return {**dict.fromkeys(gaps), **spellings}
+
+    @cached_property
+    def _gap_markers(self) -> set[str]:
+        """R and databases write every gap as NA or NULL, and leave no cell empty."""
+        markers: set[str] = set()
+        for column in self._surveyed:
+            census = self.censuses.get(column.name)
+            if census.count[forms.EMPTY] if census else column.gaps.any():
+                return set()
+            if column.has_labels:
+                markers.update(filter(is_marker, code_renames(column.labels)))
+            elif census and census.count[forms.MARKER]:
+                markers.update(census.examples(forms.MARKER))
+        return markers
+
+
+def typed_columns(
+    source: str, columns: Mapping[str, Any], labels: Collection[str], markers: Sequence[str] = ()
+) -> tuple[Column, ...]:
+    """Of a whole frame's columns, with Python's warnings for any doubts."""
+    typer = Typer(source, dict.fromkeys(labels, Declared()) | declared_in(columns), markers)
+    typed = typer.settle(typer.survey(columns))
+    for doubt in typer.doubts():
+        warnings.warn(doubt, stacklevel=2)
+    return tuple(typed)
+
+
+def declared_in(columns: Mapping[str, Any]) -> dict[str, Declared]:
+    """Those of a frame's columns that it holds as labels: categoricals, and codes cast to text."""
+    declared = {}
+    for name, column in columns.items():
+        dtype = column.dtype
+        if type(dtype).__name__ in ("CategoricalDtype", "Enum"):
+            labels = (clean(label_text(each)) for each in dtype.categories if not is_gap(each))
+            declared[name] = Declared(
+                tuple(dict.fromkeys(labels)), getattr(dtype, "ordered", False)
+            )
+        elif type(dtype).__name__ == "Categorical" or _holds_codes(column):
+            declared[name] = Declared()
+    return declared
+
+
+def _holds_codes(column: Any) -> bool:
+    """People cast codes to text on purpose. Whole numbers that seldom repeat are amounts."""
+
+    def is_code(value: Any) -> bool:
+        return is_gap(value) or (isinstance(value, str) and bool(_WHOLE_NUMBER.fullmatch(value)))
+
+    is_text = getattr(column.dtype, "kind", type(column.dtype).__name__) in ("O", "U", "String")
+    if not is_text or not all(map(is_code, islice(column, _GLANCE))):
+        return False
+    _, values = distinct("", np.asarray(column, object))
+    is_few = len(values) <= max(_FEW_CODES, len(column) / _LEAST_ROWS_A_CODE)
+    return is_few and all(map(is_code, values))
+
+
+def _by_value(label: str) -> tuple[float, str]:
+    try:
+        return float(label), label
+    except ValueError:
+        return 0, label
