@@ -7,6 +7,7 @@ import os
 import re
 import runpy
 import shlex
+from decimal import Decimal
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -54,12 +55,12 @@ def with_figures(shown, figures):
 
 @pytest.mark.slow
 def test_the_analysts_pages_print_what_they_show(tmp_path):
-    """A figure may be a little off. RENEW_TUTORIAL=1 writes the printed ones into the page."""
+    """RENEW_TUTORIAL=1 writes the printed figures into the page."""
     runpy.run_path(str(SCRIPT), run_name="__main__")
-    for page in ("guides/tutorial.md", "guides/card.md", "guides/evaluate.md", "../README.md"):
+    for page in ("analyst.md", "guides/card.md", "guides/evaluate.md", "../README.md"):
         assert_commands_print_what_is_shown(page)
-    assert all((tmp_path / name).is_file() for name in ("check.html", "ranked.xlsx", "card.xlsx"))
-    assert_python_equals_the_commands(assert_python_examples_hold("guides/tutorial.md"))
+    assert all((tmp_path / name).is_file() for name in ("check.html", "ranked.xlsx"))
+    assert_python_equals_the_commands(assert_python_examples_hold("analyst.md"))
 
 
 def assert_commands_print_what_is_shown(name):
@@ -72,10 +73,15 @@ def assert_commands_print_what_is_shown(name):
             renewed = f"{command}\n{with_figures(shown, figures)}"
             page.write_text(page.read_text("utf-8").replace(block, renewed), "utf-8")
         else:
-            now, then = (
-                [float(f.replace(",", "")) for f in x] for x in (figures, FIGURE.findall(shown))
-            )
-            assert now == pytest.approx(then, rel=0.1, abs=0.06), done.stdout
+            for now, then in zip(figures, FIGURE.findall(shown), strict=True):
+                assert is_as_shown(now, then), f"{name} shows {then} for {now}:\n{done.stdout}"
+
+
+def is_as_shown(printed, shown):
+    """Whole numbers are equal. Another platform may round a fraction's last digit the other way."""
+    now, then = (Decimal(figure.replace(",", "")) for figure in (printed, shown))
+    last_place = then.as_tuple().exponent
+    return abs(now - then) <= (Decimal(10) ** last_place if last_place else 0)
 
 
 def assert_python_equals_the_commands(python):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 EVIDENCE, PAIRS, STRUCTURE = "What speaks for the class", "Pairs", "What the learner found"
 LENGTH, TESTED = "What its length costs", "On rows that it had not seen"
-_NO_BETTER = "On these rows, the model is no better than chance."
+_NO_BETTER = "The model is no better than chance, as far as these rows can show."
 _COLUMN = Heading("column", "name")
 _MOST_NAMED = 3
 _STRONGEST_SHOWN = 5
