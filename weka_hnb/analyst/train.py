@@ -165,12 +165,11 @@ def _with_columns(
         if isinstance(value, Mapping)
     }
     if "monotone" in changes:
-        sign = 1 if positive == 1 else -1  # the learner's directions are the second class's
         changes["monotone"] = {
-            name: sign * _direction(name, each) for name, each in changes["monotone"].items()
+            name: _direction(name, each) for name, each in changes["monotone"].items()
         }
-    if "base_odds" in options and positive == 0:
-        changes["base_odds"] = 1 / learner.options()["base_odds"]
+    if options.keys() & {"monotone", "base_odds", "settings"}:
+        changes["positive"] = rows.table.target.labels[positive]
     return replace(learner, **changes)
 
 
