@@ -13,7 +13,6 @@ from tests.tables import write_rows
 from weka_hnb import InputError
 from weka_hnb.analyst.summary import illustrations
 from weka_hnb.scoring.file import read_model, write_model
-from weka_hnb.scoring.tables import Terms
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +73,7 @@ def test_rank_gives_the_weightiest_of_the_steps_that_add_up(scorecard, new, reas
 
 def test_the_plotted_steps_are_what_the_scores_move_by(tmp_path):
     model = read_model(trained(tmp_path, SCORECARD + ",pairs=0"))
-    numbers, _ = illustrations(Terms(model), 1, ["late", "job"])
+    numbers, _ = illustrations(model, 1, ["late", "job"])
     above, below, _ = numbers.figure.axes
     codes = np.array([[code, -1, -1, -1] for code in (-1, 0, 1, 2, 3)])
     odds = np.diff(model.fitted.log_scores(codes))[:, 0]

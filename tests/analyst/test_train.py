@@ -25,7 +25,6 @@ from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.file import read_model
 from weka_hnb.scoring.model import default_positive
 from weka_hnb.scoring.reasons import log_odds
-from weka_hnb.scoring.tables import Terms
 from weka_hnb.table.schema import Schema
 
 
@@ -331,7 +330,7 @@ def test_the_default_is_a_scorecard_that_obeys_its_flags(positive, tmp_path):
     )
     model = read_model(tmp_path / "model")
     assert model.schema.attributes[model.schema.names.index("amount")].cuts == (4000, 9000)
-    assert not Terms(model).pairs
+    assert not model.pairs
     (row,) = loans(1)
     ages = write_loans(tmp_path / "ages.csv", [{**row, "age": age} for age in range(18, 80)])
     assert (np.diff(odds(model, ages)) <= 1e-12).all()

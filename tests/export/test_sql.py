@@ -245,12 +245,12 @@ def test_the_command_prints_one_select_for_a_table_in_a_schema(tmp_path):
     ("learner", "options", "complaint"),
     [
         ("hnb", {"sql": "sqlite", "table": "t"}, "hnb is not made of .* learner='scorecard'"),
-        ("aode", {"output": Path("card.xlsx")}, "aode is not made of"),
+        ("aode", {"output": Path("m.pmml")}, "aode is not made of"),
         ("nb", {}, "needs sql= "),
         ("nb", {"sql": "sqlite"}, "needs sql= .* and table="),
         ("nb", {"sql": "sqlite", "table": ""}, "cannot name a table"),
         ("nb", {"sql": "sqlite", "table": "t", "base_score": 1}, "base_score= does not apply"),
-        ("nb", {"output": Path("card.xlsx"), "points_to_double": math.nan}, "above 0"),
+        ("nb", {"output": Path("card.xlsx"), "points_to_double": 40}, "does not apply"),
         ("nb", {"output": Path("m.hnb"), "sql": "sqlite", "table": "t"}, "would be lost"),
     ],
 )

@@ -13,8 +13,10 @@ from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.folds import FoldFitter
 from weka_hnb.learners.learner import BayesLearner, CountLearner
 from weka_hnb.registry import LEARNERS, parse_learner
-from weka_hnb.scoring.packing import pack, unpack
-from weka_hnb.table.codes import MOST_WEIGHT, Rows
+from weka_hnb.scoring.packing import Unpacker, pack
+from weka_hnb.table.codes import Rows
+from weka_hnb.table.limits import MOST_WEIGHT
+from weka_hnb.table.schema import Attribute, Schema
 
 COUNTERS = [name for name, learner in LEARNERS.items() if issubclass(learner, CountLearner)]
 each_learner = pytest.mark.parametrize(
@@ -73,21 +75,32 @@ def test_impute_puts_in_the_training_mode(name):
     )
 
 
+def packed(fitted):
+    arrays = []
+    return pack(fitted, lambda array: arrays.append(array) or len(arrays) - 1), arrays
+
+
+def unpacked(description, arrays):
+    sizes = arrays[description["sizes"]]
+    attributes = [Attribute(f"x{i}", "numeric", cuts=(0,) * (n - 1)) for i, n in enumerate(sizes)]
+    return Unpacker(arrays, Schema(attributes, "y", ("a", "b", "c"))).fitted(description)
+
+
 @each_learner
 def test_packing_changes_no_bit(name):
     rows = sample(5, gaps=0.1)
     fitted = LEARNERS[name]().fit(rows)
-    again = unpack(*pack(fitted))
+    again = unpacked(*packed(fitted))
     np.testing.assert_array_equal(again.log_scores(rows.codes), fitted.log_scores(rows.codes))
 
 
 @each_learner
 def test_tables_of_the_wrong_size_are_not_unpacked(name):
-    description, arrays = pack(LEARNERS[name]().fit(sample(5)))
+    description, arrays = packed(LEARNERS[name]().fit(sample(5)))
     largest = max(range(len(arrays)), key=lambda place: arrays[place].size)
     arrays[largest] = arrays[largest][:-1]
-    with pytest.raises(ValueError, match="do not fit"):
-        unpack(description, arrays)
+    with pytest.raises(ValueError, match=r"do not fit|reshape"):
+        unpacked(description, arrays)
 
 
 @each_learner
@@ -163,5 +176,5 @@ def test_the_heaviest_weights_allowed_rank_as_merely_heavy_ones_do(name):
 
 
 def test_heavier_weights_are_refused():
-    with pytest.raises(InputError, match=r"at most 1e\+15, but one is 1e\+200; scale them"):
+    with pytest.raises(InputError, match=r"holds 1e\+200, but .* from 0 to 1e\+15"):
         sample(1, weights=np.full(120, 1e200))

@@ -89,7 +89,7 @@ class TwoParents(FromRows):
     """Counts for itself, in plain numpy."""
 
     def tables(self, counts, codes, classes, weights):
-        parents, tables = parse_learner("kdb").fit(ROWS).structure["parents"], []
+        parents, tables = parse_learner("kdb").fit(ROWS).structure.parents, []
         families = [[*row[row >= 0], i] for i, row in enumerate(parents)]
         for family in families:
             table = np.ones((*counts.sizes[family], len(counts.classes)))

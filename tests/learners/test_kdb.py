@@ -75,7 +75,7 @@ def test_kdb_equals_its_plain_loops(seed, n, sizes, n_classes, gaps, k):
     train, test = sample(seed, n, sizes, n_classes, gaps), sample(1, 12, sizes, n_classes, gaps)
     fitted = KDBLearner(k=k, missing="skip").fit(train)
     parents, plain = plain_kdb(train.codes.tolist(), train.classes.tolist(), sizes, n_classes, k)
-    assert [row[row >= 0].tolist() for row in fitted.structure["parents"]] == parents
+    assert [row[row >= 0].tolist() for row in fitted.structure.parents] == parents
     expected = [plain(row) for row in test.codes.tolist()]
     np.testing.assert_allclose(probabilities(fitted.log_scores(test.codes)), expected, atol=1e-9)
 

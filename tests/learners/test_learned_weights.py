@@ -46,7 +46,7 @@ def test_the_weights_are_the_optimum_that_scipy_finds():
     papers, learned = (
         HNB(weights=kind, categorical_features=range(4))
         .fit(X, y)
-        ._model.fitted.structure["parent_weights"]
+        ._model.fitted.structure.parent_weights
         for kind in ("information", "learned")
     )
     terms, centre = refitted_without_each(X, y), (papers + hnb._EVEN_SHARE / 4) * (1 - np.eye(4))

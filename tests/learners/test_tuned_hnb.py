@@ -168,13 +168,13 @@ def test_it_comes_far_closer_to_the_true_probabilities_than_hnb():
 def test_copies_of_a_column_share_its_exponent():
     rows, _ = binned_numbers(9, 2000)
     copied = Rows.of(rows.codes[:, [0, 0, 0, 0, 1, 2]], rows.classes, rows.sizes, 2)
-    naive = TunedHNBLearner().fit(copied).structure["exponents"][:, 0]
+    naive = TunedHNBLearner().fit(copied).structure.exponents[:, 0]
     assert naive[:4].max() < 0.6 * naive[4:].min()
 
 
 def test_bins_look_ordered_and_shuffled_labels_seldom_do():
     rows, _ = binned_numbers(10, 300)
-    assert TunedHNBLearner().fit(rows).structure["ordered"].tolist() == list(range(6))
+    assert TunedHNBLearner().fit(rows).structure.ordered.tolist() == list(range(6))
     random = np.random.default_rng(10)
     codes = np.column_stack([random.permutation(10)[rows.codes[:, 0]] for _ in range(1000)])
     counts = Counts.of(Rows.of(codes, rows.classes, [10] * 1000, 2), pairs=False)

@@ -9,7 +9,7 @@ from weka_hnb.io.read import read_table
 from weka_hnb.learners.training import fit_model
 from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.bands import Bands
-from weka_hnb.scoring.tables import Terms
+from weka_hnb.scoring.listing import listing
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Spelling
 
@@ -23,11 +23,11 @@ def test_a_value_alone_gives_its_likelihood_ratio(learner):
     counts = pd.crosstab(X.plan, y)
     shares = (counts + 1) / (counts + 1).sum()
     ratios = np.log(shares.leaves / shares.stays)
-    (plan,) = (each for each in Terms(model).columns if each.name == "plan")
+    (plan,) = (each for each in model.columns if each.name == "plan")
     effects = dict(zip(plan.axes[0].names, plan.effects(0), strict=True))
     assert effects.pop("unknown") == pytest.approx(ratios[X.plan.mode()[0]])
     assert effects == pytest.approx(dict(ratios))
-    assert plan.strength(0) == pytest.approx(
+    assert plan.strengths[0] == pytest.approx(
         X.plan.fillna(X.plan.mode()[0]).map(ratios).abs().mean()
     )
 
@@ -35,11 +35,11 @@ def test_a_value_alone_gives_its_likelihood_ratio(learner):
 def test_rows_and_rates_are_those_of_the_training_table():
     frame = pd.DataFrame({"x": [0, 0, 9, None, None, None], "y": list("abbaab")})
     model = fit_model(read_table(frame, name="f"), parse_learner("nb:bins=3"))
-    cells = pd.DataFrame(Terms(model).cells(0))
+    cells = pd.DataFrame(listing(model, 0))
     assert cells.band.tolist() == ["up to 3", "3 to 6", "above 6", "unknown"]
     assert cells.rows.tolist() == [2, 0, 1, 3]
     assert cells.observed_rate.tolist() == pytest.approx([0.5, np.nan, 0, 2 / 3], nan_ok=True)
-    unrecorded = pd.DataFrame(Terms(replace(model, value_weights=None)).cells(0))
+    unrecorded = pd.DataFrame(listing(replace(model, value_weights=None), 0))
     assert unrecorded.effect.equals(cells.effect)
     assert unrecorded.rows.isna().all()
 
@@ -79,7 +79,7 @@ def test_the_tables_add_up_to_the_scores(learner):
     codes = np.random.default_rng(0).integers(-1, model.schema.sizes, (300, X.shape[1]), np.int16)
     cells = (
         term.log_values[tuple(bands.places[codes[:, bands.column]] for bands in term.axes)]
-        for term in Terms(model).scoring
+        for term in model.terms
     )
     assert sum(cells, model.fitted.log_prior) == pytest.approx(model.fitted.log_scores(codes))
 

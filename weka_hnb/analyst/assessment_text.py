@@ -11,7 +11,6 @@ from weka_hnb.render.document import Grid, KeyFigure, Section, plain_grid
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.profile import GAPS
-from weka_hnb.scoring.tables import Terms
 
 RANKING, PROBABILITIES = "Does it put the right rows first?", "Can its probabilities be trusted?"
 DECISIONS, SEGMENTS = "What would acting on it yield?", "Does it work in every segment?"
@@ -50,7 +49,7 @@ def facts(
 def origin(model: TrainedModel) -> str:
     history = model.provenance
     trained = f"trained on {history['rows']:,} rows of {history['source']}"
-    card = card_of(Terms(model), default_positive(model))
+    card = card_of(model, default_positive(model))
     kind = f"card of {len(card.lines)} lines" if card else model.learner.name
     return f"{kind}, {trained}, {history['trained'][:10]}"
 

@@ -17,7 +17,6 @@ from weka_hnb.io.screen import Screened
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.reasons import log_odds
-from weka_hnb.scoring.tables import Terms
 from weka_hnb.table.table import Column, Table
 
 FOLDS = 5
@@ -78,7 +77,7 @@ def estimate_quality(
         # Bins included, or they would have seen the test rows.
         for at, model in enumerate(fit(table.take(split.train))):
             by_model[at].append(_log_scores(model, test))
-            if card := card_of(Terms(model), positive):
+            if card := card_of(model, positive):
                 lines[at].append(len(card.lines))
             if not at:
                 probed.append(log_odds(_log_scores(model, probe), positive))

@@ -25,7 +25,6 @@ from weka_hnb.render.document import Document, printable
 from weka_hnb.render.result import Library, PathLike, Result, frame_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import GAPS
-from weka_hnb.scoring.tables import Terms
 from weka_hnb.table.cells import labels_of
 from weka_hnb.table.matching import find_column, find_name, match
 from weka_hnb.table.table import Column
@@ -102,7 +101,7 @@ def evaluate(
     with gathered_warnings() as warnings:
         file = NewRows(source, model.schema, reading)
         weight = weigh(file, model, weight)
-        scoring, segments = ScoringPass(Terms(model), positive, file), _Segments(file, by)
+        scoring, segments = ScoringPass(model, positive, file), _Segments(file, by)
         rows, counted = outcomes_of(scoring, segments)
         own_warnings = scoring.watch.warnings()
         if _is_trained_on(model, file.source, rows):
@@ -222,7 +221,7 @@ def _of_the_other(
             "give a model of the same class"
         )
     with gathered_warnings(quiet=True):  # most would repeat those of the first pass
-        scoring = ScoringPass(Terms(other), positive, NewRows(source, other.schema, reading))
+        scoring = ScoringPass(other, positive, NewRows(source, other.schema, reading))
         scores = np.concatenate([batch.log_scores for batch in scoring.batches()])
     warnings = [f"for the other model, {warning}" for warning in scoring.watch.warnings()]
     if _is_trained_on(other, scoring.file.source, ours):

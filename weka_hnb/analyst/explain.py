@@ -19,10 +19,10 @@ from weka_hnb.io.new_rows import NewRows
 from weka_hnb.render.document import Breakdown, Document, Section, printable
 from weka_hnb.render.result import Library, Result, frame_of
 from weka_hnb.render.terminal import to_text
-from weka_hnb.scoring.card import cells_of
+from weka_hnb.scoring.listing import listing
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.reasons import evidence, strongest_rivals
-from weka_hnb.scoring.tables import Terms, strongest_first
+from weka_hnb.scoring.terms import strongest_first
 from weka_hnb.table.matching import LOOKALIKES, PADDING, find_column, find_name
 
 _DEFAULT_TOP = 100
@@ -36,19 +36,19 @@ class Explanation(Result):
 
     def __init__(
         self,
-        terms: Terms,
+        model: TrainedModel,
         positive: int,
         rows: Mapping[int, Breakdown] | None = None,
         source: str = "",
         warnings: Sequence[str] = (),
     ) -> None:
-        self._terms, self._positive, self._rows, self._source = terms, positive, rows, source
+        self._model, self._positive, self._rows, self._source = model, positive, rows, source
         self.warnings = list(warnings)
 
     def to_frame(self, library: Library | None = None) -> Any:
         """The model's cells; or for rows, the columns ``row``, ``reason`` and ``effect``."""
         if self._rows is None:
-            return frame_of(cells_of(self._terms, self._positive), library)
+            return frame_of(listing(self._model, self._positive), library)
         steps = [(number, *step) for number, row in self._rows.items() for step in row.steps]
         names = ("row", "reason", "effect")
         return frame_of(
@@ -61,7 +61,7 @@ class Explanation(Result):
         return to_text(Document("", [], [], [Section("", [], breakdowns=[*self._rows.values()])]))
 
     def _document(self) -> Document:
-        document = model_document(self._terms, self._positive)
+        document = model_document(self._model, self._positive)
         if self._rows is None:
             return document
         title = printable(f"Rows of {PurePath(self._source).name}, best first")
@@ -78,9 +78,8 @@ def explain_rows(
     numbers: Collection[int],
     where: Where,
 ) -> Explanation:
-    terms = Terms(model)
     with gathered_warnings() as warnings:
-        scoring = ScoringPass(terms, positive, NewRows(source, model.schema, reading))
+        scoring = ScoringPass(model, positive, NewRows(source, model.schema, reading))
         choice = _Choice(scoring.file, numbers, where)
         best = _chosen_rows(scoring, choice, top)
     verdicts = _verdicts(model, positive, best, choice.values)
@@ -88,7 +87,7 @@ def explain_rows(
     totals = [f"log-odds of {labels[positive]!r} against {labels[rival]!r}" for rival in rivals]
     breakdowns = map(Breakdown, verdicts, totals, _steps(scoring, best, rivals))
     rows = dict(zip(best.numbers.tolist(), breakdowns, strict=True))
-    return Explanation(terms, positive, rows, scoring.file.source, warnings)
+    return Explanation(model, positive, rows, scoring.file.source, warnings)
 
 
 class _Choice:
@@ -171,10 +170,10 @@ def _verdicts(
 def _steps(scoring: ScoringPass, rows: ScoredRows, rivals: Ints) -> list[list[tuple[str, float]]]:
     """For each row: the prior, the weightiest reasons, and the rest together."""
     model, positive = scoring.model, scoring.positive
-    if not scoring.addends:
+    if not model.fitted.is_additive:
         note(f"{model.learner.name} combines several models, so its scores have no reasons")
         return [[] for _ in rivals]
-    amounts = evidence(scoring.addends.terms(rows.codes), positive, rivals)
+    amounts = evidence(model.fitted.addends(rows.codes), positive, rivals)
     order, prior = strongest_first(np.abs(amounts)), model.fitted.log_prior
     # A rest of one would take as much room as naming it.
     most = order.shape[1] if order.shape[1] <= _MOST_REASONS + 1 else _MOST_REASONS
@@ -184,7 +183,7 @@ def _steps(scoring: ScoringPass, rows: ScoredRows, rivals: Ints) -> list[list[tu
         steps = [("before any column is known", prior[positive] - prior[rivals[at]])]
         steps += zip(map(printable, words.slice(at * most, most)), amounts[at, named], strict=True)
         if len(rest):
-            has_pairs = any(len(scoring.addends.columns[addend]) > 1 for addend in rest)
+            has_pairs = rest.max() >= len(model.bands)
             kinds = "columns and pairs" if has_pairs else "columns"
             steps.append((f"the {len(rest):,} other {kinds}", amounts[at, rest].sum()))
         if scoring.card:  # a rule that does not hold is no step

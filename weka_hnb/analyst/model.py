@@ -19,10 +19,9 @@ from weka_hnb.render.result import (
     frame_of,
 )
 from weka_hnb.scoring.adjusting import with_unknown_as_worst
-from weka_hnb.scoring.card import cells_of
 from weka_hnb.scoring.file import read_model, write_model
+from weka_hnb.scoring.listing import listing
 from weka_hnb.scoring.model import TrainedModel, default_positive, named_class, positive_class
-from weka_hnb.scoring.tables import Terms
 
 if TYPE_CHECKING:
     from weka_hnb.analyst.evaluate import Evaluation
@@ -87,7 +86,7 @@ class Model(Result):
         """Every cell of every table as a data frame, with its effect on the log-odds."""
         label = self.positive if positive is None else str(positive)
         chosen = named_class(label, self._trained.schema.class_name, self.classes)
-        return frame_of(cells_of(Terms(self._trained), chosen), library)
+        return frame_of(listing(self._trained, chosen), library)
 
     def rank(
         self,
@@ -202,7 +201,7 @@ class Model(Result):
             choices = ", ".join(map(argument, ("top", "row", "where")))
             raise InputError(f"{choices} and the options for reading apply to rows; give some")
         else:
-            explanation = Explanation(Terms(trained), self._chosen(positive))
+            explanation = Explanation(trained, self._chosen(positive))
         return explanation._delivered(inputs, output, force)
 
     def recalibrate(
@@ -267,7 +266,7 @@ class Model(Result):
     def _document(self) -> Document:
         from weka_hnb.analyst.summary import model_document
 
-        document = model_document(Terms(self._trained), default_positive(self._trained))
+        document = model_document(self._trained, default_positive(self._trained))
         return replace(document, illustrate=tuple)  # the plots take seconds; explain() has them
 
     def _scoring(self, unknown: Unknown, positive: Any) -> TrainedModel:

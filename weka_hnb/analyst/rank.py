@@ -23,7 +23,6 @@ from weka_hnb.io.parts import Progress
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
 from weka_hnb.render.result import Library, PathLike, Result, chosen_library
 from weka_hnb.scoring.model import TrainedModel
-from weka_hnb.scoring.tables import Terms
 
 _REASONS = 3
 _LIFT_PERCENT = 10
@@ -180,7 +179,7 @@ def rank(
         )
     with gathered_warnings() as warnings:
         rows = NewRows(source, model.schema, reading)
-        scoring = ScoringPass(Terms(model), positive, rows, _REASONS, only_for)
+        scoring = ScoringPass(model, positive, rows, _REASONS, only_for)
         columns, outcomes = RankingColumns(scoring, threshold), _Outcomes(positive)
         batches: Iterable[ScoredRows] = outcomes.noted(one_ahead(scoring.batches()))
         if output is not None and _is_workbook(output):

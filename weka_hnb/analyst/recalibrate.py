@@ -17,7 +17,6 @@ from weka_hnb.learners.descent import minimise
 from weka_hnb.scoring.adjusting import check_adjustable, rescaled
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.reasons import log_odds
-from weka_hnb.scoring.tables import Terms
 
 _LEAST_ROWS_A_SIDE = 5
 _LEAST_SLOPE = 0.01
@@ -29,7 +28,7 @@ def recalibrate(
     check_adjustable(model)
     file = NewRows(source, model.schema, reading)
     weigh(file, model, weight)
-    rows, _ = outcomes_of(ScoringPass(Terms(model), positive, file))
+    rows, _ = outcomes_of(ScoringPass(model, positive, file))
     rows = rows.take(np.flatnonzero(rows.classes != GAP))
     hits, label = rows.classes == positive, model.schema.class_labels[positive]
     if min(hits.sum(), (~hits).sum()) < _LEAST_ROWS_A_SIDE:

@@ -11,10 +11,10 @@ from weka_hnb.analyst.drift import DriftWatch
 from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, first_best, probabilities
 from weka_hnb.core.threads import one_ahead
 from weka_hnb.io.new_rows import NewRows
-from weka_hnb.scoring.bands import A_CODE, MISSING, Bands, unknown_name
+from weka_hnb.scoring.bands import A_CODE, MISSING, Bands
 from weka_hnb.scoring.card import card_of
-from weka_hnb.scoring.reasons import Addends, log_odds, strongest_rivals
-from weka_hnb.scoring.tables import Terms
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.reasons import log_odds, strongest_rivals, unknown_name, weightiest
 from weka_hnb.table.matching import PADDING
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Table
@@ -32,7 +32,7 @@ class ScoredRows:
     weights: Floats
     codes: Codes
     fractions: NDArray[np.bool_]  # like codes: a fraction, where training had only whole numbers
-    reasons: Ints  # (rows, reasons), as ``Addends.weigh`` gives them
+    reasons: Ints  # (rows, reasons), as ``weightiest`` gives them
     evidence: Floats
     cells: pl.DataFrame  # as typed
 
@@ -52,12 +52,16 @@ class ScoringPass:
     """One pass over the rows. At its end, it warns of rows that are unlike those of training."""
 
     def __init__(
-        self, terms: Terms, positive: int, file: NewRows, reasons: int = 0, only_for: bool = False
+        self,
+        model: TrainedModel,
+        positive: int,
+        file: NewRows,
+        reasons: int = 0,
+        only_for: bool = False,
     ) -> None:
-        self.model, self.positive, self.file = terms.model, positive, file
-        self.card = card_of(terms, positive)
-        self.addends = Addends(terms) if self.model.fitted.is_additive else None
-        self.reasons = min(reasons, len(self.addends.columns)) if self.addends else 0
+        self.model, self.positive, self.file = model, positive, file
+        self.card = card_of(model, positive)
+        self.reasons = min(reasons, len(model.addends)) if model.fitted.is_additive else 0
         self._only_for = only_for
         self.watch = DriftWatch(self.model)
         self.rows = 0  # read so far
@@ -80,8 +84,10 @@ class ScoringPass:
     def _scored(self, table: Table, cells: pl.DataFrame, numbers: Ints) -> ScoredRows:
         schema = self.model.schema
         codes = schema.encode(table)
-        if self.addends and self.reasons:
-            weighed = self.addends.weigh(codes, self.positive, self.reasons, self._only_for)
+        if self.reasons:
+            weighed = weightiest(
+                self.model.fitted, codes, self.positive, self.reasons, self._only_for
+            )
         else:
             none = np.empty((len(table), 0))
             weighed = self.model.fitted.log_scores(codes), none.astype(np.int64), none
@@ -121,13 +127,11 @@ class Wording:
     """A column's part of a reason is a head, the cell as typed if it is known, and a tail."""
 
     def __init__(self, scoring: ScoringPass) -> None:
-        assert scoring.addends
-        attributes, tables = scoring.model.schema.attributes, scoring.addends.tables
+        model = scoring.model
+        attributes, axes = model.schema.attributes, model.addends
         self._names = [scoring.file.in_file[attribute.name] for attribute in attributes]
-        alone = [(Bands.of(*each),) for each in enumerate(attributes)]
-        axes = [table.axes for table in tables] if tables else alone
         heads: list[str] = []
-        unknown = unknown_name(scoring.model.fitted.structure)
+        unknown = unknown_name(model.fitted)
         tails, starts = [], {}
         for bands in dict.fromkeys(bands for each in axes for bands in each):
             starts[bands] = len(heads)
@@ -135,7 +139,11 @@ class Wording:
             for code in range(GAP, bands.attribute.size):
                 state = unknown if code == GAP else MISSING if code == gap else "= "
                 heads += [f"{name} {state}"] * 2
-            tails += _tails(bands) if tables and bands.is_scale else [""] * 2 * len(bands.places)
+            tails += (
+                _tails(bands)
+                if model.fitted.scorecard and bands.is_scale
+                else [""] * 2 * len(bands.places)
+            )
         self._heads, self._tails = pl.Series(heads), pl.Series(tails)
         self._quotes_cell = self._heads.str.ends_with("= ").to_numpy()
         self._columns = np.array([(each[0].column, each[-1].column) for each in axes])

@@ -10,11 +10,11 @@ import numpy as np
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.render.card import card_section
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, plain_grid, printable
-from weka_hnb.scoring import tables as structure
 from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.shapes import Average, Tree
-from weka_hnb.scoring.tables import Term, Terms, strongest_first
+from weka_hnb.scoring.strengths import parent_weights, parents, strongest, strongest_columns, subset
+from weka_hnb.scoring.terms import Term
 from weka_hnb.table.binning import binning_rule
 
 if TYPE_CHECKING:
@@ -38,31 +38,33 @@ _GAP_RULES = {
 _GAPS_AS_VALUES = "a gap counts as it did in training; one never seen there has no effect"
 
 
-def model_document(terms: Terms, positive: int, most_columns: int = _MOST_COLUMNS) -> Document:
-    model, name = terms.model, printable(terms.model.schema.class_name)
-    if card := card_of(terms, positive):
+def model_document(
+    model: TrainedModel, positive: int, most_columns: int = _MOST_COLUMNS
+) -> Document:
+    name = printable(model.schema.class_name)
+    if card := card_of(model, positive):
         title, sections = f"A card for {name}", [card_section(card)]
         if card.lines and (cost := _cost_of(card)):
             sections.append(Section(LENGTH, [], cost))
     else:
         title = f"How {model.learner.name} predicts {name}"
-        sections = [_columns(terms, positive, most_columns), *_pairs(terms, positive)]
-        sections += [] if terms.is_scorecard else _structure(model)
+        sections = [_columns(model, positive, most_columns), *_pairs(model, positive)]
+        sections += _structure(model)
     tested = {} if "recalibrated" in model.provenance else model.estimate or {}
 
     def plots() -> list["Illustration"]:
-        own = _quality_by_lines(card) if card else illustrations(terms, positive)
+        own = _quality_by_lines(card) if card else illustrations(model, positive)
         return own + _calibration(tested)
 
     sections += _cutoffs(tested)
     return Document(
-        title, facts(terms), [], sections, quality(model), illustrate=plots, plots_first=not card
+        title, facts(model), [], sections, quality(model), illustrate=plots, plots_first=not card
     )
 
 
 def brief_document(model: TrainedModel) -> Document:
     """What ``train`` prints: the top of the model's page."""
-    page = model_document(Terms(model), default_positive(model), _STRONGEST_SHOWN)
+    page = model_document(model, default_positive(model), _STRONGEST_SHOWN)
     lines, top = list(page.summary), page.sections[0]
     trained = f"Trained {model.learner.name} on {_rows(model)} rows"
     lines.insert(lines[0] == _NO_BETTER, f"{trained}; predictors: {len(model.schema.names):,}.")
@@ -134,13 +136,15 @@ def _some(texts: list[str]) -> str:
 
 
 def _directions(model: TrainedModel, positive: int) -> str:
-    signs = model.fitted.structure.get("directions", np.empty(0)) * (1 if positive == 1 else -1)
-    named = zip(model.schema.names, signs, strict=False)
+    if model.fitted.scorecard is None:
+        return ""
+    signs = model.fitted.scorecard.directions * (1 if positive == 1 else -1)
+    named = zip(model.schema.names, signs, strict=True)
     return ", ".join(f"{name} {'up' if sign > 0 else 'down'}" for name, sign in named if sign)
 
 
 def _cost_of(card: Card) -> list[str]:
-    estimate = card.terms.model.estimate or {}
+    estimate = card.model.estimate or {}
     return [
         f"The card has {len(card.lines)} lines, an AUC of {estimate['auc']:.3f} and a log loss of "
         f"{estimate['log_loss']:.3f}. On the same folds, the full scorecard has {full['auc']:.3f} "
@@ -153,7 +157,7 @@ def _quality_by_lines(card: Card) -> list["Illustration"]:
     from weka_hnb.render.figures import Illustration
     from weka_hnb.render.term_plots import lines_figure
 
-    estimate = card.terms.model.estimate or {}
+    estimate = card.model.estimate or {}
     if len(compared := estimate.get("compared", ())) < 2:
         return []
     figure = lines_figure(estimate | {"lines": len(card.lines)}, compared[1:], compared[0])
@@ -173,8 +177,7 @@ def class_shares(model: TrainedModel) -> str:
     return f"{schema.class_name} ({_some(classes)})"
 
 
-def facts(terms: Terms) -> list[tuple[str, str]]:
-    model = terms.model
+def facts(model: TrainedModel) -> list[tuple[str, str]]:
     schema, history, options = model.schema, model.provenance, model.learner.options
     predictors = f"{len(schema.attributes):,}"
     binned = sum(attribute.kind != "nominal" for attribute in schema.attributes)
@@ -182,12 +185,12 @@ def facts(terms: Terms) -> list[tuple[str, str]]:
         binning, bins = binning_rule(options["binning"], options["bins"])
         kind = f"{bins} {binning} " if binning in ("equal-width", "quantile") else ""
         predictors += f", of which {binned:,} cut into {kind}bins"
-    if terms.pairs and not terms.is_card:
-        predictors += f", and {len(terms.pairs):,} of their pairs"
-    gaps = _GAPS_AS_VALUES if terms.is_scorecard else _GAP_RULES.get(options.get("missing", ""))
-    if terms.is_card:
+    if model.pairs and not model.fitted.card:
+        predictors += f", and {len(model.pairs):,} of their pairs"
+    gaps = _GAPS_AS_VALUES if model.fitted.scorecard else _GAP_RULES.get(options.get("missing", ""))
+    if model.fitted.card:
         gaps = "the card says where they go"
-    if "worst_for" in model.fitted.structure:
+    if model.fitted.worst_for is not None:
         gaps = "one that training never saw, like an unseen label, is scored as its column's worst"
     trained = f"on {_rows(model)} rows of {history['source']}, {history['trained'][:10]}"
     found = {
@@ -205,22 +208,21 @@ def facts(terms: Terms) -> list[tuple[str, str]]:
     return [(name, fact) for name, fact in found.items() if fact]
 
 
-def _columns(terms: Terms, positive: int, most: int) -> Section:
-    model, strengths = terms.model, terms.strengths(positive)
-    label, order = repr(model.schema.class_labels[positive]), strongest_first(strengths)
+def _columns(model: TrainedModel, positive: int, most: int) -> Section:
+    ranked, label = strongest_columns(model, positive), repr(model.schema.class_labels[positive])
     headline = f"In this model, no column by itself says anything about {label}."
-    if strengths[order[0]] >= _LEAST_EFFECT:
-        headline = f"In this model, {model.schema.names[order[0]]} says most about {label}."
+    if ranked[0][1] >= _LEAST_EFFECT:
+        headline = f"In this model, {ranked[0][0].name} says most about {label}."
     rows = [
         [
-            Entry(terms.columns[at].name),
-            Entry(f"{strengths[at]:.2f}"),
-            *_extremes(terms.columns[at].pooled(terms.solid_rows), positive, terms.solid_rows),
+            Entry(term.name),
+            Entry(f"{strength:.2f}"),
+            *_extremes(term.pooled(model.solid_rows), positive, model.solid_rows),
         ]
-        for at in order[:most]
+        for term, strength in ranked[:most]
     ]
     columns = [_COLUMN, Heading("strength"), Heading(f"most for {label}"), Heading("most against")]
-    pairs = ", plus half the strength of each of its pairs" if terms.pairs else ""
+    pairs = ", plus half the strength of each of its pairs" if model.pairs else ""
     if model.value_weights is None:
         note = (
             f"Strength is the mean size of a column's effect, over its values{pairs}. This model "
@@ -229,21 +231,22 @@ def _columns(terms: Terms, positive: int, most: int) -> Section:
     else:
         note = (
             f"Strength is the mean size of a column's effect, over the training rows{pairs}. "
-            f"What is named had at least {terms.solid_rows:.3g} of them: smaller bins are joined "
+            f"What is named had at least {model.solid_rows:.3g} of them: smaller bins are joined "
             "to their neighbours, and the effect is then their mean."
         )
     title = "Columns, strongest first"
-    if len(order) > most:
-        title = f"Strongest columns, {most} of {len(order):,}"
+    if len(ranked) > most:
+        title = f"Strongest columns, {most} of {len(ranked):,}"
     table = Grid(title, columns, rows, notes=[note])
-    return Section(EVIDENCE, [table], [headline, *_meaning(terms, label)])
+    return Section(EVIDENCE, [table], [headline, *_meaning(model, label)])
 
 
-def _meaning(terms: Terms, label: str) -> list[str]:
+def _meaning(model: TrainedModel, label: str) -> list[str]:
     """What the effects on the page are, which depends on how the model scores."""
-    model, doubling = terms.model, "+0.69 doubles the odds, and -0.69 halves them."
-    if terms.is_plain and len(model.schema.class_labels) == 2:
-        typical = ", against a typical case" if terms.is_scorecard else ""
+    is_plain = model.terms is not None and model.fitted.structure.parents is None
+    doubling = "+0.69 doubles the odds, and -0.69 halves them."
+    if is_plain and len(model.schema.class_labels) == 2:
+        typical = ", against a typical case" if model.fitted.scorecard else ""
         return [
             f"A value's effect is what it adds to a row's score, the log-odds of {label}{typical}: "
             f"{doubling}"
@@ -254,9 +257,9 @@ def _meaning(terms: Terms, label: str) -> list[str]:
     ]
     if not model.fitted.is_additive:
         remarks.append("It is that of the naive Bayes model that this learner starts from.")
-    elif not terms.is_plain:
+    elif not is_plain:
         remarks.append("In a whole row, what it adds also depends on the other columns.")
-    if "exponents" in model.fitted.structure:
+    if model.fitted.structure.exponents is not None:
         remarks.append(
             "This learner weighs the columns together, so one that repeats another may count "
             "for little, or even in reverse."
@@ -280,15 +283,15 @@ def _extremes(term: Term, positive: int, least_rows: float) -> list[Entry]:
     return cells
 
 
-def _pairs(terms: Terms, positive: int) -> list[Section]:
-    if not (pairs := terms.strongest_pairs(positive)):
+def _pairs(model: TrainedModel, positive: int) -> list[Section]:
+    if not (pairs := strongest(model.pairs, positive)):
         return []
-    label = repr(terms.model.schema.class_labels[positive])
+    label = repr(model.schema.class_labels[positive])
     rows = [
         [
             Entry(pair.name),
-            Entry(f"{pair.strength(positive):.2f}"),
-            *_extremes(pair, positive, terms.solid_rows),
+            Entry(f"{pair.strengths[positive]:.2f}"),
+            *_extremes(pair, positive, model.solid_rows),
         ]
         for pair in pairs[:_MOST_PAIRS_SHOWN]
     ]
@@ -296,7 +299,7 @@ def _pairs(terms: Terms, positive: int) -> list[Section]:
         Heading("pair", "name"),
         *map(Heading, ("strength", f"most for {label}", "most against")),
     ]
-    notes = [f"Only cells with at least {terms.solid_rows:.3g} training rows are named."]
+    notes = [f"Only cells with at least {model.solid_rows:.3g} training rows are named."]
     if len(pairs) > len(rows):
         notes.append(f"The model has {len(pairs) - len(rows):,} weaker pairs too.")
     remark = "A pair's table holds what two columns say together, beyond what each says alone."
@@ -305,15 +308,15 @@ def _pairs(terms: Terms, positive: int) -> list[Section]:
 
 def _structure(model: TrainedModel) -> list[Section]:
     found = model.fitted.structure
-    if "parent_weights" in found:
+    if found.parent_weights is not None:
         return [_hidden_parents(model)]
-    if "parents" in found:
+    if found.parents is not None:
         return [_parents(model)]
-    if "subset" in found:
-        chosen = ", ".join(structure.subset(model)) or "none"
+    if found.subset is not None:
+        chosen = ", ".join(subset(model)) or "none"
         remark = f"Only columns that raised training accuracy are used. In order: {chosen}."
         return [Section(STRUCTURE, [], [remark])]
-    if "round_errors" in found:
+    if found.round_errors is not None:
         return [_rounds(model)]
     if isinstance(tree := model.fitted.form, Tree):
         names = ", ".join(dict.fromkeys(model.schema.names[at] for at in tree.splits))
@@ -337,7 +340,7 @@ def _hidden_parents(model: TrainedModel) -> Section:
 
     rows = [
         [Entry(name), Entry(heaviest(weights) or "the class alone")]
-        for name, weights in structure.parent_weights(model).items()
+        for name, weights in parent_weights(model).items()
     ]
     remark = (
         "Columns that repeat each other should not count twice. So each column is judged given "
@@ -352,8 +355,8 @@ def _hidden_parents(model: TrainedModel) -> Section:
 
 def _parents(model: TrainedModel) -> Section:
     rows = [
-        [Entry(name), Entry(", ".join(parents) or "the class alone")]
-        for name, parents in structure.parents(model).items()
+        [Entry(name), Entry(", ".join(family) or "the class alone")]
+        for name, family in parents(model).items()
     ]
     note = "Each column is judged given the class and its parents."
     table = Grid("Parents", [_COLUMN, Heading("depends on", "prose")], rows, notes=[note])
@@ -364,7 +367,9 @@ def _rounds(model: TrainedModel) -> Section:
     if model.fitted.is_additive:
         return Section(STRUCTURE, [], ["Boosting found no second round, so this is naive Bayes."])
     found = model.fitted.structure
-    rounds = enumerate(zip(found["round_errors"], found["round_votes"], strict=True), 1)
+    assert found.round_errors is not None
+    assert found.round_votes is not None
+    rounds = enumerate(zip(found.round_errors, found.round_votes, strict=True), 1)
     rows = [
         [Entry(str(at)), Entry(f"{error:.1%}"), Entry(f"{vote:.2f}")]
         for at, (error, vote) in rounds
@@ -375,7 +380,7 @@ def _rounds(model: TrainedModel) -> Section:
 
 
 def illustrations(
-    terms: Terms, positive: int, columns: Collection[str] | None = None
+    model: TrainedModel, positive: int, columns: Collection[str] | None = None
 ) -> list["Illustration"]:
     """Those of numbers, labels, pairs and parents that the model has.
 
@@ -384,27 +389,27 @@ def illustrations(
     from weka_hnb.render import term_plots as plots  # brings in matplotlib
     from weka_hnb.render.figures import Illustration
 
-    model, names = terms.model, terms.model.schema.names
+    names = model.schema.names
     for name in columns or ():
         if name not in names:
             raise InputError(f"the model has no column {name!r}; {suggest(name, names)}")
     chosen = [
-        terms.columns[at]
-        for at in strongest_first(terms.strengths(positive))
-        if not columns or names[at] in columns
+        term
+        for term, _ in strongest_columns(model, positive)
+        if not columns or term.name in columns
     ]
     most, label = len(columns or ()) or _MOST_PANELS, model.schema.class_labels[positive]
     drawn = []
     if numbers := [term for term in chosen if term.axes[0].is_scale][:most]:
-        figure, caption = plots.numbers_figure(terms, numbers, positive), _of_numbers(terms, label)
+        figure, caption = plots.numbers_figure(model, numbers, positive), _of_numbers(model, label)
         drawn.append(Illustration("numbers", EVIDENCE, "The strongest numbers", caption, figure))
     if labels := [term for term in chosen if not term.axes[0].is_scale][:most]:
-        figure = plots.labels_figure(terms, labels, positive)
-        caption = _of_labels(terms, label, plots.MOST_LABELS_SHOWN)
+        figure = plots.labels_figure(model, labels, positive)
+        caption = _of_labels(model, label, plots.MOST_LABELS_SHOWN)
         drawn.append(Illustration("labels", EVIDENCE, "The strongest labels", caption, figure))
     pairs = [
         pair
-        for pair in terms.strongest_pairs(positive)
+        for pair in strongest(model.pairs, positive)
         if not columns or any(names[at] in columns for at in pair.columns)
     ]
     if pairs:
@@ -415,42 +420,42 @@ def illustrations(
         )
         figure = plots.pairs_figure(pairs[:_MOST_MAPS], positive)
         drawn.append(Illustration("pairs", PAIRS, "The strongest pairs", caption, figure))
-    weights = model.fitted.structure.get("parent_weights")
-    if weights is not None and not terms.is_scorecard and not columns:
+    weights = model.fitted.structure.parent_weights
+    if weights is not None and not columns:
         caption = "Each row shows how one column's hidden parent mixes the other columns."
         figure = plots.parent_weights_figure(names, weights)
         drawn.append(Illustration("parents", STRUCTURE, "Hidden-parent weights", caption, figure))
     return drawn
 
 
-def _of_numbers(terms: Terms, label: str) -> str:
+def _of_numbers(model: TrainedModel, label: str) -> str:
     caption = (
         f"Each step is one bin: above the line it speaks for {label!r}, and below it against. "
         "Bins are drawn equally wide."
     )
-    if terms.columns[0].errors is not None:
+    if model.columns[0].errors is not None:
         caption += " The grey band is a 95% interval."
-    if terms.model.value_weights is None:
+    if model.value_weights is None:
         return caption
     caption += (
         " Under each curve are the training rows of each bin in grey, and in green the share of "
         f"them that were {label!r}, with small bins taken together."
     )
-    few = f"fewer than {terms.solid_rows:.3g} rows"
-    if terms.is_scorecard:
+    few = f"fewer than {model.solid_rows:.3g} rows"
+    if model.fitted.scorecard:
         return f"{caption} What is pale has {few}."
     return f"{caption} What is dotted or pale has {few}, and may run off the scale."
 
 
-def _of_labels(terms: Terms, label: str, most: int) -> str:
+def _of_labels(model: TrainedModel, label: str, most: int) -> str:
     caption = (
         f"A bar to the right speaks for {label!r}, and one to the left against. A column shows at "
         f"most {most} labels."
     )
-    if terms.model.value_weights is None:
+    if model.value_weights is None:
         return caption
     caption += (
         " They are its commonest, and in brackets are their training rows and the share of those "
-        f"that were {label!r}. A pale bar has fewer than {terms.solid_rows:.3g} rows"
+        f"that were {label!r}. A pale bar has fewer than {model.solid_rows:.3g} rows"
     )
-    return f"{caption}." if terms.is_scorecard else f"{caption}, and may run off the scale."
+    return f"{caption}." if model.fitted.scorecard else f"{caption}, and may run off the scale."

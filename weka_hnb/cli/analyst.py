@@ -339,15 +339,6 @@ def explain(model: Path, file: Path | None, output: Path | None, **options: Any)
     "settings, .onnx or .pmml; any other is for the query.",
 )
 @click.option(
-    "--base-score", type=int, metavar="N", help="The points of an even chance.  [default: 600]"
-)
-@click.option(
-    "--points-to-double",
-    type=float,
-    metavar="N",
-    help="The points that double the odds.  [default: 20]",
-)
-@click.option(
     "--reasons",
     type=click.Choice(["both", "for"]),
     is_flag=False,

@@ -87,6 +87,11 @@ def _from_1_0(state: dict[str, Any]) -> dict[str, Any]:
     model, running = vars(state.pop("_model")), state.pop("_running", None)
     schema, seen = vars(model["schema"]), model["value_weights"]
     arrays = [] if seen is None else [seen]
+
+    def keep(array: Any) -> int:
+        arrays.append(array)
+        return len(arrays) - 1
+
     document = {
         **model,
         "format": FORMAT,
@@ -94,7 +99,7 @@ def _from_1_0(state: dict[str, Any]) -> dict[str, Any]:
         "learner": {"name": _name_in_1_0(model["learner"]), "options": vars(model["learner"])},
         "schema": schema | {"attributes": list(map(vars, schema["attributes"]))},
         "value_weights": None if seen is None else 0,
-        "fitted": describe(model["fitted"], arrays),
+        "fitted": describe(vars(model["fitted"]), keep),
     }
     batches = None
     if running is not None:

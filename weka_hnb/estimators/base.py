@@ -18,7 +18,7 @@ from weka_hnb.estimators.targets import checked_weights, class_name, distinct_cl
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.learners.training import Batches, fit_model
 from weka_hnb.registry import LEARNERS, make_learner
-from weka_hnb.scoring import tables as structure
+from weka_hnb.scoring import strengths
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import profile_of
 from weka_hnb.scoring.reasons import evidence, log_odds, strongest_rivals
@@ -249,14 +249,14 @@ class Additive(Classifier):
 class WithParentWeights(Additive):
     @property
     def parent_weights_(self) -> dict[str, dict[str, float]]:
-        return structure.parent_weights(self._fitted_model())
+        return strengths.parent_weights(self._fitted_model())
 
     def plot_parent_weights(self) -> "Figure":
         """A heat map of ``parent_weights_``, as a matplotlib figure."""
         from weka_hnb.render.term_plots import parent_weights_figure
 
         model = self._fitted_model()
-        return parent_weights_figure(model.schema.names, structure.parent_matrix(model))
+        return parent_weights_figure(model.schema.names, strengths.parent_matrix(model))
 
 
 class Incremental(Classifier):

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from weka_hnb.core.arrays import Floats
 from weka_hnb.estimators.base import Additive, Classifier, Incremental, WithParentWeights
 from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.learners.learner import MAX_TABLE_MB, Missing
-from weka_hnb.scoring import tables as structure
+from weka_hnb.scoring import strengths
 from weka_hnb.table.binning import Binning
 
 
@@ -158,7 +160,7 @@ class TAN(_Bayes, Additive, Incremental):
 
     @property
     def tree_(self) -> dict[str, str | None]:
-        families = structure.parents(self._fitted_model())
+        families = strengths.parents(self._fitted_model())
         return {child: parents[0] if parents else None for child, parents in families.items()}
 
 
@@ -195,7 +197,7 @@ class KDB(_Bayes, Additive):
 
     @property
     def parents_(self) -> dict[str, list[str]]:
-        return structure.parents(self._fitted_model())
+        return strengths.parents(self._fitted_model())
 
 
 @public_estimator
@@ -231,7 +233,7 @@ class SBC(_Bayes, Additive):
 
     @property
     def subset_(self) -> list[str]:
-        return structure.subset(self._fitted_model())
+        return strengths.subset(self._fitted_model())
 
 
 @public_estimator
@@ -268,11 +270,11 @@ class BoostedNB(_Bayes):
 
     @property
     def round_errors_(self) -> Floats:
-        return self._fitted_model().fitted.structure["round_errors"].copy()
+        return np.array(self._fitted_model().fitted.structure.round_errors)
 
     @property
     def round_votes_(self) -> Floats:
-        return self._fitted_model().fitted.structure["round_votes"].copy()
+        return np.array(self._fitted_model().fitted.structure.round_votes)
 
 
 @public_estimator

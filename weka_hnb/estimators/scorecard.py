@@ -14,10 +14,10 @@ from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.estimators.targets import places_among
 from weka_hnb.learners.learner import MAX_TABLE_MB
-from weka_hnb.scoring.card import cells_of
+from weka_hnb.scoring.listing import listing
 from weka_hnb.scoring.model import default_positive
-from weka_hnb.scoring.reasons import Addends, evidence
-from weka_hnb.scoring.tables import Terms
+from weka_hnb.scoring.reasons import evidence
+from weka_hnb.scoring.strengths import importances
 from weka_hnb.table.values import label_text
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Scorecard(WithParentWeights):
     @property
     def feature_importances_(self) -> Floats:
         model = self._fitted_model()
-        shares = dict(zip(model.schema.names, Terms(model).importances(), strict=True))
+        shares = dict(zip(model.schema.names, importances(model), strict=True))
         return np.array([shares.get(name, 0.0) for name in model.estimator.get("features", shares)])
 
     def tables(self, positive: Any = None, library: Literal["pandas", "polars"] = "pandas") -> Any:
@@ -118,7 +118,7 @@ class Scorecard(WithParentWeights):
         """
         if library not in ("pandas", "polars"):
             raise InputError(f"library must be pandas or polars, not {library!r}")
-        cells = cells_of(Terms(self._fitted_model()), self._place(positive))
+        cells = listing(self._fitted_model(), self._place(positive))
         return importlib.import_module(library).DataFrame(cells)
 
     def plot_tables(
@@ -133,7 +133,7 @@ class Scorecard(WithParentWeights):
 
         if columns is not None:
             columns = [columns] if isinstance(columns, str) else list(columns)
-        drawn = illustrations(Terms(self._fitted_model()), self._place(positive), columns)
+        drawn = illustrations(self._fitted_model(), self._place(positive), columns)
         return {each.name: each.figure for each in drawn}
 
     def _place(self, positive: Any) -> int:
@@ -161,9 +161,9 @@ class Scorecard(WithParentWeights):
         return options
 
     def _explained(self, codes: Codes, positive: Any) -> Bunch:
-        why, addends = super()._explained(codes, positive), Addends(Terms(self._model))
-        names = [" & ".join(why.feature_names[columns]) for columns in addends.columns]
-        terms = addends.terms(codes)[:, :, self._class_order]
+        why = super()._explained(codes, positive)
+        names = [" & ".join(bands.attribute.name for bands in each) for each in self._model.addends]
+        terms = self._model.fitted.addends(codes)[:, :, self._class_order]
         sides = (np.searchsorted(self.classes_, side) for side in (why.positive, why.rival))
         why.update(
             table_names=np.array(names, object),

@@ -83,7 +83,7 @@ class AODELearner(CountLearner):
         joint = smoothed / layout.totals(smoothed).sum(axis=1)[layout.owners, None]
         joint[counts.singles.sum(axis=1) < self.min_frequency] = 0
         conditional = overwrite_with_conditionals(counts, np.ones((len(layout), len(layout))))
-        return Average(layout.sizes, joint, conditional, naive_product(counts)), {}
+        return Average(layout.sizes, joint, conditional, naive_product(counts)), Structure()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +101,7 @@ class KDBLearner(BayesLearner):
         tables = [_log_table(rows, family) for family in families]
         log_values = np.concatenate([np.empty((0, rows.n_classes)), *tables])
         lookups = Lookups(rows.sizes, parents, log_values)
-        return Product(log_prior(counts), (lookups,)), {"parents": parents}
+        return Product(log_prior(counts), (lookups,)), Structure(parents=parents)
 
     def _check_tables(self, rows: Rows, families: list[list[int]]) -> None:
         # Python's integers, since a product of many sizes overflows numpy's.

@@ -57,7 +57,7 @@ class SBCLearner(BayesLearner):
             scores += table[cells[best]]
         owners = np.repeat(np.arange(len(cells)), rows.sizes + 1)
         table[~np.isin(owners, subset)] = 0
-        return Product(prior, (lookups,)), {"subset": np.array(subset, np.int64)}
+        return Product(prior, (lookups,)), Structure(subset=np.array(subset, np.int64))
 
 
 @Kernel
@@ -108,7 +108,7 @@ class BoostedNBLearner(BayesLearner):
         kept = np.array(errors)
         votes = np.log((1 - kept) / kept)
         form = Vote(tuple(members), votes) if len(members) > 1 else first
-        return form, {"round_errors": kept, "round_votes": votes}
+        return form, Structure(round_errors=kept, round_votes=votes)
 
 
 @Kernel

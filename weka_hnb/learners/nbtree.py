@@ -60,11 +60,11 @@ class NBTreeLearner(BayesLearner):
                     "use fewer rows, or raise max_table_mb"
                 )
         if not splits:
-            return naive_product(counts), {}
+            return naive_product(counts), Structure()
         tables = _leaf_tables(rows, codes, leaves)
         return Tree(
             rows.sizes, np.array(splits), np.array(branches), *tables, naive_product(counts)
-        ), {}
+        ), Structure()
 
 
 def _leaf_tables(rows: Rows, codes: Codes, leaves: list[Ints]) -> tuple[Floats, Floats]:

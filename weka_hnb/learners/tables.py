@@ -116,7 +116,7 @@ def _learned(
         raise InputError(f"{learner.name} raised {fault_in(error)}") from error
     try:
         if isinstance(tables, WeightedAverage):
-            return _blend(tables, counts), {}
+            return _blend(tables, counts), Structure()
         return form_of(_checked(tables, counts))
     except InputError as error:
         raise InputError(f"{learner.name} returned {error}") from None
@@ -148,13 +148,13 @@ def form_of(tables: Tables) -> tuple[Product, Structure]:
         weighted = overwrite_with_conditionals(counts, weights, pseudo)
         exponents = np.full(len(sizes), tables.weights, np.float64)
         mixtures = Mixtures(sizes, weights, weighted, alone, exponents)
-        return Product(log_prior, (mixtures,)), {"parent_weights": weights}
+        return Product(log_prior, (mixtures,)), Structure(parent_weights=weights)
     assert isinstance(given, Conditionals)
     lookups = given._lookups
     logs = np.log(lookups.log_values)
     if isinstance(tables.weights, np.ndarray):
         logs *= np.repeat(tables.weights, lookups.extents)[:, None]
-    structure = {"parents": lookups.parents} if lookups.parents.shape[1] else {}
+    structure = Structure(parents=lookups.parents if lookups.parents.shape[1] else None)
     return Product(log_prior, (Lookups(lookups.sizes, lookups.parents, logs),)), structure
 
 

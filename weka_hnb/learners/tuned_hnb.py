@@ -23,7 +23,7 @@ from weka_hnb.table.codes import Rows, layout_of
 
 # Log terms less their mean over the classes, shape (views, 2, attributes, classes, rows). The
 # second axis holds the naive term and then the hidden-parent term.
-Terms = NDArray[np.float32]
+LogEstimates = NDArray[np.float32]
 NAIVE, HIDDEN = 0, 1
 
 # A guess at the mean of p (1 - p). It shapes the path of the descent, but not where it ends.
@@ -60,7 +60,7 @@ class Objective:
     """A function of one flat vector, whose zero is the centre of the penalty."""
 
     def __init__(
-        self, terms: Terms, rows: Rows, log_prior: Floats, near: Neighbours, penalty: Penalty
+        self, terms: LogEstimates, rows: Rows, log_prior: Floats, near: Neighbours, penalty: Penalty
     ) -> None:
         views, kinds, m, k, n = terms.shape
         layout = layout_of(rows.sizes)
@@ -133,7 +133,7 @@ class Objective:
 
 
 @Kernel
-def _scores(terms: Terms, values: Ints, exponents: Floats, corrections: Floats) -> Floats:
+def _scores(terms: LogEstimates, values: Ints, exponents: Floats, corrections: Floats) -> Floats:
     count, k, n = terms.shape
     scores = np.zeros((k, n))
     for c in range(k):
@@ -148,7 +148,9 @@ def _scores(terms: Terms, values: Ints, exponents: Floats, corrections: Floats) 
 
 
 @Kernel
-def _slopes(terms: Terms, values: Ints, errors: Floats, places: int) -> tuple[Floats, Floats]:
+def _slopes(
+    terms: LogEstimates, values: Ints, errors: Floats, places: int
+) -> tuple[Floats, Floats]:
     count, k, n = terms.shape
     by_term, by_value = np.empty((count, k)), np.zeros((k, places))
     for c in range(k):
@@ -219,11 +221,11 @@ class TunedHNBLearner(BayesLearner):
             for view, exponents in zip(views, found.exponents[:, HIDDEN], strict=True)
         )
         biased = prior + found.biases
-        return Product(biased - np.logaddexp.reduce(biased), (lookups, *mixtures)), {
-            "parent_weights": weights,
-            "exponents": np.ascontiguousarray(found.exponents.sum(axis=0).T),
-            "ordered": np.flatnonzero(ordered),
-        }
+        return Product(biased - np.logaddexp.reduce(biased), (lookups, *mixtures)), Structure(
+            parent_weights=weights,
+            exponents=np.ascontiguousarray(found.exponents.sum(axis=0).T),
+            ordered=np.flatnonzero(ordered),
+        )
 
 
 def _most_rows(attributes: int, classes: int) -> int:
@@ -233,7 +235,7 @@ def _most_rows(attributes: int, classes: int) -> int:
     return max(_ROWS_ALWAYS_ALLOWED, affordable, for_many_classes)
 
 
-def _terms(views: tuple[View, ...], sample: Draw, weights: Floats) -> Terms:
+def _terms(views: tuple[View, ...], sample: Draw, weights: Floats) -> LogEstimates:
     shape = (len(views), 2, len(weights), sample.rows.n_classes, len(sample.rows))
     terms = np.empty(shape, np.float32)
     for place, view in enumerate(views):

@@ -6,7 +6,7 @@ encoding, and the reply's ``columns`` tell Java how to apply it.
 
 import sys
 import sysconfig
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -30,8 +30,6 @@ from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.packing import pack
 from weka_hnb.scoring.shapes import Product
-from weka_hnb.scoring.tables import Terms
-from weka_hnb.scoring.terms import Pairs
 from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.table import Column, Table
 
@@ -83,7 +81,7 @@ def _answer_raw(learner: Learner, request: Message) -> Message:
     sent = {each["name"]: each for each in request["raw"]}
     encodings = [_encoding(model, i, sent[name]) for i, name in enumerate(model.schema.names)]
     reply = _reply(learner, model.fitted) | {"columns": encodings}
-    if card := card_of(Terms(model), positive):
+    if card := card_of(model, positive):
         reply["card"] = to_text(Document("", [], [], [card_section(card)]), _WIDEST_CARD)
     return reply
 
@@ -97,12 +95,12 @@ def _prior_alone(target: Column, weights: Floats) -> Fitted:
     """Weka's meta-classifiers may hand on no rows, or no attributes."""
     counts = np.bincount(target.values, weights, len(target.labels)) + 1
     nothing = np.empty(0, np.int16)
-    return Fitted(nothing.astype(np.int64), nothing, Product(np.log(counts / counts.sum()), ()), {})
+    return Fitted(nothing.astype(np.int64), nothing, Product(np.log(counts / counts.sum()), ()))
 
 
 def _encoding(model: TrainedModel, place: int, sent: Message) -> Message:
     """Java is told the codes that Python gives, so that it needs no rule for rare cases."""
-    attribute, form = model.schema.attributes[place], model.fitted.form
+    attribute = model.schema.attributes[place]
 
     def codes(values: Any) -> Any:
         return attribute.encode(_column({**sent, "values": np.array(values)}))
@@ -123,27 +121,14 @@ def _encoding(model: TrainedModel, place: int, sent: Message) -> Message:
     if model.value_weights is not None:
         span = layout_of(model.schema.sizes).span(place)
         encoding["weights"] = model.value_weights[span].sum(axis=1, dtype=np.float64)
-    for part in form.parts if isinstance(form, Product) else ():
-        if isinstance(part, Pairs) and place in part.members:
-            encoding["groups"] = Bands(place, attribute, part.groups_of(place)).named(whole=False)[
-                :-1
-            ]
+    for bands in (each for pair in model.fitted.pairs for each in pair.axes):
+        if bands.column == place:
+            encoding["groups"] = bands.named(whole=False)[:-1]
     return encoding
 
 
 def _reply(learner: Learner, fitted: Fitted) -> Message:
-    return {"learner": str(learner), "fitted": _with_arrays(*pack(fitted))}
-
-
-def _with_arrays(node: Any, arrays: Sequence[Any]) -> Any:
-    """``pack``'s description with each array in the place of its number."""
-    if isinstance(node, int):
-        return arrays[node]
-    if isinstance(node, list):
-        return [_with_arrays(member, arrays) for member in node]
-    if isinstance(node, dict):
-        return {key: _with_arrays(value, arrays) for key, value in node.items()}
-    return node
+    return {"learner": str(learner), "fitted": pack(fitted)}
 
 
 @contextmanager

@@ -10,7 +10,7 @@ _LEAST_REVERSAL = 0.05  # in log-odds
 
 
 def card_section(card: Card) -> Section:
-    label = card.terms.model.schema.class_labels[card.positive]
+    label = card.model.schema.class_labels[card.positive]
     if not card.lines:
         remark = (
             f"The card is empty: no column says more about {label!r} than chance would. "
@@ -61,10 +61,10 @@ def conditions(line: Line) -> list[str]:
 
 
 def instructions(card: Card) -> list[str]:
-    schema, (base_score, odds, double) = card.terms.model.schema, card.scale
+    schema, (base_score, odds, double) = card.model.schema, card.scale
     label = f"{schema.class_name} = {schema.class_labels[card.positive]}"
     adding = "Add up the start and one band of each column."
-    if card.terms.pairs:
+    if card.model.pairs:
         adding = "Add up the start, one band of each column, and each rule that holds."
     if len(card.totals) > 1:
         lead = f"A lead of {double:.4g} points doubles the odds of one class against another."

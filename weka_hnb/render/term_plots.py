@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import Ints
 from weka_hnb.render.figures import COLOURS, FAINT, INK, MUTED, new_figure
 from weka_hnb.scoring.bands import MISSING, Bands, cut_names
-from weka_hnb.scoring.tables import Term, Terms
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.terms import Term
 from weka_hnb.table.values import label_text
 
 MOST_LABELS_SHOWN = 12
@@ -40,38 +41,38 @@ def axis_label(text: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
 
 
-def numbers_figure(terms: Terms, shown: Sequence[Term], positive: int) -> Figure:
+def numbers_figure(model: TrainedModel, shown: Sequence[Term], positive: int) -> Figure:
     """A panel for each number: its effect above, and its training rows below. All share a scale."""
     across, down = min(ACROSS, len(shown)), -(-len(shown) // ACROSS)
-    reach = _reach(terms, shown, positive)
-    heights = [2] if terms.model.value_weights is None else [2, 1]
+    reach = _reach(model, shown, positive)
+    heights = [2] if model.value_weights is None else [2, 1]
     with new_figure(0.4 + 3.8 * across, (0.9 + 0.65 * sum(heights)) * down) as figure:
         grid = figure.add_gridspec(down * len(heights), across, height_ratios=heights * down)
         for at, term in enumerate(shown):
             line, place = divmod(at, across)
             axes = figure.add_subplot(grid[line * len(heights), place])
-            _draw_steps(axes, terms, term, positive)
+            _draw_steps(axes, model, term, positive)
             axes.set(ylim=(-reach, reach), ylabel="" if place else "effect")
             if term.rows is not None:
                 axes.tick_params(labelbottom=False)
                 below = figure.add_subplot(grid[line * 2 + 1, place], sharex=axes)
                 below.set_ylabel("" if place else "rows")
-                _draw_rows(below, term, positive, terms.solid_rows)
+                _draw_rows(below, term, positive, model.solid_rows)
     return figure
 
 
-def labels_figure(terms: Terms, shown: Sequence[Term], positive: int) -> Figure:
+def labels_figure(model: TrainedModel, shown: Sequence[Term], positive: int) -> Figure:
     """A panel for each column and a bar for each of its commonest labels, all on one scale."""
     kept = [_commonest(term, positive) for term in shown]
     names = [_bar_labels(term, places, positive) for term, places in zip(shown, kept, strict=True)]
     wide = 2.3 + 0.06 * max(len(name) for each in names for name in each)
-    across, reach = min(ACROSS - (wide > 4.2), len(shown)), _reach(terms, shown, positive)
+    across, reach = min(ACROSS - (wide > 4.2), len(shown)), _reach(model, shown, positive)
     lines = [max(2, *map(len, kept[at : at + across])) for at in range(0, len(kept), across)]
     with new_figure(0.3 + wide * across, sum(0.75 + 0.2 * count for count in lines)) as figure:
         grid = figure.add_gridspec(len(lines), across, height_ratios=lines)
         for at, (term, places) in enumerate(zip(shown, kept, strict=True)):
             axes, effects = figure.add_subplot(grid[at]), term.effects(positive)[places]
-            colours = _colours(effects, _solid(terms, term)[places])
+            colours = _colours(effects, _solid(model, term)[places])
             axes.barh(range(len(places)), effects, 0.72, color=colours)
             reaches = _Z * term.standard_errors(positive)[places]
             axes.errorbar(
@@ -110,19 +111,19 @@ def _seen(term: Term) -> Ints:
     return np.arange(len(term.axes[0]) - 1) if term.rows is None else np.flatnonzero(term.rows)
 
 
-def _solid(terms: Terms, term: Term) -> NDArray[np.bool_]:
+def _solid(model: TrainedModel, term: Term) -> NDArray[np.bool_]:
     if term.rows is None:
         return np.ones(len(term.axes[0]), np.bool_)
-    return term.rows >= terms.solid_rows
+    return term.rows >= model.solid_rows
 
 
-def _reach(terms: Terms, shown: Sequence[Term], positive: int) -> float:
+def _reach(model: TrainedModel, shown: Sequence[Term], positive: int) -> float:
     """A scorecard shrinks its thin bands. Other learners' are noise, and do not set the scale."""
-    if terms.is_scorecard:
+    if model.fitted.scorecard:
         effects = [term.effects(positive) for term in shown]
     else:
-        pooled = [term.pooled(terms.solid_rows) for term in shown]
-        effects = [term.effects(positive)[_solid(terms, term)] for term in pooled]
+        pooled = [term.pooled(model.solid_rows) for term in shown]
+        effects = [term.effects(positive)[_solid(model, term)] for term in pooled]
     return 1.1 * np.abs(np.concatenate(effects)).max(initial=0) or 1.0
 
 
@@ -146,11 +147,11 @@ def _bars_apart(term: Term) -> list[tuple[int, float, str]]:
     return [(band, bins + step * at, name) for at, (band, name) in enumerate(apart, 1)]
 
 
-def _draw_steps(axes: Axes, terms: Terms, term: Term, positive: int) -> None:
-    (bands,), effects, solid = term.axes, term.effects(positive), _solid(terms, term)
+def _draw_steps(axes: Axes, model: TrainedModel, term: Term, positive: int) -> None:
+    (bands,), effects, solid = term.axes, term.effects(positive), _solid(model, term)
     bins = len(bands.runs)
     edges, curve = np.arange(bins + 1), effects[:bins]
-    firm = np.where(solid[:bins] | terms.is_scorecard, curve, np.nan)
+    firm = np.where(solid[:bins] | bool(model.fitted.scorecard), curve, np.nan)
     axes.stairs(np.maximum(firm, 0), edges, fill=True, color=FOR, alpha=_PALE, linewidth=0)
     axes.stairs(np.minimum(firm, 0), edges, fill=True, color=AGAINST, alpha=_PALE, linewidth=0)
     axes.stairs(curve, edges, baseline=None, color=MUTED, linewidth=0.7, linestyle=":")
@@ -251,7 +252,7 @@ def _labels_down(pair: Term) -> Term:
     if first <= second:
         return pair
     weights = None if pair.weights is None else pair.weights.swapaxes(0, 1)
-    return Term(pair.axes[::-1], pair.log_values.swapaxes(0, 1), weights, pair.log_prior)
+    return Term(pair.axes[::-1], pair.log_values.swapaxes(0, 1), weights, log_prior=pair.log_prior)
 
 
 def _side(pair: Term, axis: int) -> tuple[Ints, list[float], list[str]]:

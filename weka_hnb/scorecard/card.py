@@ -9,18 +9,19 @@ import numpy as np
 
 from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.learners.learner import Learned
+from weka_hnb.scorecard.assembly import Order, pair_term
 from weka_hnb.scorecard.axes import NO_AXIS, Axis, main_shapes
 from weka_hnb.scorecard.bins import has_order, regular_values
 from weka_hnb.scorecard.design import Axes
 from weka_hnb.scorecard.fitting import CONSTANT_PRIOR_SCALE, Fit
 from weka_hnb.scorecard.settings import Choices, Condition, Settings, count_lines
 from weka_hnb.scorecard.stepwise import renumbered
-from weka_hnb.scorecard.tables import Order, pair_weights
 from weka_hnb.scorecard.uncertainty import standard_errors
+from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.card import summable
-from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.fitted import Fitted, JointFit, WholePoints
 from weka_hnb.scoring.shapes import Product
-from weka_hnb.scoring.terms import Lookups, Pairs
+from weka_hnb.scoring.terms import Lookups
 from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Table
@@ -82,7 +83,7 @@ def _card(
     by_class = order.counts.classes
     constant = np.log(np.where(by_class, by_class, 0.5 * min(1, rows.weights.max())))
     singles, errors = np.zeros((2, layout.values, k))
-    rules, rule_errors = [], [np.empty((0, k))]
+    rules = []
 
     def whole(values: Floats) -> Floats:
         if k > 2:
@@ -103,27 +104,26 @@ def _card(
             lost = (values - rounded)[first.places, 0]
             constant += np.average(lost, axis=0, weights=order.counts.singles[span].sum(axis=1))
             continue
-        groups = np.zeros(layout.values, np.int64)
-        groups[span], groups[layout.span(second.attribute)] = first.places, second.places
-        members = np.array([[first.attribute, second.attribute]])
-        rules.append(Pairs(rows.sizes, groups, members, rounded.reshape(-1, k)))
-        rule_errors.append(spread.reshape(-1, k))
+        axes = tuple(
+            Bands(axis.attribute, schema.attributes[axis.attribute], axis.places)
+            for axis in (first, second)
+        )
+        rules.append(pair_term(axes, rounded, spread, rows))
     origin = np.zeros(k)
     if k == 2:
         origin[choices.positive] = summable(math.log(scale.base_odds))
     prior = origin + whole(constant - constant.mean() - origin)
-    structure = {
-        "pair_weights": np.vstack([np.empty((0, k)), *(pair_weights(r, rows) for r in rules)]),
-        "errors": errors,
-        "pair_errors": np.vstack(rule_errors),
-        "directions": directions,
-        "bands": np.concatenate(choices.bands),
-        "scale": np.array([scale.base_score, scale.point]),
-        "origin": origin,
-    }
-    form = Product(prior, (Lookups.without_parents(layout, singles), *rules))
+    form = Product(prior, (Lookups.without_parents(layout, singles),))
     fill = np.array(list(_fills(choices, order)), np.int16)
-    card = Learned(schema, rows, Fitted(rows.sizes, fill, form, structure))
+    fitted = Fitted(
+        rows.sizes,
+        fill,
+        form,
+        pairs=tuple(rules),
+        scorecard=JointFit(directions, errors),
+        card=WholePoints(np.concatenate(choices.bands), scale.base_score, scale.point, origin),
+    )
+    card = Learned(schema, rows, fitted)
     scoring = [
         rule for rule, own in zip(choices.rules, rules, strict=False) if own.log_values.any()
     ]

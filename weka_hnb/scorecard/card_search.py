@@ -14,7 +14,7 @@ from weka_hnb.scorecard.settings import Choices, Mask, Settings
 from weka_hnb.scorecard.stepwise import Draft, Pieces, Sample, renumbered
 from weka_hnb.scoring.card import Scale
 from weka_hnb.scoring.shapes import Product
-from weka_hnb.scoring.terms import Lookups, Pairs
+from weka_hnb.scoring.terms import Lookups
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Table
@@ -46,9 +46,8 @@ class Search:
         """``observed`` weighs the rows by their evidence. ``fixed`` columns have given cuts."""
         fitted, codes, names = full.fitted, full.rows.codes, full.schema.names
         assert isinstance(fitted.form, Product)
-        lookups, pairs = fitted.form.parts
+        (lookups,) = fitted.form.parts
         assert isinstance(lookups, Lookups)
-        assert isinstance(pairs, Pairs)
         sizes = observed @ np.abs(fitted.terms(codes)).sum(axis=2)
         # The full scorecard's order does not depend on that of the columns, and nor may this.
         strongest = sorted(range(len(names)), key=lambda i: (-np.float32(sizes[i]), names[i]))
@@ -60,7 +59,8 @@ class Search:
                 attributes[at] = replace(attribute, cuts=tuple(cuts))
         self._schema = replace(full.schema, attributes=tuple(attributes))
         self._scale, self._positive = scale, positive
-        self._directions = fitted.structure["directions"][columns].tolist()
+        assert fitted.scorecard
+        self._directions = fitted.scorecard.directions[columns].tolist()
 
         rows = replace(self._schema.rows_of(table), weights=observed)
         chances = probabilities(fitted.log_scores(codes))
@@ -78,8 +78,10 @@ class Search:
 
         # Rules come only from the pairs for which the full scorecard found evidence.
         place = {i: at for at, i in enumerate(columns) if pieces[at].count > 1}
-        by_size = np.argsort(-np.abs(pairs.pair_terms(codes)).sum(axis=2) @ observed, stable=True)
-        members = pairs.members[by_size[:_MOST_PAIRS]].tolist()
+        by_size = sorted(
+            fitted.pairs, key=lambda pair: -np.abs(pair.at(codes)).sum(axis=1) @ observed
+        )
+        members = [pair.columns for pair in by_size[:_MOST_PAIRS]]
         offered = [(place[i], place[j]) for i, j in members if i in place and j in place]
         self._draft = Draft(pieces, offered, most_rules, sample, len(names))
         self._has_grown = False

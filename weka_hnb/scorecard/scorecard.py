@@ -14,6 +14,7 @@ from weka_hnb.core.arrays import Ints
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
 from weka_hnb.learners.learner import Learned, Learner, flag
+from weka_hnb.scorecard.assembly import Order, assembled
 from weka_hnb.scorecard.axes import Ruler
 from weka_hnb.scorecard.bins import binned, labelled
 from weka_hnb.scorecard.card import fit_card
@@ -23,7 +24,6 @@ from weka_hnb.scorecard.evidence import Evidence, WeightsAre, evidence_of
 from weka_hnb.scorecard.fitting import Fit
 from weka_hnb.scorecard.search import search
 from weka_hnb.scorecard.settings import MOST_LINES, RANGES, Settings, unfit
-from weka_hnb.scorecard.tables import Order, assembled
 from weka_hnb.scoring.card import Scale
 from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.scoring.model import named_class
@@ -192,11 +192,11 @@ class ScorecardLearner(Learner):
     def fit_encoded(self, rows: Rows, schema: Schema) -> Fitted:
         order = Order.of(rows, schema)
         if len(order.classes) < 2 or not order.columns:
-            return assembled(rows, order)
+            return assembled(rows, schema, order)
         with threads.one_blas_thread():
             evidence = evidence_of(order.applied_to(rows), self.weights_are)
             fit = self._searched(evidence.observations, order, schema)
-            return assembled(rows, order, fit)
+            return assembled(rows, schema, order, fit)
 
     def _searched(self, cases: Rows, order: Order, schema: Schema) -> Fit:
         sign = order.sign * (1 if self._positive(schema.class_name, schema.class_labels) else -1)

@@ -55,14 +55,15 @@ class Choices:
 
     @classmethod
     def of(cls, card: Card) -> "Choices":
-        model = card.terms.model
+        model = card.model
         sign = 1 if card.positive == 1 else -1
         rules = [
             ((first.column, first.groups == 1), (second.column, second.groups == 1))
-            for first, second in (term.axes for term in card.terms.pairs)
+            for first, second in (term.axes for term in model.pairs)
         ]
-        bands = [term.axes[0].groups for term in card.terms.columns]
-        directions = (sign * model.fitted.structure["directions"]).tolist()
+        bands = [each.groups for each in model.bands]
+        assert model.fitted.scorecard
+        directions = (sign * model.fitted.scorecard.directions).tolist()
         fill = model.fitted.fill.tolist()
         return cls(model.schema, bands, rules, directions, card.scale, card.positive, fill)
 

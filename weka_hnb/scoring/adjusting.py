@@ -1,6 +1,7 @@
 """Changes to a trained model that leave what it learned in place."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,7 @@ from weka_hnb.scoring.card import summable
 from weka_hnb.scoring.mixtures import Mixtures
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.shapes import Product
-from weka_hnb.scoring.tables import Term, Terms
-from weka_hnb.scoring.terms import Lookups
+from weka_hnb.scoring.terms import Lookups, Term
 
 
 def with_unknown_as_worst(model: TrainedModel, positive: int) -> TrainedModel:
@@ -20,18 +20,17 @@ def with_unknown_as_worst(model: TrainedModel, positive: int) -> TrainedModel:
     In a full scorecard it also gets the highest cell of each of the column's pairs, so that no
     known value could have scored higher.
     """
-    terms, fitted = Terms(model), model.fitted
-    worst = [_worst_value(own, terms.pairs, positive) for own in terms.columns]
-    fitted = replace(fitted, structure={**fitted.structure, "worst_for": np.array([positive])})
-    if terms.is_card or not terms.is_scorecard:
+    fitted = replace(model.fitted, worst_for=positive)
+    worst = [_worst_value(own, model.pairs, positive) for own in model.columns]
+    if fitted.card or not fitted.scorecard:
         fill = np.array([code for code, _ in worst], np.int16)
         return replace(model, fitted=replace(fitted, fill=fill))
     assert isinstance(fitted.form, Product)
-    lookups, *pairs = fitted.form.parts
+    (lookups,) = fitted.form.parts
     assert isinstance(lookups, Lookups)
     values = lookups.log_values.copy()
     values[lookups.extents.cumsum() - 1] = [total for _, total in worst]
-    form = replace(fitted.form, parts=(replace(lookups, log_values=values), *pairs))
+    form = replace(fitted.form, parts=(replace(lookups, log_values=values),))
     return replace(model, fitted=replace(fitted, form=form, fill=np.full_like(fitted.fill, GAP)))
 
 
@@ -44,7 +43,7 @@ def _worst_value(own: Term, pairs: list[Term], positive: int) -> tuple[int, Floa
         groups = pair.axes[side].groups
         partners = np.moveaxis(pair.effects(positive), side, 0)[groups].argmax(axis=1)
         totals = totals + np.moveaxis(pair.log_values, side, 0)[groups, partners]
-    code = int(Term(own.axes, totals, None, own.log_prior).effects(positive).argmax())
+    code = int(replace(own, log_values=totals).effects(positive).argmax())
     return code, totals[code]
 
 
@@ -58,31 +57,32 @@ def check_adjustable(model: TrainedModel) -> None:
 
 def rescaled(model: TrainedModel, positive: int, slope: float, shift: float) -> TrainedModel:
     """Every log score times ``slope``, plus ``shift`` for one class. A card keeps its points."""
-    fitted, structure = model.fitted, dict(model.fitted.structure)
-    assert isinstance(fitted.form, Product)
-    shifts = summable(shift * (np.arange(fitted.form.n_classes) == positive))
+    fitted, card, scorecard = model.fitted, model.fitted.card, model.fitted.scorecard
+    shifts = summable(shift * (np.arange(len(fitted.log_prior)) == positive))
     prior = slope * fitted.log_prior + shifts
-    scaled: dict[str, Floats] = {
-        key: slope * structure[key] for key in ("errors", "pair_errors") if key in structure
-    }
 
-    def times(values: Floats) -> Floats:
-        if "scale" not in structure:
-            return slope * values
-        point = structure["scale"][1]
-        return values / point * summable(slope * point)
+    def times(values: Any) -> Any:
+        return (
+            slope * values if card is None else values / card.point * summable(slope * card.point)
+        )
 
-    if "scale" in structure:
-        base_score, point = structure["scale"]
-        origin = summable(slope * structure["origin"]) + shifts
-        prior = origin + times(fitted.log_prior - structure["origin"])
-        scaled |= {"scale": np.array([base_score, times(point)]), "origin": origin}
+    def with_errors(part: Any) -> Any:
+        return part if part.errors is None else replace(part, errors=slope * part.errors)
+
+    if card:
+        origin = summable(slope * card.origin) + shifts
+        prior = origin + times(fitted.log_prior - card.origin)
+        fitted = replace(fitted, card=replace(card, point=float(times(card.point)), origin=origin))
     parts = tuple(
         replace(part, exponents=slope * part.exponents)
         if isinstance(part, Mixtures)
         else replace(part, log_values=times(part.log_values))
-        for part in fitted.form.parts
+        for part in fitted.form.naive.parts
     )
-    return replace(
-        model, fitted=replace(fitted, form=Product(prior, parts), structure=structure | scaled)
+    fitted = replace(
+        fitted,
+        form=Product(prior, parts),
+        pairs=tuple(with_errors(replace(x, log_values=times(x.log_values))) for x in fitted.pairs),
+        scorecard=scorecard and with_errors(scorecard),
     )
+    return replace(model, fitted=fitted)

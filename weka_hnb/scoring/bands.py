@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from weka_hnb.core.arrays import Ints
-from weka_hnb.scoring.fitted import Structure
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.values import label_text
 
@@ -101,11 +100,6 @@ class Bands:
     def apart(self, word: str) -> str:
         """A word of ours, in brackets if the column has it as a label."""
         return f"({word})" if word in self.attribute.labels else word
-
-
-def unknown_name(structure: Structure) -> str:
-    """What a reason calls a gap or a label that training never saw."""
-    return f"{UNKNOWN}, scored as its worst" if "worst_for" in structure else UNKNOWN
 
 
 def special_name(value: float) -> str:

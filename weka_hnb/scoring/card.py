@@ -3,14 +3,16 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.scoring.bands import MISSING, Bands, special_name
-from weka_hnb.scoring.fitted import Structure
-from weka_hnb.scoring.tables import Term, Terms, strongest_first
+from weka_hnb.scoring.fitted import WholePoints
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.strengths import strongest
+from weka_hnb.scoring.terms import Term
 
 ANY_OTHER = "any other"
 NO_LINE = "no line in the card"  # why a column is left out
@@ -49,12 +51,13 @@ class Line:
 class Card:
     """With two classes there is one total, that of ``positive``. With more, each has its own."""
 
-    terms: Terms
+    model: TrainedModel
     positive: int
+    whole: WholePoints
 
     @cached_property
     def totals(self) -> list[str]:
-        labels = self.terms.model.schema.class_labels
+        labels = self.model.schema.class_labels
         return ["points"] if len(labels) == 2 else [f"points_{label}" for label in labels]
 
     @property
@@ -63,68 +66,43 @@ class Card:
 
     @cached_property
     def scale(self) -> Scale:
-        base_score, point = self._structure["scale"]
-        log_odds = self._by_total(self._origin)[self.own_total]
-        return Scale(int(base_score), _short(math.exp(log_odds)), _short(math.log(2) / point))
+        base_score, point = self.whole.base_score, self.whole.point
+        log_odds = self._by_total(self.whole.origin)[self.own_total]
+        return Scale(base_score, _short(math.exp(log_odds)), _short(math.log(2) / point))
 
     @property
     def start(self) -> Ints:
-        return self.points_of(self.terms.model.fitted.log_prior)
+        return self.points_of(self.model.fitted.log_prior)
 
     def points_of(self, log_scores: Floats) -> Ints:
         """The totals of rows, from their log scores."""
-        return self.scale.base_score + self.points(log_scores - self._origin)
+        return self.whole.base_score + self.points(log_scores - self.whole.origin)
+
+    def log_odds_at(self, total: float) -> float:
+        """Those of the positive class, where there are two."""
+        return math.log(self.scale.base_odds) + (total - self.whole.base_score) * self.whole.point
 
     def points(self, log_values: Floats) -> Ints:
         """The last axis has a place for each class, and gets one for each total."""
-        return np.rint(self._by_total(log_values) / self._structure["scale"][1]).astype(np.int64)
-
-    @cached_property
-    def columns(self) -> list[Term]:
-        """Those with lines of their own, strongest first."""
-        own = [term for term in self.terms.columns if term.axes[0].groups.any()]
-        return [own[at] for at in strongest_first([each.strength(self.positive) for each in own])]
+        return np.rint(self._by_total(log_values) / self.whole.point).astype(np.int64)
 
     @cached_property
     def lines(self) -> list[Line]:
-        cells = [(term, (band,)) for term in self.columns for band in range(len(term.axes[0]) - 1)]
-        rules = [(term, (1, 1)) for term in self.terms.strongest_pairs(self.positive)]
-        return [
-            Line(
-                term,
-                cell,
-                tuple(
-                    self._name(bands, at, len(cell) > 1)
-                    for bands, at in zip(term.axes, cell, strict=True)
-                ),
-                self.points(term.log_values[cell]),
-            )
-            for term, cell in [*cells, *rules]
+        """The bands of the columns that have any, and then the rules; the strongest first."""
+        banded = [term for term in self.model.columns if term.axes[0].groups.any()]
+        lines = [
+            self._line(term, band)
+            for term in strongest(banded, self.positive)
+            for band in range(len(term.axes[0]) - 1)
+        ]
+        return lines + [
+            self._line(rule, 1, 1) for rule in strongest(self.model.pairs, self.positive)
         ]
 
-    def cells(self) -> dict[str, list[Any]]:
-        """A row for each line, as the columns of a data frame."""
-        positive, rows = self.positive, []
-        for line in self.lines:
-            term, cell, is_rule = line.term, line.cell, len(line.cell) > 1
-            assert term.rows is not None
-            rows.append(
-                {
-                    "column": term.axes[0].attribute.name,
-                    "band": line.bands[0],
-                    "column_2": term.axes[1].attribute.name if is_rule else None,
-                    "band_2": line.bands[1] if is_rule else None,
-                    "effect": float(term.effects(positive)[cell]),
-                    "rows": float(term.rows[cell]),
-                    "observed_rate": float(term.rates(positive)[cell]),
-                    "standard_error": float(term.standard_errors(positive)[cell]),
-                    "points": int(line.points[self.own_total]),
-                    **dict(zip(self.totals, line.points.tolist(), strict=True)),
-                    "weight_of_evidence": float(self.weights_of_evidence(term)[cell]),
-                    "information_value": None if is_rule else self.information_value(term),
-                }
-            )
-        return {key: [row[key] for row in rows] for key in (rows[0] if rows else ())}
+    def _line(self, term: Term, *cell: int) -> Line:
+        places = zip(term.axes, cell, strict=True)
+        names = tuple(self._name(bands, at, len(cell) > 1) for bands, at in places)
+        return Line(term, cell, names, self.points(term.log_values[cell]))
 
     def weights_of_evidence(self, term: Term) -> Floats:
         """For each cell, ln of its share of the positive rows over its share of the others."""
@@ -136,7 +114,7 @@ class Card:
     def _shares(self, term: Term) -> tuple[Floats, Floats]:
         """A cell that lacks one side gets half a row there."""
         assert term.weights is not None
-        model = self.terms.model
+        model = self.model
         half = 0.5 * min(1.0, model.class_weights.sum() / model.provenance["rows"])
         rows, own = term.weights.sum(axis=-1), term.weights[..., self.positive]
         ours, others = (
@@ -144,15 +122,6 @@ class Card:
             for side in (own, rows - own)
         )
         return ours, others
-
-    @property
-    def _structure(self) -> Structure:
-        return self.terms.model.fitted.structure
-
-    @property
-    def _origin(self) -> Floats:
-        """The log scores of a row that has the base score in every total."""
-        return self._structure["origin"]
 
     def _by_total(self, log_values: Floats) -> Floats:
         if len(self.totals) > 1:
@@ -162,7 +131,7 @@ class Card:
     def _name(self, bands: Bands, band: int, is_rule: bool) -> str:
         """In full, and with what training never saw, so that every value has one line."""
         attribute, inside = bands.attribute, bands.groups == band
-        takes_unknown = bool(inside[self.terms.model.fitted.fill[bands.column]])
+        takes_unknown = bool(inside[self.model.fitted.fill[bands.column]])
         if bands.is_scale:
             parts = [bands.range_name(*run[1:]) for run in bands.runs if run[0] == band]
             codes = zip(attribute.special, inside[attribute.bins :], strict=False)
@@ -182,13 +151,8 @@ class Card:
         return " or ".join(parts)
 
 
-def card_of(terms: Terms, positive: int) -> Card | None:
-    return Card(terms, positive) if terms.is_card else None
-
-
-def cells_of(terms: Terms, positive: int) -> dict[str, list[Any]]:
-    """What ``tables`` gives: a card's lines, or else every cell."""
-    return Card(terms, positive).cells() if terms.is_card else terms.cells(positive)
+def card_of(model: TrainedModel, positive: int) -> Card | None:
+    return Card(model, positive, model.fitted.card) if model.fitted.card else None
 
 
 def _short(number: float) -> float:

@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.compat.model_files import up_to_date
+from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing
 from weka_hnb.core.options import LearnerSpec
 from weka_hnb.scoring.model import TrainedModel
-from weka_hnb.scoring.packing import pack, unpack
+from weka_hnb.scoring.packing import Unpacker, pack
 from weka_hnb.scoring.soundness import is_sound
 from weka_hnb.table.schema import Schema
 
@@ -96,22 +97,25 @@ def check_version(document: dict[str, Any], source: str) -> None:
 
 def to_plain(model: TrainedModel) -> tuple[dict[str, Any], Arrays]:
     """JSON values, and the arrays that they refer to by number. Pickles hold the same."""
-    description, arrays = pack(model.fitted)
-    if model.value_weights is not None:
-        arrays.append(model.value_weights)
+    arrays: Arrays = []
+
+    def keep(array: NDArray[Any]) -> int:
+        arrays.append(array)
+        return len(arrays) - 1
+
     document = {
         "format": FORMAT,
         "version": VERSION,
         "learner": asdict(model.learner),
         "schema": model.schema.to_plain(),
         "class_weights": model.class_weights.tolist(),
-        "value_weights": None if model.value_weights is None else len(arrays) - 1,
+        "value_weights": None if model.value_weights is None else keep(model.value_weights),
         "provenance": model.provenance,
         "estimator": model.estimator,
         "training_profile": model.training_profile,
         "estimate": model.estimate,
         "positive": model.positive,
-        "fitted": description,
+        "fitted": pack(model.fitted, keep),
         "arrays": len(arrays),
     }
     return document, arrays
@@ -119,14 +123,15 @@ def to_plain(model: TrainedModel) -> tuple[dict[str, Any], Arrays]:
 
 def from_plain(document: dict[str, Any], arrays: Arrays) -> TrainedModel:
     document = up_to_date(document)
-    place = document["value_weights"]
+    schema, place = Schema.from_plain(document["schema"]), document["value_weights"]
+    unpacker, by_value = Unpacker(arrays, schema), (schema.sizes.sum(), len(schema.class_labels))
     model = TrainedModel(
         LearnerSpec(**document["learner"]),
-        Schema.from_plain(document["schema"]),
-        unpack(document["fitted"], arrays),
+        schema,
+        unpacker.fitted(document["fitted"]),
         np.array(document["class_weights"], float),
         dict(document["provenance"]),
-        None if place is None else np.asarray(arrays[place], float),
+        None if place is None else unpacker.array(place, Floats, by_value),
         dict(document["estimator"]),
         document["training_profile"],
         document["estimate"],

@@ -7,6 +7,7 @@ import numpy as np
 from weka_hnb.core import lanes
 from weka_hnb.core.arrays import Codes, Floats, Ints
 from weka_hnb.core.compiled import Kernel
+from weka_hnb.scoring.terms import Lookups
 from weka_hnb.table.codes import layout_of
 
 _LEAST_MIXTURE = 1e-300
@@ -39,6 +40,12 @@ class Mixtures:
             if products.min(initial=1) > _LEAST_MIXTURE:
                 return np.log(products, out=products).sum(axis=0)
         return self.terms(codes).sum(axis=0)
+
+    def alone_terms(self) -> Floats:
+        """Each attribute's table where no other is known, as ``Lookups`` lays them out."""
+        layout = layout_of(self.sizes)
+        logs = np.log(np.maximum(self.alone, _LEAST_MIXTURE)) * self.exponents[layout.owners, None]
+        return Lookups.without_parents(layout, logs).log_values
 
     def _products(self, codes: Codes, factors: int) -> Floats:
         """The mixtures, multiplied together in groups of this many attributes."""

@@ -2,8 +2,9 @@
 
 import platform
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
@@ -15,12 +16,18 @@ from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, note
 from weka_hnb.core.options import LearnerSpec
+from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.terms import Lookups, Term
+from weka_hnb.table.codes import layout_of
 from weka_hnb.table.matching import is_marker, match
 from weka_hnb.table.schema import Schema
 
 _HANDFUL, _MOST_STRAY_ROWS = 5, 30
 _PLACEHOLDERS = {"tbd", "tbc", "tba", "todo", "pending", "unknown", "unlabeled", "unlabelled", "-"}
+
+# A figure that is picked out for the reader rests on this many rows, or a tenth of a small table.
+_SOLID_ROWS, _SOLID_SHARE = 30, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +47,72 @@ class TrainedModel:
     training_profile: dict[str, Any] | None = None
     estimate: dict[str, Any] | None = None
     positive: str | None = None
+
+    @cached_property
+    def bands(self) -> list[Bands]:
+        """Those of each column: a card's, or else one for each code."""
+        attributes, card = self.schema.attributes, self.fitted.card
+        if card is None:
+            return [Bands.of(*each) for each in enumerate(attributes)]
+        groups = np.split(card.bands, self.fitted.sizes.cumsum()[:-1])
+        return list(map(Bands, range(len(attributes)), attributes, groups))
+
+    @cached_property
+    def columns(self) -> list[Term]:
+        """Each column's own term: what a value says when nothing else is known."""
+        layout, joint = layout_of(self.fitted.sizes), self.fitted.scorecard
+        alone = sum(part.alone_terms() for part in self.fitted.form.naive.parts)
+        terms = []
+        for bands, span in zip(self.bands, layout.spans, strict=True):
+            firsts = np.unique(bands.places, return_index=True)[1]  # a band's codes are all alike
+            weights = errors = None
+            if self.value_weights is not None:
+                weights = np.zeros((len(bands), len(self.class_weights)))
+                np.add.at(weights, bands.groups, self.value_weights[span])
+                gaps = self.class_weights - weights.sum(axis=0)
+                weights[-1] = np.where(gaps > 1e-9 * self.class_weights, gaps, 0.0)
+            if joint and joint.errors is not None:
+                errors = np.pad(joint.errors[span], [(0, 1), (0, 0)])[firsts]
+            values = alone[span.start + bands.column + firsts]
+            terms.append(self._as_scored(Term((bands,), values, weights, errors)))
+        return terms
+
+    @cached_property
+    def pairs(self) -> list[Term]:
+        return list(map(self._as_scored, self.fitted.pairs))
+
+    @cached_property
+    def terms(self) -> list[Term] | None:
+        """Those that add up to a row's log scores, with the prior; or None if no tables do."""
+        lookups, *others = self.fitted.form.naive.parts
+        if others or not self.fitted.is_additive or not isinstance(lookups, Lookups):
+            return None
+        if (lookups.parents < 0).all():
+            return [*self.columns, *self.pairs]
+        return [
+            self._as_scored(Term(tuple(self.bands[j] for j in lookups.family(i)), lookups.table(i)))
+            for i in range(len(self.bands))
+        ]
+
+    @property
+    def addends(self) -> list[tuple[Bands, ...]]:
+        """The columns that each of ``Fitted.addends`` is put down to."""
+        return [(bands,) for bands in self.bands] + [pair.axes for pair in self.fitted.pairs]
+
+    @property
+    def solid_rows(self) -> float:
+        """The least training weight that is more than a handful of rows."""
+        total = float(self.class_weights.sum())
+        a_row = min(1.0, total / max(1, self.provenance["rows"]))
+        return min(_SOLID_ROWS * a_row, _SOLID_SHARE * total)
+
+    def _as_scored(self, term: Term) -> Term:
+        """Where the model fills gaps, the last place of an axis scores as the value filled in."""
+        values = term.log_values
+        for axis, bands in enumerate(term.axes):
+            filled = bands.places[self.fitted.fill[bands.column]]
+            values = values.take([*range(len(bands) - 1), filled], axis)
+        return replace(term, log_values=values, log_prior=self.fitted.log_prior)
 
 
 def provenance(source: str, rows: int) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from weka_hnb.core import lanes
 from weka_hnb.core.arrays import Codes, Floats, Ints, first_best
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.scoring.mixtures import Mixtures
-from weka_hnb.scoring.terms import Lookups, Pairs
+from weka_hnb.scoring.terms import Lookups
 from weka_hnb.table.codes import layout_of
 
 # A sum above this has lost nothing that matters to underflow.
@@ -26,11 +26,12 @@ class Product:
     """The log score is the log prior plus one term for each attribute: the sum over the parts."""
 
     log_prior: Floats
-    parts: tuple[Lookups | Pairs | Mixtures, ...]
+    parts: tuple[Lookups | Mixtures, ...]
 
     @property
-    def n_classes(self) -> int:
-        return len(self.log_prior)
+    def naive(self) -> "Product":
+        """Every shape has one: the product that speaks for a value when people read the model."""
+        return self
 
     def terms(self, codes: Codes) -> Floats:
         """Shape (attributes, rows, classes)."""
@@ -40,13 +41,7 @@ class Product:
         return terms
 
     def log_scores(self, codes: Codes) -> Floats:
-        scores = self.log_prior
-        for part in self.parts:
-            if isinstance(part, Pairs):
-                scores = part.added_to(scores, codes)
-            else:
-                scores = scores + part.total(codes)
-        return scores
+        return sum((part.total(codes) for part in self.parts), self.log_prior)
 
     def fits(self, sizes: Ints, n_classes: int) -> bool:
         parts_fit = all(part.fits(sizes, n_classes) for part in self.parts)
@@ -61,11 +56,11 @@ class Vote:
     votes: Floats
 
     @property
-    def n_classes(self) -> int:
-        return self.members[0].n_classes
+    def naive(self) -> Product:
+        return self.members[0]
 
     def log_scores(self, codes: Codes) -> Floats:
-        scores, rows = np.zeros((len(codes), self.n_classes)), np.arange(len(codes))
+        scores, rows = np.zeros((len(codes), len(self.naive.log_prior))), np.arange(len(codes))
         for member, vote in zip(self.members, self.votes, strict=True):
             scores[rows, first_best(member.log_scores(codes))] += vote
         return scores
@@ -89,8 +84,8 @@ class Average:
     fallback: Product
 
     @property
-    def n_classes(self) -> int:
-        return self.fallback.n_classes
+    def naive(self) -> Product:
+        return self.fallback
 
     def log_scores(self, codes: Codes) -> Floats:
         # Multiplying costs one logarithm a row. Only rows near underflow need sums of logarithms.
@@ -114,7 +109,7 @@ class Average:
         self, codes: Codes, joint: Floats, conditional: Floats, in_logs: bool
     ) -> tuple[Floats, Ints]:
         """Each member's log scores, or else the sum of their scores; and how many took part."""
-        layout, k = layout_of(self.sizes), self.n_classes
+        layout, k = layout_of(self.sizes), self.joint.shape[1]
         shape = (len(layout) if in_logs else 1, len(codes), k)
         scores, members = (
             np.full(shape, -np.inf if in_logs else 0.0),
@@ -208,10 +203,6 @@ class Blend:
     weights: Floats
     naive: Product
 
-    @property
-    def n_classes(self) -> int:
-        return self.naive.n_classes
-
     def log_scores(self, codes: Codes) -> Floats:
         scores = np.array([member.log_scores(codes) for member in self.members])
         best = scores.max(axis=0)
@@ -240,10 +231,6 @@ class Tree:
     log_priors: Floats  # (leaves, classes)
     log_values: Floats  # for each leaf, a table of single values
     naive: Product
-
-    @property
-    def n_classes(self) -> int:
-        return self.naive.n_classes
 
     @cached_property
     def ends(self) -> Ints:

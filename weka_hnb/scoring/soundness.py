@@ -6,10 +6,6 @@ import numpy as np
 
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import BANDS, LabelProfile, NumberProfile, TrainingProfile
-from weka_hnb.scoring.shapes import Product
-from weka_hnb.scoring.tables import Terms
-from weka_hnb.scoring.terms import Pairs
-from weka_hnb.table.codes import layout_of
 from weka_hnb.table.schema import Attribute
 
 _MOST_CLASS_BYTES = 16 << 20
@@ -17,52 +13,31 @@ _MOST_CLASS_BYTES = 16 << 20
 
 def is_sound(model: TrainedModel) -> bool:
     """Raises LookupError, TypeError or ValueError for some of the faults."""
-    checks = _tables_fit, _structure_fits, _is_described, _notes_fit, _profile_fits, _estimate_fits
+    checks = _weights_fit, _card_fits, _is_described, _notes_fit, _profile_fits, _estimate_fits
     return all(check(model) for check in checks)
 
 
-def _tables_fit(model: TrainedModel) -> bool:
-    schema, sizes, k = model.schema, model.fitted.sizes, model.fitted.form.n_classes
-    seen = np.zeros((sizes.sum(), k)) if model.value_weights is None else model.value_weights
-    return (
-        len(sizes) > 0
-        and np.array_equal(schema.sizes, sizes)
-        and model.class_weights.shape == (len(schema.class_labels),) == (k,)
-        and seen.shape == (sizes.sum(), k)
-        and all(np.isfinite(w).all() and (w >= 0).all() for w in (seen, model.class_weights))
-        and bool(model.class_weights.any())
+def _weights_fit(model: TrainedModel) -> bool:
+    by_class, by_value = model.class_weights, model.value_weights
+    return bool(
+        by_class.shape == model.fitted.log_prior.shape
+        and by_class.min() >= 0
+        and 0 < by_class.sum() < np.inf
+        and (by_value is None or by_value.min() >= 0)
     )
 
 
-def _structure_fits(model: TrainedModel) -> bool:
-    found, form, layout = model.fitted.structure, model.fitted.form, layout_of(model.fitted.sizes)
-    parts = form.parts if isinstance(form, Product) else ()
-    pairs, k = [part for part in parts if isinstance(part, Pairs)], form.n_classes
-    in_pairs = (sum(len(part.log_values) for part in pairs), k)
-    shapes = {
-        "pair_weights": in_pairs,
-        "pair_errors": in_pairs,
-        "errors": (layout.values, k),
-        "directions": (len(layout),),
-        "bands": (layout.values,),
-        "scale": (2,),
-        "origin": (k,),
-        "worst_for": (1,),
-    }
-    if any(found[key].shape != shape for key, shape in shapes.items() if key in found):
-        return False
-    if "scale" not in found:
+def _card_fits(model: TrainedModel) -> bool:
+    fitted = model.fitted
+    if fitted.card is None:
         return True
-    bands = [found["bands"][span] for span in layout.spans]
     return (
-        Terms(model).is_scorecard
-        and {"origin", "directions"} <= found.keys()
+        fitted.scorecard is not None
         and model.value_weights is not None
-        and found["scale"][1] > 0
-        and model.fitted.fill.min() >= 0
-        and all(np.array_equal(np.unique(each), np.arange(len(set(each)))) for each in bands)
-        and found["bands"].dtype.kind == "i"
-        and all((part.group_counts[part.members] == 2).all() for part in pairs)
+        and fitted.card.point > 0
+        and fitted.fill.min() >= 0
+        and all(set(bands.groups) == set(range(len(set(bands.groups)))) for bands in model.bands)
+        and all(len(bands) == 3 for rule in fitted.pairs for bands in rule.axes)
     )
 
 

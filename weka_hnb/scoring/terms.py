@@ -1,20 +1,111 @@
-"""The tables that a model looks its rows up in."""
+"""The terms of a model: tables in which it looks its rows up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
-from weka_hnb.table.codes import Layout, layout_of
+from weka_hnb.scoring.bands import Bands
+from weka_hnb.table.codes import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A table with an axis for each column that it reads, and a last one for the classes."""
+
+    axes: tuple[Bands, ...]
+    log_values: Floats
+    weights: Floats | None = None  # of the training rows, in the same shape, if they are recorded
+    errors: Floats | None = None  # in the same shape: the standard error of each class's effect
+    log_prior: Floats | float = 0.0  # from which effects are measured
+
+    @classmethod
+    def padded(cls, axes: tuple[Bands, ...], *tables: Floats | None) -> "Term":
+        """From tables of the bands alone. What the model cannot code gets zeros."""
+        ends = [(0, 1)] * len(axes) + [(0, 0)]
+        return cls(axes, *(None if each is None else np.pad(each, ends) for each in tables))  # type: ignore[arg-type]
+
+    def at(self, codes: Codes) -> Floats:
+        """What the term adds to these rows' log scores, shape (rows, classes)."""
+        first, *others = self.axes
+        places = first.places.take(codes[:, first.column])
+        for bands in others:
+            places = places * len(bands) + bands.places.take(codes[:, bands.column])
+        return self.log_values.reshape(-1, self.log_values.shape[-1]).take(places, axis=0)
+
+    @property
+    def columns(self) -> list[int]:
+        return [bands.column for bands in self.axes]
+
+    @property
+    def name(self) -> str:
+        return " & ".join(bands.attribute.name for bands in self.axes)
+
+    @cached_property
+    def rows(self) -> Floats | None:
+        return None if self.weights is None else self.weights.sum(axis=-1)
+
+    def rates(self, positive: int) -> Floats:
+        """The share of the class among each cell's training rows, or NaN where that is unknown."""
+        if self.weights is None or self.rows is None:
+            return np.full(self.log_values.shape[:-1], np.nan)
+        return self.weights[..., positive] / np.where(self.rows > 0, self.rows, np.nan)
+
+    def standard_errors(self, positive: int) -> Floats:
+        if self.errors is None:
+            return np.full(self.log_values.shape[:-1], np.nan)
+        return self.errors[..., positive]
+
+    def effects(self, positive: int) -> Floats:
+        """How far each cell moves the log-odds of a class from the prior's.
+
+        With two classes, this is just what the cell adds to a row's score.
+        """
+        return self._effects[..., positive]
+
+    @cached_property
+    def strengths(self) -> Floats:
+        """For each class, the mean size of the effect over the training rows, or else the bands."""
+        sizes = np.abs(self._effects)
+        if self.rows is None or not self.rows.any():
+            return sizes[(slice(-1),) * len(self.axes)].reshape(-1, sizes.shape[-1]).mean(axis=0)
+        return np.tensordot(self.rows / self.rows.sum(), sizes, len(self.axes))
+
+    @cached_property
+    def _effects(self) -> Floats:
+        if self.log_values.shape[-1] < 2:
+            return np.zeros_like(self.log_values)
+        before = np.broadcast_to(self.log_prior, self.log_values.shape[-1])
+        return _each_log_odds(before + self.log_values) - _each_log_odds(before)
+
+    def pooled(self, least_rows: float) -> "Term":
+        """A column's table, with neighbouring bins joined until each band has enough rows.
+
+        Such a band has the mean of its bins' values, over their training rows.
+        """
+        (bands,) = self.axes
+        if not bands.is_scale or self.rows is None or self.weights is None:
+            return self
+        rows = self.rows[: len(bands.runs)]
+        apart, held = np.ones(len(bands), np.bool_), rows[0]
+        for at, ahead in enumerate(rows[::-1].cumsum()[::-1][1:], 1):
+            apart[at] = min(held, ahead) >= least_rows
+            held = rows[at] if apart[at] else held + rows[at]
+        starts = np.flatnonzero(apart)
+        shares = np.maximum(self.rows, np.finfo(float).eps * (self.rows.max() or 1))[:, None]
+        values = np.add.reduceat(self.log_values * shares, starts) / np.add.reduceat(shares, starts)
+        coarser = replace(bands, groups=(apart.cumsum() - 1)[bands.groups])
+        weights = np.add.reduceat(self.weights, starts)
+        return Term((coarser,), values, weights, log_prior=self.log_prior)
 
 
 @dataclass(frozen=True, eq=False)
 class Lookups:
-    """Attribute i's log term is a row of its own table.
+    """A term for each attribute, all in one array, so that a few calls fit or score any number.
 
-    That table has an axis for each parent, then one for i. Every axis ends in an extra place,
-    which a gap selects. The tables stand flat in ``log_values``, one after another.
+    Attribute i's table has an axis for each parent, then one for i. Every axis ends in an extra
+    place, which a gap selects. The tables stand flat in ``log_values``, one after another.
     """
 
     sizes: Ints
@@ -39,12 +130,19 @@ class Lookups:
     def _starts(self) -> Ints:
         return self.extents.cumsum() - self.extents
 
+    def family(self, attribute: int) -> list[int]:
+        return [*self.parents[attribute][self.parents[attribute] >= 0], attribute]
+
     def table(self, attribute: int) -> Floats:
         """A view with an axis for each parent, one for the attribute and one for the classes."""
-        family = [*self.parents[attribute][self.parents[attribute] >= 0], attribute]
         first = self._starts[attribute]
         cells = self.log_values[first : first + self.extents[attribute]]
-        return cells.reshape(*self.sizes[family] + 1, -1)
+        return cells.reshape(*self.sizes[self.family(attribute)] + 1, -1)
+
+    def alone_terms(self) -> Floats:
+        """Each attribute's table where no parent is known, which is the end of its whole table."""
+        skipped = np.repeat((self.extents - self.sizes - 1).cumsum(), self.sizes + 1)
+        return self.log_values[skipped + np.arange(len(skipped))]
 
     def cells(self, codes: Codes) -> Ints:
         """The row of ``log_values`` that each code selects, shape (attributes, rows)."""
@@ -74,77 +172,15 @@ class Lookups:
         return is_small and self.log_values.shape == (self.extents.sum(), n_classes)
 
 
-@dataclass(frozen=True, eq=False)
-class Pairs:
-    """A pair's log term is the cell of its table that the groups of its two values select.
+def strongest_first(strengths: Floats | list[float]) -> Ints:
+    """Rounded, so that equal strengths keep their order on every machine."""
+    return np.argsort(-np.round(strengths, 9), stable=True)
 
-    A table has an axis for the first attribute's groups, then one for the second's. The tables
-    stand flat in ``log_values``, one after another. A gap in either attribute gives the term 0.
-    """
 
-    sizes: Ints
-    groups: Ints  # each value's group within its attribute, from 0, as ``Layout`` places values
-    members: Ints  # (pairs, 2): the two attributes of each pair
-    log_values: Floats  # (cells, classes)
-
-    @cached_property
-    def group_counts(self) -> Ints:
-        """The number of groups of each attribute."""
-        return np.maximum.reduceat(self.groups, layout_of(self.sizes).offsets[:-1]) + 1
-
-    @cached_property
-    def _starts(self) -> Ints:
-        return np.append(0, self.group_counts[self.members].prod(axis=1).cumsum())
-
-    def groups_of(self, attribute: int) -> Ints:
-        return self.groups[layout_of(self.sizes).span(attribute)]
-
-    def table(self, pair: int, flat: Floats | None = None) -> Floats:
-        """Shape (groups, groups, classes), from ``log_values`` or another array laid out alike."""
-        flat = self.log_values if flat is None else flat
-        cells = flat[self._starts[pair] : self._starts[pair + 1]]
-        return cells.reshape(*self.group_counts[self.members[pair]], flat.shape[1])
-
-    def cells(self, codes: Codes) -> Ints:
-        """The row of ``log_values`` that each pair selects, or GAP; shape (pairs, rows)."""
-        groups = self.groups[layout_of(self.sizes).offsets[:-1, None] + codes.T]
-        first, second = self.members.T
-        cells = groups[first] * self.group_counts[second, None] + groups[second]
-        cells += self._starts[:-1, None]
-        if codes.min(initial=0) == GAP:
-            cells[(codes.T[first] == GAP) | (codes.T[second] == GAP)] = GAP
-        return cells
-
-    def pair_terms(self, codes: Codes) -> Floats:
-        """Shape (pairs, rows, classes)."""
-        return self._with_zero.take(self.cells(codes), axis=0)
-
-    @cached_property
-    def _with_zero(self) -> Floats:
-        """GAP selects the last row."""
-        return np.vstack((self.log_values, np.zeros(self.log_values.shape[1])))
-
-    def terms(self, codes: Codes) -> Floats:
-        """Shape (attributes, rows, classes). Each pair is shared equally by its two attributes."""
-        terms = np.zeros((len(self.sizes), len(codes), self.log_values.shape[1]))
-        for (first, second), half in zip(self.members, self.pair_terms(codes) / 2, strict=True):
-            terms[first] += half
-            terms[second] += half
-        return terms
-
-    def added_to(self, scores: Floats, codes: Codes) -> Floats:
-        """``scores`` plus each pair's term in turn."""
-        terms = self.pair_terms(codes)
-        terms[:1] += scores
-        return terms.sum(axis=0) if len(terms) else scores + np.zeros(terms.shape[1:])
-
-    def fits(self, sizes: Ints, n_classes: int) -> bool:
-        return (
-            np.array_equal(self.sizes, sizes)
-            and self.groups.shape == (sizes.sum(),)
-            and bool(((self.groups >= 0) & (self.groups < np.repeat(sizes, sizes))).all())
-            and self.members.shape[1:] == (2,)
-            and bool((self.members[:, 0] != self.members[:, 1]).all())
-            and bool(((self.members >= 0) & (self.members < len(sizes))).all())
-            and self.log_values.shape == (self._starts[-1], n_classes)
-        )
+def _each_log_odds(log_scores: Floats) -> Floats:
+    """Those of every class against the rest, in time that grows in step with the classes."""
+    best = np.arange(log_scores.shape[-1]) == log_scores.argmax(axis=-1, keepdims=True)
+    others = np.where(best, -np.inf, log_scores)
+    total = np.logaddexp.reduce(log_scores, axis=-1, keepdims=True)
+    rest = total + np.log1p(-np.exp(others - total))
+    return log_scores - np.where(best, np.logaddexp.reduce(others, axis=-1, keepdims=True), rest)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from weka_hnb.analyst.export.inputs import lookup_tables
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
 from weka_hnb.io import outputs
 from weka_hnb.scoring.model import TrainedModel, positive_class
-from weka_hnb.scoring.tables import Term, Terms
 
 
 @dataclass(frozen=True)
 class Format:
-    """A module here, with a function ``write(terms, positive, output, **options)``."""
+    """A module here, with a function ``write(model, positive, output, **options)``."""
 
     module: str
     kind: outputs.Kind
@@ -25,7 +25,7 @@ class Format:
 # By the suffix of the file that each writes.
 FORMATS = {
     ".sql": Format("sql", outputs.QUERY, ("sql", "table", "reasons")),
-    ".xlsx": Format("points", outputs.POINTS, ("base_score", "points_to_double")),
+    ".xlsx": Format("points", outputs.POINTS, needs_lookups=False),
     ".toml": Format("toml", outputs.SETTINGS),
     ".onnx": Format("onnx", outputs.ONNX, needs_lookups=False),
     ".pmml": Format("pmml", outputs.PMML),
@@ -52,11 +52,10 @@ def export(
         chosen = FORMATS[".sql"]
     outputs.check_output(output, chosen.kind, inputs, force)
     given = _given(chosen, options)
-    terms = Terms(model)
     if chosen.needs_lookups:
-        lookup_tables(terms)  # a refusal should come before any note
+        lookup_tables(model)  # a refusal should come before any note
     module = importlib.import_module(f"{__package__}.{chosen.module}")
-    module.write(terms, positive_class(model, positive), output, **given)
+    module.write(model, positive_class(model, positive), output, **given)
 
 
 def to_sql(
@@ -71,9 +70,8 @@ def to_sql(
     from weka_hnb.analyst.export.sql import query
 
     given = _given(FORMATS[".sql"], options)
-    terms = Terms(model)
-    lookup_tables(terms)
-    return query(terms, positive_class(model, positive), sql, table, **given)
+    lookup_tables(model)
+    return query(model, positive_class(model, positive), sql, table, **given)
 
 
 def _given(chosen: Format, options: dict[str, Any]) -> dict[str, Any]:
@@ -84,13 +82,3 @@ def _given(chosen: Format, options: dict[str, Any]) -> dict[str, Any]:
                 f"{argument(name)} does not apply to {chosen.kind.title}; leave it out"
             )
     return given
-
-
-def lookup_tables(terms: Terms) -> list[Term]:
-    """Those that say anything about the class."""
-    if terms.scoring is None:
-        raise InputError(
-            f"{terms.model.learner.name} is not made of lookup tables, so it can be exported "
-            f"only as ONNX; end the name in .onnx, or train with {argument('learner', 'scorecard')}"
-        )
-    return [term for term in terms.scoring if (term.log_values != term.log_values[..., :1]).any()]

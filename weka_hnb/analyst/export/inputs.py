@@ -1,4 +1,4 @@
-"""What the exports must know of a model's columns: their spellings and their names."""
+"""What the exports must know of a model: its tables, its labels' spellings and its inputs."""
 
 import re
 import unicodedata
@@ -6,12 +6,33 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 from weka_hnb.core.arrays import GAP
-from weka_hnb.core.notices import warn
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, warn
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.terms import Term
 from weka_hnb.table.matching import BLANKS, GAP_MARKERS, clean
 from weka_hnb.table.schema import Attribute, Schema
 
 TRUTHS = ("true", "false", "yes", "no", "y", "n", "t", "f")
 NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]{1,9})?")
+
+MOST_NUMBERS = 1_000_000
+
+
+def lookup_tables(model: TrainedModel) -> list[Term]:
+    """The terms that say anything about the class."""
+    if model.terms is None:
+        raise InputError(
+            f"{model.learner.name} is not made of lookup tables, so it can be exported "
+            f"only as ONNX; end the name in .onnx, or train with {argument('learner', 'scorecard')}"
+        )
+    terms = [term for term in model.terms if (term.log_values != term.log_values[..., :1]).any()]
+    if (numbers := sum(term.log_values[..., 1:].size for term in terms)) > MOST_NUMBERS:
+        raise InputError(
+            f"the export would hold {numbers:,} numbers, past the limit of {MOST_NUMBERS:,}; "
+            "train with fewer pairs, parents or labels"
+        )
+    return terms
 
 
 def spellings(attribute: Attribute) -> list[str]:

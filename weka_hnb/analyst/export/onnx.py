@@ -14,9 +14,9 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.mixtures import Mixtures
+from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.shapes import Average, Blend, Product, Tree, Vote
-from weka_hnb.scoring.tables import Terms
-from weka_hnb.scoring.terms import Lookups, Pairs
+from weka_hnb.scoring.terms import Lookups, Term
 from weka_hnb.table.codes import layout_of
 from weka_hnb.table.schema import Attribute
 
@@ -34,12 +34,12 @@ _NEVER = -1e30  # a log score that no sum notices
 Value = str  # the name of a tensor
 
 
-def write(terms: Terms, positive: int, output: Path) -> None:
-    model, card = terms.model, card_of(terms, positive)
+def write(model: TrainedModel, positive: int, output: Path) -> None:
+    card = card_of(model, positive)
     schema, k = model.schema, len(model.schema.class_labels)
     names = input_names(schema, ("score", "probabilities", *(["points"] if card else [])))
     graph = _Graph(names, schema.attributes, model.fitted.fill.tolist())
-    scores = graph.log_scores(model.fitted.form)
+    scores = graph.added(*map(graph.log_scores, (model.fitted.form, *model.fitted.pairs)))
     own, others = (
         graph.op("Gather", scores, at, axis=1) for at in (positive, np.delete(range(k), positive))
     )
@@ -48,11 +48,11 @@ def write(terms: Terms, positive: int, output: Path) -> None:
         "probabilities": (graph.op("Softmax", scores, axis=1), TensorProto.DOUBLE, [None, k]),
     }
     if card:
-        per_class = card.points(np.eye(k) * model.fitted.structure["scale"][1])[:, card.own_total]
+        per_class = card.points(np.eye(k) * card.whole.point)[:, card.own_total]
         changes = graph.op(
             "MatMul", graph.op("Sub", scores, model.fitted.log_prior), 1.0 * per_class
         )
-        points = graph.op("Round", graph.op("Div", changes, model.fitted.structure["scale"][1]))
+        points = graph.op("Round", graph.op("Div", changes, card.whole.point))
         total = graph.op("Add", graph.whole(points), card.start[card.own_total])
         outputs["points"] = (total, TensorProto.INT64, [None])
 
@@ -134,13 +134,13 @@ class _Graph:
     def _upright(self, value: Value) -> Value:
         return self.op("Unsqueeze", value, [1])
 
-    def _added(self, *values: Any) -> Value:
+    def added(self, *values: Any) -> Value:
         return reduce(lambda total, each: self.op("Add", total, each), values)
 
     def _choice(self, condition: Value, chosen: Any, other: Any) -> Value:
         """Not by Where, which older runtimes lack for doubles."""
         truth = self.real(condition)
-        return self._added(
+        return self.added(
             self.op("Mul", truth, chosen), self.op("Mul", self.op("Sub", 1.0, truth), other)
         )
 
@@ -200,28 +200,20 @@ class _Graph:
 
     @log_scores.register
     def _product(self, shape: Product) -> Value:
-        parts = (part for part in shape.parts if not isinstance(part, Pairs) or len(part.members))
-        return self._added(shape.log_prior, *map(self.log_scores, parts))
+        return self.added(shape.log_prior, *map(self.log_scores, shape.parts))
 
     @log_scores.register
     def _lookups(self, shape: Lookups) -> Value:
         cells = (
-            self._cell(shape.table(i), [self._places[j] for j in (*parents[parents >= 0], i)])
-            for i, parents in enumerate(shape.parents)
+            self._cell(shape.table(i), [self._places[j] for j in shape.family(i)])
+            for i in range(len(shape.sizes))
         )
-        return self._added(*cells)
+        return self.added(*cells)
 
     @log_scores.register
-    def _pairs(self, shape: Pairs) -> Value:
-        groups = {
-            i: self.op("Gather", [*shape.groups_of(i), shape.group_counts[i]], self._places[i])
-            for i in np.unique(shape.members).tolist()
-        }
-        cells = (
-            self._cell(np.pad(shape.table(at), [(0, 1), (0, 1), (0, 0)]), [groups[i], groups[j]])
-            for at, (i, j) in enumerate(shape.members.tolist())
-        )
-        return self._added(*cells)
+    def _term(self, term: Term) -> Value:
+        places = [self.op("Gather", each.places, self._places[each.column]) for each in term.axes]
+        return self._cell(term.log_values, places)
 
     @log_scores.register
     def _mixtures(self, shape: Mixtures) -> Value:
@@ -238,7 +230,7 @@ class _Graph:
             )
             term = self.op("Log", self.op("Max", chosen, _LEAST))
             terms.append(self.op("Mul", term, self.op("Mul", self._is_known(i), exponent)))
-        return self._added(*terms)
+        return self.added(*terms)
 
     @log_scores.register
     def _average(self, shape: Average) -> Value:
@@ -250,8 +242,8 @@ class _Graph:
                 None if i == j else layout.pair(logs, i, j).swapaxes(0, 1)
                 for i in range(len(layout))
             ]
-            member = self._added(
-                self._single(joint, j, _NEVER), self._over_others(blocks, j, shape.n_classes)
+            member = self.added(
+                self._single(joint, j, _NEVER), self._over_others(blocks, j, joint.shape[1])
             )
             members.append(self._upright(member))
         # Dividing by the number of members would change no probability.
@@ -270,14 +262,14 @@ class _Graph:
                 "Cast", self.op("GreaterOrEqual", scores, enough), to=TensorProto.FLOAT
             )
             first = self.op("ArgMax", is_best, axis=1, keepdims=0)
-            votes.append(self._cell(vote * np.eye(shape.n_classes), [first]))
-        return self._added(*votes)
+            votes.append(self._cell(vote * np.eye(len(member.log_prior)), [first]))
+        return self.added(*votes)
 
     @log_scores.register
     def _blend(self, shape: Blend) -> Value:
         members = [self._upright(self.log_scores(member)) for member in shape.members]
         return self.log_sum(
-            self._added(self.op("Concat", *members, axis=1), np.log(shape.weights)[:, None])
+            self.added(self.op("Concat", *members, axis=1), np.log(shape.weights)[:, None])
         )
 
     @log_scores.register
@@ -296,9 +288,9 @@ class _Graph:
         for _ in range(depths.max() - 1):
             place = self.op("GatherElements", self._all, self.op("Gather", splits, node), axis=1)
             step = self.op("Mul", place, self.op("Gather", is_inner, node))
-            node = self.op("Gather", targets, self._added(self.op("Gather", firsts, node), step))
+            node = self.op("Gather", targets, self.added(self.op("Gather", firsts, node), step))
         leaf = self.op("Sub", node, inner)
         with_gaps = np.insert(shape.log_values, self._layout.offsets[1:], 0.0, axis=1)
-        values = self._added(self._all, np.cumsum(sizes + 1) - sizes - 1)
+        values = self.added(self._all, np.cumsum(sizes + 1) - sizes - 1)
         priors = self._cell(shape.log_priors, [leaf])
-        return self._added(self._sum(priors), self._sum(self._cell(with_gaps, [leaf, values])))
+        return self.added(self._sum(priors), self._sum(self._cell(with_gaps, [leaf, values])))

@@ -11,17 +11,16 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from weka_hnb._version import __version__
-from weka_hnb.analyst.export.formats import lookup_tables
-from weka_hnb.analyst.export.inputs import codes_of, input_names, spellings
+from weka_hnb.analyst.export.inputs import codes_of, input_names, lookup_tables, spellings
 from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import write_text
 from weka_hnb.render.card import conditions
 from weka_hnb.scoring.bands import Bands
-from weka_hnb.scoring.card import Card, Line
-from weka_hnb.scoring.tables import Term, Terms
+from weka_hnb.scoring.card import Card, Line, card_of
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.terms import Term
 
-MOST_CELLS = 1_000_000
 _REASONS = ("reason_1", "reason_2", "reason_3")
 _NAMESPACES = {"xmlns": "http://www.dmg.org/PMML-4_4", "xmlns:data": "urn:weka-hnb:cells"}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -29,18 +28,13 @@ _NUMBER = {"optype": "continuous", "dataType": "double"}
 _TEXT = {"optype": "categorical", "dataType": "string"}
 
 
-def write(terms: Terms, positive: int, output: Path) -> None:
-    schema, tables = terms.model.schema, lookup_tables(terms)
-    if (cells := sum(term.log_values[..., 1:].size for term in tables)) > MOST_CELLS:
-        raise InputError(
-            f"the PMML would hold {cells:,} numbers, past the limit of {MOST_CELLS:,}; "
-            "train with fewer pairs, parents or labels"
-        )
-    is_card = terms.is_card and len(schema.class_labels) == 2
-    writer = _Writer(terms, positive, ["points", *_REASONS] if is_card else [])
-    model = writer.scorecard(Card(terms, positive)) if is_card else writer.regression(tables)
+def write(model: TrainedModel, positive: int, output: Path) -> None:
+    schema, tables = model.schema, lookup_tables(model)
+    card = card_of(model, positive) if len(schema.class_labels) == 2 else None
+    writer = _Writer(model, positive, ["points", *_REASONS] if card else [])
+    body = writer.scorecard(card) if card else writer.regression(tables)
     header = _tag("Header", _tag("Application", name="weka_hnb", version=__version__))
-    root = _tag("PMML", header, writer.dictionary(), model, version="4.4", **_NAMESPACES)
+    root = _tag("PMML", header, writer.dictionary(), body, version="4.4", **_NAMESPACES)
     ElementTree.indent(root)
     write_text(
         output, f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
@@ -86,8 +80,8 @@ def _mapped(fields: Sequence[str], rows: Iterable[Sequence[Any]], **attributes: 
 
 
 class _Writer:
-    def __init__(self, terms: Terms, positive: int, more_outputs: list[str]) -> None:
-        self._model, self._positive, schema = terms.model, positive, terms.model.schema
+    def __init__(self, model: TrainedModel, positive: int, more_outputs: list[str]) -> None:
+        self._model, self._positive, schema = model, positive, model.schema
         self._chances = [f"p_{label}" for label in schema.class_labels]
         outputs = ["score", *self._chances, *more_outputs]
         self._inputs = input_names(schema, outputs)
@@ -210,7 +204,7 @@ class _Writer:
         lead = _call(
             "*",
             _call("-", "points", float(base_score)),
-            float(self._model.fitted.structure["scale"][1]),
+            card.whole.point,
         )
         outputs = [
             _tag("OutputField", name="points", feature="predictedValue", **_NUMBER),

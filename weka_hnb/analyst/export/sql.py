@@ -10,19 +10,19 @@ from typing import Any, Literal
 import numpy as np
 
 from weka_hnb.analyst.export.dialects import DIALECTS, ROW, Dialect, Stage, joined, quoted, wrapped
-from weka_hnb.analyst.export.formats import lookup_tables
-from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, codes_of, spellings
+from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, codes_of, lookup_tables, spellings
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.files import write_text
 from weka_hnb.core.notices import argument, checked, warn
-from weka_hnb.scoring.bands import A_CODE, MISSING, Bands, unknown_name
+from weka_hnb.scoring.bands import A_CODE, MISSING, Bands
 from weka_hnb.scoring.card import Card, card_of
-from weka_hnb.scoring.tables import Term, Terms
+from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.reasons import unknown_name
+from weka_hnb.scoring.terms import Term
 from weka_hnb.table.labels import numbers_among
 from weka_hnb.table.matching import clean, truth
 from weka_hnb.table.schema import Attribute
 
-MOST_NUMBERS = 1_000_000
 _LEAST_EXPONENT = -700  # PostgreSQL takes an underflow for an error
 _NAME = r'\w+|"(?:[^"]|"")+"'
 _OUR_NAME = re.compile(r"\b(?:[a-z]+_[0-9]+|score|closest|log_p)\b")
@@ -31,12 +31,12 @@ _RANKS = (1, 2, 3)
 _Reasons = Literal["both", "for"] | None
 
 
-def write(terms: Terms, positive: int, output: Path, **options: Any) -> None:
-    write_text(output, query(terms, positive, **options))
+def write(model: TrainedModel, positive: int, output: Path, **options: Any) -> None:
+    write_text(output, query(model, positive, **options))
 
 
 def query(
-    terms: Terms,
+    model: TrainedModel,
     positive: int,
     sql: str | None = None,
     table: str | None = None,
@@ -49,19 +49,18 @@ def query(
         )
     if (dialect := DIALECTS.get(sql.lower())) is None:
         raise InputError(f"{sql!r} is no dialect of SQL here; {suggest(sql, list(DIALECTS))}")
-    schema, tables = terms.model.schema, lookup_tables(terms)
+    schema, tables = model.schema, lookup_tables(model)
     axes = list(dict.fromkeys(bands for term in tables for bands in term.axes))
     states: dict[int, Bands] = {}
     if reasons := checked("reasons", "both" if reasons is True else reasons or None, _Reasons):
-        named = dict.fromkeys(bands for term in tables for bands in _named_axes(terms, term))
+        named = dict.fromkeys(bands for term in tables for bands in _named_axes(model, term))
         states = {each.column: _states(each) for each in named if not each.is_scale}
         axes += states.values()
     bands = {each: f"band_{at + 1}" for at, each in enumerate(axes)}
     rivals = [at for at in range(len(schema.class_labels)) if at != positive]
     width = len(axes) + len(rivals) + len(schema.attributes) + 2
-    _check_size(
+    _check_width(
         dialect,
-        tables,
         width + len(schema.attributes) + len(tables) + 9
         if reasons
         else max(len(axes), width - len(axes)),
@@ -70,9 +69,9 @@ def query(
     columns = sorted({each.column for each in axes})
     values = {f"value_{at + 1}": _value(dialect, schema.attributes[at]) for at in columns}
     places = {name: _band(dialect, each) for each, name in bands.items()}
-    leads = {f"lead_{at + 1}": _lead(dialect, terms, tables, bands, positive, at) for at in rivals}
+    leads = {f"lead_{at + 1}": _lead(dialect, model, tables, bands, positive, at) for at in rivals}
     steps, outputs = [values, places, leads, *_scoring(dialect, list(leads))], {"score": "score"}
-    if card := card_of(terms, positive):
+    if card := card_of(model, positive):
         totals = {
             f"total_{at + 1}": _total(dialect, card, tables, bands, at)
             for at in range(len(card.totals))
@@ -89,7 +88,7 @@ def query(
             values[f"cell_{at + 1}"] = dialect.as_label(f"{ROW}.{quoted(schema.names[at])}")
         steps.append(
             {
-                f"words_{at}": _words(dialect, terms, term, bands, states)
+                f"words_{at}": _words(dialect, model, term, bands, states)
                 for at, term in enumerate(tables, 1)
             }
         )
@@ -118,13 +117,7 @@ def _carried(steps: list[Stage], outputs: Stage) -> list[Stage]:
     return stages[::-1]
 
 
-def _check_size(dialect: Dialect, tables: Sequence[Term], columns: int) -> None:
-    numbers = sum(term.log_values[..., 1:].size for term in tables)
-    if numbers > MOST_NUMBERS:
-        raise InputError(
-            f"the query would hold {numbers:,} numbers, past the limit of {MOST_NUMBERS:,}; "
-            "train with fewer pairs, parents or labels"
-        )
+def _check_width(dialect: Dialect, columns: int) -> None:
     if columns >= dialect.most_columns:
         raise InputError(
             f"the query would need {columns + 1:,} columns, and {dialect.name} allows "
@@ -203,14 +196,14 @@ def _label_codes(attribute: Attribute) -> tuple[dict[str, int], dict[str, int]]:
 
 def _lead(
     dialect: Dialect,
-    terms: Terms,
+    model: TrainedModel,
     tables: Sequence[Term],
     bands: dict[Bands, str],
     positive: int,
     rival: int,
 ) -> str:
     """The log-odds of the positive class against one rival."""
-    prior = terms.model.fitted.log_prior
+    prior = model.fitted.log_prior
     addends = [f"CAST({dialect.number(float(prior[positive] - prior[rival]))} AS double precision)"]
     for term in tables:
         table = term.log_values[..., positive] - term.log_values[..., rival]
@@ -286,9 +279,9 @@ def _reason(dialect: Dialect, words: list[str], rank: int) -> str:
     return f"CASE WHEN most_{rank} > 0.005 THEN {text} END"
 
 
-def _named_axes(terms: Terms, term: Term) -> tuple[Bands, ...]:
+def _named_axes(model: TrainedModel, term: Term) -> tuple[Bands, ...]:
     """Outside a scorecard, a table's evidence is put down to its own column, not to the parents."""
-    return term.axes if terms.is_scorecard else term.axes[-1:]
+    return term.axes if model.fitted.scorecard else term.axes[-1:]
 
 
 def _states(bands: Bands) -> Bands:
@@ -298,11 +291,15 @@ def _states(bands: Bands) -> Bands:
 
 
 def _words(
-    dialect: Dialect, terms: Terms, term: Term, names: dict[Bands, str], states: dict[int, Bands]
+    dialect: Dialect,
+    model: TrainedModel,
+    term: Term,
+    names: dict[Bands, str],
+    states: dict[int, Bands],
 ) -> str:
     """As ``rank`` words a reason."""
-    parts, unknown = [], unknown_name(terms.model.fitted.structure)
-    for bands in _named_axes(terms, term):
+    parts, unknown = [], unknown_name(model.fitted)
+    for bands in _named_axes(model, term):
         attribute, value = bands.attribute, f"value_{bands.column + 1}"
         gap = dialect.text(MISSING if attribute.gap_is_value else unknown)
         cell = f"cell_{bands.column + 1}" if bands.is_scale else value
@@ -311,7 +308,7 @@ def _words(
             cell = (
                 f"CASE WHEN {cell} LIKE '%.0' THEN rtrim(rtrim({cell}, '0'), '.') ELSE {cell} END"
             )
-            if terms.is_scorecard:
+            if model.fitted.scorecard:
                 cell += f" || {_tail(dialect, bands, names[bands], value)}"
         else:
             state = states[bands.column]

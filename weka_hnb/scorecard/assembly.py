@@ -9,9 +9,10 @@ from weka_hnb.learners.counts import Counts
 from weka_hnb.scorecard.axes import NO_AXIS
 from weka_hnb.scorecard.fitting import Fit
 from weka_hnb.scorecard.uncertainty import standard_errors
-from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.bands import Bands
+from weka_hnb.scoring.fitted import Fitted, JointFit
 from weka_hnb.scoring.shapes import Product
-from weka_hnb.scoring.terms import Lookups, Pairs
+from weka_hnb.scoring.terms import Lookups, Term
 from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.schema import Schema
 
@@ -62,7 +63,7 @@ class Order:
         return wide
 
 
-def assembled(rows: Rows, order: Order, fit: Fit | None = None) -> Fitted:
+def assembled(rows: Rows, schema: Schema, order: Order, fit: Fit | None = None) -> Fitted:
     """The fit started from the odds of the classes in its own rows, and this from those of all.
 
     That is the correction for their design effects. With no fit, those odds are the model.
@@ -70,8 +71,7 @@ def assembled(rows: Rows, order: Order, fit: Fit | None = None) -> Fitted:
     k, by_class, layout = rows.n_classes, order.counts.classes, layout_of(rows.sizes)
     constant = np.log(np.where(by_class, by_class, _UNSEEN_CLASS * min(1, rows.weights.max())))
     singles, errors = np.zeros((2, layout.values, k))
-    groups, directions = np.zeros(layout.values, np.int64), np.zeros(len(layout), np.int64)
-    members, cells, pair_errors = [], [np.empty((0, k))], [np.empty((0, k))]
+    directions, pairs, grouped = np.zeros(len(layout), np.int64), [], dict[int, Bands]()
     tables = zip(fit.design.axes, fit.tables(), standard_errors(fit), strict=True) if fit else ()
     for (first, second), outputs, spread in tables:
         table, spread = order.for_classes(outputs), order.for_classes(spread, (1, 1))
@@ -82,53 +82,46 @@ def assembled(rows: Rows, order: Order, fit: Fit | None = None) -> Fitted:
             singles[layout.span(i)], errors[layout.span(i)] = table[:, 0], spread[:, 0]
             directions[i] = order.sign * first.direction
         else:
-            groups[layout.span(i)], groups[layout.span(j)] = first.places, second.places
-            members.append((i, j))
-            cells.append(table.reshape(-1, k))
-            pair_errors.append(spread.reshape(-1, k))
-    pairs = Pairs(rows.sizes, groups, np.array(members, np.int64).reshape(-1, 2), np.vstack(cells))
-    seen_in_pairs, by_column = pair_weights(pairs, rows), [singles[at] for at in layout.spans]
-    _purify(pairs, seen_in_pairs, by_column)
+            axes = tuple(
+                grouped.setdefault(at, Bands(at, schema.attributes[at], axis.places))
+                for at, axis in ((i, first), (j, second))
+            )
+            pairs.append(pair_term(axes, table, spread, rows))
+    by_column = [singles[span] for span in layout.spans]
+    for pair in pairs:
+        _purify(pair, by_column)
     for table, span in zip(by_column, layout.spans, strict=True):
         mean = np.average(table, axis=0, weights=order.counts.singles[span].sum(axis=1))
         table -= mean
         constant += mean
-    parts = Lookups.without_parents(layout, singles), pairs
-    structure = {
-        "pair_weights": seen_in_pairs,
-        "errors": errors,
-        "pair_errors": np.vstack(pair_errors),
-        "directions": directions,
-    }
-    form = Product(constant - np.logaddexp.reduce(constant), parts)
-    return Fitted(rows.sizes, np.full(len(layout), GAP, np.int16), form, structure)
+    form = Product(
+        constant - np.logaddexp.reduce(constant), (Lookups.without_parents(layout, singles),)
+    )
+    no_fill = np.full(len(layout), GAP, np.int16)
+    return Fitted(
+        rows.sizes, no_fill, form, pairs=tuple(pairs), scorecard=JointFit(directions, errors)
+    )
 
 
-def pair_weights(pairs: Pairs, rows: Rows) -> Floats:
-    """The training weight of each class in each cell, laid out as the pairs' values."""
-    weights, k = np.zeros_like(pairs.log_values), rows.n_classes
-    groups = {
-        i: pairs.groups_of(i).astype(np.int16)[rows.codes[:, i]] for i in np.unique(pairs.members)
-    }
-    for pair, (first, second) in enumerate(pairs.members):
-        table = pairs.table(pair, weights)
-        cells = (groups[first] * np.intp(table.shape[1]) + groups[second]) * k + rows.classes
-        table[:] = np.bincount(cells, rows.weights, table.size).reshape(table.shape)
-    return weights
+def pair_term(axes: tuple[Bands, ...], values: Floats, errors: Floats, rows: Rows) -> Term:
+    """With the training weight of each class at each pair of bands."""
+    first, second = (bands.groups.take(rows.codes[:, bands.column]) for bands in axes)
+    places = (first * values.shape[1] + second) * rows.n_classes + rows.classes
+    weights = np.bincount(places, rows.weights, values.size).reshape(values.shape)
+    return Term.padded(axes, values, weights, errors)
 
 
-def _purify(pairs: Pairs, weights: Floats, singles: list[Floats]) -> None:
-    """Move what each pair says about one of its columns alone into that column's table.
+def _purify(pair: Term, singles: list[Floats]) -> None:
+    """Move what a pair says about one of its columns alone into that column's table.
 
-    No score changes, and a pair's mean becomes 0 in each group of either column.
+    No score changes, and the pair's mean becomes 0 in each group of either column.
     """
-    for pair, (first, second) in enumerate(pairs.members):
-        table, seen = pairs.table(pair), pairs.table(pair, weights).sum(axis=2)
-        seen = seen / seen.sum()
-        normal = np.block([[np.diag(seen.sum(axis=1)), seen], [seen.T, np.diag(seen.sum(axis=0))]])
-        weighted = table * seen[..., None]
-        sums = np.vstack((weighted.sum(axis=1), weighted.sum(axis=0)))
-        by_first, by_second = np.split(np.linalg.lstsq(normal, sums, 1e-12)[0], [len(seen)])
-        table -= by_first[:, None] + by_second
-        singles[first] += by_first[pairs.groups_of(first)]
-        singles[second] += by_second[pairs.groups_of(second)]
+    assert pair.rows is not None
+    table, seen = pair.log_values[:-1, :-1], pair.rows[:-1, :-1] / pair.rows.sum()
+    normal = np.block([[np.diag(seen.sum(axis=1)), seen], [seen.T, np.diag(seen.sum(axis=0))]])
+    weighted = table * seen[..., None]
+    sums = np.vstack((weighted.sum(axis=1), weighted.sum(axis=0)))
+    means = np.split(np.linalg.lstsq(normal, sums, 1e-12)[0], [len(seen)])
+    table -= means[0][:, None] + means[1]
+    for bands, mean in zip(pair.axes, means, strict=True):
+        singles[bands.column] += mean[bands.groups]
