@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Codes = NDArray[np.int16]  # (rows, attributes); a value's position among its attribute's values
 
 GAP = -1

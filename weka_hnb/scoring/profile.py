@@ -1,12 +1,14 @@
 """How the training rows were spread over each column and over the score, as a model keeps it."""
 
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import GAP, TIE, Floats
+from weka_hnb.core.arrays import TIE, Floats
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.table.binning import binning_rule
@@ -34,24 +36,6 @@ class NumberProfile:
     high: float | None = None
     least: float | None = None  # the smallest size but zero, if training had zeros
 
-    def count(self, values: Floats, weights: Floats | None = None) -> Floats:
-        def total(chosen: NDArray[np.bool_]) -> float:
-            return float(np.count_nonzero(chosen) if weights is None else weights[chosen].sum())
-
-        rows = len(values) if weights is None else weights.sum()
-        above = np.array(
-            [
-                total(values >= -np.inf),
-                *(total(values > c + ROUNDING * abs(c)) for c in self.cuts),
-                0,
-            ]
-        )
-        counts = np.array([rows - above[0], 0, *-np.diff(above)])
-        if self.least is not None:
-            counts[APART] = total(values == 0)
-            counts[BANDS][np.searchsorted(self.cuts, 0)] -= counts[APART]
-        return np.where(counts > 1e-12 * rows, counts, 0)  # weights leave rounding behind
-
 
 @dataclass(frozen=True)
 class LabelProfile:
@@ -60,18 +44,42 @@ class LabelProfile:
     # The share of rows whose label was met once: Good and Turing's chance of an unseen label.
     lone_share: float = 0.0
 
-    def count(
-        self, attribute: Attribute, column: Column, codes: NDArray[Any], weights: Floats | None
-    ) -> Floats:
-        by_code = np.bincount(np.add(codes, 1, dtype=np.intp), weights, attribute.size + 1)
-        gaps = np.count_nonzero(column.gaps) if weights is None else weights[column.gaps].sum()
-        known = by_code[1 : len(attribute.labels) + 1]
-        return self.by_band(known, gaps, by_code.sum() - known.sum() - gaps)
 
-    def by_band(self, by_label: NDArray[Any], gaps: Any, unknown: Any) -> Floats:
-        others = np.delete(by_label, self.common).sum()
-        counts = np.array([gaps, unknown, *by_label[self.common], others], np.float64)
-        return np.where(counts > 1e-12 * counts.sum(), counts, 0)
+class NumberCounter:
+    """Counts many columns at once. Every array has a row for each, padded to one length."""
+
+    def __init__(self, profiles: Sequence[NumberProfile]) -> None:
+        cuts = padded([each.cuts for each in profiles], np.inf)
+        self._edges = cuts + ROUNDING * np.abs(cuts)
+        self._with_zeros = np.flatnonzero([each.least is not None for each in profiles])
+        self._band_of_zero = BANDS.start + (cuts[self._with_zeros] < 0).sum(axis=1)
+
+    def count(self, values: Floats, weights: Floats | None = None) -> Floats:
+        def total(chosen: NDArray[np.bool_]) -> Floats:
+            return chosen.sum(axis=1, dtype=np.int32) if weights is None else chosen @ weights
+
+        rows = values.shape[1] if weights is None else weights.sum()
+        above = [total(values > edge[:, None]) for edge in self._edges.T]
+        known = total(~np.isnan(values))
+        bands = -np.diff([known, *above, 0 * known], axis=0)
+        counts = np.vstack([rows - known, 0.0 * known, bands]).T
+        zeros = total(values == 0)[self._with_zeros]
+        counts[self._with_zeros, APART] = zeros
+        counts[self._with_zeros, self._band_of_zero] -= zeros
+        return np.where(counts > 1e-12 * rows, counts, 0)  # weights leave rounding behind
+
+
+def label_bands(profile: LabelProfile, by_label: Floats, gaps: float, rows: float) -> Floats:
+    """The counts of one column. The rows that are neither gaps nor known labels are apart."""
+    known, common = by_label.sum(), by_label[profile.common]
+    counts = np.array([gaps, rows - known - gaps, *common, known - common.sum()], np.float64)
+    return np.where(counts > 1e-12 * rows, counts, 0)
+
+
+def padded(rows: Sequence[Sequence[float]], filling: float) -> Floats:
+    return np.array(list(zip_longest(*rows, fillvalue=filling)), np.float64).T.reshape(
+        len(rows), -1
+    )
 
 
 @dataclass(frozen=True)
@@ -108,24 +116,29 @@ def profile_of(model: TrainedModel, table: Table, held_out: Floats | None = None
         drawn = np.random.default_rng(1).choice(len(table), MOST_ROWS, replace=False)
         sample = table.take(np.sort(drawn))
     weights, codes = _as_rows(sample.weights), schema.encode(sample)
-    places = schema.locate(table.names, table.source)
-    columns = [
-        _labels(attribute, sample.columns[place], codes[:, at], weights)
-        if attribute.kind == "nominal"
-        else _numbers(attribute, sample.columns[place], table.columns[place], weights)
-        for at, (attribute, place) in enumerate(zip(schema.attributes, places, strict=True))
-    ]
+    numeric = []
+    columns: dict[int, NumberProfile | LabelProfile] = {}
+    for at, place in enumerate(schema.locate(table.names, table.source)):
+        attribute = schema.attributes[at]
+        if attribute.kind == "nominal":
+            columns[at] = _labels(attribute, sample.columns[place], codes[:, at], weights)
+        else:
+            numeric.append((at, attribute, sample.columns[place], table.columns[place]))
+    if numeric:
+        places, *described = zip(*numeric, strict=True)
+        columns |= zip(places, _numbers(*described, weights), strict=True)
     scored = slice(None, None, 1 + len(sample) * len(schema.class_labels) // _MOST_SCORES)
-    odds = log_odds(model.fitted.log_scores(codes[scored]), positive)
-    score = NumberProfile((_cuts(odds) + TIE).tolist())
-    counts = score.count(odds, None if weights is None else weights[scored])
+    odds = log_odds(model.fitted.log_scores(codes[scored]), positive)[None]
+    score = NumberProfile([cut + TIE for cut in _deciles(odds)[0]])
+    counter = NumberCounter([score])
+    (counts,) = counter.count(odds, None if weights is None else weights[scored])
     return {
-        "columns": list(map(asdict, columns)),
-        "score": asdict(replace(score, counts=counts.tolist())),
+        "columns": [vars(columns[at]) for at in sorted(columns)],
+        "score": vars(replace(score, counts=counts.tolist())),
         "scored_class": positive,
         "held_out": None
         if held_out is None
-        else score.count(held_out, _as_rows(table.weights)).tolist(),
+        else counter.count(held_out[None], _as_rows(table.weights))[0].tolist(),
     }
 
 
@@ -137,39 +150,64 @@ def _as_rows(weights: Floats | None) -> Floats | None:
     return weights * (weights.sum() / np.square(weights).sum())
 
 
-def _cuts(values: Floats) -> Floats:
-    ordered = np.sort(values[np.isfinite(values)])
-    places = (len(ordered) * np.arange(1, _BANDS) - 1) // _BANDS
-    return np.unique(ordered[places]) if len(ordered) else ordered
+def _deciles(values: Floats) -> list[list[float]]:
+    """The distinct ones of each row's finite values."""
+    ordered = np.sort(np.where(np.isfinite(values), values, np.nan))
+    sizes = np.isfinite(ordered).sum(axis=1)
+    places = (np.outer(sizes, np.arange(1, _BANDS)) - 1) // _BANDS
+    deciles = np.take_along_axis(ordered, places, axis=1).tolist()
+    return [sorted(set(each)) if size else [] for each, size in zip(deciles, sizes, strict=True)]
 
 
 def _numbers(
-    attribute: Attribute, some: Column, whole: Column, weights: Floats | None
-) -> NumberProfile:
+    attributes: Sequence[Attribute],
+    sampled: Sequence[Column],
+    whole: Sequence[Column],
+    weights: Floats | None,
+) -> list[NumberProfile]:
     """A special code has a band to itself, and is no part of the range."""
-    sample, every = (without_markers(each, attribute.missing).values for each in (some, whole))
-    known = sample[np.isfinite(sample) & ~np.isin(sample, attribute.special)]
-    if attribute.special:
-        every = every[~np.isin(every, attribute.special)]
-    others = known[known != 0]
-    around = [cut for code in attribute.special for cut in (code - 1e-6 * (abs(code) + 1), code)]
-    profile = NumberProfile(np.union1d(_cuts(others), around).tolist())
-    if len(known):
-        ends = np.array([np.fmin.reduce(every), np.fmax.reduce(every)])
-        low, high = np.where(np.isfinite(ends), ends, [known.min(), known.max()]).tolist()
-        least = float(np.abs(others).min()) if len(others) else 0.0
-        profile = replace(
-            profile, low=low, high=high, least=least if len(others) < len(known) else None
-        )
-    return replace(profile, counts=profile.count(sample, weights).tolist())
+    values = np.array(
+        [without_markers(c, a.missing).values for a, c in zip(attributes, sampled, strict=True)]
+    )
+    ordinary = without_codes(values, attributes)
+    has_zeros = (ordinary == 0).any(axis=1)
+    others = np.where(ordinary == 0, np.nan, ordinary)
+    least = np.nan_to_num(np.fmin.reduce(np.abs(others), axis=1)).tolist()
+    profiles = []
+    for at, (attribute, deciles) in enumerate(zip(attributes, _deciles(others), strict=True)):
+        around = [
+            cut for code in attribute.special for cut in (code - 1e-6 * (abs(code) + 1), code)
+        ]
+        every = without_markers(whole[at], attribute.missing).values
+        every = without_codes(every[None], [attribute])[0]
+        every = every[np.isfinite(every)]
+        low, high = (float(every.min()), float(every.max())) if len(every) else (None, None)
+        cuts = sorted({*deciles, *around})
+        profiles.append(NumberProfile(cuts, [], low, high, least[at] if has_zeros[at] else None))
+    counts = NumberCounter(profiles).count(values, weights).tolist()
+    return [
+        replace(profile, counts=own[: BANDS.start + len(profile.cuts) + 1])
+        for profile, own in zip(profiles, counts, strict=True)
+    ]
+
+
+def without_codes(values: Floats, attributes: Sequence[Attribute]) -> Floats:
+    """A row for each attribute, with NaN in place of its special codes."""
+    if not any(attribute.special for attribute in attributes):
+        return values
+    codes = padded([attribute.special for attribute in attributes], np.nan)
+    return np.where((values[..., None] == codes[:, None]).any(axis=2), np.nan, values)
 
 
 def _labels(
     attribute: Attribute, column: Column, codes: NDArray[Any], weights: Floats | None
 ) -> LabelProfile:
-    size = len(attribute.labels)
-    profile = _common_labels(np.bincount(codes[codes != GAP], minlength=size)[:size])
-    return replace(profile, counts=profile.count(attribute, column, codes, weights).tolist())
+    size, places = len(attribute.labels), np.add(codes, 1, dtype=np.intp)
+    profile = _common_labels(np.bincount(places, minlength=size + 1)[1 : size + 1])
+    by_code = np.bincount(places, weights, size + 1)
+    gaps = np.count_nonzero(column.gaps) if weights is None else weights[column.gaps].sum()
+    counts = label_bands(profile, by_code[1 : size + 1], gaps, by_code.sum())
+    return replace(profile, counts=counts.tolist())
 
 
 def _common_labels(rows: NDArray[Any]) -> LabelProfile:
@@ -195,7 +233,11 @@ def _from_the_counts(model: TrainedModel) -> TrainingProfile:
         gaps = 0.0 if model.value_weights is None else round(rows - known.sum(), 6)
         if attribute.kind == "nominal":
             labels = _common_labels(known[: len(attribute.labels)])
-            columns.append(replace(labels, counts=labels.by_band(known, gaps, 0).tolist()))
+            columns.append(
+                replace(
+                    labels, counts=label_bands(labels, known, gaps, known.sum() + gaps).tolist()
+                )
+            )
         else:
             columns.append(_from_bins(np.array(attribute.cuts), known, gaps, has_ranges))
     lacking = "the score" if has_ranges else "the score and the numbers' ranges"
