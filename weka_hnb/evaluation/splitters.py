@@ -181,12 +181,19 @@ class ByTime(Splitter):
 def times_of(column: Column) -> Floats | None:
     """Numbers in the column's order in time, with NaN for a gap; None if its text has no order."""
     if not column.has_labels or column.ordered:
-        return np.where(column.gaps, np.nan, column.values)
+        return _years_first(np.where(column.gaps, np.nan, column.values))
     try:
         times: list[float] | None = [float(label) for label in column.labels]
     except ValueError:
         times = next(filter(None, (_periods(column.labels, form) for form in _PERIODS)), None)
-    return None if times is None else np.array([*times, np.nan])[column.values]
+    return None if times is None else _years_first(np.array([*times, np.nan]))[column.values]
+
+
+def _years_first(numbers: Floats) -> Floats:
+    """Months like 03.2020 pass for decimals, whose order is not that in time."""
+    months, years = np.divmod(np.round(numbers * 10_000, 6), 10_000)
+    is_month = (months >= 1) & (months <= 12) & np.isin(years, np.arange(1900, 2100))
+    return 100 * years + months if (is_month | np.isnan(numbers)).all() else numbers
 
 
 def _periods(labels: Sequence[str], form: str) -> list[float] | None:

@@ -15,7 +15,7 @@ from weka_hnb.table import forms
 from weka_hnb.table.census import Census
 from weka_hnb.table.labels import label_counts
 from weka_hnb.table.limits import check_classes, check_columns, check_weights
-from weka_hnb.table.matching import find_column, is_marker, listed
+from weka_hnb.table.matching import find_column, first_few, is_marker, listed
 from weka_hnb.table.renames import alike_labels
 from weka_hnb.table.table import Column, Table
 
@@ -131,30 +131,29 @@ def check_class_is_no_measure(table: Table) -> None:
 
 def warn_of_classes(table: Table, rows: Mapping[str, int], first_places: Mapping[str, str]) -> None:
     """Of labels that may be no class at all. The mappings are by class, for the whole file."""
-    source, name = table.source, table.target.name
     strays = dict(zip(rows, stray_classes(list(rows.values())).tolist(), strict=True))
     doubtful = [label for label in sorted(rows) if strays[label] or is_marker(label)]
     for label in doubtful[:_MOST_STRAYS_NAMED]:
-        count = "1 row" if rows[label] == 1 else f"{rows[label]:,} rows"
-        if strays[label]:
-            count = f"only {count}"
-        if label in first_places and rows[label] > 1:
-            count += ", from here on"
         remedy = "correct or empty it if it is a slip"
         if is_marker(label):
             remedy = f"give {argument('missing', label)} if it means no class"
         warn(
-            f"{first_places.get(label, source)}: the class {name!r} is {label!r} in {count}, and "
-            f"that counts as a class of its own; {remedy}"
+            f"{first_places.get(label, table.source)}: the class {table.target.name!r} is "
+            f"{label!r} in {rows[label]:,} of the rows, and that counts as a class of its own; "
+            f"{remedy}"
         )
     if rest := doubtful[_MOST_STRAYS_NAMED:]:
-        warn(f"{source}: more classes have only a few rows: {listed(rest)}")
+        warn(f"{table.source}: more classes have only a few rows: {listed(rest)}")
 
 
 def warn_of_columns(table: Table) -> None:
-    for column in table.columns:
-        for doubt in _about_labels(column) if column.has_labels else _about_numbers(column):
-            warn(f"{table.source}: column {column.name!r} {doubt}")
+    doubts = (
+        f"{table.source}: column {column.name!r} {doubt}"
+        for column in table.columns
+        for doubt in (_about_labels(column) if column.has_labels else _about_numbers(column))
+    )
+    for doubt in first_few(doubts):
+        warn(doubt)
 
 
 def _about_labels(column: Column) -> Iterator[str]:

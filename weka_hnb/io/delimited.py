@@ -6,7 +6,6 @@ which every line is one full row with its quotes in order.
 
 import csv
 import gzip
-import io
 import itertools
 import re
 import zlib
@@ -29,7 +28,8 @@ from weka_hnb.table.matching import PADDING
 
 BLOCK_CHARACTERS = 8_000_000
 # Each column of a block has a fixed cost, so a wide table gets blocks up to this much larger.
-_COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE = 1000, 3
+_COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE = 1000, 5
+_MOST_COLUMNS_FOR_POLARS = 5000  # which takes more time and memory for a column than for its cells
 # Python's lists take twenty times the room of their text.
 _CELLS_IN_LISTS = 500_000
 _HEAD_CHARACTERS = 2 * MOST_LINE_CHARACTERS
@@ -103,7 +103,8 @@ class DelimitedFile(CellSource):
     def _split_regular(self, block: str) -> pl.DataFrame | None:
         """Split a block in which each line is one full row, or else return None."""
         separator, quoted = self.separator, '"' in block
-        if self._width > len(self._header.row.cells) or not separator.isascii():
+        most_columns = min(len(self._header.row.cells), _MOST_COLUMNS_FOR_POLARS)
+        if self._width > most_columns or not separator.isascii():
             return None
         if separator == " " and ("  " in block or "\n " in block or block.startswith(" ")):
             return None
@@ -111,7 +112,9 @@ class DelimitedFile(CellSource):
             return None
         types = {str(position): pl.String for position in range(self._width)}
         try:
-            cells = pl.read_csv(block.encode(), has_header=False, separator=separator, schema=types)
+            # Names come first, or polars would take a first cell such as x^2 for a compressed file.
+            content = b"%b\n%b" % (separator.join(types).encode(), block.encode())
+            cells = pl.read_csv(content, separator=separator, schema=types)
         except (pl.exceptions.PolarsError, UnicodeError):
             return None
         # polars fills a short row with nulls, and drops empty lines at the start.
@@ -128,10 +131,12 @@ class DelimitedFile(CellSource):
     ) -> tuple[CellChunk, int]:
         """Split any block, reading on to the end of its last row. Also gives the next line."""
         end = line + block.count("\n", 0, -1)
-        lines = itertools.chain(io.StringIO(block), self._lines(rest, end + 1))
+        lines = itertools.chain(
+            (found[0] for found in re.finditer(r".*\n|.+", block)), self._lines(rest, end + 1)
+        )
         named, headed = max(self._header.names) + 1, len(self._header.row.cells)
-        frames, starts = [], []
-        rows: list[list[str]] = []
+        pieces, starts = [], []
+        waiting: list[str] = []  # the cells of the latest rows, end to end
         set_apart = bool(notes)
         for first, last, cells in self._records(lines, line):
             if not "".join(cells).strip(PADDING) or (len(cells) == 1 and _RULE.fullmatch(cells[0])):
@@ -139,7 +144,7 @@ class DelimitedFile(CellSource):
             elif named <= len(cells) <= self._width and not "".join(cells[headed:]).strip(PADDING):
                 if notes:
                     raise self._ragged(notes[0])
-                rows.append(cells + [""] * (self._width - len(cells)))
+                waiting += cells + [""] * (self._width - len(cells))
                 starts.append(first)
                 set_apart = False
             elif len(cells) < named and (len(cells) == 1 or set_apart):
@@ -147,14 +152,17 @@ class DelimitedFile(CellSource):
                 notes.append(HeadRow(f"line {first}", cells))  # harmless if no data follow
             else:
                 raise self._ragged(HeadRow(f"line {first}", cells))
-            if last >= end or len(rows) * self._width > _CELLS_IN_LISTS:
-                columns = zip(*rows, strict=True) if rows else [()] * self._width
-                series = [pl.Series(str(at), cells, pl.String) for at, cells in enumerate(columns)]
-                frames.append(pl.DataFrame(series))
-                rows = []
+            if last >= end or len(waiting) > _CELLS_IN_LISTS:
+                pieces.append(pl.Series(waiting, dtype=pl.String))
+                waiting = []
             if last >= end:
                 break
-        split = pl.concat(frames, rechunk=True)
+        rows = len(starts)
+        order = np.arange(rows * self._width, dtype=np.uint32).reshape(rows, self._width).T.ravel()
+        by_column = pl.concat(pieces, rechunk=True).gather(order)
+        split = pl.DataFrame(
+            {str(at): by_column.slice(at * rows, rows) for at in range(self._width)}
+        )
         return CellChunk(split, np.array(starts, np.int64), f"{self.source}, line"), last + 1
 
     def _lines(self, text: TextIO, line: int, characters: float = np.inf) -> Iterator[str]:
@@ -292,7 +300,7 @@ def _has_row_names(head: Sequence[HeadRow], first_line: str, separator: str) -> 
 
     With commas and no quotes, the same shape more likely comes from a decimal comma in each row.
     """
-    rows = [row for row in head[1:] if row.filled]
+    rows = [row for row in head[1:] if "".join(row.cells).strip(PADDING)]
     if not rows or len(head[0].filled) < len(head[0].cells):
         return False
     width = len(head[0].cells) + 1

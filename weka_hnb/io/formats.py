@@ -1,6 +1,7 @@
 """The file formats, each known by the end of a name, and what the user says about reading one."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,9 +21,16 @@ FORMATS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook.Workbook"),
     ".parquet": "frames.ParquetFile",
 }
-# Read when they are named. In a folder, such a file is rather a note.
+# Read when they are named. In a folder, such a file may as well be a note.
 _WHEN_NAMED = dict.fromkeys([".txt", ".txt.gz", ".tab", ".dat", ".data"], _TEXT)
 _ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".bz2", ".xz", ".zst")
+# What may lie beside the parts of a table. Any other file might be a part that would be missed.
+_NO_PART = re.compile(
+    r"(read.?me|notes?|licen[cs]e|manifest|thumbs|desktop)\b.*"
+    r"|.*\.(md|rst|pdf|docx?|html?|png|jpe?g|svg|log|crc|md5|sha\d*|hnb|toml|ya?ml|py|ipynb|r|sql)",
+    re.IGNORECASE,
+)
+_TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 Names = str | Sequence[str]
 
@@ -95,18 +103,21 @@ def parts_of(folder: Path) -> list[Path]:
 def _parts(folder: Path, above: tuple[Path, ...]) -> list[Path]:
     parts = []
     for path in sorted(folder.iterdir()):
-        is_partition = path.is_dir() and "=" in path.name[1:]
-        if path.name.startswith((".", "_", "~")) and not is_partition:
-            continue  # Spark's markers and Excel's locks
-        if is_partition and path.resolve() not in above:
+        if path.name in _TABLE_LOGS:
+            raise InputError(
+                f"{folder}: this is a {_TABLE_LOGS[path.name]} table, whose files also hold rows "
+                "that were changed or deleted; export its current rows as Parquet or CSV"
+            )
+        is_hidden = path.name.startswith((".", "_", "~"))  # Spark's markers and Excel's locks
+        if path.is_dir() and "=" in path.name[1:] and path.resolve() not in above:
             parts += _parts(path, (*above, path.resolve()))
-        elif path.is_dir() or _by_suffix(path, FORMATS) == ARFF:
+        elif not (is_hidden or path.is_dir()) and _by_suffix(path, FORMATS) not in (None, ARFF):
+            parts.append(path)
+        elif not (is_hidden or _NO_PART.fullmatch(path.name)):
             raise InputError(
                 f"{path}: cannot be a part of a table; a folder may hold only CSV, TSV, workbook "
-                "and Parquet files, and folders named like year=2024"
+                "and Parquet files, and folders named like year=2024, so convert it or move it"
             )
-        elif _by_suffix(path, FORMATS):
-            parts.append(path)
     return parts
 
 

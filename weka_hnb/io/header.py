@@ -1,10 +1,12 @@
 """Finding the table among the first rows of a sheet or a text file."""
 
 import re
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, note, warn
@@ -21,7 +23,7 @@ _LONGEST_UNIT_WITH_DIGITS = 7
 _MISFITS_OF_A_HEADING = 3
 _ROWS_TO_CALL_A_COLUMN_EMPTY = 20
 # Of a very wide table, fewer rows are looked at.
-_MOST_HEAD_CELLS, _LEAST_HEAD_ROWS = 100_000, 30
+_MOST_HEAD_CELLS, _LEAST_HEAD_ROWS = 100_000, 6
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,14 @@ class Header:
 
 def find_header(source: str, head: Sequence[HeadRow], no_header: bool = False) -> Header:
     """Pick the names and the columns, passing over titles, units and row numbers."""
+    sizes = [len(row.cells) - row.cells.count("") for row in head]
+    check_columns(source, max(sizes, default=0))
+    most_cells = max(_MOST_HEAD_CELLS, _LEAST_HEAD_ROWS * max(sizes, default=0))
+    head = head[: bisect_right(list(accumulate(sizes)), most_cells)]
     rows = [row for row in head if row.filled]
     if not rows:
         raise InputError(f"{source}: the file is empty; export the table again")
     width = max(max(row.filled) for row in rows) + 1
-    check_columns(source, max(len(row.filled) for row in rows))
-    rows = rows[: max(_LEAST_HEAD_ROWS, _MOST_HEAD_CELLS // width)]
     if no_header:
         return _without_names(source, head, rows)
     names = _find_names(source, head, rows)
@@ -123,8 +127,8 @@ def _names_after_preamble(head: Sequence[HeadRow], full: Sequence[HeadRow]) -> H
 
 
 def _busy_columns(rows: Sequence[HeadRow]) -> set[int]:
-    used = set().union(*(row.filled for row in rows))
-    return {at for at in used if 2 * sum(at in row.filled for row in rows) > len(rows)}
+    uses = Counter(position for row in rows for position in row.filled)
+    return {position for position, count in uses.items() if 2 * count > len(rows)}
 
 
 def _is_value(cell: str) -> bool:
@@ -188,9 +192,11 @@ def _holds_units(row: HeadRow, below: Sequence[HeadRow]) -> bool:
         else:
             has_identifier |= has_digits
             # Among labels, only a sentence or a code of the exporter's is out of place.
-            misfits += len(cell) > 2 * max(map(len, values), default=len(cell)) + 5 or (
-                cell.startswith('{"') and not any(value.startswith("{") for value in values[1:])
+            is_sentence = len(cell) > 2 * max(map(len, values), default=len(cell)) + 5
+            is_export_code = cell.startswith('{"') and not any(
+                v.startswith("{") for v in values[1:]
             )
+            misfits += is_sentence or is_export_code
     return (units > 0 and not has_identifier) or misfits >= _MISFITS_OF_A_HEADING
 
 

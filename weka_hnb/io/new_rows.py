@@ -18,7 +18,7 @@ from weka_hnb.io.read import read_arff
 from weka_hnb.table.as_trained import TrainedReader
 from weka_hnb.table.cells import cells_of, labels_of
 from weka_hnb.table.labels import joined, marked, renamed, without_markers
-from weka_hnb.table.matching import LabelMatcher, find_column, is_marker, listed
+from weka_hnb.table.matching import LabelMatcher, find_column, first_few, is_marker, listed
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.table import Column, Table
 
@@ -70,8 +70,8 @@ class NewRows:
                     weights = weights_of(scales.read(cells), self.source, scales.census)
                     table = replace(table, weights=weights)
                 yield table, typed.slice(first, step)
-        for reader in () if self._has_warned else readers:
-            for doubt in reader.doubts():
+        if not self._has_warned:
+            for doubt in first_few(doubt for reader in readers for doubt in reader.doubts()):
                 warn(doubt)
         self._has_warned = True
 

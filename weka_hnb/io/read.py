@@ -1,5 +1,6 @@
 """The way in for a table to learn from. Libraries are imported once the format is known."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,18 +10,20 @@ import numpy as np
 
 from weka_hnb.core.compiled import load_ahead
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import note
+from weka_hnb.core.notices import argument, note
 from weka_hnb.io.checks import check_class, find_roles, warn_of_classes, warn_of_columns
 from weka_hnb.io.formats import FORMATS, ReadOptions, is_arff, path_of
 from weka_hnb.io.screen import Screened, screen
 from weka_hnb.learners.training import usable_rows
 from weka_hnb.table.cells import labels_of
-from weka_hnb.table.labels import label_counts, without_markers, without_unused_labels
+from weka_hnb.table.labels import label_rows, without_markers, without_unused_labels
+from weka_hnb.table.matching import find_name, listed
 from weka_hnb.table.table import Column, Table
 
 SUFFIXES = tuple(FORMATS)
 CELLS_IN_MEMORY = 33_000_000
 _BYTES_THAT_NEED_KERNELS = 5_000_000
+_MEKA_TARGETS = re.compile(r":(?:.*\s)?-C\s+(-?[1-9][0-9]*)")
 
 
 def read_table(
@@ -36,6 +39,8 @@ def read_table(
 
         return TrainingFile(source, options, name).read()
     table = source if isinstance(source, Table) else read_arff(Path(source), options)
+    if found := _MEKA_TARGETS.search(table.relation):
+        table = _with_one_target(table, int(found[1]), options)
     roles = find_roles(options, table.source, table.names, table.class_name)
     columns = tuple(_as_labels(c) if c.name in roles.nominal else c for c in table.columns)
     table = roles.arrange(replace(table, columns=columns))
@@ -49,12 +54,12 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
     The rows that have a class and a weight are screened.
     """
     remainder = None
+    elsewhere: set[str] = set()  # the columns that have values, if not in the sample
     if is_arff(source):
-        whole = read_table(Path(source), options)
+        whole = read_table(source, options)
         table = usable_rows(whole)
         in_file, usable = len(whole), len(table)
-        empty = [column.name for column in table.attributes if column.gaps.all()]
-        warn_of_classes(table, _class_rows(table), {})
+        warn_of_classes(table, label_rows(table.target), {})
         warn_of_columns(table)
     else:
         from weka_hnb.io.training import TrainingFile
@@ -63,18 +68,15 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
         if (path := path_of(source)) and path.stat().st_size > _BYTES_THAT_NEED_KERNELS:
             load_ahead()
         whole = file.read(most_rows or max(1, CELLS_IN_MEMORY // len(file.names)))
-        in_file, usable, is_sample = file.rows, file.class_rows.total(), len(whole) < file.rows
         table = _usable(whole)
-        empty = [
-            column.name
-            for column in table.attributes
-            if column.gaps.all() and not (is_sample and column.name not in file.empty)
-        ]
-        if is_sample:
+        in_file, usable = file.rows, file.class_rows.total()
+        if len(whole) < in_file:
+            elsewhere = set(file.names) - file.empty
 
             def remainder(activity: str) -> Iterator[Table]:
                 return map(_usable, file.chunks(activity))
 
+    empty = [c.name for c in table.attributes if c.name not in elsewhere and c.gaps.all()]
     if usable < in_file:
         lack = "no class" if table.weights is None else "no class or no weight"
         note(f"{table.source}: rows with {lack} are left out: {in_file - usable:,}")
@@ -94,9 +96,20 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     return replace(table, columns=columns)
 
 
-def _class_rows(table: Table) -> dict[str, int]:
-    counts = zip(table.target.labels, label_counts(table.target).tolist(), strict=True)
-    return {label: rows for label, rows in counts if rows}
+def _with_one_target(table: Table, count: int, options: ReadOptions) -> Table:
+    """MEKA's ``-C 3`` makes the first three attributes targets, and ``-C -3`` the last three."""
+    targets = table.names[:count] if count > 0 else table.names[count:]
+    if options.class_name is None and len(targets) > 1:
+        raise InputError(
+            f"{table.source}: its relation has -C {count}, so {listed(targets)} are all targets; "
+            f"name the one to predict with {argument('class_name')}"
+        )
+    chosen = find_name(options.class_name or targets[0], table.names)
+    others = set(targets) - {chosen, *options.keep, *options.drop}
+    if others:
+        note(f"{table.source}: left out the other targets, which new rows will not have")
+    columns = tuple(column for column in table.columns if column.name not in others)
+    return replace(table, columns=columns, class_name=chosen)
 
 
 def _as_labels(column: Column) -> Column:

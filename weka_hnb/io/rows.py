@@ -19,6 +19,8 @@ from weka_hnb.table.typer import Declared
 _MOST_FOOTER_ROWS = 20
 _LEAST_SUMMED_ROWS = 5
 _MOST_NOTICES = 5
+_MOST_CELLS_JOINED = 4_000_000  # every block of a very wide table is short
+_COLUMNS_SEARCHED = 200  # for titles and sums
 _TOTAL_WORD = (
     r"(?:(?:grand|sub)[ -]?)?(?:total(?:s|e|es)?|summe|gesamt|totaal|итого|合計|合计|小計|小计)"
 )
@@ -74,7 +76,7 @@ def data_rows(
         rows = sieve.without_subtotals(sieve.without_repeated_headers(sieve.in_use(block)))
         if held is None:
             held = rows
-        elif len(rows) <= _MOST_FOOTER_ROWS:
+        elif len(rows) <= _MOST_FOOTER_ROWS and len(held) * held.cells.width < _MOST_CELLS_JOINED:
             cells = pl.concat([held.cells, rows.cells], rechunk=True)
             held = CellChunk(cells, np.append(held.lines, rows.lines), rows.where)
         else:
@@ -136,7 +138,7 @@ class _Sieve:
             columns = [rows.cells.to_series(at) for at in (words[0], words[-1])]
             ends = [_is_blank(each) | _equals(each, "-") for each in columns]
             maybe = maybe[ends[0] | ends[1]]
-        for position in sorted({0, *words}) if len(maybe) else ():
+        for position in sorted({0, *words[:_COLUMNS_SEARCHED]}) if len(maybe) else ():
             cells = rows.cells.to_series(position).gather(maybe)
             if (titled := cells.str.contains(_SUBTOTAL).fill_null(False).to_numpy()).any():
                 totals[self._subtotals(rows, position, maybe[titled])] = True
@@ -194,7 +196,7 @@ class _Sieve:
             end -= 1
         if end == len(rows):
             return rows
-        above = rows.cells[:end].select(
+        above = rows.cells[:end, :_COLUMNS_SEARCHED].select(
             pl.all().str.strip_chars(PADDING).cast(pl.Float64, strict=False)
         )
         figures = pl.concat(
@@ -202,8 +204,12 @@ class _Sieve:
         )
         is_summary = np.zeros(len(rows), np.bool_)
         for at in range(end, len(rows)):
-            cells = {position: cell for position, cell in enumerate(_row(rows, at)) if cell}
-            is_summary[at] = any(
+            cells = {
+                position: cell
+                for position, cell in enumerate(_row(rows, at)[: above.width])
+                if cell
+            }
+            is_summary[at] = bool(cells) and any(
                 all(_rounds_to(kind[position], cell) for position, cell in cells.items())
                 for kind in figures.iter_rows()
             )

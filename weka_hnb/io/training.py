@@ -28,8 +28,9 @@ from weka_hnb.io.checks import (
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.parts import Parts
 from weka_hnb.io.rows import CellChunk
-from weka_hnb.table.labels import joined, label_counts, without_unused_labels
+from weka_hnb.table.labels import joined, label_rows, without_unused_labels
 from weka_hnb.table.limits import MOST_CLASSES, check_classes
+from weka_hnb.table.matching import first_few
 from weka_hnb.table.table import Column, Kind, Spelling, Table
 from weka_hnb.table.typer import Declared, Typer
 
@@ -166,12 +167,12 @@ class TrainingFile:
             census = self._typer.censuses.get(self._weight)
             weights = weights_of(table.column(self._weight), self.source, census, chunk.place)
             target = replace(target, values=target.values[weights > 0])
-        self.class_rows.update(dict(zip(target.labels, label_counts(target).tolist(), strict=True)))
+        self.class_rows.update(label_rows(target))
         self.empty = {name for name in self.empty if table.column(name).gaps.all()}
         self.rows += len(chunk)
 
     def _checked(self, columns: list[Column]) -> Table:
-        for doubt in self._typer.doubts():
+        for doubt in first_few(self._typer.doubts()):
             warn(f"{self.source}: {doubt}")
         columns = [
             replace(column, kind="string")
@@ -182,7 +183,7 @@ class TrainingFile:
         renames = self._typer.renames[self._roles.class_name]
         as_spelled, self.class_rows = self.class_rows, Counter()
         for label, rows in as_spelled.items():
-            if rows and (name := renames.get(label, label)) is not None:
+            if (name := renames.get(label, label)) is not None:
                 self.class_rows[name] += rows
         table = self._roles.arrange(self._table(columns))
         check_class(table)

@@ -3,6 +3,7 @@
 A sheet is held as one rectangle, so a single stray cell far from the table can cost gigabytes.
 """
 
+import html
 import re
 import zipfile
 import zlib
@@ -40,6 +41,7 @@ _OPEN_PART = re.compile(
     rb"<table:(?:(table) |table-(row)\b|(?:covered-)?table-cell\b)"
     rb'(?=(?:[^<>]*?-repeated="([0-9]{1,9})")?)([^<>]*)'
 )
+_OPEN_SPAN = re.compile(rb'number-(rows|columns)-spanned="([0-9]{1,9})"')
 _OPEN_NAME = re.compile(rb'table:name="([^"]*)"')
 
 # A sheet with fewer cells than this share of the largest one holds notes, not the table.
@@ -48,11 +50,16 @@ _LEAST_SHEET_SHARE = 0.2
 _PADDED = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}0$"
 
 
+# The first and the last cell of a merged range, each as its row and column from 0.
+Merge = tuple[tuple[int, int], tuple[int, int]]
+
+
 class _Reach:
     """The filled cells of a sheet, and the rectangle around them."""
 
     def __init__(self) -> None:
         self.filled = self.bottom = self.right = 0
+        self.merges: list[Merge] = []  # only of an .ods, for which calamine gives none
 
     def add(self, cells: int, row: int, column: int) -> None:
         self.filled += cells
@@ -67,7 +74,7 @@ class _Reach:
             )
 
 
-def check_workbook_size(path: Path, sheet: str | None) -> None:
+def _checked_reaches(path: Path, sheet: str | None) -> dict[str, _Reach]:
     """Of the sheet that is named, or of all. The sheets of an .xls are small by their format."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -84,9 +91,10 @@ def check_workbook_size(path: Path, sheet: str | None) -> None:
                 names = list(parts) if sheet is None else [find_name(sheet, list(parts))]
                 reaches = {name: _reach(archive.open(parts[name])) for name in names if name}
     except (KeyError, ElementTree.ParseError, zipfile.BadZipFile, zlib.error, EOFError):
-        return  # no zip, or a damaged one, which the reader will say
+        return {}  # no zip, or a damaged one, which the reader will say
     for name, reach in reaches.items():
         reach.check(path, name)
+    return reaches
 
 
 def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -118,13 +126,17 @@ def _open_document_reaches(content: IO[bytes]) -> dict[str, _Reach]:
         for is_sheet, is_row, repeats, attributes in _OPEN_PART.findall(block):
             if is_sheet:
                 name = b"".join(_OPEN_NAME.findall(attributes)).decode(errors="replace")
-                reach, row = reaches.setdefault(name, _Reach()), 0
+                reach, row = reaches.setdefault(html.unescape(name), _Reach()), 0
             elif is_row:
                 row, column = row + int(repeats or 1), 0
             else:
                 column += int(repeats or 1)
                 if b"value-type" in attributes:
                     reach.add(1, row, column)
+                if spans := dict(_OPEN_SPAN.findall(attributes)):
+                    bottom = row + int(spans.get(b"rows", 1)) - 2
+                    right = column + int(spans.get(b"columns", 1)) - 2
+                    reach.merges.append(((row - 1, column - 1), (bottom, right)))
     return reaches
 
 
@@ -152,7 +164,7 @@ class Workbook(CellSource):
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.source = str(path)
-        check_workbook_size(path, options.sheet)
+        self._reaches = _checked_reaches(path, options.sheet)
         try:
             with CalamineWorkbook.from_path(path) as book:
                 names = self._offered(book, options.sheet)
@@ -198,7 +210,8 @@ class Workbook(CellSource):
                 f"{self.source}: reading the sheet {chosen!r}, not {', '.join(map(repr, others))}; "
                 f"{argument('sheet')} picks another"
             )
-        return _texts(sheets[chosen])
+        merges = sheets[chosen].merged_cell_ranges or self._reaches.get(chosen, _Reach()).merges
+        return _texts(sheets[chosen], merges)
 
 
 def _table_size(sheet: CalamineSheet) -> int:
@@ -206,10 +219,10 @@ def _table_size(sheet: CalamineSheet) -> int:
     return sum(count for count in filled if count > 1)
 
 
-def _texts(sheet: CalamineSheet) -> tuple[int, list[list[str]]]:
+def _texts(sheet: CalamineSheet, merges: list[Merge]) -> tuple[int, list[list[str]]]:
     first_row, first_column = sheet.start or (0, 0)
     rows = [list(map(_text, row)) for row in sheet.to_python()]
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merges:
         # A value merged down a column belongs to each of its rows.
         row, column = top - first_row, left - first_column
         if left == right and 0 <= row < len(rows) and 0 <= column < len(rows[row]):

@@ -31,9 +31,9 @@ from weka_hnb.papers.protocol import Protocol
 from weka_hnb.study.adapters.method import numbers, sizes
 from weka_hnb.study.openml_tasks import OpenMLTask
 from weka_hnb.study.result import DatasetSummary
-from weka_hnb.table.frames import columns_as_trained, is_frame, series_by_name
+from weka_hnb.table.frames import is_frame
 from weka_hnb.table.matching import match
-from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Column, Table
 from weka_hnb.weka import filters
 
@@ -226,20 +226,14 @@ def _with_folds(
 def _test_table(source: Any, train: Screened, reading: ReadOptions) -> Table:
     """The columns of ``train`` in a test file or frame, read as they were there."""
     schema = Schema.fit(train.table, train.left_out)
-    if is_frame(source):
-        named = series_by_name(source, "test_data")
-        target = Attribute(schema.class_name, "nominal", schema.class_labels)
-        schema = replace(schema, attributes=(*schema.attributes, target), class_name="\0")
-        series = [list(named.values())[place] for place in schema.locate(list(named), "test_data")]
-        return Table("test_data", columns_as_trained(schema.attributes, series), target.name)
-    if not (isinstance(source, str | os.PathLike) and Path(source).exists()):
+    if not (is_frame(source) or (isinstance(source, str | os.PathLike) and Path(source).exists())):
         raise InputError(f"{source}: no such file; check {argument('test_data')}")
 
     from weka_hnb.io.new_rows import NewRows
 
-    test = NewRows(Path(source), schema, reading).table()
+    test = NewRows(source, schema, reading).table()
     if test.class_name is None:
-        raise InputError(f"{source}: lacks the class, {schema.class_name!r}; a test needs it")
+        raise InputError(f"{test.source}: lacks the class, {schema.class_name!r}; a test needs it")
     return test
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from weka_hnb.core.errors import InputError
-from weka_hnb.table.as_trained import columns_as_trained as columns_as_trained
 
 
 def is_a(candidate: Any, library: str, type_name: str) -> bool:

@@ -83,6 +83,12 @@ def label_counts(column: Column) -> NDArray[np.intp]:
     return np.bincount(np.add(column.values, 1, dtype=np.intp), None, len(column.labels) + 1)[1:]
 
 
+def label_rows(column: Column) -> dict[str, int]:
+    """The number of rows of each label that has any."""
+    counts = zip(column.labels, label_counts(column).tolist(), strict=True)
+    return {label: rows for label, rows in counts if rows}
+
+
 def is_ticked_or_blank(column: Column) -> bool:
     """Whether it holds one mark or nothing. A blank is then its second value, and no gap."""
     if len(column.labels) > 1 or not column.gaps.any():
@@ -94,8 +100,7 @@ def is_ticked_or_blank(column: Column) -> bool:
 def without_unused_labels(column: Column) -> Column:
     if not column.has_labels:
         return column
-    unused = np.flatnonzero(label_counts(column) == 0).tolist()
-    return renamed(column, {column.labels[code]: None for code in unused})
+    return renamed(column, dict.fromkeys(column.labels - label_rows(column).keys()))
 
 
 def joined(parts: Sequence[Column]) -> Column:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from weka_hnb.core.arrays import GAP
@@ -33,6 +33,7 @@ _PADDED_NUMBER = re.compile(r"(-?)\+?0*(\d+?)(?:(\.\d*[1-9])0*)?")
 _LONGEST_PADDED_NUMBER = 40
 _PANDAS_NO_NAME = re.compile(r"^unnamed: (\d{1,9})$")
 _MOST_NAMED = 8
+_MOST_MESSAGES = 20
 
 
 def clean(text: str) -> str:
@@ -137,6 +138,15 @@ def find_column(source: str, parameter: str, given: str, names: Sequence[str]) -
 def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
+
+
+def first_few(messages: Iterable[str]) -> Iterator[str]:
+    """A wide table could have a message for every column."""
+    for count, message in enumerate(messages, 1):
+        if count > _MOST_MESSAGES:
+            yield f"{message}; nothing is said of the columns after it"
+            return
+        yield message
 
 
 def _only_places(keys: Iterable[object]) -> dict[object, int]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from itertools import filterfalse
 
 from weka_hnb.table.labels import Renames
 from weka_hnb.table.matching import fold_loosely, is_marker, truth, without_fraction
@@ -28,7 +29,7 @@ def alike_labels(labels: Collection[str]) -> list[list[str]]:
     So do the labels of a column that has no other difference, as with AA, Aa and aa.
     """
     groups = defaultdict(list)
-    for label in labels if len(labels) <= _MOST_LABELS_TO_COMPARE else ():
+    for label in filterfalse(is_marker, labels) if len(labels) <= _MOST_LABELS_TO_COMPARE else ():
         folded = fold_loosely(label)
         groups[folded if len(folded) > 1 or truth(label) is not None else label].append(label)
     alike = [group for group in groups.values() if len(group) > 1]

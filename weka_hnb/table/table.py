@@ -93,6 +93,7 @@ class Table:
     weights: NDArray[np.float64] | None = None
     # Columns that are no predictors but go with the rows, by the argument that named each.
     aside: Mapping[str, Column] = field(default_factory=dict)
+    relation: str = ""  # an ARFF file's name for it
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

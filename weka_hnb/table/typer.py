@@ -15,8 +15,8 @@ from weka_hnb.core.notices import note
 from weka_hnb.table import forms
 from weka_hnb.table.cells import Cells, StoredCells, cells_of
 from weka_hnb.table.census import Census, agreed_mark
-from weka_hnb.table.labels import Renames, label_counts, labelled, renamed, without_markers
-from weka_hnb.table.matching import clean, is_marker, listed
+from weka_hnb.table.labels import Renames, label_rows, labelled, renamed, without_markers
+from weka_hnb.table.matching import clean, first_few, is_marker, listed
 from weka_hnb.table.renames import are_truths, code_renames, has_abbreviation, spelling_renames
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling
 from weka_hnb.table.values import distinct, is_gap, label_text
@@ -54,6 +54,7 @@ class Typer:
         self.types: dict[str, tuple[Kind, Spelling]] = {}
         self.censuses: dict[str, Census] = {}  # of the columns of text that may be numbers or dates
         self.is_overturned = False  # whether a chunk was read by a type that later cells changed
+        self._notes: list[str] = []
         self._stored: set[str] = set()
         self._conversions: dict[str, object] = {}
         self.renames: dict[str, Renames] = {}
@@ -86,10 +87,13 @@ class Typer:
     def settle(self, columns: Sequence[Column], class_name: str | None = None) -> list[Column]:
         """Put the labels in order, and decide which are gaps or other spellings of one label."""
         self._surveyed = columns
-        return [
+        settled = [
             self._settled(column, column.name == class_name) if column.has_labels else column
             for column in columns
         ]
+        for line in first_few(self._notes):
+            note(line)
+        return settled
 
     def doubts(self) -> Iterator[str]:
         for name, census in self.censuses.items():
@@ -139,7 +143,7 @@ class Typer:
         if renames := code_renames(column.labels):
             return renames
         about = f"{self._source}: column {column.name!r}"
-        rows = dict(zip(column.labels, label_counts(column).tolist(), strict=True))
+        rows = label_rows(column)
         markers = list(filter(is_marker, rows))
         words = {label: count for label, count in rows.items() if label not in markers}
         if is_class and are_truths(words):
@@ -153,12 +157,12 @@ class Typer:
                 each for each in markers if each in self._gap_markers or (from_r and each == "NA")
             ]
             if gaps:
-                note(f"{about} has {listed(gaps)}, which is read as a gap")
+                self._notes.append(f"{about} has {listed(gaps)}, which is read as a gap")
         spellings = spelling_renames(words, is_class)
         if merged := [f"{old!r} as {new!r}" for old, new in spellings.items()]:
             more = ", ..." if len(merged) > _MOST_RENAMES_NAMED else ""
             shown = ", ".join(merged[:_MOST_RENAMES_NAMED]) + more
-            note(f"{about} has labels spelled in several ways; reading {shown}")
+            self._notes.append(f"{about} has labels spelled in several ways; reading {shown}")
         return {**dict.fromkeys(gaps), **spellings}
 
     @cached_property
@@ -182,7 +186,7 @@ def typed_columns(
     """Of a whole frame's columns, with Python's warnings for any doubts."""
     typer = Typer(source, dict.fromkeys(labels, Declared()) | declared_in(columns), markers)
     typed = typer.settle(typer.survey(columns))
-    for doubt in typer.doubts():
+    for doubt in first_few(typer.doubts()):
         warnings.warn(doubt, stacklevel=2)
     return tuple(typed)
 

@@ -18,6 +18,8 @@ from weka_hnb.table.table import Column, Kind, Table
 from weka_hnb.weka.jvm import WekaError, interruptible, java_class, translated
 
 _LINE_END = re.compile(rb"[\r\n]")
+_RELATION = re.compile(r"^[ \t]*@relation(.*)", re.IGNORECASE | re.MULTILINE)
+_HEAD_CHARACTERS = 1_000_000
 # What to do about each complaint of the loader, found by a phrase in it.
 _REMEDIES = {
     "not declared": "add it to the attribute's labels, or correct it",
@@ -162,4 +164,6 @@ def _parse(source: str, text: str) -> Table:
         if not column.has_labels and (infinite := np.isinf(column.values)).any():
             row = infinite.argmax() + 1
             raise InputError(f"{about} is infinite in data row {row}; write ? for a gap")
-    return Table(source, tuple(columns), weights=weights if (weights != 1).any() else None)
+    relation = "".join(_RELATION.findall(text, 0, _HEAD_CHARACTERS)[:1])
+    is_weighted = (weights != 1).any()
+    return Table(source, tuple(columns), None, weights if is_weighted else None, relation=relation)
