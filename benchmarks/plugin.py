@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 import jpype
+import numpy as np
 
 from benchmarks.measure import best_calls
 from weka_hnb.core.files import cache_folder
@@ -17,8 +18,8 @@ from weka_hnb.papers.catalogue import sources
 from weka_hnb.plugin import install
 from weka_hnb.plugin.install import PYTHON_VARIABLE
 from weka_hnb.study.adapters.stock import Stock
+from weka_hnb.study.cuts import Cutter
 from weka_hnb.table.table import Table
-from weka_hnb.weka import filters
 from weka_hnb.weka.instances import load_arff, to_java
 from weka_hnb.weka.jars import weka_jars
 
@@ -35,7 +36,8 @@ FOLDS, BINS, REPEATS = 10, 10, 5
 def main(data_dir: Path | None) -> None:
     _start_weka()
     raw = load_arff(sources()["letter"].locate(data_dir))
-    (binned,) = filters.discretize(BINS, raw)
+    cutter = Cutter(raw)
+    binned = cutter.by_weka(np.arange(len(raw)), cutter.changing, BINS).applied(raw)
     jobs = {
         "Weka's HNB": _cross_validation(PEER, [], binned),
         "PyHNB -smoothing WEKA": _cross_validation(OURS, ["-smoothing", "WEKA"], binned),

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     )
     from weka_hnb.estimators.stored import load_model, save_model
     from weka_hnb.study.compare import compare
-    from weka_hnb.study.contenders import Entrant
+    from weka_hnb.study.entrants import Entrant
     from weka_hnb.study.report.stored import load_study
 
 __all__ = [
@@ -57,7 +57,7 @@ __all__ = [
 _HOMES = {
     "Model": "analyst.model",
     "train": "analyst.train",
-    "Entrant": "study.contenders",
+    "Entrant": "study.entrants",
     "compare": "study.compare",
     "load_study": "study.report.stored",
     "load_model": "estimators.stored",

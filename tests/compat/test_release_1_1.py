@@ -21,8 +21,9 @@ STUDIES = {
             *("nb:select=ig,select_top=2", "nb:select=rf,select_top=2"),
         ],
         "metric": "log_loss",
+        "paper": "ranking",  # which still selects among the bins, by Weka's evaluators
     },
-    "in-fold": {"learners": ["hnb", "weka-j48"], "filters": "mdl", "filter_in_fold": True},
+    "in-fold": {"learners": ["hnb", "weka-j48"], "bins": None},
     "groups": {"learners": ["hnb", "weka-nb"], "group": "region"},
     "curves": {"learners": ["hnb", "weka-nb"], "train_sizes": [0.5, 1]},
 }
@@ -30,7 +31,8 @@ STUDIES = {
 
 def study(name, out):
     protocol = {"class_name": "defaulted", "runs": 1, "folds": 2, "report": False, "jobs": 1}
-    return compare(RELEASED / "past.csv", out=out, **protocol, **STUDIES[name])
+    protocol |= {"bins": 10}  # that release's default
+    return compare(RELEASED / "past.csv", out=out, **protocol | STUDIES[name])
 
 
 @pytest.mark.parametrize("name", ["scorecard", "scorecard-3-classes", *OURS])

@@ -47,13 +47,15 @@ def sample(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def generated_study(tmp_path_factory, sample):
-    return study(tmp_path_factory.mktemp("study"), sample, list(PEERS), seed=7)
+    return study(tmp_path_factory.mktemp("study"), sample, list(PEERS), seed=7, bins=10)
 
 
 @pytest.fixture(scope="module")
 def real_study(tmp_path_factory, uci):
     learners = [*PEERS, "hnb", "tan", "sbc"]
-    return study(tmp_path_factory.mktemp("study"), REAL_SETS, learners, data_dir=uci)
+    return study(
+        tmp_path_factory.mktemp("study"), REAL_SETS, learners, data_dir=uci, paper="ranking"
+    )
 
 
 @pytest.mark.parametrize("learner", PEERS)
@@ -106,7 +108,7 @@ def rows_tied_in_a_boosting_round(path, folds):
 def test_all_36_sets_give_the_probabilities_of_the_stock_learners(tmp_path, uci):
     pairs = {"nb": "weka-nb", "aode": "weka-aode", "hnb:smoothing=weka": "weka-hnb"}
     pairs["boosted-nb"] = f"weka.classifiers.meta.AdaBoostM1 {BAYES}"
-    study(tmp_path, uci, [*pairs, *pairs.values()], folds=2)
+    study(tmp_path, uci, [*pairs, *pairs.values()], folds=2, paper="ranking")
     names = [path.stem for path in uci.glob("*.arff")]
     assert len(names) == 36
     for name in names:
@@ -131,7 +133,7 @@ def test_each_ranker_equals_wekas_attribute_selected_classifier(tmp_path, sample
     tree = "weka.classifiers.trees.J48"
     searches[f"{tree}:select=or,select_top=2 -U"] = ("or", "-N 2", f"-W {tree} -- -U")
     searches["weka-nb:select=ig,select_threshold=9"] = ("ig", "-T 9", BAYES)
-    study(tmp_path, sample, list(searches), filters="none")
+    study(tmp_path, sample, list(searches), paper="feature-selection")
     for learner, (key, search, base) in searches.items():
         flags = (
             f"-E weka.attributeSelection.{evaluators[key]}AttributeEval "
@@ -144,9 +146,10 @@ def test_each_ranker_equals_wekas_attribute_selected_classifier(tmp_path, sample
 @pytest.mark.parametrize(
     ("protocol", "discretize"),
     [
-        ({"filters": "mdl"}, "supervised.attribute.Discretize"),
+        ({}, "supervised.attribute.Discretize"),
+        ({"native": True}, "supervised.attribute.Discretize"),
         ({"filter_in_fold": True, "bins": 4}, "unsupervised.attribute.Discretize -B 4"),
-        ({"filters": "none"}, "unsupervised.attribute.Discretize"),
+        ({"filters": "none", "bins": 10}, "unsupervised.attribute.Discretize"),
     ],
 )
 def test_filters_in_the_fold_equal_wekas_filtered_classifier(

@@ -13,16 +13,18 @@ from weka_hnb import HNB, compare
 
 RELEASED = Path(__file__).with_name("release_1")
 OURS = [
-    *("tuned-hnb", "hnb", "hnb:smoothing=weka", "nb:missing=skip", "tan", "sbc"),
+    *("tuned-hnb", "hnb", "hnb:smoothing=weka", "tan", "sbc"),
     *("boosted-nb:rounds=3", "aode", "kdb:k=1"),
 ]
-UNCHANGED = [*OURS, "weka-nb", "weka-j48", "nb:select=ig,select_top=2"]
+UNCHANGED = [*OURS, "weka-nb", "weka-j48"]
+SELECTING = "nb:select=ig,select_top=2"
 CHANGED = {"tree": "weka.classifiers.trees.RandomTree", "pipeline": make_pipeline(HNB())}
 
 
 def study(folder, learners, **options):
     protocol = {"runs": 1, "folds": 2, "report": False, "jobs": 1}
-    return compare(RELEASED / "plants.arff", learners, out=folder, **protocol, **options)
+    protocol["bins"] = None if options.get("filters") == "mdl" else 10  # that release's default
+    return compare(RELEASED / "plants.arff", learners, out=folder, **protocol | options)
 
 
 @pytest.fixture
@@ -35,7 +37,29 @@ def folder(tmp_path):
 def test_folds_of_release_1_are_reused(folder, caplog, filters):
     with caplog.at_level("INFO", "weka_hnb"):
         study(folder, UNCHANGED, filters=filters)
-    assert "24 of 24 folds are already" in caplog.text
+    assert "20 of 20 folds are already" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("learner", "options", "is_served"),
+    [
+        (SELECTING, {"paper": "ranking"}, True),
+        (SELECTING, {"paper": "feature-selection"}, True),
+        ("nb:select=weka-ig,select_top=2", {"filters": "none"}, True),
+        ("nb:missing=skip", {"filters": "none"}, True),
+        ("nb:select=weka-ig,select_top=2", {}, False),  # which now sees raw columns
+        (SELECTING, {"filters": "none"}, False),  # which is now ours
+        ("hnb", {"filters": "none", "bins": None}, False),  # which now bins automatically
+    ],
+)
+def test_folds_are_reused_only_where_the_figures_have_not_changed(
+    folder, caplog, learner, options, is_served
+):
+    with caplog.at_level("INFO", "weka_hnb"):
+        served = study(folder, learner, **options).results
+    assert ("2 of 2 folds are already" in caplog.text) == is_served
+    fresh = study(None, learner, **options).results
+    assert [f["log_loss"] for f in served] == pytest.approx([f["log_loss"] for f in fresh])
 
 
 @pytest.mark.parametrize(

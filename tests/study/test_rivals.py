@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from tests.study.studies import predictions, write_arff
 from weka_hnb import HNB, InputError, compare
 from weka_hnb.papers.protocol import Protocol
-from weka_hnb.study.contenders import Entrant, contenders_of
+from weka_hnb.study.entrants import Conditions, Entrant, entrants_of
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "weighted_nb.py"
 
@@ -69,12 +69,14 @@ def typed_study(tmp_path_factory):
         "raw object": Entrant(HNB(bins=3), filters="none"),
         "raw pipeline": Entrant(make_pipeline(HNB(bins=3)), filters="none"),
         "raw mdl": Entrant(HNB(binning="mdl"), filters="none"),
+        "own bins": "hnb:bins=3",
+        "own bins in a pipeline": make_pipeline(HNB(bins=3)),
         "raw default": "hnb:filters=none",
         "told": make_pipeline(Told()),
         "ones": AllOnes(),
         "narrow": Narrow(),
     }
-    return compare(path, learners, runs=1, folds=3, jobs=1)
+    return compare(path, learners, runs=1, folds=3, jobs=1, filters="equal-width")
 
 
 @pytest.mark.parametrize(
@@ -85,6 +87,8 @@ def typed_study(tmp_path_factory):
         ("search", "hnb"),
         ("raw object", "raw"),
         ("raw pipeline", "raw"),
+        ("own bins", "raw"),
+        ("own bins in a pipeline", "raw"),
     ],
 )
 def test_the_same_learner_in_another_form_has_the_same_figures(typed_study, wrapped, plain):
@@ -92,15 +96,9 @@ def test_the_same_learner_in_another_form_has_the_same_figures(typed_study, wrap
     assert losses(typed_study, wrapped) == pytest.approx(losses(typed_study, plain), abs=1e-12)
 
 
-def test_its_own_binning_counts_where_no_filter_comes_first(typed_study, caplog):
+def test_its_own_binning_is_obeyed_on_raw_columns(typed_study):
     names = ("hnb", "raw", "raw mdl", "raw default")
     assert len({tuple(losses(typed_study, name)) for name in names}) == 4
-    for learner in ("hnb:bins=3", make_pipeline(HNB(binning="mdl"))):
-        caplog.clear()
-        list(contenders_of(learner, None, Protocol(filters="none")))
-        assert not caplog.text
-        list(contenders_of(learner, None, Protocol()))
-        assert "filters=none" in caplog.text
 
 
 def test_choices_and_absent_classes_are_noted(typed_study):
@@ -151,9 +149,12 @@ def test_a_learner_may_call_its_second_argument_classes():
 
 def test_sweeps_and_names():
     def names(learner, name=None):
-        return [each.name for each in contenders_of(learner, name, Protocol())]
+        return [each.label for each in entrants_of(learner, name, Conditions())]
 
-    assert names("kdb:k=0..1,missing=skip") == ["kdb:k=0,missing=skip", "kdb:k=1,missing=skip"]
+    assert names("kdb:k=0..1,bins=3") == ["kdb:k=0,bins=3", "kdb:k=1,bins=3"]
+    assert names("nb:select=ig,select_top=[1, 5]") == [
+        f"nb:select=ig,select_top={n}" for n in (1, 5)
+    ]
     assert names("kdb:as=K,k=1..2") == ["K (k=1)", "K (k=2)"]
     assert names("kdb:k=0|1|2") == ["kdb:k=0|1|2"]
     assert names("weka-nb:as=Kernel -K") == ["Kernel"]
@@ -168,17 +169,22 @@ def test_a_parameter_of_the_class_goes_to_the_class(tmp_path, monkeypatch):
         "    fit = predict = lambda self: None"
     )
     text = 'has_input.Learner:input=file,pattern="a|b",as=Mine,filters=mdl'
-    (contender,) = contenders_of(text, None, Protocol())
-    assert (contender.name, contender.protocol.filters) == ("Mine", "mdl")
+    (entrant,) = entrants_of(text, None, Conditions(Protocol(filters="none")))
+    assert (entrant.label, entrant.protocol.filters) == ("Mine", "mdl")
     monkeypatch.syspath_prepend(tmp_path)
-    assert contender.method.shipped.open().got == ("file", "a|b")
+    assert entrant.methods[0].code.open().got == ("file", "a|b")
 
 
 @pytest.mark.parametrize(
     ("learner", "complaint"),
     [
         ("hnb:filters=raw", "filters='raw'"),
-        ("hnb:input=pandas", "codes or frame"),
+        ("sklearn.svm.SVC:input=pandas", "codes, onehot or frame"),
+        ("hnb:input=frame", "input is for scikit-learn"),
+        ("hnb:missing=skip", "missing=skip would have no effect"),
+        (make_pipeline(HNB(missing="skip")), "missing=skip would have no effect"),
+        ("hnb:bins=3,filters=mdl", "bins would have no effect"),
+        ("hnb -K", "write its options as"),
         ("kdb:k=3..1", "a sweep rises"),
         ("kdb:k=0..1,bins=2..3", "one option at a time"),
         ("kdb:k=0|x", "whole number"),

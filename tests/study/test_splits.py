@@ -126,11 +126,11 @@ def test_filters_see_training_rows_only_and_a_test_file_equals_a_column(sales, t
     frame = sales[["size", "tone", "sold"]].copy()
     frame.loc[100, "size"] = 1e6  # fitted on all rows, the bins would merge every other value
     train, test = frame[:80], frame[80:]
-    expected = HNB().fit(train[["size", "tone"]], train["sold"]).predict_proba(test)
+    expected = HNB(bins=10).fit(train[["size", "tone"]], train["sold"]).predict_proba(test)
     options = {"out": tmp_path, "save_predictions": True, "report": False}
-    compare({"a": frame.assign(part=sales["part"])}, "hnb", split_by="part", **options)
+    compare({"a": frame.assign(part=sales["part"])}, "hnb", split_by="part", bins=10, **options)
     np.testing.assert_allclose(predictions(tmp_path, "a", "hnb"), expected)
-    compare({"b": train}, "hnb", test_data=test, filters="none", **options)
+    compare({"b": train}, "hnb", test_data=test, filters="none", bins=10, **options)
     np.testing.assert_allclose(predictions(tmp_path, "b", "hnb"), expected)
     assert [int(row["row"]) for row in read_csv(tmp_path / "predictions/b.csv")] == [*range(1, 41)]
 

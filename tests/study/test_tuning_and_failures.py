@@ -10,7 +10,7 @@ from sklearn.naive_bayes import CategoricalNB
 
 from weka_hnb import InputError, compare
 from weka_hnb.papers.protocol import Protocol
-from weka_hnb.study.contenders import contenders_of
+from weka_hnb.study.entrants import Conditions, entrants_of
 
 MOODY = f"{__name__}.Moody"
 
@@ -34,8 +34,8 @@ class Fragile(CategoricalNB):
 
 
 def tried(text, trials=None, seed=1):
-    (contender,) = contenders_of(text, None, Protocol(seed=seed), trials=trials)
-    return [variant.chosen for variant in contender.variants]
+    (entrant,) = entrants_of(text, None, Conditions(Protocol(seed=seed), trials=trials))
+    return [method.chosen for method in entrant.methods]
 
 
 def test_text_is_tuned_unless_it_is_quoted():
@@ -63,7 +63,9 @@ def test_ranges_are_scikit_learns_draws_within_one_budget():
     assert [each["C"] for each in ours] == pytest.approx([each["C"] for each in theirs], rel=1e-5)
     assert {each["k"] for each in tried("kdb:k=randint(1, 3)")} == {1, 2, 3}
     assert all(2 <= x["min_frequency"] <= 3 for x in tried("aode:min_frequency=uniform(2,3)"))
-    assert [len(tried("kdb:k=0|1|2|3,missing=skip|impute", n)) for n in (None, 3, 50)] == [8, 3, 8]
+    assert [
+        len(tried("kdb:k=0|1|2|3,missing=skip|impute,filters=none", n)) for n in (None, 3, 50)
+    ] == [8, 3, 8]
     with pytest.raises(InputError, match="two numbers above 0"):
         tried("aode:min_frequency=loguniform(0,3)")
 

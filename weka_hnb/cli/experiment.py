@@ -11,26 +11,31 @@ from weka_hnb.core.threads import tune_for_command
 _FULL_PAPER = """
 Next: `python -m weka_hnb.experiment --paper ranking --native` reproduces the HNB paper on its 36
 data sets, which it downloads. It takes a few minutes."""
+_GROUP_STARTING_AT = {
+    "data_dir": "Data",
+    "learners": "Learners",
+    "runs": "Splits",
+    "metric": "Report",
+    "out": "Running",
+}
 
 
-@click.command("experiment", cls=Command)
+class _InGroups(Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        lines: list[tuple[str, str]] = []
+        for flag in self.get_params(ctx):
+            if flag.name in _GROUP_STARTING_AT:
+                lines = groups[_GROUP_STARTING_AT[flag.name]] = []
+            if line := flag.get_help_record(ctx):
+                lines.append(line)
+        for title, lines in groups.items():
+            with formatter.section(title):
+                formatter.write_dl(lines)
+
+
+@click.command("experiment", cls=_InGroups)
 @click.argument("data", nargs=-1)
-@click.option(
-    "-l",
-    "--learner",
-    "learners",
-    metavar="LEARNER",
-    multiple=True,
-    help="hnb, tuned-hnb, scorecard, nb, tan, sbc, boosted-nb, aode, kdb, nbtree, weka-nb, "
-    "weka-aode, weka-nbtree, weka-hnb, a Weka command line or package.module.Class. Options "
-    "follow as NAME:key=value; k=0..3 is a sweep, and k=0|1|2 or C=loguniform(1e-6,10) is "
-    "tuned. Any learner takes filters=, input=frame, as=NAME and select=. "
-    "May be repeated.",
-)
-@click.option("--paper", metavar="NAME", help="Reproduce a paper: ranking or feature-selection.")
-@click.option(
-    "--native", is_flag=True, help="Put our equals in the place of a paper's Weka learners."
-)
 @click.option("--data-dir", metavar="DIR", help="Where catalogue sets are looked for first.")
 @training_flags
 @click.option(
@@ -41,10 +46,42 @@ data sets, which it downloads. It takes a few minutes."""
     help="Keep row numbers, copies of the class and rare labels, and use Weka's plain folds.",
 )
 @click.option(
+    "--filters",
+    metavar="NAME",
+    help="How Weka cuts numbers once it has filled the gaps: mdl (the default) on each training "
+    "fold, equal-width, or none for raw columns.",
+)
+@click.option("--bins", type=int, help="Cut into so many bins of equal width instead.")
+@click.option("--filter-in-fold", is_flag=True, help="Fit equal widths on each training fold too.")
+@click.option(
+    "-l",
+    "--learner",
+    "learners",
+    metavar="LEARNER",
+    multiple=True,
+    help="One of ours, such as hnb, nb, tan, aode or scorecard; one of Weka's, such as weka-nb or "
+    "a command line; or package.module.Class. Options follow as NAME:key=value; k=0..3 is a sweep, "
+    "and k=0|1|2 or C=loguniform(1e-6,10) is tuned. Any learner takes as=NAME, filters=, select= "
+    "and select_top=; scikit-learn's take input=. May be repeated.",
+)
+@click.option("--paper", metavar="NAME", help="Reproduce a paper: ranking or feature-selection.")
+@click.option(
+    "--native",
+    is_flag=True,
+    help="Put our quicker equals in the place of Weka's MDL filter, and of a paper's Weka "
+    "learners and evaluators.",
+)
+@click.option(
     "--classpath",
     metavar="PATH",
     multiple=True,
     help="A jar or folder with more Weka classes. May be repeated.",
+)
+@click.option(
+    "--trials",
+    type=int,
+    help="The settings that each tuned learner tries, drawn by the seed.  "
+    "[default: every choice, or 20 of a range]",
 )
 @click.option("--runs", type=int, help="Repeats of the cross-validation.  [default: 10]")
 @click.option("--folds", type=int, help="Folds in a run.  [default: 10]")
@@ -60,9 +97,6 @@ data sets, which it downloads. It takes a few minutes."""
     metavar="SHARES",
     help="Draw learning curves on these shares of the training rows, such as 0.1,0.3,1.",
 )
-@click.option("--filters", metavar="NAME", help="equal-width (the default), mdl or none.")
-@click.option("--bins", type=int, help="The number of equal-width bins.  [default: 10]")
-@click.option("--filter-in-fold", is_flag=True, help="Fit the filters on each training fold.")
 @click.option(
     "--metric",
     metavar="NAME",
@@ -88,6 +122,9 @@ data sets, which it downloads. It takes a few minutes."""
     type=float,
     help="Differences up to this size count as none, in the Bayesian tests.  [default: 0.01]",
 )
+@click.option("--full", is_flag=True, help="Print every table, not just the summary.")
+@click.option("--no-report", is_flag=True, help="Print the tables and write results.csv only.")
+@click.option("--save-predictions", is_flag=True, help="Write each test row's probabilities.")
 @click.option(
     "--out",
     metavar="DIR",
@@ -96,14 +133,10 @@ data sets, which it downloads. It takes a few minutes."""
     show_default=True,
     help="The study folder. The same command resumes there.",
 )
-@click.option("--save-predictions", is_flag=True, help="Write each test row's probabilities.")
-@click.option("--full", is_flag=True, help="Print every table, not just the summary.")
-@click.option("--no-report", is_flag=True, help="Print the tables and write results.csv only.")
+@click.option("--jobs", type=int, help="Folds to run at once.  [default: one a core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option(
-    "--trials",
-    type=int,
-    help="The settings that each tuned learner tries, drawn by the seed.  "
-    "[default: every choice, or 20 of a range]",
+    "--time-limit", metavar="SECONDS", type=float, help="Fail a cell if a fold takes longer."
 )
 @click.option(
     "--on-failure",
@@ -111,11 +144,6 @@ data sets, which it downloads. It takes a few minutes."""
     help="Score a fold on which a learner fails as the class prior would.  "
     "[default: leave its cell out]",
 )
-@click.option(
-    "--time-limit", metavar="SECONDS", type=float, help="Fail a cell if a fold takes longer."
-)
-@click.option("--jobs", type=int, help="Folds to run at once.  [default: one a core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def command(
     data: tuple[str, ...],
     learners: tuple[str, ...],

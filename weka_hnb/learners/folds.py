@@ -316,10 +316,10 @@ class FoldFitter:
         self._no_fill = np.full(len(rows.sizes), GAP, np.int16)
 
     def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
-        self._test, self._fitted = tests[0], self.fit_without(tests[0], trains[0])
+        self._test, self.fitted = tests[0], self.fit_without(tests[0], trains[0])
 
     def predict(self) -> Floats:
-        return probabilities(self._fitted.log_scores_of(self._rows.take(self._test)))
+        return probabilities(self.fitted.log_scores_of(self._rows.take(self._test)))
 
     def fit_without(self, test: Ints, train: Ints | None = None) -> Fitted:
         """A model for scoring the rows ``test``, fitted on the others, in the order ``train``."""

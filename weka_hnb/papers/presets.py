@@ -9,6 +9,7 @@ from typing import NamedTuple
 from weka_hnb.papers.protocol import Protocol
 
 RANKERS = ("ig", "gr", "su", "cs", "or", "rf")
+THRESHOLD = 0.1  # of merit, above which the paper on feature selection keeps an attribute
 _POOLED = "Accuracy is pooled over the folds."
 
 
@@ -82,7 +83,7 @@ class Paper:
 RANKING = Paper(
     name="ranking",
     citation='H. Zhang, L. Jiang and J. Su, "Augmenting Naive Bayes for Ranking", ICML 2005',
-    protocol=Protocol(),
+    protocol=Protocol(filters="equal-width"),
     metric="auc_paper",
     learners={
         "weka-nb": "NB",

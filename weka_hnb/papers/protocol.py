@@ -24,11 +24,12 @@ class Protocol:
     runs: int = 10
     folds: int = 10
     seed: int = 1
-    filters: Filters = "equal-width"
+    filters: Filters = "mdl"
     bins: int = 10
     filter_in_fold: bool = False
     split: str = "weka"  # a key of _SPLITS
     split_column: str | None = None  # or the name of the test file
+    native: bool = False  # whether our equals stand in for Weka's MDL filter and evaluators
 
     def __post_init__(self) -> None:
         for name, least in (("runs", 1), ("folds", 2), ("bins", 2)):
@@ -46,6 +47,10 @@ class Protocol:
         if self.filters != "equal-width" or self.split != "weka":
             object.__setattr__(self, "filter_in_fold", self.filters != "none")
 
+    @property
+    def cuts_natively(self) -> bool:
+        return self.native and self.filters == "mdl"
+
     def seed_of(self, run: int) -> int:
         return self.seed + run - 1
 
@@ -54,7 +59,8 @@ class Protocol:
             return "none (native learners bin numbers on each training fold)"
         bins = "supervised, MDL" if self.filters == "mdl" else f"{self.bins} equal-width bins"
         fitted_on = "each training fold" if self.filter_in_fold else "each whole data set"
-        return f"Weka's ReplaceMissingValues and Discretize ({bins}), fitted on {fitted_on}"
+        whose = "our equal of Weka's" if self.cuts_natively else "Weka's"
+        return f"{whose} ReplaceMissingValues and Discretize ({bins}), fitted on {fitted_on}"
 
     def describe_folds(self) -> str:
         last = self.seed_of(self.runs)

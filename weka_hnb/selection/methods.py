@@ -53,7 +53,7 @@ class Method:
         if given is None or given is True or given == "auto":
             given = DEFAULT
         if not isinstance(given, str):
-            return cls(getattr(given, "__name__", None) or str(given), given, _users(given))
+            return cls(name_of(given), given, _users(given))
         if given in OURS:
             return cls(given, given, OURS[given])
         if "." in given and not given.startswith("weka.") and is_importable(given):
@@ -77,6 +77,11 @@ class Method:
         if self not in matrix.rankings:
             matrix.rankings[self] = self.rank(matrix)
         return matrix.rankings[self]
+
+
+def name_of(given: Any) -> str:
+    """What to call a method, be it text, a selector or a function."""
+    return getattr(given, "__name__", None) or " ".join(str(given).split())
 
 
 def _users(given: Any) -> Callable[[Matrix], Ranking]:

@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -17,12 +17,12 @@ from weka_hnb.core.threads import cores
 from weka_hnb.evaluation.metrics import metric_of
 from weka_hnb.io.formats import Names, ReadOptions
 from weka_hnb.papers.catalogue import BUILTIN, balance_scale
-from weka_hnb.papers.presets import PAPERS, Paper
+from weka_hnb.papers.presets import PAPERS
 from weka_hnb.papers.protocol import Filters, Protocol
+from weka_hnb.study.adapters.native import Native
 from weka_hnb.study.adapters.shipping import Shipped
-from weka_hnb.study.adapters.stock import Stock
-from weka_hnb.study.contenders import Contender, contenders_of
 from weka_hnb.study.datasets import load_datasets
+from weka_hnb.study.entrants import Conditions, Entrant, entrants_of
 from weka_hnb.study.execution.cluster import ClusterPool
 from weka_hnb.study.execution.pool import LocalPool, Pool
 from weka_hnb.study.execution.runner import Plan, Runner
@@ -35,6 +35,7 @@ from weka_hnb.study.versions import versions
 from weka_hnb.table.frames import is_frame
 from weka_hnb.weka.jars import JarMissing
 from weka_hnb.weka.libraries import ClassPath
+from weka_hnb.weka.schemes import Scheme
 
 _log = logging.getLogger(__name__)
 _DEFAULT_LEARNERS = ("weka-nb", "hnb", "sbc", "boosted-nb", "tan", "weka-aode")
@@ -116,7 +117,8 @@ def compare(
         The study folder, which makes the study resumable. Without it nothing is written.
 
     Every other argument is the flag of the same name in ``python -m weka_hnb.experiment``;
-    ``class_name`` is ``--class``. A learner that fails shows in the result's ``failures``.
+    ``class_name`` is ``--class``, and ``screen=False`` is ``--no-screen``.
+    A learner that fails shows in the result's ``failures``.
 
     Examples
     --------
@@ -149,20 +151,32 @@ def compare(
             raise InputError("an OpenML task brings its own class and folds; name neither")
         sources, runs = _tasks(sources, runs)
         split = "task"
+    if filters is None and bins is not None and base.filters == "mdl":
+        filters = "equal-width"
     protocol = replace(
         base,
+        native=native,
         split=split,
         split_column=split_column,
         filter_in_fold=filter_in_fold,
         **_given(runs=runs, folds=folds and int(folds), seed=seed, filters=filters, bins=bins),
     )
     named = list(preset.learners) if preset and learners is None else learners
-    if native:
-        named = _with_equals(named, preset)
-    contenders = _contenders(named, protocol, filter_in_fold, ClassPath.of(classpath), trials)
+    if native and preset:
+        named = _with_equals(named, preset.stand_ins)
+    conditions = Conditions(
+        protocol,
+        protocol.bins if preset else bins,
+        filter_in_fold,
+        preset is not None,
+        ClassPath.of(classpath),
+        trials,
+    )
+    entrants = _entrants(named, conditions)
+    _refuse_void(entrants, conditions, bins)
     if train_sizes is not None:
-        contenders = [each.on_curve(share) for each in contenders for share in _shares(train_sizes)]
-    _warm_up_meanwhile(contenders)
+        entrants = [each.on_curve(share) for each in entrants for share in _shares(train_sizes)]
+    threading.Thread(target=_warm_up, args=(entrants,), daemon=True).start()
 
     reading = ReadOptions(
         encoding=encoding,
@@ -188,13 +202,14 @@ def compare(
 
     n_classes = len(datasets[0].summary.class_labels)
     measure = metric_of(metric or (preset.metric if preset else "auc"), n_classes)
+    schemes = [scheme for each in entrants for method in each.methods for scheme in method.schemes]
     study = StudyResult(
         protocol,
         tuple(dataset.summary for dataset in datasets),
-        tuple(contender.summary for contender in contenders),
+        tuple(entrant.summary(protocol) for entrant in entrants),
         cells={},
         skipped=preset.skipped if preset and learners is None else (),
-        versions=versions(contenders),
+        versions=versions(schemes),
         paper=paper,
         metric=measure.name,
         test=test,
@@ -207,9 +222,14 @@ def compare(
     )
     Comparison(study)  # refuses an unknown test, baseline or focus before any work
     own = Shipped.of(measure, f"metric {measure.name}") if callable(metric) else None
-    own = own.portable() if own and scheduler else own
-    plan = Plan(study, datasets, contenders, save_predictions, time_limit, own)
-    with _pool(plan, jobs, scheduler) as pool:
+    if scheduler:
+        own = own and own.portable()
+        entrants = [
+            replace(each, methods=tuple(method.portable() for method in each.methods))
+            for each in entrants
+        ]
+    plan = Plan(study, datasets, entrants, save_predictions, time_limit, own)
+    with _pool(schemes, jobs, scheduler) as pool:
         return record_study(
             None if out is None else Path(out),
             plan,
@@ -259,13 +279,11 @@ def _tasks(
     ) if runs is None else runs
 
 
-def _with_equals(learners: Any, preset: Paper | None) -> Any:
+def _with_equals(learners: Any, equals: Mapping[str, str]) -> Any:
     """Ours in the place of those of Weka's that they equal under the paper's protocol."""
-    if not (preset and preset.stand_ins):
-        raise InputError(f"{argument('native', True)} goes with {argument('paper', 'ranking')}")
 
     def ours(learner: Any) -> Any:
-        return preset.stand_ins.get(learner, learner) if isinstance(learner, str) else learner
+        return equals.get(learner, learner) if isinstance(learner, str) else learner
 
     if isinstance(learners, Mapping):
         return {name: ours(learner) for name, learner in learners.items()}
@@ -283,14 +301,13 @@ def _shares(sizes: str | Iterable[float]) -> list[float]:
 
 
 @contextmanager
-def _pool(plan: Plan, jobs: int | None, scheduler: str | None) -> Iterator[Pool]:
-    with ExitStack() as stack:
-        if scheduler is None:
-            yield stack.enter_context(LocalPool(jobs or cores()))
-            return
-        needs_java = any(c.uses_java or isinstance(c.method, Stock) for c in plan.contenders)
-        client = stack.enter_context(connect(scheduler))
-        yield stack.enter_context(ClusterPool(client, plan.contenders, needs_java))
+def _pool(schemes: list[Scheme], jobs: int | None, scheduler: str | None) -> Iterator[Pool]:
+    if scheduler is None:
+        with closing(LocalPool(jobs or cores())) as local:
+            yield local
+    else:
+        with connect(scheduler) as client, closing(ClusterPool(client, schemes)) as cluster:
+            yield cluster
 
 
 def _named(given: Any, what: str) -> list[tuple[str | None, Any]]:
@@ -303,39 +320,52 @@ def _named(given: Any, what: str) -> list[tuple[str | None, Any]]:
     return named
 
 
-def _contenders(
-    learners: Any,
-    protocol: Protocol,
-    filter_in_fold: bool,
-    classpath: ClassPath,
-    trials: int | None,
-) -> list[Contender]:
-    by_name: dict[str, Contender] = {}
+def _entrants(learners: Any, conditions: Conditions) -> list[Entrant]:
+    by_name: dict[str, Entrant] = {}
     for name, learner in _named(_DEFAULT_LEARNERS if learners is None else learners, "learner"):
         if is_frame(learner):
             raise InputError("a table is not a learner; call compare(data, learners) in that order")
         try:
-            found = list(contenders_of(learner, name, protocol, filter_in_fold, classpath, trials))
+            found = entrants_of(learner, name, conditions)
         except JarMissing as error:
             if learners is not None:
                 raise
             _log.warning("going on without %s: %s", learner, error)
             continue
-        for contender in found:
-            if by_name.setdefault(contender.name, contender).fingerprint != contender.fingerprint:
+        for entrant in found:
+            if by_name.setdefault(entrant.label, entrant).fingerprint != entrant.fingerprint:
                 raise InputError(
-                    f"two learners are called {contender.name!r}; name them with as= or in a dict"
+                    f"two learners are called {entrant.label!r}; name them with as= or in a dict"
                 )
     return list(by_name.values())
 
 
-def _warm_up_meanwhile(contenders: list[Contender]) -> None:
+def _refuse_void(entrants: list[Entrant], conditions: Conditions, bins: int | None) -> None:
+    """Arguments that would have no effect on any learner."""
+    filters = {conditions.protocol.filters, *(entrant.protocol.filters for entrant in entrants)}
+    void = {
+        "bins": (bins and filters == {"mdl"}, "MDL finds its own number of bins"),
+        "filter_in_fold": (
+            conditions.filter_in_fold and filters == {"none"},
+            "nothing is filtered",
+        ),
+        "native": (
+            conditions.protocol.native and not (conditions.is_paper or "mdl" in filters),
+            "it stands in for the MDL filter, or for a paper's learners",
+        ),
+        "trials": (
+            conditions.trials and not any(entrant.methods[0].chosen for entrant in entrants),
+            "no learner is tuned",
+        ),
+    }
+    for name, (is_void, why) in void.items():
+        if is_void:
+            raise InputError(f"{argument(name)} would have no effect, since {why}; leave it out")
+
+
+def _warm_up(entrants: list[Entrant]) -> None:
     """Load our kernels on another core while Weka reads the files."""
-
-    def warm_up() -> None:
-        with suppress(Exception):  # the learner's first task meets the same fault, and reports it
-            for contender in contenders:
-                if not (contender.method.is_foreign or contender.uses_java):
-                    contender.method.warm_up_to_share()
-
-    threading.Thread(target=warm_up, daemon=True).start()
+    with suppress(Exception):  # the learner's first task meets the same fault, and reports it
+        for method in (entrant.methods[0] for entrant in entrants):
+            if isinstance(method, Native) and not method.is_foreign:
+                method.warm_up(for_plain_folds=True)

@@ -1,72 +1,72 @@
-"""Attribute selection inside a training fold, which works before any learner."""
+"""Feature selection before any learner, as a study ships it and stores its folds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from weka_hnb.core.arrays import Floats, Ints
-from weka_hnb.core.errors import InputError
-from weka_hnb.core.options import unmet
-from weka_hnb.table.table import Table
-from weka_hnb.weka import filters as rankers
+from weka_hnb.core.arrays import Ints
+from weka_hnb.learners.curves import curve
+from weka_hnb.learners.hnb import HNBLearner
+from weka_hnb.learners.naive_bayes import NaiveBayesLearner
+from weka_hnb.papers.presets import RANKERS, THRESHOLD
+from weka_hnb.papers.protocol import Protocol
+from weka_hnb.selection.choice import Choice
+from weka_hnb.selection.matrix import Matrix
+from weka_hnb.selection.methods import OURS, Method
+from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.weka.libraries import Classes
 from weka_hnb.weka.schemes import Scheme
-
-OPTIONS = ("select", "select_threshold", "select_top")
-_DEFAULT_THRESHOLD = 0.1
 
 
 @dataclass(frozen=True)
 class Selection:
-    ranker: str
+    """Its repr is part of the key of stored folds."""
+
+    ranker: str  # all that decides the ranking of given rows
     threshold: float | None
     top: int | None
-    evaluator: Scheme = field(repr=False)
+    method: Shipped = field(repr=False)
+    schemes: tuple[Scheme, ...] = field(repr=False)
+    is_foreign: bool = field(repr=False)
+    follows_filters: bool = field(repr=False)
+    for_naive_bayes: bool = field(repr=False)  # which then judges the number of columns, not HNB
 
     @classmethod
-    def of(cls, options: dict[str, Any], learner: str, classpath: Classes) -> "Selection | None":
-        ranker, threshold, top = (options.get(key) for key in OPTIONS)
-        if ranker is None and threshold is None and top is None:
-            return None
-        about = f"learner {learner!r}"
-        if ranker is None:
-            raise InputError(f"{about}: select= must name a ranker, such as select=ig")
-        if top is not None and threshold is not None:
-            raise InputError(f"{about}: give select_threshold or select_top, not both")
-        if top is not None and (wanted := unmet(top, int)):
-            raise InputError(f"{about}: select_top must be {wanted}, or a range such as 1..5")
-        if threshold is not None and unmet(threshold, float, least=-np.inf):
-            raise InputError(f"{about}: select_threshold must be a number")
-        if top is None:
-            threshold = float(_DEFAULT_THRESHOLD if threshold is None else threshold)
-        return cls(str(ranker), threshold, top, rankers.evaluator(str(ranker), classpath))
+    def of(
+        cls,
+        method: Any,
+        top: Any,
+        threshold: Any,
+        protocol: Protocol,
+        is_paper: bool,
+        for_naive_bayes: bool,
+        classpath: Classes,
+    ) -> "Selection":
+        """A paper's preset selects as the paper did: after its filters, by Weka, above 0.1."""
+        if is_paper and method in RANKERS:
+            method = method if protocol.native else f"weka-{method}"
+            threshold = THRESHOLD if top is None and threshold is None else threshold
+        choice = Choice.of(method, top, threshold, classpath, "select_")
+        name, schemes = choice.method.name, choice.method.schemes
+        shipped = Shipped.of(choice.method, f"select={name}")
+        is_ours = name in OURS and isinstance(choice.method.source, str)
+        if schemes:
+            ranker = name.removeprefix("weka-")
+        else:
+            ranker = f"our {name}" if is_ours else shipped.fingerprint
+        if protocol.filters != "none" and not is_paper:
+            ranker += " on raw columns"
+        threshold = None if threshold is None else float(threshold)
+        return cls(ranker, threshold, top, shipped, schemes, not is_ours, is_paper, for_naive_bayes)
 
     @property
     def fingerprint(self) -> str:
-        return repr((self, self.evaluator.added_code))
+        return repr((self, self.schemes[0].added_code if self.schemes else ()))
 
-    def guess_seconds(self, cells: int, rows: int) -> float:
-        # ReliefF looks for each row's neighbours among all the others.
-        return cells * (rows * 5e-9 if self.ranker == "rf" else 5e-7)
+    def kept(self, matrix: Matrix, method: Method) -> Ints:
+        """``method`` is an opened copy of its own, by which the matrix remembers the ranking."""
+        judge = NaiveBayesLearner() if self.for_naive_bayes else HNBLearner()
+        return Choice(method, self.top, self.threshold).kept(matrix, partial(curve, judge))
 
-    def kept(self, attributes: Ints, merits: Floats) -> Ints:
-        """Best first, the order in which Weka's AttributeSelectedClassifier hands them on."""
-        if self.threshold is None:
-            return attributes[: self.top]
-        return attributes[merits > self.threshold]
-
-
-@dataclass
-class Prior:
-    """The trial of any learner that is left with no attribute."""
-
-    train: Table
-    test: Table
-
-    def fit(self) -> None:
-        target = self.train.target
-        self._counts = np.bincount(target.values, self.train.weights, len(target.labels)) + 1
-
-    def predict(self) -> Floats:
-        return np.tile(self._counts / self._counts.sum(), (len(self.test), 1))
+    def portable(self) -> "Selection":
+        return replace(self, method=self.method.portable())

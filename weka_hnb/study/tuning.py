@@ -1,28 +1,67 @@
-"""The settings that tuning tries: choices such as 2|10|50, and ranges such as uniform(0,1)."""
+"""Options with many values: sweeps such as 0..3, and what tuning tries, such as 2|10|50."""
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
 from weka_hnb.core.options import split_options
 
 MOST_SETTINGS = 1000
-RANGE = r"(loguniform|uniform|randint)\(([^()]*)\)"
+_RANGE = r"(loguniform|uniform|randint)\(([^()]*)\)"
+_FLAG_AND_VALUE = re.compile(rf'(?P<flag>-[\w-]+)\s+(?P<value>{_RANGE}|[^\s"\\]+\|[^\s"\\]+)')
+_SWEEP = re.compile(r"(\d{1,18})\.\.(\d{1,18})")
 _USUAL_TRIALS = 20
 
 
-class Budget(NamedTuple):
-    trials: int | None = None  # None tries every choice, or else the usual number of a range
-    seed: int = 1
+def steps_in(options: Mapping[str, Any], about: str) -> tuple[str, Sequence[int]]:
+    """The option that is swept, and its values. Without a sweep there are none."""
+    sweeps: dict[str, Sequence[int]] = {}
+    for key, value in options.items():
+        if isinstance(value, str) and (ends := _SWEEP.fullmatch(value)):
+            sweeps[key] = range(int(ends[1]), int(ends[2]) + 1)
+        elif key == "select_top" and isinstance(value, list):
+            sweeps[key] = value
+    if len(sweeps) > 1:
+        raise InputError(f"{about}: sweep one option at a time")
+    if any(not 0 < len(steps) <= MOST_SETTINGS for steps in sweeps.values()):
+        raise InputError(f"{about}: a sweep rises by 1 to {MOST_SETTINGS} steps")
+    return sweeps.popitem() if sweeps else ("", ())
 
 
-def values_in(text: str, about: str) -> Any:
+def spaces_in(
+    options: Mapping[str, Any], flags: str, text: str
+) -> tuple[dict[str, Any], Callable[[Mapping[str, Any]], str]]:
+    """What each option and each of Weka's flags is tuned over, and the flags for a setting."""
+    about, space, places = f"learner {text!r}", {}, {}
+    for key, value in options.items():
+        is_quoted = re.search(rf'\b{key}\s*=\s*"', text)  # and so meant as it is
+        if isinstance(value, str) and not is_quoted and (values := _values_in(value, about)):
+            space[key] = values
+    for found in _FLAG_AND_VALUE.finditer(flags):
+        values, flag = _values_in(found["value"], about), found["flag"]
+        # Among another scheme's options, words with bars are more likely a regular expression.
+        is_nested = flags.count('"', 0, found.start()) % 2
+        has_words = isinstance(values, list) and any(isinstance(each, str) for each in values)
+        if values and not (is_nested and has_words):
+            key = f"{flag} ({len(places) + 1})" if flag in space else flag
+            space[key], places[key] = values, found.span("value")
+
+    def flags_for(chosen: Mapping[str, Any]) -> str:
+        settled = flags
+        for key, (first, end) in reversed(places.items()):
+            settled = f"{settled[:first]}{chosen[key]}{settled[end:]}"
+        return settled
+
+    return space, flags_for
+
+
+def _values_in(text: str, about: str) -> Any:
     """A list of the choices or a distribution; or None if the text is neither."""
-    if found := re.fullmatch(RANGE, text):
+    if found := re.fullmatch(_RANGE, text):
         return _distribution(found[1], found[2], f"{about}: {text}")
     parts = [part.strip() for part in text.split("|")]
     if len(parts) < 2 or not all(part and "," not in part for part in parts):
@@ -46,19 +85,20 @@ def _distribution(kind: str, ends: str, about: str) -> Any:
     return stats.uniform(low, high - low) if kind == "uniform" else stats.loguniform(low, high)
 
 
-def settings_of(space: Mapping[str, Any], budget: Budget, about: str) -> list[dict[str, Any]]:
-    """Every combination if the budget allows; or else so many drawn at random."""
+def settings_of(
+    space: Mapping[str, Any], trials: int | None, seed: int, about: str
+) -> list[dict[str, Any]]:
+    """Every combination if ``trials`` allows; or else so many drawn at random."""
     size = math.prod(len(each) if isinstance(each, list) else math.inf for each in space.values())
-    if size <= (budget.trials or MOST_SETTINGS):
+    if size <= (trials or MOST_SETTINGS):
         return [dict(zip(space, values, strict=True)) for values in product(*space.values())]
-    if budget.trials is None and size < math.inf:
+    if trials is None and size < math.inf:
         raise InputError(
             f"{about}: tuning tries at most {MOST_SETTINGS} settings; give {argument('trials')}"
         )
     from sklearn.model_selection import ParameterSampler
 
-    trials = budget.trials or _USUAL_TRIALS
-    drawn = ParameterSampler(dict(space), trials, random_state=budget.seed % 2**32)
+    drawn = ParameterSampler(dict(space), trials or _USUAL_TRIALS, random_state=seed % 2**32)
     settings = [{key: _plain(each[key], space[key]) for key in space} for each in drawn]
     return [each for at, each in enumerate(settings) if each not in settings[:at]]
 

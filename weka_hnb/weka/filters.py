@@ -11,7 +11,7 @@ from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.table.table import Column, Table
 from weka_hnb.weka import lookup
 from weka_hnb.weka.instances import from_java, to_java
-from weka_hnb.weka.jvm import interruptible, java_class
+from weka_hnb.weka.jvm import interruptible, java_class, translated
 from weka_hnb.weka.libraries import Classes
 from weka_hnb.weka.schemes import BUNDLED, Scheme
 
@@ -34,47 +34,27 @@ def remove(table: Table, names: Collection[str]) -> Table:
         return from_java(java_class("wekahnb.bridge.Filters").remove(sent, places))[0]
 
     # Weka's header has no place for a column's order or spelling, so those are kept from ours.
-    kept = (replace(table.column(each.name), values=each.values) for each in interruptible(run))
+    ours = {column.name: column for column in table.columns}
+    kept = (replace(ours[each.name], values=each.values) for each in interruptible(run))
     return replace(table, columns=tuple(kept), class_name=table.target.name)
 
 
-def discretize(bins: int | None, fitted_on: Table, *others: Table) -> list[Table]:
-    """ReplaceMissingValues, then Discretize: into equal-width bins, or by MDL for ``None``.
+class Filters:
+    """ReplaceMissingValues and Discretize, for any rows of a table that crosses to Java once."""
 
-    A column of numbers or dates comes back nominal and ordered, with Weka's labels for its bins.
-    """
-    tables = [fitted_on, *others]
-    with_gaps = {c.name for table in tables for c in table.attributes if c.gaps.any()}
-    # Both filters take one column at a time, so those that they would only copy stay here.
-    changing = with_gaps | {c.name for c in fitted_on.attributes if not c.has_labels}
-    if not changing:
-        return tables
+    def __init__(self, table: Table) -> None:
+        with translated():
+            self._filters = java_class("wekahnb.bridge.Filters")(to_java(table, BUNDLED.loaded()))
 
-    def run() -> list[Table]:
-        sent = [to_java(_only(table, changing), BUNDLED.loaded()) for table in tables]
-        filtered = java_class("wekahnb.bridge.Filters").discretize(sent, bool(with_gaps), bins or 0)
-        return [
-            _updated(table, from_java(fetched)[0][:-1])
-            for table, fetched in zip(tables, filtered, strict=True)
-        ]
+    def fit(self, rows: Ints, places: Ints, bins: int | None) -> tuple[Floats, Ints, Floats]:
+        """These attributes' fills, the number of cut points of each, and all those points."""
+        from jpype import JArray, JInt
 
-    return interruptible(run)
-
-
-def _only(table: Table, names: set[str]) -> Table:
-    chosen = (column for column in table.attributes if column.name in names)
-    return replace(table, columns=(*chosen, table.target))
-
-
-def _updated(table: Table, filtered: list[Column]) -> Table:
-    by_name = {column.name: column for column in filtered}
-    columns = (
-        replace(by_name[old.name], ordered=old.ordered or not old.has_labels)
-        if old.name in by_name
-        else old
-        for old in table.columns
-    )
-    return replace(table, columns=tuple(columns))
+        with translated():
+            sent = (JArray(JInt)(each.astype(np.int32)) for each in (rows, places))
+            found = np.array(self._filters.fit(*sent, bins or 0))
+        fills, counts, points = np.split(found, [len(places), 2 * len(places)])
+        return fills, counts.astype(np.int64), points
 
 
 def evaluator(ranker: str, classpath: Classes = None) -> Scheme:

@@ -3,13 +3,19 @@
 import typing
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.study.adapters.shipping import Shipped
+from weka_hnb.study.cuts import Cuts
+from weka_hnb.study.selection import Selection
 from weka_hnb.table.table import Column, Table
+from weka_hnb.weka.schemes import Scheme
+
+Input = Literal["codes", "onehot", "frame"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,21 +25,23 @@ class Fold:
     seed: int
     test: Ints
     train: Ints | None  # None stands for all other rows, where their order cannot matter
+    cuts: Cuts | None = None
+    # The places of the attributes that each selection kept, and the seconds it took.
+    kept: dict[Selection, tuple[Ints, float]] = field(default_factory=dict)
+    inner: Sequence["Fold"] = ()  # of the training rows, for tuning
 
     def training_rows(self, n_rows: int) -> Ints:
         return np.delete(np.arange(n_rows), self.test) if self.train is None else self.train
 
-
-@dataclass(frozen=True)
-class Setting:
-    """What a learner may know besides its rows."""
-
-    bins: int
-    seed: int
+    def filtered(self, table: Table) -> Table:
+        return self.cuts.applied(table) if self.cuts else table
 
 
 class Trial(typing.Protocol):
-    """One fit, then the probabilities of the test rows. The study times each call."""
+    """One fit, then the probabilities of the test rows. The study times each call.
+
+    It may then have ``notes``, as ``FoldResult`` does.
+    """
 
     def fit(self) -> None: ...
 
@@ -44,31 +52,26 @@ class Trial(typing.Protocol):
 SharedTrials = Iterator[tuple[Sequence[Fold], Trial]]
 
 
+@dataclass(frozen=True, eq=False)
 class Method(ABC):
-    # Foreign code runs in a process of its own, where it can crash or be stopped alone.
-    is_foreign: ClassVar[bool] = True
+    """A learner with every option settled."""
+
     # Weka lets a classifier leave a row unclassified, by giving every class 0.
     may_abstain: ClassVar[bool] = False
 
-    @property
-    @abstractmethod
-    def fingerprint(self) -> str:
-        """Text that changes whenever the learner's results could."""
-
-    @abstractmethod
-    def guess_seconds(self, cells: int) -> float:
-        """The time of one fold, roughly. It orders the work until real times are known."""
+    code: Any  # a Shipped object, or Weka's Scheme
+    fingerprint: str  # changes whenever the learner's results could
+    is_foreign: bool = True  # and so runs in a process of its own, to crash or be stopped alone
+    depends_on_order: bool = True
+    selection: Selection | None = None
+    chosen: dict[str, Any] = field(default_factory=dict)  # the options that tuning settles
 
     @abstractmethod
     def warm_up(self) -> None:
         """Load whatever should not count as the learner's time."""
 
     @abstractmethod
-    def trial(self, train: Table, test: Table, setting: Setting) -> Trial: ...
-
-    def warm_up_to_share(self) -> None:
-        """The same, for ``sharing_work``."""
-        self.warm_up()
+    def trial(self, train: Table, test: Table, seed: int) -> Trial: ...
 
     def sharing_work(self, table: Table, folds: Sequence[Fold]) -> SharedTrials | None:
         """A quicker way to folds that each train on all the other rows, if there is one.
@@ -77,32 +80,26 @@ class Method(ABC):
         """
         return None
 
-    def notes(self, trial: Any) -> dict[str, Any]:
-        """What one of its finished trials has to say, as in ``FoldResult.notes``."""
-        return {}
-
     def portable(self) -> "Method":
         """The same learner for a worker that cannot see the user's files."""
-        return self
+        code = self.code.portable() if isinstance(self.code, Shipped) else self.code
+        return replace(self, code=code, selection=self.selection and self.selection.portable())
 
     @property
-    def depends_on_order(self) -> bool:
-        return True
-
-    @property
-    def sets_binning(self) -> bool:
-        """Whether it was told how to bin numbers, which filters would do before it."""
-        return False
+    def schemes(self) -> list[Scheme]:
+        """The Java code that it and its selection run."""
+        own = [self.code] if isinstance(self.code, Scheme) else []
+        return [*own, *(self.selection.schemes if self.selection else ())]
 
     @property
     def origin(self) -> str | None:
-        """Where its class came from, unless from this package or the bundled Weka."""
-        return None
+        """Where its classes came from, unless from this package."""
+        origins = (each.origin for each in (self.code, *self.schemes))
+        return "; ".join(dict.fromkeys(filter(None, origins))) or None
 
     @property
     def is_users(self) -> bool:
-        """Whether the user wrote it."""
-        return False
+        return isinstance(self.code, Shipped) and self.code.is_users
 
 
 def numbered(table: Table) -> Table:

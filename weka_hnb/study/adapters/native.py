@@ -1,22 +1,23 @@
 """Learners that make tables, ours and the user's own, in a study."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats, probabilities
+from weka_hnb.core.arrays import GAP, Floats, probabilities
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.augmented import TANLearner
 from weka_hnb.learners.folds import FoldFitter, NarrowFolds, fold_fitter
 from weka_hnb.learners.learner import BayesLearner, Learner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.study.adapters.method import (
     Fold,
     Method,
-    Setting,
     SharedTrials,
     Trial,
     numbered,
@@ -28,106 +29,67 @@ from weka_hnb.table.codes import Rows
 from weka_hnb.table.table import Column, Table
 
 
-def native_method(learner: Learner) -> Method:
-    if learner.is_built_in:
-        return Native(learner)
-    ours = Native(learner)
-    shipped = Shipped.of(learner, f"learner {learner.name!r}")
-    return UsersNative(shipped, ours.depends_on_order, ours.sets_binning)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Native(Method):
-    is_foreign = False
+    """A learner written on ``weka_hnb.extend`` is opened only in the process that runs it."""
 
-    learner: Learner
+    options: dict[str, Any] = field(default_factory=dict)  # by which its stored folds are found
 
-    @property
-    def fingerprint(self) -> str:
-        options = self.learner.identifying_options()
-        if isinstance(self.learner, BayesLearner):
-            bins = self.learner.bins or USUAL_BINS
-            options["binning"], options["bins"] = binning_rule(self.learner.binning, bins)
-        return repr((self.learner.name, sorted(options.items())))
+    @classmethod
+    def of(cls, learner: Learner, bins: int | None) -> "Native":
+        """``bins`` is the study's number, for a learner that was given none."""
+        options = learner.identifying_options()
+        if isinstance(learner, BayesLearner):
+            own_bins = learner.bins
+            rule, bins = binning_rule(learner.binning, own_bins or bins)
+            options |= {"binning": rule, "bins": own_bins or USUAL_BINS}  # the key has the study's
+            if rule in ("equal-width", "quantile"):
+                learner = replace(learner, binning=rule, bins=bins)
+        shipped = Shipped.of(learner, f"learner {learner.name!r}")
+        fingerprint = repr((learner.name, sorted(options.items())))
+        if _has_directions(learner):
+            fingerprint += " towards the last label by its text"
+        return cls(
+            shipped,
+            fingerprint if learner.is_built_in else shipped.fingerprint,
+            is_foreign=not learner.is_built_in,
+            # Only through rounding, but the Weka plugin is to give the very same figures.
+            depends_on_order=not learner.needs_only_counts,
+            options=options,
+        )
 
-    @property
-    def depends_on_order(self) -> bool:
-        # Only through rounding, but the Weka plugin is to give the very same figures.
-        return not self.learner.needs_only_counts
+    @cached_property
+    def learner(self) -> Any:
+        return self.code.open()
 
-    @property
-    def sets_binning(self) -> bool:
-        return isinstance(self.learner, BayesLearner) and self.learner.sets_binning
+    def warm_up(self, for_plain_folds: bool = False) -> None:
+        _load_kernels(self.learner, for_plain_folds)
 
-    def guess_seconds(self, cells: int) -> float:
-        if not isinstance(self.learner, BayesLearner):
-            return 2e-2 + cells * 1e-5
-        return 2e-4 + cells * (2e-7 if self.depends_on_order else 1e-8)
-
-    def warm_up(self) -> None:
-        _load_kernels(self.learner, for_plain_folds=False)
-
-    def warm_up_to_share(self) -> None:
-        _load_kernels(self.learner, for_plain_folds=True)
-
-    def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
+    def trial(self, train: Table, test: Table, seed: int) -> Trial:
         learner = self.learner
         if isinstance(learner, BayesLearner):
             train, test = numbered(train), numbered(test)
-            if not learner.sets_binning:
-                learner = replace(learner, bins=setting.bins)
+        elif _has_directions(learner):  # as in the estimator, whatever order the file declares
+            learner = replace(learner, positive=max(train.target.labels))
         return _OwnEncoding(learner, train, test)
 
     def sharing_work(self, table: Table, folds: Sequence[Fold]) -> SharedTrials | None:
         if not (sizes(table).all() and isinstance(self.learner, BayesLearner)):
             return None
-        if table.weights is not None or any(column.gaps.any() for column in table.attributes):
-            self.warm_up()
+        has_gaps = any(column.values.min() == GAP for column in table.attributes)
+        self.warm_up(for_plain_folds=table.weights is None and not has_gaps)
         return _shared_trials(self.learner, table, folds)
 
 
-@dataclass(frozen=True)
-class UsersNative(Method):
-    """A learner written on ``weka_hnb.extend``. It is opened only in the process that runs it."""
+def _has_directions(learner: Learner) -> bool:
+    """Whether it has ``monotone`` columns, and was not told which class they speak of."""
+    options = learner.options()
+    return isinstance(options.get("monotone"), Mapping) and options.get("positive", "") is None
 
-    shipped: Shipped
-    reads_rows: bool
-    has_binning: bool
 
-    @property
-    def fingerprint(self) -> str:
-        return self.shipped.fingerprint
-
-    @property
-    def depends_on_order(self) -> bool:
-        return self.reads_rows
-
-    @property
-    def sets_binning(self) -> bool:
-        return self.has_binning
-
-    @property
-    def origin(self) -> str | None:
-        return self.shipped.origin
-
-    @property
-    def is_users(self) -> bool:
-        return self.shipped.is_users
-
-    def portable(self) -> Method:
-        return replace(self, shipped=self.shipped.portable())
-
-    def guess_seconds(self, cells: int) -> float:
-        return 2e-3 + cells * 2e-7
-
-    def warm_up(self) -> None:
-        Native(self.shipped.open()).warm_up()
-
-    def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
-        return Native(self.shipped.open()).trial(train, test, setting)
-
-    def sharing_work(self, table: Table, folds: Sequence[Fold]) -> SharedTrials | None:
-        return Native(self.shipped.open()).sharing_work(table, folds)
+def _notes(fitted: Fitted | None, table: Table) -> dict[str, Any]:
+    subset = fitted and fitted.structure.subset
+    return {} if subset is None else {"selected": [table.columns[at].name for at in subset]}
 
 
 def _shared_trials(learner: BayesLearner, table: Table, folds: Sequence[Fold]) -> SharedTrials:
@@ -138,19 +100,24 @@ def _shared_trials(learner: BayesLearner, table: Table, folds: Sequence[Fold]) -
     fitter = fold_fitter(learner, rows)
     for first in range(0, len(folds), fitter.batch):
         batch = folds[first : first + fitter.batch]
-        yield batch, _SharedCounts(fitter, batch)
+        yield batch, _SharedCounts(fitter, batch, table)
 
 
 @dataclass
 class _SharedCounts:
     fitter: FoldFitter | NarrowFolds
     folds: Sequence[Fold]
+    table: Table
 
     def fit(self) -> None:
         self.fitter.fit([fold.test for fold in self.folds], [fold.train for fold in self.folds])
 
     def predict(self) -> Floats:
         return self.fitter.predict()
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return _notes(getattr(self.fitter, "fitted", None), self.table)
 
 
 @dataclass
@@ -167,6 +134,10 @@ class _OwnEncoding:
     def predict(self) -> Floats:
         codes = self._model.schema.encode(self.test)
         return probabilities(self._model.fitted.log_scores(codes))
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return _notes(self._model.fitted, self.train)
 
 
 @cache

@@ -5,7 +5,7 @@ import inspect
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from sklearn.base import clone, is_regressor
@@ -16,23 +16,31 @@ from weka_hnb.core.arrays import Floats, probabilities
 from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Classifier
 from weka_hnb.estimators.features import CodesOf
-from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.study.adapters import libraries
-from weka_hnb.study.adapters.method import Method, Setting, Trial, numbers, sizes
+from weka_hnb.study.adapters.method import Input, Method, Trial, numbers, sizes
 from weka_hnb.study.adapters.shipping import Shipped
-from weka_hnb.table.table import Table
+from weka_hnb.table.table import Column, Table
+
+# Models that weigh or measure their columns, and would take the codes of labels for amounts.
+_GEOMETRIC = (
+    *("linear_model", "svm", "neighbors", "gaussian_process", "neural_network"),
+    *("semi_supervised", "discriminant_analysis.Linear"),
+)
+# Steps of a pipeline that know nothing of labels or of the columns' places.
+_NUMERIC_STEPS = (
+    *("preprocessing._data", "preprocessing._polynomial", "impute", "decomposition"),
+    *("kernel_approximation", "feature_selection"),
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scikit(Method):
-    shipped: Shipped
-    texts: str  # its parameters that are text, some of which may look like cloudpickle's tags
-    takes_frame: bool
-    has_binning: bool
-    needs_only_codes: bool  # no part of it is told anything more of the table
+    input: Input = "codes"
+    needs_only_codes: bool = False  # no part of it is told anything more of the table
 
     @classmethod
-    def of(cls, estimator: Any, name: str, takes_frame: bool = False) -> "Scikit":
+    def of(cls, estimator: Any, name: str, input: Input | None, bins: int | None) -> "Scikit":
+        """``bins`` is the study's number, for our estimators that were given none."""
         try:
             if not (callable(getattr(estimator, "fit", None)) and hasattr(estimator, "predict")):
                 raise TypeError("it lacks fit or predict")
@@ -44,60 +52,38 @@ class Scikit(Method):
                 estimator._validate_params()
         except Exception as error:
             raise InputError(f"learner {name!r} cannot run as a classifier: {error}") from error
-        shipped = Shipped.of(estimator, f"learner {name!r}")
-        if takes_frame:
+        input = input or ("onehot" if _is_geometric(estimator) else "codes")
+        if input not in get_args(Input):
+            raise InputError(f"learner {name!r}: input must be codes, onehot or frame")
+        if input == "frame":
             libraries.require_pandas(name)
-        parameters = _parameters(estimator)
+        for part in _ours(estimator):
+            if bins and getattr(part, "bins", 0) is None and part.binning != "mdl":
+                part.set_params(bins=bins)
+        shipped, parameters = Shipped.of(estimator, f"learner {name!r}"), _parameters(estimator)
         needs_more = (
-            takes_frame
+            input != "codes"
             or _fit_argument(estimator, "classes")
             or any(module.startswith("weka_hnb") for module in shipped.modules)
             or any(key.endswith(("__min_categories", "refit")) for key in parameters)
         )
-        texts = [value for value in parameters.values() if isinstance(value, str)]
-        return cls(shipped, repr(texts), takes_frame, _sets_binning(estimator), not needs_more)
-
-    @property
-    def fingerprint(self) -> str:
-        parts = (self.shipped.content_hash, self.texts, self.shipped.source_hash)
-        return f"{parts!r} on frames" if self.takes_frame else repr(parts)
-
-    @property
-    def sets_binning(self) -> bool:
-        return self.has_binning
-
-    @property
-    def origin(self) -> str | None:
-        return self.shipped.origin
-
-    @property
-    def is_users(self) -> bool:
-        return self.shipped.is_users
-
-    def portable(self) -> Method:
-        return replace(self, shipped=self.shipped.portable())
-
-    def guess_seconds(self, cells: int) -> float:
-        return 2e-2 + cells * 3e-6
+        # The content's hash passes over text that looks like one of cloudpickle's tags.
+        texts = repr([value for value in parameters.values() if isinstance(value, str)])
+        fingerprint = repr((shipped.content_hash, texts, shipped.source_hash))
+        fingerprint += "" if input == "codes" else f" on {input}s"
+        return cls(shipped, fingerprint, input=input, needs_only_codes=not needs_more)
 
     def warm_up(self) -> None:
-        importlib.import_module("pandas" if self.takes_frame else "sklearn.model_selection")
-        self.shipped.open()
+        importlib.import_module("pandas" if self.input == "frame" else "sklearn.model_selection")
+        self.code.open()
 
-    def trial(self, train: Table, test: Table, setting: Setting) -> Trial:
-        return _Trial(self.shipped.open(), train, test, setting, self.takes_frame)
-
-    def notes(self, trial: "_Trial") -> dict[str, Any]:
-        notes = {"chosen": _chosen(trial.estimator), "absent_classes": trial.absent_classes}
-        return {key: note for key, note in notes.items() if note}
+    def trial(self, train: Table, test: Table, seed: int) -> Trial:
+        return _Trial(self.code.open(), train, test, seed % 2**32, self.input)
 
 
 class _Trial:
-    def __init__(
-        self, estimator: Any, train: Table, test: Table, setting: Setting, takes_frame: bool
-    ) -> None:
+    def __init__(self, estimator: Any, train: Table, test: Table, seed: int, input: Input) -> None:
         self.estimator, self._target = estimator, test.target
-        self.absent_classes: list[str] = []
         self._arguments: dict[str, Any] = {}
         declared, classes = np.arange(len(test.target.labels)), train.target.values.astype(np.int64)
         # Most classifiers want classes with no numbers skipped.
@@ -109,14 +95,12 @@ class _Trial:
             self._arguments[key] = train.weights
 
         receivers = list(_receivers(estimator))
-        if takes_frame:
+        if input == "onehot":
+            train, test = _one_hot(train), _one_hot(test)
+        if input == "frame":
             self._rows, self._test_rows = libraries.frames(receivers, train, test)
         else:
             self._rows, self._test_rows = self._arrays(receivers, train, test)
-        for receiver in receivers:
-            if isinstance(receiver, Classifier) and _bins(receiver) == BayesLearner.bins:
-                receiver.set_params(bins=setting.bins)
-        seed = setting.seed % 2**32
         for key, value in _parameters(estimator).items():
             if value is None and key.rpartition("__")[2] == "random_state":
                 estimator.set_params(**{key: seed})
@@ -157,8 +141,43 @@ class _Trial:
         everyone = np.zeros((len(rows), len(self._target.labels)))
         everyone[:, self._present[classes]] = predicted
         absent = np.setdiff1d(self._target.values, self._present[classes])
-        self.absent_classes = [self._target.labels[code] for code in absent]
+        notes = {
+            "chosen": _chosen(estimator),
+            "absent_classes": [self._target.labels[code] for code in absent],
+        }
+        self.notes = {key: note for key, note in notes.items() if note}
         return everyone
+
+
+def _one_hot(table: Table) -> Table:
+    """A column of 0 and 1 for each declared label. A gap is 0 in all of them."""
+    columns = []
+    for column in table.attributes:
+        ones = column.values == np.arange(len(column.labels))[:, None]
+        each = (Column(column.name, "numeric", row.astype(np.float64)) for row in ones)
+        columns += each if column.has_labels else [column]
+    return replace(table, columns=(*columns, table.target))
+
+
+def _is_geometric(estimator: Any) -> bool:
+    """Whether it is one of scikit-learn's linear, kernel or distance models, or wraps only such."""
+
+    def comes_from(part: Any, places: tuple[str, ...]) -> bool:
+        name = f"{type(part).__module__}.{type(part).__name__}"
+        return _is_sklearn(part) and name.removeprefix("sklearn.").startswith(places)
+
+    if steps := [step for _, step in _steps(estimator)]:
+        is_numeric = all(comes_from(step, _NUMERIC_STEPS) for step in steps[:-1])
+        return is_numeric and _is_geometric(steps[-1])
+    members = _members(estimator)
+    return all(map(_is_geometric, members)) if members else comes_from(estimator, _GEOMETRIC)
+
+
+def _members(estimator: Any) -> list[Any]:
+    """Those of scikit-learn's searches, ensembles and other wrappers."""
+    members = [member for _, member in getattr(estimator, "estimators", ())]
+    members.append(getattr(estimator, "estimator", None))
+    return [member for member in members if member is not None and _is_sklearn(estimator)]
 
 
 def _is_sklearn(estimator: Any) -> bool:
@@ -183,9 +202,7 @@ def _receivers(estimator: Any) -> Iterator[Any]:
     """The estimator, and those inside it that get its columns as they are."""
     yield estimator
     inner = [step for _, step in _steps(estimator)[:1]]
-    if _is_sklearn(estimator) and not hasattr(estimator, "max_features"):
-        inner += [member for _, member in getattr(estimator, "estimators", ())]
-        inner += [estimator.estimator] if getattr(estimator, "estimator", None) is not None else []
+    inner += [] if hasattr(estimator, "max_features") else _members(estimator)
     for each in inner:
         yield from _receivers(each)
 
@@ -203,26 +220,19 @@ def _fit_argument(estimator: Any, name: str) -> str | None:
     return None if name in list(inspect.signature(estimator.fit).parameters)[:2] else name
 
 
-def _bins(estimator: Any) -> Any:
-    return getattr(estimator, "bins", None)
+def _ours(estimator: Any) -> list[Any]:
+    parts = (estimator, *_parameters(estimator).values())
+    return [part for part in parts if isinstance(part, Classifier)]
 
 
-def _sets_binning(estimator: Any) -> bool:
-    parts = [estimator, *_parameters(estimator).values()]
-    ours = [part.get_params() for part in parts if isinstance(part, Classifier)]
-    grids = [getattr(p, key, {}) for p in parts for key in ("param_grid", "param_distributions")]
-    searched = {
-        key.rpartition("__")[2]
-        for grid in grids
-        for each in (grid if isinstance(grid, list) else [grid])
-        for key in each
-    }
-    return any(
-        key in searched or options[key] != getattr(BayesLearner, key)
-        for options in ours
-        for key in ("bins", "binning")
-        if key in options
-    )
+def our_options(estimator: Any) -> list[tuple[str, Any]]:
+    """The options of our estimators inside it, and those that a search over it would try."""
+    options = [option for part in _ours(estimator) for option in part.get_params().items()]
+    for key, grid in _parameters(estimator).items():
+        if options and key.endswith(("param_grid", "param_distributions")):
+            grids = grid if isinstance(grid, list) else [grid]
+            options += [(name.rpartition("__")[2], "tried") for each in grids for name in each]
+    return options
 
 
 def _chosen(estimator: Any) -> dict[str, Any]:

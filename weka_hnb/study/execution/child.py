@@ -6,11 +6,11 @@ import queue
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, BinaryIO, NoReturn
 
 from weka_hnb.study.execution import child_tree
-from weka_hnb.study.execution.task import CellFailure, perform
+from weka_hnb.study.execution.task import CellFailure
 
 # Said around each fold, so that the parent can hold it to the time limit.
 BEGAN, ENDED = "began", "ended"
@@ -46,9 +46,9 @@ def serve() -> None:
         say(ENDED)
 
     while True:
-        task, data = tasks.get()
+        task, table = tasks.get()
         try:
-            say(perform(task, data) if task.time_limit is None else perform(task, data, limited))
+            say(task.perform(table, nullcontext if task.time_limit is None else limited))
         except CellFailure as failure:
             say(failure)
 

@@ -1,10 +1,10 @@
 """A Dask cluster as the place where tasks run."""
 
+import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from weka_hnb._version import __version__
@@ -13,37 +13,31 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.weka.libraries import copy_of, keep_copy
 
 if TYPE_CHECKING:
-    from weka_hnb.study.contenders import Contender
-    from weka_hnb.study.execution.pool import Children, OnDone
-    from weka_hnb.study.execution.task import FoldOutcome, Prepared, Task
+    from weka_hnb.study.execution.pool import LocalPool
+    from weka_hnb.study.execution.task import Task
+    from weka_hnb.table.table import Table
+    from weka_hnb.weka.schemes import Scheme
 
 _REMEDY = "the same command resumes the study"
 
 
 class ClusterPool:
-    def __init__(self, client: Any, contenders: "Iterable[Contender]", needs_java: bool) -> None:
-        from weka_hnb.study.versions import schemes_of
+    most_width = 2048
 
-        contenders = list(contenders)
+    def __init__(self, client: Any, schemes: "list[Scheme]") -> None:
+        """``schemes`` is all the Java code that its tasks will run."""
         self._client, self._study = client, uuid.uuid4().hex
-        self._sent: dict[str, Any] = {}
+        self._sent: dict[Hashable, Any] = {}
+        self._sending = threading.Lock()
         self._width, self._width_seen = 1, -float("inf")
-        self._portable = {contender.name: contender.portable() for contender in contenders}
-        self._jars = {
-            contender.name: [jar for scheme in schemes_of(contender) for jar in scheme.added_code]
-            for contender in contenders
-        }
-        if needs_java:
-            with while_connected(client):
-                faults = client.run(_java_fault)
-            for worker, fault in faults.items():
-                if fault:
-                    raise InputError(f"on worker {worker}, {fault}")
+        self._jars = {jar for scheme in schemes for jar in scheme.added_code}
+        with while_connected(client):
+            faults = client.run(_java_fault) if schemes else {}
+        for worker, fault in faults.items():
+            if fault:
+                raise InputError(f"on worker {worker}, {fault}")
 
-    def __enter__(self) -> "ClusterPool":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._client.status == "running":
             with suppress(OSError):  # a scheduler lost now must not hide how the study ended
                 self._client.run(_end_study, self._study, on_error="ignore")
@@ -55,41 +49,31 @@ class ClusterPool:
             self._width_seen = time.monotonic()
         return self._width
 
-    def submit(self, task: "Task", data: "Prepared", on_done: "OnDone") -> None:
-        task = replace(task, contender=self._portable[task.contender.name])
-        with while_connected(self._client, _REMEDY):
-            jars = {
-                jar: self._send(jar, copy_of(jar).read_bytes)
-                for jar in self._jars[task.contender.name]
-            }
-            arguments = (self._study, __version__, task, self._send(data.key, lambda: data), jars)
-            future = submit(self._client, _run, *arguments)
-        future.add_done_callback(lambda done: on_done(self._fetching(done)))
+    def run(self, task: "Task", table: "Table") -> Any:
+        from distributed import KilledWorker
 
-    def _send(self, key: str, content: Callable[[], object]) -> Any:
+        from weka_hnb.study.execution.task import CellFailure
+
+        try:
+            with while_connected(self._client, _REMEDY):
+                with self._sending:
+                    jars = {jar: self._send(jar, copy_of(jar).read_bytes) for jar in self._jars}
+                    arguments = (__version__, task, self._send(table, lambda: table), jars)
+                    future = submit(self._client, _run, self._study, *arguments)
+                return future.result()
+        except KilledWorker:
+            raise CellFailure("each worker that tried it died") from None
+
+    def _send(self, key: Hashable, content: Callable[[], object]) -> Any:
         if key not in self._sent:
             # Unlike scattered data, a task's result comes back after its worker has died.
             self._sent[key] = submit(self._client, _same, content())
         return self._sent[key]
 
-    def _fetching(self, future: Any) -> "Callable[[], list[FoldOutcome]]":
-        def fetch() -> "list[FoldOutcome]":
-            from distributed import KilledWorker
-
-            from weka_hnb.study.execution.task import CellFailure
-
-            try:
-                with while_connected(self._client, _REMEDY):
-                    return future.result()
-            except KilledWorker:
-                raise CellFailure("each worker that tried it died") from None
-
-        return fetch
-
 
 # What follows runs on the workers.
 
-_children: "dict[str, Children]" = {}
+_pools: "dict[str, LocalPool]" = {}
 
 
 def _same(content: object) -> object:
@@ -102,19 +86,17 @@ def _java_fault() -> str | None:
     return jvm.fault()
 
 
-def _run(
-    study: str, version: str, task: "Task", data: "Prepared", jars: dict[str, bytes]
-) -> "list[FoldOutcome]":
-    from weka_hnb.study.execution.pool import Children
+def _run(study: str, version: str, task: "Task", table: "Table", jars: dict[str, bytes]) -> Any:
+    from weka_hnb.study.execution.pool import LocalPool
 
     if version != __version__:
         raise InputError(f"a worker joined with weka_hnb {__version__}; install {version} on it")
     for sha256, content in jars.items():
         if not copy_of(sha256).is_file():
             keep_copy(content)
-    return _children.setdefault(study, Children()).run(task, data)
+    return _pools.setdefault(study, LocalPool(1)).run(task, table)
 
 
 def _end_study(study: str) -> None:
-    if children := _children.pop(study, None):
-        children.close()
+    if pool := _pools.pop(study, None):
+        pool.close()

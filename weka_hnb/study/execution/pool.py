@@ -9,66 +9,50 @@ import subprocess
 import sys
 import threading
 import typing
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 from weka_hnb.core import threads
 from weka_hnb.core.threads import ONE_THREAD
 from weka_hnb.study.execution import child_tree
 from weka_hnb.study.execution.child import BEGAN, ENDED
-from weka_hnb.study.execution.task import CellFailure, FoldOutcome, Prepared, Task, perform
+from weka_hnb.study.execution.task import CellFailure, Task
+from weka_hnb.table.table import Table
 
 _PROGRAM = (
     "import sys; sys.path[:] = sys.argv[1:]; "
     "from weka_hnb.study.execution.child import serve; serve()"
 )
-# Called from any thread when a task ends, with a function that returns or raises its result.
-OnDone = Callable[[Callable[[], list[FoldOutcome]]], None]
 
 
 class Pool(typing.Protocol):
+    most_width: int  # that it could grow to
+
     def width(self) -> int:
         """How many tasks can run at once."""
 
-    def submit(self, task: Task, data: Prepared, on_done: OnDone) -> None: ...
+    def run(self, task: Task, table: Table) -> Any:
+        """The task's result, once it has ended. Many threads may wait here at once."""
 
 
 class LocalPool:
+    """A task runs in the caller's thread, or else in a child that no other thread is using."""
+
     def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
-        self._threads = ThreadPoolExecutor(jobs)
-        self._children = Children()
-
-    def __enter__(self) -> "LocalPool":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        self._children.close()
-
-    def width(self) -> int:
-        return self._jobs
-
-    def submit(self, task: Task, data: Prepared, on_done: OnDone) -> None:
-        future = self._threads.submit(self._children.run, task, data)
-        future.add_done_callback(lambda done: on_done(done.result))
-
-
-class Children:
-    """Runs tasks for any number of threads, with a child for each one that needs it at a time."""
-
-    def __init__(self) -> None:
+        self.most_width = jobs
         self._lock = threading.Lock()
         self._all: list[_Child] = []
         self._idle: list[_Child] = []
         self._closed = False
 
-    def run(self, task: Task, data: Prepared) -> list[FoldOutcome]:
+    def width(self) -> int:
+        return self.most_width
+
+    def run(self, task: Task, table: Table) -> Any:
         if not task.needs_own_process:
             with threads.at_most(1):
-                return perform(task, data)
+                return task.perform(table, nullcontext)
         with self._lock:
             if self._closed:
                 raise CellFailure("the study was stopped")
@@ -77,7 +61,7 @@ class Children:
                 self._idle.append(self._all[-1])
             child = self._idle.pop()
         try:
-            return child.run(task, data)
+            return child.run(task, table)
         finally:
             with self._lock:
                 if child.is_usable:
@@ -109,13 +93,13 @@ class _Child:
     def is_usable(self) -> bool:
         return not (self._overran or self._is_killed)
 
-    def run(self, task: Task, data: Prepared) -> list[FoldOutcome]:
+    def run(self, task: Task, table: Table) -> Any:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests is not None
         assert replies is not None
         clock = None
         try:
-            pickle.dump((task, data), requests, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((task, table), requests, pickle.HIGHEST_PROTOCOL)
             requests.flush()
             while (reply := pickle.load(replies)) in (BEGAN, ENDED):
                 if clock:

@@ -1,9 +1,9 @@
-"""The unit of work: some folds of one learner on one data set."""
+"""The units of work: some folds of one learner on one data set, or one fold's selection."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from time import perf_counter
 from typing import Any
 
@@ -12,55 +12,61 @@ import numpy as np
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.evaluation.metrics import METRICS, Metric, Predicted, score_folds
-from weka_hnb.evaluation.splitters import Splitter
-from weka_hnb.papers.protocol import Protocol
-from weka_hnb.study.adapters.method import Fold, Method, Setting, SharedTrials, Trial
+from weka_hnb.selection.matrix import Matrix
+from weka_hnb.study.adapters.method import Fold, Method, SharedTrials, Trial
 from weka_hnb.study.adapters.shipping import Shipped
-from weka_hnb.study.contenders import Contender, Variant
 from weka_hnb.study.result import FoldResult
-from weka_hnb.study.selection import Prior
+from weka_hnb.study.selection import Selection
 from weka_hnb.table.table import Table
-from weka_hnb.weka import filters, jvm
-from weka_hnb.weka import filters as rankers
 from weka_hnb.weka.jvm import WekaError
 
-INNER_FOLDS = 5
 _ROUNDING = 1e-6
 _SUM_ROUNDING = 1e-4  # room for many classes in 32-bit floats
 
+# Each fold's work happens inside one of these, which holds it to the time limit.
 Limited = Callable[[], AbstractContextManager[object]]
-# By ranker: the attributes, best first, their merits, and the seconds that it took.
-_Rankings = dict[str, tuple[Ints, Floats, float]]
 
 
 class CellFailure(Exception):
     """A learner failed on a data set. The study goes on with the others."""
 
 
+@contextmanager
+def failing_alone() -> Iterator[None]:
+    """Turn whatever goes wrong into a CellFailure."""
+    try:
+        yield
+    except (InputError, WekaError) as error:
+        raise CellFailure(str(error)) from None
+    except MemoryError as error:
+        raise CellFailure(f"out of memory; {error}".removesuffix("; ")) from None
+    except (Exception, SystemExit) as error:
+        raise CellFailure(" ".join(f"{type(error).__name__}: {error}".split())) from None
+
+
 @dataclass(frozen=True, eq=False)
-class Prepared:
-    """A data set after the filters that are fitted on all its rows."""
+class Selecting:
+    """Ranks one fold's columns once, for all the selections that share a method."""
 
-    key: str
-    table: Table
-    inner: Splitter  # splits a fold's training rows for tuning
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    contender: Contender
-    folds: tuple[Fold, ...]
-    metric: str | Shipped  # the study's: a listed one, or a user's Metric
-    keep_predictions: bool
+    selections: list[Selection]
+    fold: Fold
     time_limit: float | None
-
-    def opened_metric(self) -> Metric:
-        return METRICS[self.metric] if isinstance(self.metric, str) else self.metric.open()
 
     @property
     def needs_own_process(self) -> bool:
-        is_foreign = self.contender.method.is_foreign or isinstance(self.metric, Shipped)
-        return is_foreign or self.contender.uses_java or self.time_limit is not None
+        return self.selections[0].is_foreign or self.time_limit is not None
+
+    @failing_alone()
+    def perform(self, table: Table, limited: Limited) -> dict[Selection, tuple[Ints, float]]:
+        """As in ``Fold.kept``."""
+        rows, kept = self.fold.training_rows(len(table)), {}
+        rows = rows if table.weights is None else rows[table.weights[rows] > 0]
+        method = self.selections[0].method.open()
+        with limited():
+            began, matrix = perf_counter(), Matrix.of(self.fold.filtered(table)).take(rows)
+            for selection in self.selections:
+                kept[selection] = selection.kept(matrix, method), perf_counter() - began
+        return kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +76,6 @@ class FoldOutcome:
     probabilities: Floats | None
 
 
-Outcome = FoldOutcome
-
-
 @dataclass
 class _Reply:
     """What a learner made of one fold."""
@@ -80,93 +83,109 @@ class _Reply:
     probabilities: Floats
     fit_seconds: float
     predict_seconds: float
+    notes: dict[str, Any] = field(default_factory=dict)
     n_train: int = 0
     attributes_kept: int = 0
-    notes: dict[str, Any] = field(default_factory=dict)
 
 
-def perform(task: Task, data: Prepared, limited: Limited = nullcontext) -> list[FoldOutcome]:
-    """Raises only CellFailure. Each fold's learning happens inside ``limited()``."""
-    try:
-        return _perform(task, data, limited)
-    except (InputError, WekaError) as error:
-        raise CellFailure(str(error)) from None
-    except MemoryError as error:
-        raise CellFailure(f"out of memory; {error}".removesuffix("; ")) from None
-    except (Exception, SystemExit) as error:
-        raise CellFailure(" ".join(f"{type(error).__name__}: {error}".split())) from None
+@dataclass(frozen=True, eq=False)
+class Learning:
+    methods: tuple[Method, ...]  # with more than one, each fold picks one on its inner folds
+    folds: list[Fold]
+    shares_work: bool  # each fold trains on all other rows and columns
+    metric: str | Shipped  # the study's: a listed one, or a user's Metric
+    keep_predictions: bool
+    time_limit: float | None
 
+    @property
+    def needs_own_process(self) -> bool:
+        is_foreign = self.methods[0].is_foreign or isinstance(self.metric, Shipped)
+        return is_foreign or self.time_limit is not None
 
-def _perform(task: Task, data: Prepared, limited: Limited) -> list[FoldOutcome]:
-    contender, table = task.contender, data.table
-    metric = task.opened_metric()
-    if contender.uses_java:
-        jvm.start()
-    shared = None
-    if contender.can_share_work:
-        contender.method.warm_up_to_share()
-        shared = contender.method.sharing_work(table, task.folds)
-    if shared is not None:
-        answers = list(_shared_answers(shared, table, limited))
-    else:
-        for variant in contender.variants:
-            variant.method.warm_up()
-        answers = []
-        for fold in task.folds:
-            with limited():
-                answers.append(_learn(contender, data, fold, metric))
-    return _outcomes(task, table, answers, metric)
+    @failing_alone()
+    def perform(self, table: Table, limited: Limited) -> list[FoldOutcome]:
+        replies: list[_Reply] = []
+        for _, filtered_alike in groupby(self.folds, lambda fold: fold.cuts and fold.cuts.content):
+            folds = list(filtered_alike)
+            filtered = folds[0].filtered(table)
+            if self.shares_work and (shared := self.methods[0].sharing_work(filtered, folds)):
+                replies += _shared_replies(shared, filtered, limited)
+                continue
+            for method in self.methods:
+                method.warm_up()
+            for fold in folds:
+                with limited():
+                    began = perf_counter()
+                    method = self._tuned(table, fold)
+                    replies.append(_reply(method, filtered, fold, perf_counter() - began))
+        return self._outcomes(table, replies)
 
-
-def prior_instead(task: Task, data: Prepared, reason: str) -> list[FoldOutcome]:
-    """What the class prior of each training fold scores, for folds on which the learner failed."""
-    table, answers = data.table, []
-    for fold in task.folds:
+    def prior_instead(self, table: Table, reason: str) -> list[FoldOutcome]:
+        """What each training fold's class prior scores, for folds on which the learner failed."""
+        (fold,) = self.folds
         train = table.take(fold.training_rows(len(table)))
-        answer = _timed(Prior(train, table.take(fold.test)))
-        answers.append(replace(answer, n_train=len(train), notes={"failed": reason}))
-    return _outcomes(task, table, answers, task.opened_metric())
+        reply = _timed(_Prior(train, len(fold.test)))
+        return self._outcomes(table, [replace(reply, n_train=len(train), notes={"failed": reason})])
+
+    def _metric(self) -> Metric:
+        return METRICS[self.metric] if isinstance(self.metric, str) else self.metric.open()
+
+    def _tuned(self, table: Table, fold: Fold) -> Method:
+        """The method that scores best on the inner folds; the first, in a tie."""
+        if not fold.inner:
+            return self.methods[0]
+        metric, scores = self._metric(), np.empty((len(fold.inner), len(self.methods)))
+        for row, inner in zip(scores, fold.inner, strict=True):
+            filtered, classes = inner.filtered(table), table.target.values[inner.test]
+            for at, method in enumerate(self.methods):
+                probabilities = _checked(_reply(method, filtered, inner).probabilities, method)
+                row[at] = metric.value(Predicted(probabilities, classes))
+        totals = scores[~np.isnan(scores).any(axis=1)].sum(axis=0)
+        return self.methods[totals.argmin() if metric.lower_is_better else totals.argmax()]
+
+    def _outcomes(self, table: Table, replies: list[_Reply]) -> list[FoldOutcome]:
+        probabilities = np.concatenate([reply.probabilities for reply in replies])
+        _checked(probabilities, self.methods[0])
+        tests = [fold.test for fold in self.folds]
+        rows, ends = np.concatenate(tests), np.cumsum([len(test) for test in tests])
+        classes, predicted = table.target.values[rows], probabilities.argmax(axis=1)
+        wrong = np.flatnonzero(predicted != classes)
+        mistakes = (rows[wrong] * probabilities.shape[1] + predicted[wrong]).tolist()
+        edges = pairwise([0, *wrong.searchsorted(ends).tolist()])
+        own_metrics = [] if isinstance(self.metric, str) else [self._metric()]
+        measured = score_folds(probabilities, classes, ends, own_metrics)
+        return [
+            FoldOutcome(
+                FoldResult(
+                    run=fold.run,
+                    fold=fold.number,
+                    n_train=reply.n_train,
+                    n_test=len(fold.test),
+                    metrics=figures.metrics,
+                    fit_seconds=reply.fit_seconds,
+                    predict_seconds=reply.predict_seconds,
+                    attributes_kept=reply.attributes_kept,
+                    calibration=figures.calibration,
+                    notes=reply.notes,
+                    mistakes=mistakes[first:end],
+                ),
+                *((fold.test, reply.probabilities) if self.keep_predictions else (None, None)),
+            )
+            for fold, reply, figures, (first, end) in zip(
+                self.folds, replies, measured, edges, strict=True
+            )
+        ]
 
 
-def _outcomes(task: Task, table: Table, answers: list[_Reply], metric: Metric) -> list[FoldOutcome]:
-    probabilities = np.concatenate([answer.probabilities for answer in answers])
-    _checked(probabilities, task.contender.method)
-    tests = [fold.test for fold in task.folds]
-    rows, ends = np.concatenate(tests), np.cumsum([len(test) for test in tests])
-    classes, predicted = table.target.values[rows], probabilities.argmax(axis=1)
-    wrong = np.flatnonzero(predicted != classes)
-    mistakes = (rows[wrong] * probabilities.shape[1] + predicted[wrong]).tolist()
-    edges = pairwise([0, *wrong.searchsorted(ends).tolist()])
-    measured = score_folds(probabilities, classes, ends, [] if metric.name in METRICS else [metric])
-    return [
-        FoldOutcome(
-            FoldResult(
-                run=fold.run,
-                fold=fold.number,
-                n_train=answer.n_train,
-                n_test=len(fold.test),
-                metrics=figures.metrics,
-                fit_seconds=answer.fit_seconds,
-                predict_seconds=answer.predict_seconds,
-                attributes_kept=answer.attributes_kept,
-                calibration=figures.calibration,
-                notes=answer.notes,
-                mistakes=mistakes[first:end],
-            ),
-            *((fold.test, answer.probabilities) if task.keep_predictions else (None, None)),
-        )
-        for fold, answer, figures, (first, end) in zip(
-            task.folds, answers, measured, edges, strict=True
-        )
-    ]
+Task = Learning | Selecting
 
 
-def _shared_answers(shared: SharedTrials, table: Table, limited: Limited) -> Iterator[_Reply]:
+def _shared_replies(shared: SharedTrials, table: Table, limited: Limited) -> Iterator[_Reply]:
     """Time that folds spend together is divided evenly among them."""
     began = perf_counter()
     trials = list(shared)
     counting = (perf_counter() - began) / sum(len(folds) for folds, _ in trials)
-    n_rows, n_attributes = len(table), len(table.attributes)
+    n_rows, width = len(table), len(table.columns) - 1
     for folds, trial in trials:
         with limited():
             whole = _timed(trial)
@@ -174,95 +193,43 @@ def _shared_answers(shared: SharedTrials, table: Table, limited: Limited) -> Ite
         end = 0
         for fold in folds:
             first, end = end, end + len(fold.test)
-            yield _Reply(
-                whole.probabilities[first:end], *seconds, n_rows - end + first, n_attributes
-            )
+            n_train = n_rows - len(fold.test)
+            yield _Reply(whole.probabilities[first:end], *seconds, whole.notes, n_train, width)
 
 
-# A sweep asks for the same ranking once for each of its steps. A process serves one study.
-_rankings: dict[tuple[str, int, int, float], _Rankings] = {}
-
-
-def _learn(contender: Contender, data: Prepared, fold: Fold, metric: Metric) -> _Reply:
-    """All that happens inside a fold: sampling, tuning, filtering, selecting and the trial."""
-    table, setting = data.table, Setting(contender.protocol.bins, fold.seed)
-    rows = fold.training_rows(len(table))
-    if contender.share < 1:
-        rows = _sample(rows, table.target.values[rows], contender.share, fold)
-    train, began = table.take(rows), perf_counter()
-    variant = _tuned(contender, train, data.inner, metric, setting)
-    tuning_seconds = perf_counter() - began
-
-    train, test = _filtered(contender.protocol, train, table.take(fold.test))
-    place = (data.key, fold.seed, fold.number, contender.share)
-    rankings = _rankings.setdefault(place, {}) if variant.selection else {}
-    answer = _answer(variant, train, test, setting, rankings)
-    answer.fit_seconds += tuning_seconds
-    if variant.chosen:
-        answer.notes["chosen"] = answer.notes.get("chosen", {}) | variant.chosen
-    return answer
-
-
-def _sample(rows: Ints, classes: Ints, share: float, fold: Fold) -> Ints:
-    """That share of each class. A larger share holds the smaller, and every learner's is alike."""
-    generator = np.random.default_rng([fold.seed % 2**64, fold.number])
-    order = np.lexsort((generator.random(len(rows)), classes))
-    counts, in_order = np.bincount(classes), classes[order]
-    place_in_class = np.arange(len(rows)) - (np.cumsum(counts) - counts)[in_order]
-    taken = order[np.argsort(place_in_class / counts[in_order], kind="stable")]
-    return rows[np.sort(taken[: max(2, round(share * len(rows)))])]
-
-
-def _tuned(
-    contender: Contender, train: Table, inner: Splitter, metric: Metric, setting: Setting
-) -> Variant:
-    """The variant that scores best on inner folds of the training rows; the first, in a tie."""
-    if len(contender.variants) == 1:
-        return contender.variants[0]
-    scores = []
-    for split in replace(inner, folds=min(inner.folds, len(train))).splits(train, setting.seed):
-        fitted_on, held = _filtered(contender.protocol, *map(train.take, split))
-        rankings: _Rankings = {}
-        answers = (_answer(v, fitted_on, held, setting, rankings) for v in contender.variants)
-        checked = (_checked(answer.probabilities, contender.method) for answer in answers)
-        scores.append([float(metric.value(Predicted(p, held.target.values))) for p in checked])
-    table = np.array(scores)
-    totals = table[~np.isnan(table).any(axis=1)].sum(axis=0)
-    return contender.variants[totals.argmin() if metric.lower_is_better else totals.argmax()]
-
-
-def _filtered(protocol: Protocol, train: Table, test: Table) -> list[Table]:
-    if not protocol.filter_in_fold:
-        return [train, test]
-    return filters.discretize(None if protocol.filters == "mdl" else protocol.bins, train, test)
-
-
-def _answer(
-    variant: Variant, train: Table, test: Table, setting: Setting, rankings: _Rankings
-) -> _Reply:
-    ranking_seconds = 0.0
-    if selection := variant.selection:
-        if selection.ranker not in rankings:
-            began = perf_counter()
-            ranked = rankers.ranking(train, selection.evaluator)
-            rankings[selection.ranker] = (*ranked, perf_counter() - began)
-        attributes, merits, ranking_seconds = rankings[selection.ranker]
-        kept = selection.kept(attributes, merits)
-        train, test = _keeping(train, kept), _keeping(test, kept)
-    if train.attributes:
-        trial = variant.method.trial(train, test, setting)
-        answer = _timed(trial)
-        answer.notes = variant.method.notes(trial)
+def _reply(method: Method, table: Table, fold: Fold, seconds: float = 0) -> _Reply:
+    """``table`` is filtered. The ``seconds`` of tuning and those of selecting count as fitting."""
+    notes: dict[str, Any] = {}
+    if method.selection:
+        places, selecting_seconds = fold.kept[method.selection]
+        kept = list(map(table.columns.__getitem__, places))
+        table, seconds = replace(table, columns=(*kept, table.target)), seconds + selecting_seconds
+        notes["selected"] = table.names[:-1]
+    train, width = table.take(fold.training_rows(len(table))), len(table.columns) - 1
+    if width:
+        reply = _timed(method.trial(train, table.take(fold.test), fold.seed))
     else:
-        answer = _timed(Prior(train, test))
-    answer.fit_seconds += ranking_seconds
-    answer.n_train, answer.attributes_kept = len(train), len(train.attributes)
-    return answer
+        reply = _timed(_Prior(train, len(fold.test)))
+    notes |= reply.notes
+    if method.chosen:
+        notes["chosen"] = notes.get("chosen", {}) | method.chosen
+    seconds += reply.fit_seconds
+    return _Reply(reply.probabilities, seconds, reply.predict_seconds, notes, len(train), width)
 
 
-def _keeping(table: Table, places: Ints) -> Table:
-    attributes = table.attributes
-    return replace(table, columns=(*(attributes[place] for place in places), table.target))
+@dataclass
+class _Prior:
+    """The trial of a learner that is left with no attribute."""
+
+    train: Table
+    n_test: int
+
+    def fit(self) -> None:
+        target = self.train.target
+        self._counts = np.bincount(target.values, self.train.weights, len(target.labels)) + 1
+
+    def predict(self) -> Floats:
+        return np.tile(self._counts / self._counts.sum(), (self.n_test, 1))
 
 
 def _timed(trial: Trial) -> _Reply:
@@ -270,7 +237,8 @@ def _timed(trial: Trial) -> _Reply:
     trial.fit()
     fitted = perf_counter()
     probabilities = trial.predict()
-    return _Reply(probabilities, fitted - began, perf_counter() - fitted)
+    seconds = fitted - began, perf_counter() - fitted
+    return _Reply(probabilities, *seconds, getattr(trial, "notes", {}))
 
 
 def _checked(probabilities: Floats, method: Method) -> Floats:
