@@ -11,6 +11,7 @@ from weka_hnb.core.arrays import Ints
 from weka_hnb.core.notices import argument
 from weka_hnb.evaluation.discrimination import Hits, auc
 from weka_hnb.evaluation.splitters import times_of
+from weka_hnb.io.checks import WEIGHT
 from weka_hnb.io.suspects import words_of
 from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text
@@ -19,7 +20,7 @@ _LEAKING_AUC, _SURELY_LEAKING_AUC = 0.95, 0.99
 _LEAST_ROWS = 10  # fewer make no pattern
 # Every check looks at a bounded part of the table.
 _ROWS_A_SIDE, _FIRST_ROWS = 3000, 20_000
-_MOST_NAMED = 5
+_MOST_NAMED = 8
 
 _PERIOD = re.compile(r"(19|20)\d\d\D{1,2}\d\d?")
 _CODE = re.compile(r"-[1-9]|-?(9{1,14}[5-9]|8{2,15}|7{2,15})|-9{1,14}[0-9]")
@@ -41,15 +42,12 @@ def leak_warnings(
                 f"values; if that is a code, give {special_flag}, or "
                 f"{argument('missing', codes[0])} if it only marks a gap"
             )
-    leaks = _leaks(predictors, table.target.values, positive)
-    for name, area in leaks[:_MOST_NAMED]:
+    for name, area in _leaks(predictors, table.target.values, positive)[:_MOST_NAMED]:
         yield (
             f"column {name!r} alone nearly gives the class (AUC {area:.3f}); if it would not be "
             f"known in time for a new case, leave it out with {argument('drop', name)}"
         )
-    if others := leaks[_MOST_NAMED:]:
-        yield f"so do {len(others):,} more columns: {', '.join(repr(name) for name, _ in others)}"
-    if table.aside:  # the user has chosen how to split
+    if table.aside.keys() - {WEIGHT}:  # the user has chosen how to split
         return
     if time := next((column.name for column in table.attributes if _orders_the_rows(column)), None):
         yield (

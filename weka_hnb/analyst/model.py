@@ -21,7 +21,7 @@ from weka_hnb.render.result import (
 from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.file import read_model, write_model
 from weka_hnb.scoring.listing import listing
-from weka_hnb.scoring.model import TrainedModel, default_positive, named_class, positive_class
+from weka_hnb.scoring.model import TrainedModel, default_positive, positive_class
 
 if TYPE_CHECKING:
     from weka_hnb.analyst.evaluate import Evaluation
@@ -84,9 +84,7 @@ class Model(Result):
 
     def tables(self, positive: Any = None, library: Library | None = None) -> Any:
         """Every cell of every table as a data frame, with its effect on the log-odds."""
-        label = self.positive if positive is None else str(positive)
-        chosen = named_class(label, self._trained.schema.class_name, self.classes)
-        return frame_of(listing(self._trained, chosen), library)
+        return frame_of(listing(self._trained, self._place(positive)), library)
 
     def rank(
         self,
@@ -270,11 +268,13 @@ class Model(Result):
         return replace(document, illustrate=tuple)  # the plots take seconds; explain() has them
 
     def _scoring(self, unknown: Unknown, positive: Any) -> TrainedModel:
-        trained, schema = self._trained, self._trained.schema
         if checked("unknown", unknown, Unknown) is None:
-            return trained
-        label = self.positive if positive is None else str(positive)
-        return with_unknown_as_worst(trained, named_class(label, schema.class_name, self.classes))
+            return self._trained
+        return with_unknown_as_worst(self._trained, self._place(positive))
+
+    def _place(self, positive: Any) -> int:
+        """As ``_chosen``, but with no note on the default."""
+        return self._chosen(self.positive if positive is None else positive)
 
     def _chosen(self, positive: Any) -> int:
         return positive_class(self._trained, _label(positive))

@@ -1,21 +1,23 @@
 """A model in words and plots: what it learned from, how good it is, and what speaks for a class."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.render.card import card_section
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, plain_grid, printable
 from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.shapes import Average, Tree
-from weka_hnb.scoring.strengths import parent_weights, parents, strongest, strongest_columns, subset
+from weka_hnb.scoring.strengths import parents, strongest, strongest_columns, subset
 from weka_hnb.scoring.terms import Term
 from weka_hnb.table.binning import binning_rule
+from weka_hnb.table.labels import POOLED
 
 if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 EVIDENCE, PAIRS, STRUCTURE = "What speaks for the class", "Pairs", "What the learner found"
 LENGTH, TESTED = "What its length costs", "On rows that it had not seen"
 _NO_BETTER = "The model is no better than chance, as far as these rows can show."
-_COLUMN = Heading("column", "name")
+_BRIEF_FACTS = ("Class", "Directions", "Recalibrated", "Left out")
 _MOST_NAMED = 3
 _STRONGEST_SHOWN = 5
 _MOST_PANELS, _MOST_MAPS = 12, 6
@@ -71,7 +73,7 @@ def brief_document(model: TrainedModel) -> Document:
     if top.title == EVIDENCE:
         top = Section("", [replace(top.tables[0], notes=())])
     lines += [line for each in page.sections if each.title == LENGTH for line in each.remarks]
-    shown = [fact for fact in page.facts if fact[0] in ("Class", "Directions", "Left out")]
+    shown = [fact for fact in page.facts if fact[0] in _BRIEF_FACTS]
     return Document(lines[0], shown, [], [top], lines[1:])
 
 
@@ -168,15 +170,6 @@ def _quality_by_lines(card: Card) -> list["Illustration"]:
     return [Illustration("lines", LENGTH, "Quality against lines", caption, figure)]
 
 
-def class_shares(model: TrainedModel) -> str:
-    """The class, with each label's share of the training rows."""
-    schema, shares = model.schema, model.class_weights / model.class_weights.sum()
-    classes = [
-        f"{label!r} {share:.1%}" for label, share in zip(schema.class_labels, shares, strict=True)
-    ]
-    return f"{schema.class_name} ({_some(classes)})"
-
-
 def facts(model: TrainedModel) -> list[tuple[str, str]]:
     schema, history, options = model.schema, model.provenance, model.learner.options
     predictors = f"{len(schema.attributes):,}"
@@ -192,14 +185,18 @@ def facts(model: TrainedModel) -> list[tuple[str, str]]:
         gaps = "the card says where they go"
     if model.fitted.worst_for is not None:
         gaps = "one that training never saw, like an unseen label, is scored as its column's worst"
+    shares = zip(schema.class_labels, model.class_weights / model.class_weights.sum(), strict=True)
+    classes = _some([f"{label!r} {share:.1%}" for label, share in shares])
+    pooled = [attribute.name for attribute in schema.attributes if POOLED in attribute.labels]
     trained = f"on {_rows(model)} rows of {history['source']}, {history['trained'][:10]}"
     found = {
         "Learner": str(model.learner),
         "Trained": trained,
-        "Class": class_shares(model),
+        "Class": f"{schema.class_name} ({classes})",
         "Predictors": predictors,
         "Directions": _directions(model, default_positive(model)),
         "Gaps": gaps,
+        "Rare labels": pooled and f"pooled in {_some(pooled)}, where a new label scores as they do",
         "Markers": ", ".join(f"{marker!r} is a gap" for marker in schema.missing),
         "Recalibrated": (done := history.get("recalibrated"))
         and "on {rows:,} rows of {source}".format(**done),
@@ -213,15 +210,7 @@ def _columns(model: TrainedModel, positive: int, most: int) -> Section:
     headline = f"In this model, no column by itself says anything about {label}."
     if ranked[0][1] >= _LEAST_EFFECT:
         headline = f"In this model, {ranked[0][0].name} says most about {label}."
-    rows = [
-        [
-            Entry(term.name),
-            Entry(f"{strength:.2f}"),
-            *_extremes(term.pooled(model.solid_rows), positive, model.solid_rows),
-        ]
-        for term, strength in ranked[:most]
-    ]
-    columns = [_COLUMN, Heading("strength"), Heading(f"most for {label}"), Heading("most against")]
+    shown = [(term.pooled(model.solid_rows), strength) for term, strength in ranked[:most]]
     pairs = ", plus half the strength of each of its pairs" if model.pairs else ""
     if model.value_weights is None:
         note = (
@@ -237,7 +226,7 @@ def _columns(model: TrainedModel, positive: int, most: int) -> Section:
     title = "Columns, strongest first"
     if len(ranked) > most:
         title = f"Strongest columns, {most} of {len(ranked):,}"
-    table = Grid(title, columns, rows, notes=[note])
+    table = _strengths(title, "column", shown, model, positive, [note])
     return Section(EVIDENCE, [table], [headline, *_meaning(model, label)])
 
 
@@ -267,116 +256,110 @@ def _meaning(model: TrainedModel, label: str) -> list[str]:
     return remarks
 
 
-def _extremes(term: Term, positive: int, least_rows: float) -> list[Entry]:
+def _strengths(
+    title: str,
+    heading: str,
+    terms: list[tuple[Term, float]],
+    model: TrainedModel,
+    positive: int,
+    notes: list[str],
+) -> Grid:
+    label = repr(model.schema.class_labels[positive])
+    rows = [
+        [term.name, f"{strength:.2f}", *_extremes(term, positive, model.solid_rows)]
+        for term, strength in terms
+    ]
+    headings = [heading, "strength", f"most for {label}", "most against"]
+    return plain_grid(title, headings, rows, " ".join(notes))
+
+
+def _extremes(term: Term, positive: int, least_rows: float) -> Iterator[str]:
     """The cells that speak most for the class and most against it, among those with enough rows."""
     effects = term.effects(positive)
     if term.rows is None:
         effects = effects[(slice(-1),) * effects.ndim]
     else:
         effects = np.where(term.rows >= least_rows, effects, 0)
-    cells = []
     for sign in (1, -1):
         places = np.unravel_index(np.argmax(sign * effects), effects.shape)
         name = " & ".join(bands.names[at] for bands, at in zip(term.axes, places, strict=True))
-        speaks = sign * effects[places] >= _LEAST_EFFECT
-        cells.append(Entry(f"{name} ({effects[places]:+.2f})" if speaks else ""))
-    return cells
+        yield f"{name} ({effects[places]:+.2f})" if sign * effects[places] >= _LEAST_EFFECT else ""
 
 
 def _pairs(model: TrainedModel, positive: int) -> list[Section]:
     if not (pairs := strongest(model.pairs, positive)):
         return []
-    label = repr(model.schema.class_labels[positive])
-    rows = [
-        [
-            Entry(pair.name),
-            Entry(f"{pair.strengths[positive]:.2f}"),
-            *_extremes(pair, positive, model.solid_rows),
-        ]
-        for pair in pairs[:_MOST_PAIRS_SHOWN]
-    ]
-    columns = [
-        Heading("pair", "name"),
-        *map(Heading, ("strength", f"most for {label}", "most against")),
-    ]
+    shown = [(pair, pair.strengths[positive]) for pair in pairs[:_MOST_PAIRS_SHOWN]]
     notes = [f"Only cells with at least {model.solid_rows:.3g} training rows are named."]
-    if len(pairs) > len(rows):
-        notes.append(f"The model has {len(pairs) - len(rows):,} weaker pairs too.")
+    if len(pairs) > len(shown):
+        notes.append(f"The model has {len(pairs) - len(shown):,} weaker pairs too.")
     remark = "A pair's table holds what two columns say together, beyond what each says alone."
-    return [Section(PAIRS, [Grid("Pairs, strongest first", columns, rows, notes=notes)], [remark])]
+    return [
+        Section(
+            PAIRS,
+            [_strengths("Pairs, strongest first", "pair", shown, model, positive, notes)],
+            [remark],
+        )
+    ]
 
 
 def _structure(model: TrainedModel) -> list[Section]:
-    found = model.fitted.structure
+    found, form = model.fitted.structure, model.fitted.form
+    tables, remarks = [], []
     if found.parent_weights is not None:
-        return [_hidden_parents(model)]
-    if found.parents is not None:
-        return [_parents(model)]
-    if found.subset is not None:
+        tables.append(_hidden_parents(model, found.parent_weights))
+        remarks.append(
+            "Columns that repeat each other should not count twice. So each column is judged given "
+            "the class and a hidden parent, which mixes the other columns."
+        )
+    elif found.parents is not None:
+        note = "Each column is judged given the class and its parents."
+        tables.append(_families("Parents", "depends on", parents(model), note))
+    elif found.subset is not None:
         chosen = ", ".join(subset(model)) or "none"
-        remark = f"Only columns that raised training accuracy are used. In order: {chosen}."
-        return [Section(STRUCTURE, [], [remark])]
-    if found.round_errors is not None:
-        return [_rounds(model)]
-    if isinstance(tree := model.fitted.form, Tree):
-        names = ", ".join(dict.fromkeys(model.schema.names[at] for at in tree.splits))
-        remark = (
-            f"The tree has {len(tree.splits):,} splits, and naive Bayes at each leaf. From the "
+        remarks.append(f"Only columns that raised training accuracy are used. In order: {chosen}.")
+    elif found.round_errors is not None and model.fitted.is_additive:
+        remarks.append("Boosting found no second round, so this is naive Bayes.")
+    elif found.round_errors is not None and found.round_votes is not None:
+        rounds = enumerate(zip(found.round_errors, found.round_votes, strict=True), 1)
+        rows = [[str(at), f"{error:.1%}", f"{vote:.2f}"] for at, (error, vote) in rounds]
+        note = (
+            "Each round is naive Bayes, with more weight on the rows that the last one got wrong."
+        )
+        tables.append(
+            plain_grid("Boosting rounds", ["round", "weighted error", "vote"], rows, note)
+        )
+    elif isinstance(form, Tree):
+        names = ", ".join(dict.fromkeys(model.schema.names[at] for at in form.splits))
+        remarks.append(
+            f"The tree has {len(form.splits):,} splits, and naive Bayes at each leaf. From the "
             f"root on, it splits by {names}."
         )
-        return [Section(STRUCTURE, [], [remark])]
-    if isinstance(model.fitted.form, Average):
-        remark = (
+    elif isinstance(form, Average):
+        remarks.append(
             "Each column in turn is the parent of all the others, and the results are averaged."
         )
-        return [Section(STRUCTURE, [], [remark])]
-    return []
+    return [Section(STRUCTURE, tables, remarks)] if tables or remarks else []
 
 
-def _hidden_parents(model: TrainedModel) -> Section:
-    def heaviest(weights: dict[str, float]) -> str:
-        first = list(weights.items())[:_MOST_NAMED]
-        return ", ".join(f"{name} ({weight:.0%})" for name, weight in first if weight > 0)
-
-    rows = [
-        [Entry(name), Entry(heaviest(weights) or "the class alone")]
-        for name, weights in parent_weights(model).items()
-    ]
-    remark = (
-        "Columns that repeat each other should not count twice. So each column is judged given "
-        "the class and a hidden parent, which mixes the other columns."
-    )
+def _hidden_parents(model: TrainedModel, weights: Floats) -> Grid:
+    names, heaviest = model.schema.names, np.argsort(-weights, stable=True)[:, :_MOST_NAMED]
+    families = {
+        name: [f"{names[at]} ({own[at]:.0%})" for at in places if own[at] > 0]
+        for name, own, places in zip(names, weights, heaviest, strict=True)
+    }
     note = "A parent's weight is its share of the column's mutual information, given the class."
     if model.learner.options.get("weights") == "learned":
         note = "The weights were fitted to predict the class."
-    table = Grid("Hidden parents", [_COLUMN, Heading("leans most on", "prose")], rows, notes=[note])
-    return Section(STRUCTURE, [table], [remark])
+    return _families("Hidden parents", "leans most on", families, note)
 
 
-def _parents(model: TrainedModel) -> Section:
+def _families(title: str, heading: str, families: Mapping[str, list[str]], note: str) -> Grid:
     rows = [
         [Entry(name), Entry(", ".join(family) or "the class alone")]
-        for name, family in parents(model).items()
+        for name, family in families.items()
     ]
-    note = "Each column is judged given the class and its parents."
-    table = Grid("Parents", [_COLUMN, Heading("depends on", "prose")], rows, notes=[note])
-    return Section(STRUCTURE, [table])
-
-
-def _rounds(model: TrainedModel) -> Section:
-    if model.fitted.is_additive:
-        return Section(STRUCTURE, [], ["Boosting found no second round, so this is naive Bayes."])
-    found = model.fitted.structure
-    assert found.round_errors is not None
-    assert found.round_votes is not None
-    rounds = enumerate(zip(found.round_errors, found.round_votes, strict=True), 1)
-    rows = [
-        [Entry(str(at)), Entry(f"{error:.1%}"), Entry(f"{vote:.2f}")]
-        for at, (error, vote) in rounds
-    ]
-    columns = [Heading("round", "name"), Heading("weighted error"), Heading("vote")]
-    note = "Each round is naive Bayes, with more weight on the rows that the last one got wrong."
-    return Section(STRUCTURE, [Grid("Boosting rounds", columns, rows, notes=[note])])
+    return Grid(title, [Heading("column", "name"), Heading(heading, "prose")], rows, notes=[note])
 
 
 def illustrations(

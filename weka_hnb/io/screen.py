@@ -12,6 +12,7 @@ import numpy as np
 from weka_hnb.core.arrays import Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, note, warn
+from weka_hnb.io.checks import WEIGHT
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.suspects import class_copies, copied_rows, identifiers
 from weka_hnb.table.labels import BLANK, POOLED, is_ticked_or_blank, labelled
@@ -212,7 +213,7 @@ def _tell(screened: Screened) -> None:
         line = f"{source}: left out {listed(names)}: {why}"
         if why == _DATE:
             note(f"{line}; dates are predictors only with {argument('use_dates', True)}")
-        elif why == _REPEATED and not screened.table.aside.keys() - {"weight"}:
+        elif why == _REPEATED and not screened.table.aside.keys() - {WEIGHT}:
             group = argument("group", names[0])
             warn(f"{line}; rows that share one may flatter an estimate, so give {group}")
         else:
