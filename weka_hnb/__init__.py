@@ -26,7 +26,9 @@ if TYPE_CHECKING:
         Scorecard,
         TunedHNB,
     )
+    from weka_hnb.estimators.selector import Selector
     from weka_hnb.estimators.stored import load_model, save_model
+    from weka_hnb.selection.select import select
     from weka_hnb.study.compare import compare
     from weka_hnb.study.entrants import Entrant
     from weka_hnb.study.report.stored import load_study
@@ -45,16 +47,20 @@ __all__ = [
     "NBTree",
     "NaiveBayes",
     "Scorecard",
+    "Selector",
     "TunedHNB",
     "__version__",
     "compare",
     "load_model",
     "load_study",
     "save_model",
+    "select",
     "train",
 ]
 
 _HOMES = {
+    "select": "selection.select",
+    "Selector": "estimators.selector",
     "Model": "analyst.model",
     "train": "analyst.train",
     "Entrant": "study.entrants",

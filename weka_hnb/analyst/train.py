@@ -21,7 +21,7 @@ from weka_hnb.io.outputs import MODEL, check_output
 from weka_hnb.io.read import read_training
 from weka_hnb.io.screen import Screened
 from weka_hnb.learners.counting import fit_by_counting
-from weka_hnb.learners.learner import CountLearner, Learner
+from weka_hnb.learners.learner import NOT_SELECTED, SELECTION, CountLearner, Learner
 from weka_hnb.learners.training import fit_model, fit_models
 from weka_hnb.registry import LEARNERS, parse_learner
 from weka_hnb.render.result import PathLike, files_among
@@ -143,7 +143,7 @@ def _learner(given: str | Learner | None, options: Mapping[str, Any]) -> Learner
     else:
         learner = parse_learner(checked("learner", given, str | None) or "scorecard")
     for name in options:
-        if name in learner.options():
+        if name in learner.options() or name in SELECTION:
             continue
         others = [other for other, kind in LEARNERS.items() if name in kind.defaults()]
         if not others:
@@ -291,4 +291,10 @@ def _fitted(rows: Screened, learner: Learner, client: Any) -> TrainedModel:
             f"{held} of the {rows.rows:,}; raise {argument('sample_rows')}, or give "
             f"{argument('learner')} one of {_counting_learners()}, which count every row"
         )
-    return fit_model(rows.table, learner, rows.left_out)
+    model = fit_model(rows.table, learner, rows.left_out)
+    if (subset := model.fitted.structure.subset) is None:
+        return model
+    # Offered only those, it chooses the same again, and new rows need no other column.
+    unused = np.delete(model.schema.names, subset if len(subset) else 0).tolist()
+    left_out = model.schema.left_out | dict.fromkeys(unused, NOT_SELECTED)
+    return fit_model(rows.table, learner, left_out)

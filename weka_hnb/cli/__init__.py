@@ -3,14 +3,14 @@
 import click
 
 from weka_hnb._version import __version__
-from weka_hnb.cli import analyst, experiment, report, weka
+from weka_hnb.cli import analyst, experiment, report, select, weka
 from weka_hnb.cli.base import Group
 from weka_hnb.core.threads import tune_for_command
 
 _SUBCOMMANDS = (
-    *(experiment.command, report.command),
+    *(experiment.command, report.command, select.command),
     *(analyst.inspect, analyst.train, analyst.evaluate, analyst.rank, analyst.explain),
-    *(analyst.recalibrate, analyst.export, analyst.select),
+    *(analyst.recalibrate, analyst.export),
     *(weka.plugin, weka.explorer, weka.doctor),
 )
 

@@ -391,16 +391,3 @@ def inspect(file: Path, as_json: bool, **reading: Any) -> None:
 
     found = Inspection(file, ReadOptions(**reading))
     click.echo(json.dumps(found.to_dict(), indent=2, ensure_ascii=False) if as_json else found)
-
-
-@click.command(cls=Command)
-@click.argument("file", type=FILE)
-@training_flags
-def select(file: Path, **reading: Any) -> None:
-    """Rank the columns by six of Weka's evaluators, side by side.
-
-    FILE is an ARFF, CSV, TSV or Parquet file, a workbook, or a folder of the parts of one table.
-    """
-    from weka_hnb.selection.select import select
-
-    click.echo(select(file, ReadOptions(**reading)))

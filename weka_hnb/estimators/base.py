@@ -1,6 +1,6 @@
 """What all the estimators share: one way to fit, and one path from rows to log scores."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -126,9 +126,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return make_learner(self._learner_name, self._options(features))
 
     def _options(self, features: Features | None) -> dict[str, Any]:
-        return {
-            each.name: getattr(self, each.name) for each in fields(LEARNERS[self._learner_name])
-        }
+        return {name: getattr(self, name) for name in LEARNERS[self._learner_name]().options()}
 
     def _start(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
         features = Features(X, self.categorical_features)

@@ -36,7 +36,7 @@ class HNBLearner(FromCounts):
 
     @property
     def needs_only_counts(self) -> bool:
-        return self.weights == "information"
+        return self.weights == "information" and not self.selects
 
     def tables(self, counts: Frequencies, sample: Draw | None = None) -> Tables:
         """With a ``sample`` of the rows, the weights are learned on it."""
@@ -52,7 +52,7 @@ class HNBLearner(FromCounts):
         return Tables(prior, counts.given_hidden_parent(weights, pseudo))
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
-        if self.needs_only_counts:
+        if self.weights == "information":
             return self.learn_counts(counts)
         most = max(_FEWEST_ROWS, _MOST_TERMS // max(1, len(rows.sizes) ** 2 * rows.n_classes))
         return form_of(self.tables(Frequencies(counts), draw_sample(rows, most)))

@@ -2,14 +2,12 @@
 
 import json
 import math
-import traceback
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import MISSING, dataclass, field, fields
-from functools import cache
-from pathlib import Path
-from typing import Any, ClassVar, Literal, NamedTuple, get_type_hints
+from dataclasses import MISSING, dataclass, field, fields, replace
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, get_type_hints
 
 import numpy as np
 
@@ -17,15 +15,22 @@ from weka_hnb.core.arrays import GAP, MOST_VALUES, Codes, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.options import LearnerSpec, described, join_options, typed
 from weka_hnb.learners.counts import Counts, Tally
+from weka_hnb.learners.curves import curve
 from weka_hnb.scoring.fitted import Fitted, Structure
 from weka_hnb.scoring.shapes import Form
+from weka_hnb.selection.matrix import Matrix
 from weka_hnb.table.binning import Binning, binning_rule, check_binning
 from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
 
+if TYPE_CHECKING:
+    from weka_hnb.selection.choice import Choice
+
 Missing = Literal["impute", "skip"]
 MAX_TABLE_MB = 1024
+SELECTION = ("select", "select_top", "select_threshold")
+NOT_SELECTED = "not selected"
 _MOST_NAMED = 5
 
 
@@ -59,6 +64,15 @@ class Learner(ABC):
     max_table_mb: float = flag(
         MAX_TABLE_MB, "Refuse to fit if the tables would take more megabytes.", least=0
     )
+    select: str | None = flag(
+        None,
+        "Train on the columns that this method selects, such as auto, cmim or ig.",
+        metavar="METHOD",
+    )
+    select_top: int | None = flag(
+        None, "Select this many columns.  [default: by cross-validation]", least=1
+    )
+    select_threshold: float | None = None
 
     def __init_subclass__(cls) -> None:
         cls.is_built_in = cls.__module__.startswith("weka_hnb.")
@@ -76,6 +90,8 @@ class Learner(ABC):
             except ValueError:
                 wanted = described(declared, least)
                 raise InputError(f"{self.name}: {name} must be {wanted}, not {value!r}") from None
+        if self.selects:
+            self._choice()  # so that a wrong method is refused before any table is read
 
     def __str__(self) -> str:
         """The text that ``parse_learner`` turns back into this learner."""
@@ -92,7 +108,29 @@ class Learner(ABC):
         }
 
     def options(self) -> dict[str, Any]:
-        return {option.name: getattr(self, option.name) for option in fields(self)}
+        """Those of selection are there only if they are given."""
+        options = {option.name: getattr(self, option.name) for option in fields(self)}
+        return {k: v for k, v in options.items() if v is not None or k not in SELECTION}
+
+    @property
+    def selects(self) -> bool:
+        return any(getattr(self, name) is not None for name in SELECTION)
+
+    def _choice(self) -> "Choice":
+        from weka_hnb.selection.choice import Choice  # brings in scipy
+
+        return Choice.of(self.select, self.select_top, self.select_threshold, prefix="select_")
+
+    def _unselected(self, table: Table, left_out: dict[str, str]) -> dict[str, str]:
+        offered = [column for column in table.attributes if column.name not in left_out]
+        matrix = Matrix.of(replace(table, columns=(*offered, table.target)))
+        kept = self._choice().kept(matrix, partial(curve, self))
+        if not len(kept):
+            raise InputError(
+                f"{table.source}: no column's merit is above {self.select_threshold:g}; lower "
+                "select_threshold, or leave it out"
+            )
+        return dict.fromkeys(np.delete(matrix.names, kept).tolist(), NOT_SELECTED)
 
     def identifying_options(self) -> dict[str, Any]:
         """Those by which stored results are found, so that a new option does not hide old ones."""
@@ -129,6 +167,8 @@ class Learner(ABC):
 
     def checked_schema(self, table: Table, left_out: dict[str, str] | None) -> Schema:
         """The schema, once it is known that the learner has room for it."""
+        if self.selects:
+            left_out = (left_out or {}) | self._unselected(table, left_out or {})
         schema = self.schema(table, left_out)
         self.check_size(schema.sizes, len(schema.class_labels), schema.names)
         return schema
@@ -159,7 +199,8 @@ class Learner(ABC):
         needed = math.ceil(self.table_mb(sizes, n_classes))
         raise InputError(
             f"{self.name} would need {needed:,} MB for its counts, "
-            f"past the limit of {self.max_table_mb:g}; drop {listed}, or raise max_table_mb"
+            f"past the limit of {self.max_table_mb:g}; keep the columns that matter with "
+            f"{self.name}:select=auto, drop {listed}, or raise max_table_mb"
         )
 
 
@@ -177,18 +218,6 @@ def _option_types(kind: type[Learner]) -> dict[str, tuple[Any, float]]:
                 "or a tuple or dict of those"
             ) from None
     return {o.name: (hints[o.name], o.metadata.get("least", -math.inf)) for o in fields(kind)}
-
-
-def fault_in(error: BaseException) -> str:
-    """One line on an error in a user's code, with the last place in that code."""
-    frames = traceback.extract_tb(error.__traceback__)
-    ours = Path(__file__).parents[1]
-    files = [(Path(frame.filename), frame.lineno) for frame in frames]
-    theirs = [(f, line) for f, line in files if f.suffix == ".py" and ours not in f.parents]
-    theirs = [(f, line) for f, line in theirs if f.parent.name != "importlib"]
-    places = [f" ({f.name}, line {line})" for f, line in theirs if f == theirs[0][0]]
-    text = " ".join(str(error).split())
-    return type(error).__name__ + (f": {text}" if text else "") + "".join(places[-1:])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -252,7 +281,7 @@ class CountLearner(BayesLearner):
 
     @property
     def needs_only_counts(self) -> bool:
-        return True
+        return not self.selects
 
     @abstractmethod
     def learn_counts(self, counts: Counts) -> tuple[Form, Structure]: ...

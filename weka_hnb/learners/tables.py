@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from weka_hnb.core.arrays import Codes, Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.imports import fault_in
 from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.estimates import given_class, naive_product, overwrite_with_conditionals
 from weka_hnb.learners.frequencies import Conditionals, Frequencies, HiddenParents, read_only
-from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner, fault_in
+from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner
 from weka_hnb.scoring.fitted import Structure
 from weka_hnb.scoring.mixtures import Mixtures
 from weka_hnb.scoring.shapes import Blend, Form, Product

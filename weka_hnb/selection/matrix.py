@@ -26,11 +26,7 @@ class Matrix:
     @classmethod
     def of(cls, table: Table) -> "Matrix":
         columns = table.attributes
-        values = np.array([column.values for column in columns], np.float64)
-        labels = {at: column.labels for at, column in enumerate(columns) if column.has_labels}
-        codes = values[list(labels)]
-        values[list(labels)] = np.where(codes == GAP, np.nan, codes)
-        values[np.isinf(values)] = np.nan
+        values, labels = stacked(columns)
         weights = np.ones(len(table)) if table.weights is None else table.weights
         groups = None
         if group := table.aside.get("group"):
@@ -97,3 +93,13 @@ class Matrix:
             else:
                 columns.append(Column(self.names[place], "numeric", values))
         return Table("the selected columns", (*columns, self.target), weights=self.weights)
+
+
+def stacked(columns: Sequence[Column]) -> tuple[Floats, dict[int, Sequence[str]]]:
+    """The values and the labels, as a Matrix holds them."""
+    values = np.array([column.values for column in columns], np.float64)
+    labels = {at: column.labels for at, column in enumerate(columns) if column.has_labels}
+    codes = values[list(labels)]
+    values[list(labels)] = np.where(codes == GAP, np.nan, codes)
+    values[np.isinf(values)] = np.nan
+    return values, labels

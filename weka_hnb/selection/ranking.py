@@ -34,6 +34,11 @@ class Ranking:
         self._taken += islice(self._coming, max(0, count - len(self._taken)))
         return np.array(self._taken[:count], np.int64)
 
+    def order(self, depth: int) -> Ints:
+        """Every column: the first ``depth`` of the search, and then the rest by merit."""
+        first, rest = self.first(depth), best_first(self.merits)
+        return np.append(first, rest[~np.isin(rest, first)])
+
     def above(self, threshold: float) -> Ints:
         """Up to the first column whose merit is not above it."""
         count = 1

@@ -1,91 +1,173 @@
-"""From a file to its columns, as each of Weka's evaluators ranks them."""
+"""From a table to the columns that it needs, and how well they do on rows that were held out."""
 
-import math
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import warn
-from weka_hnb.io.formats import ReadOptions
+from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
+from weka_hnb.io.formats import Names, ReadOptions
+from weka_hnb.io.parts import SECONDS_BETWEEN_NOTICES
 from weka_hnb.io.read import read_training
-from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
-from weka_hnb.render.terminal import to_text
-from weka_hnb.table.table import Table
-from weka_hnb.weka.filters import RANKERS, merits
+from weka_hnb.learners.curves import curve
+from weka_hnb.learners.learner import Learner
+from weka_hnb.registry import parse_learner
+from weka_hnb.render.result import PathLike, files_among
+from weka_hnb.selection.choice import Choice
+from weka_hnb.selection.coding import coded
+from weka_hnb.selection.matrix import Matrix
+from weka_hnb.selection.result import Evidence, Ranks, Selection, check_table_or_page
+from weka_hnb.selection.validation import FOLDS, SIZES, CrossValidation, scores_along, sizes_up_to
 from weka_hnb.weka.jars import JarMissing
 from weka_hnb.weka.jvm import WekaError
 
 _MOST_ROWS = 50_000
-# ReliefF compares every row with every other, in every column.
-_MOST_RELIEF_COMPARISONS = 10**9
-_SEED = 1
-_TIED = 1e-10
+_WIDEST_FOR_LEARNER = 500  # on all the columns of a wider table, naive Bayes stands in
 
 
-def select(path: Path, reading: ReadOptions) -> str:
-    sample = read_training(path, reading, _MOST_ROWS)
-    table, unused = sample.table, sample.left_out
-    reasons = "; ".join(f"{name} ({why})" for name, why in unused.items())
-    used = [column for column in table.attributes if column.name not in unused]
-    if not used:
-        raise InputError(f"{path}: no column is left to rank: {reasons}")
-    table = replace(table, columns=(*used, table.target))
-    for_relief = _at_most(table, math.isqrt(_MOST_RELIEF_COMPARISONS // len(used)))
-    rows = f"{len(table):,}"
-    if len(table) < sample.rows:
-        rows = f"a random sample of {rows} of {sample.rows:,}"
-    if len(for_relief) < len(table):
-        rows += f"; for ReliefF, a random sample of {len(for_relief):,}"
-    facts = [("Class", table.target.name), ("Rows", rows)]
-    if unused:
-        facts.append(("Left out", reasons))
-    section = _merits_section([column.name for column in used], _merits(table, for_relief))
-    document = Document(f"The columns of {path}", facts, [], [section])
-    return to_text(document)
+def select(
+    data: Any,
+    *,
+    method: Any = None,
+    top: int | None = None,
+    threshold: float | None = None,
+    learner: str | Learner = "hnb",
+    class_name: str | None = None,
+    drop: Names = (),
+    keep: Names = (),
+    nominal: Names = (),
+    missing: Names = (),
+    weight: str | None = None,
+    group: str | None = None,
+    use_dates: bool = False,
+    output: PathLike | None = None,
+    force: bool = False,
+    encoding: str | None = None,
+    no_header: bool = False,
+    sheet: str | None = None,
+) -> Selection | Ranks:
+    """Find the columns that a table needs, and estimate how well they do.
+
+    Parameters
+    ----------
+    data
+        A file, a folder of the parts of one table, or a pandas or polars frame.
+    method, top, threshold
+        As in ``Selector``. A list of methods gives their ranks side by side, with no estimate.
+    learner
+        The one that judges the columns, such as ``"nb"`` or ``"scorecard"``.
+
+    Every argument is the flag of the same name in ``weka-hnb select``; ``class_name`` is
+    ``--class``.
+
+    Examples
+    --------
+    >>> found = weka_hnb.select("genes.csv", class_name="tumour")  # doctest: +SKIP
+    >>> found.kept, found.estimate["auc"], found.stability  # doctest: +SKIP
+    """
+    inputs = files_among(data)
+    if output is not None:
+        check_table_or_page(output, inputs, force)
+    methods = method if isinstance(method, list | tuple) and method else [method]
+    top = checked("top", top, int | None, 1)
+    judge = learner if isinstance(learner, Learner) else parse_learner(str(learner))
+    choice = Choice.of(methods[0], top, threshold) if len(methods) == 1 else None
+    reading = ReadOptions(
+        encoding=encoding,
+        no_header=no_header,
+        sheet=sheet,
+        class_name=checked("class_name", class_name, str | None),
+        nominal=nominal,
+        weight=checked("weight", weight, str | None),
+        use_dates=use_dates,
+        missing=missing,
+        drop=drop,
+        keep=keep,
+        aside={} if group is None else {"group": group},
+    )
+    with gathered_warnings() as warnings:
+        screened = read_training(data, reading)
+        matrix = Matrix.of(screened.predictors())
+        if group is None:
+            matrix = replace(matrix, groups=screened.copies)
+        matrix = matrix.sample(_MOST_ROWS)
+        result: Selection | Ranks
+        if choice is None:
+            result = Ranks(screened, matrix, _rankings(matrix, methods), top)
+        else:
+            evidence = _cross_validated(matrix, choice, judge, screened.table.source)
+            result = Selection(screened, matrix, choice, judge, evidence)
+    result.warnings = warnings
+    return result._delivered(inputs, output, force)
 
 
-def _at_most(table: Table, rows: int) -> Table:
-    if len(table) <= rows:
-        return table
-    return table.take(np.sort(np.random.default_rng(_SEED).choice(len(table), rows, False)))
-
-
-def _merits(table: Table, for_relief: Table) -> dict[str, Floats]:
+def _rankings(matrix: Matrix, methods: Sequence[Any]) -> dict[str, Any]:
     found = {}
-    for ranker, evaluator in RANKERS.items():
+    for given in methods:
         try:
-            found[evaluator] = merits(for_relief if ranker == "rf" else table, ranker)
+            method = Choice.of(given).method
+            found[method.name] = method.ranking(matrix)
         except (JarMissing, WekaError) as error:
-            warn(f"{evaluator} is left out: {error}")
+            warn(f"{given} is left out: {error}")
     if not found:
-        raise InputError("none of Weka's evaluators could judge this table; see the warnings")
+        raise InputError("none of these methods could judge this table; see the warnings")
     return found
 
 
-def _merits_section(names: Sequence[str], merits: Mapping[str, Floats]) -> Section:
-    ranks = {evaluator: _ranks(values) for evaluator, values in merits.items()}
-    mean_ranks = np.mean(list(ranks.values()), axis=0)
-    columns = [Heading("column", "name"), Heading("mean rank")]
-    for evaluator in merits:
-        columns += [Heading("rank", group=evaluator), Heading("merit", group=evaluator)]
-    rows = []
-    for at in np.argsort(mean_ranks, stable=True):
-        row = [Entry(names[at]), Entry(f"{mean_ranks[at]:.1f}")]
-        for evaluator, values in merits.items():
-            decimals = 4 if np.abs(values).max() < 10 else 2
-            row += [Entry(str(ranks[evaluator][at])), Entry(f"{values[at]:z.{decimals}f}")]
-        rows.append(row)
-    note = (
-        "Each evaluator runs with Weka's defaults. More merit is better, and equal merits share a "
-        "rank. Merits can be compared within one evaluator only."
+def _cross_validated(matrix: Matrix, choice: Choice, learner: Learner, source: str) -> Evidence:
+    """Each fold chooses its columns, and their number, without its test rows."""
+    folds, along = CrossValidation(matrix), partial(curve, learner)
+    if not folds.is_possible:
+        raise InputError(
+            f"{source}: an estimate takes {FOLDS} rows or groups that differ; add rows, or give "
+            f"{argument('method')} several methods to see ranks alone"
+        )
+    sizes, every = sizes_up_to(matrix.width), np.arange(matrix.width)
+    subsets, scores, told = [], [], time.monotonic()
+    for done, (train, test) in enumerate(folds.splits(), 1):
+        kept, first = choice.kept(train, along), choice.method.ranking(train).first(SIZES[-1])
+        own = np.zeros((1, len(test), matrix.n_classes))
+        if len(kept):
+            own = scores_along(along, train, test, kept, [len(kept)])
+        subsets.append(kept)
+        scores.append(np.concatenate([own, scores_along(along, train, test, first, sizes)]))
+        if time.monotonic() - told > SECONDS_BETWEEN_NOTICES:
+            note(f"selecting, {done} of {FOLDS} folds")
+            told = time.monotonic()
+    estimate, *by_size = folds.areas(scores)
+
+    on_all, all_scores = learner.name, []
+    if matrix.width <= _WIDEST_FOR_LEARNER:
+        with suppress(InputError):  # too large for it
+            all_scores = [
+                scores_along(along, *each, every, [matrix.width]) for each in folds.splits()
+            ]
+    if not all_scores:
+        on_all, all_scores = "nb", _naive_scores(folds)
+    kept = choice.kept(matrix, along)
+    curve_points = dict(zip(sizes, by_size, strict=True))
+    return Evidence(
+        kept, subsets, estimate, curve_points, folds.areas(all_scores)[0], on_all, folds.matrix
     )
-    return Section("Ranks", [Grid("Columns, best first", columns, rows, notes=[note])])
 
 
-def _ranks(merits: Floats) -> Ints:
-    """One more than the number of better merits."""
-    return 1 + len(merits) - np.searchsorted(np.sort(merits), merits + _TIED).astype(np.int64)
+def _naive_scores(folds: CrossValidation) -> list[Floats]:
+    """Naive Bayes on every column, from one count. Its bins of equal weight never see the class."""
+    matrix, k = folds.matrix, folds.matrix.n_classes
+    columns, cells = coded(matrix, 5), folds.numbers * k + matrix.classes
+    counts = columns.counts(cells, FOLDS * k).reshape(FOLDS, k, -1)
+    classes = np.bincount(cells, matrix.weights, FOLDS * k).reshape(FOLDS, k)
+    scores = []
+    for fold in range(FOLDS):
+        smoothed = counts.sum(axis=0) - counts[fold] + 1
+        logs = np.log(smoothed / columns.each_value(columns.sums(smoothed)))
+        values = columns.codes[:, folds.numbers == fold] + columns.starts[:, None]
+        likelihoods = np.array([each[values].sum(axis=0) for each in logs]).T
+        scores.append((likelihoods + np.log(classes.sum(axis=0) - classes[fold] + 1))[None])
+    return scores

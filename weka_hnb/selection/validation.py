@@ -35,8 +35,9 @@ class Area:
     @classmethod
     def of(cls, log_scores: Floats, matrix: Matrix) -> "Area":
         values, influences = [], []
-        present = np.unique(matrix.classes)
-        for positive in present[1:] if len(present) == 2 else present:
+        rows = np.bincount(matrix.classes)
+        judged = np.flatnonzero(rows >= min(FOLDS, np.sort(rows)[-2]))  # a stray class is noise
+        for positive in judged[1:] if np.count_nonzero(rows) == 2 else judged:
             hits = matrix.classes == positive
             odds = log_scores[:, positive] - logsumexp(np.delete(log_scores, positive, 1), axis=1)
             odds = odds.round(9)  # or rounding would break ties
@@ -69,16 +70,16 @@ class CrossValidation:
         order = np.lexsort((np.random.default_rng(0).random(len(classes)), classes))
         self.matrix = replace(matrix, groups=groups)
         self.is_possible = len(classes) >= FOLDS and np.ptp(matrix.classes) > 0
-        self._folds = (np.argsort(order) % FOLDS)[groups]
+        self.numbers = (np.argsort(order) % FOLDS)[groups]  # of each row's fold
 
     def splits(self) -> Iterator[tuple[Matrix, Matrix]]:
         for fold in range(FOLDS):
-            is_test = self._folds == fold
+            is_test = self.numbers == fold
             yield self.matrix.take(~is_test), self.matrix.take(is_test)
 
     def areas(self, log_scores: Sequence[Floats]) -> list[Area]:
         """From each fold's scores, of the shape (models, test rows, classes)."""
-        in_order = np.argsort(np.argsort(self._folds, kind="stable"))
+        in_order = np.argsort(np.argsort(self.numbers, kind="stable"))
         return [Area.of(each[in_order], self.matrix) for each in np.concatenate(log_scores, axis=1)]
 
 
