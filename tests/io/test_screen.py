@@ -47,6 +47,7 @@ def chances(model, rows):
         ("order_id", lambda r, y: r.integers(0, 10**5, ROWS), "row number"),
         ("patient", lambda r, y: np.arange(ROWS) // 20, "repeats"),
         ("x", lambda r, y: [f"C{at // 3:04}" for at in range(ROWS)], "repeats"),
+        ("x", lambda r, y: 2024_03_01 + r.integers(0, 31, ROWS), "a date"),
         ("x", lambda r, y: y.astype(int), "the class"),
         ("x", lambda r, y: np.where(y, "closed", "open"), "the class"),
         ("x", lambda r, y: np.where(y, "x", None), "the class"),

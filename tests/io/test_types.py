@@ -56,7 +56,6 @@ def test_clear_columns(texts, kind, values, read_column, caplog):
         ([*NUMBERS, "few", "few", "many"], "nominal", ["'few'", "'many'", "labels"]),
         (["Yes", "yes", "no", "no"], "nominal", ["'Yes' and 'yes'"]),
         (["it's", "it’s", "no", "no"], "nominal", ["it's", "it’s"]),
-        ([str(45_000 + int(number)) for number in NUMBERS], "numeric", ["dates as numbers"]),
         ([*NUMBERS, "<1"], "numeric", ["'<1'", "limit itself"]),
         (["1.5", "2,5"], "numeric", ["'1.5' and '2,5'"]),
         (["13/1/2024", "1/13/2024"], "date", ["'13/1/2024' and '1/13/2024'"]),

@@ -21,11 +21,9 @@ from weka_hnb.table.table import Column, Table
 
 WEIGHT = "weight"
 
-_LEAST_ROWS_FOR_A_PATTERN = 10
 _MOST_STRAYS_NAMED = 3
 _MOST_NUMBERED_CLASSES = 10
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*")
-_SERIAL_DAYS = (36_526, 51_136)  # the years 2000 to 2039, as a spreadsheet counts days
 
 
 @dataclass(frozen=True)
@@ -147,39 +145,15 @@ def warn_of_classes(table: Table, rows: Mapping[str, int], first_places: Mapping
 
 
 def warn_of_columns(table: Table) -> None:
-    doubts = (
-        f"{table.source}: column {column.name!r} {doubt}"
-        for column in table.columns
-        for doubt in (_about_labels(column) if column.has_labels else _about_numbers(column))
-    )
-    for doubt in first_few(doubts):
+    for doubt in first_few(_alike_labels(table)):
         warn(doubt)
 
 
-def _about_labels(column: Column) -> Iterator[str]:
-    groups = alike_labels(column.labels) if column.kind == "nominal" else ()
-    alike = [" and ".join(map(repr, group)) for group in groups]
-    if alike:
-        yield (
-            f"has {', '.join(alike[:3])}{', ...' if len(alike) > 3 else ''}, which count as "
-            "different labels; spell them alike if they are the same"
-        )
-
-
-def _about_numbers(column: Column) -> Iterator[str]:
-    if column.kind != "numeric" or not np.fmin.reduce(column.values) >= _SERIAL_DAYS[0]:
-        return
-    values = column.values[~column.gaps]
-    if len(values) >= _LEAST_ROWS_FOR_A_PATTERN and _could_be_dates(values):
-        yield (
-            f"may hold dates as numbers, such as {values[0]:.10g}, and is read as numbers; "
-            "if they are dates, write them as YYYY-MM-DD"
-        )
-
-
-def _could_be_dates(values: Floats) -> bool:
-    least, most = values.min(), values.max()
-    if _SERIAL_DAYS[0] <= least < most < _SERIAL_DAYS[1]:
-        return True
-    in_range = 1900_00_00 < least < most < 2100_00_00  # as YYYYMMDD
-    return bool(in_range and (values % 100 <= 31).all() and (values // 100 % 100 <= 12).all())
+def _alike_labels(table: Table) -> Iterator[str]:
+    for column in (each for each in table.columns if each.kind == "nominal"):
+        if alike := [" and ".join(map(repr, group)) for group in alike_labels(column.labels)]:
+            yield (
+                f"{table.source}: column {column.name!r} has {', '.join(alike[:3])}"
+                f"{', ...' if len(alike) > 3 else ''}, which count as different labels; spell "
+                "them alike if they are the same"
+            )

@@ -14,7 +14,7 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, note, warn
 from weka_hnb.io.checks import WEIGHT
 from weka_hnb.io.formats import ReadOptions
-from weka_hnb.io.suspects import class_copies, copied_rows, identifiers
+from weka_hnb.io.suspects import class_copies, copied_rows, holds_days, identifiers
 from weka_hnb.table.labels import BLANK, POOLED, is_ticked_or_blank, labelled
 from weka_hnb.table.matching import find_column, listed
 from weka_hnb.table.table import Column, Table
@@ -141,7 +141,7 @@ def screen(
 def _by_type(column: Column, options: ReadOptions) -> str | None:
     if column.kind == "string":
         return _TEXT
-    if column.kind == "date" and not options.use_dates:
+    if not options.use_dates and (column.kind == "date" or (options.screen and holds_days(column))):
         return _DATE
     if len(column.labels) >= _IDENTIFIER_SHARE * _IDENTIFIER_ROWS:
         known = column.values[~column.gaps]

@@ -22,6 +22,7 @@ _LEAST_ROWS, _LEAST_VALUES = 10, 20  # fewer make no pattern
 _MOST_RUNS = 3  # more columns that number the rows are ranks
 _MOST_ROWS_AN_IDENTIFIER = 10
 _LONG_CODE = 1e6
+_FIRST_DAY, _LAST_DAY = 1900_01_01, 2100_01_01
 _ROWS_BEYOND_DOUBT = 200
 _WIDE = 500  # columns; in so many, rows are not equal by chance
 _LEAST_COPIED, _SELDOM = 5, 0.05
@@ -125,6 +126,16 @@ def _shares_the_class(column: Column, classes: Ints) -> bool:
     by_chance = between.mean() * len(within)
     is_enough = min(between.sum(), by_chance) >= _LEAST_VALUES
     return bool(is_enough and within.sum() < by_chance / 3)
+
+
+def holds_days(column: Column) -> bool:
+    """Whether its numbers are dates that were written like 20240331."""
+    if column.kind != "numeric" or np.fmin.reduce(column.values[:_GLANCE]) < _FIRST_DAY:
+        return False
+    days = np.unique(column.values[:_FIRST_ROWS])
+    days = days[~np.isnan(days)]
+    is_a_day = np.isin(days % 100, range(1, 32)) & np.isin(days // 100 % 100, range(1, 13))
+    return len(days) >= _LEAST_ROWS and bool((is_a_day & (days < _LAST_DAY)).all())
 
 
 def class_copies(columns: Sequence[Column], classes: Ints) -> list[Column]:

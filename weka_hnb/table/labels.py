@@ -10,18 +10,15 @@ from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import GAP
 from weka_hnb.table.matching import clean
-from weka_hnb.table.table import Column, Table
+from weka_hnb.table.table import Column
 
 # What becomes of some labels: another label, or None for a gap.
 Renames = Mapping[str, str | None]
 
-A_DATE = "a date"  # why a column is left out
 POOLED = "(rare labels)"  # stands for those of only a row or two, and for any new one
 BLANK = "(blank)"
 
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]+)?")
-_IDENTIFIER_SHARE = 0.9
-_IDENTIFIER_MIN_ROWS = 10
 
 
 def labelled(
@@ -122,25 +119,3 @@ def _recoded(
     if codes[:-1] == list(range(len(texts))):
         return places.astype(narrow)
     return np.array(codes, narrow).take(places)
-
-
-def left_out(table: Table, use_dates: bool = False) -> dict[str, str]:
-    """The columns that are no predictors, each with the reason."""
-    reasons = {column.name: _reason(column, use_dates) for column in table.attributes}
-    reasons |= {
-        column.name: f"the {role.replace('_', '-')} column" for role, column in table.aside.items()
-    }
-    return {name: reason for name, reason in reasons.items() if reason}
-
-
-def _reason(column: Column, use_dates: bool) -> str | None:
-    if column.kind == "string":
-        return "free text or an identifier"
-    if column.kind == "date" and not use_dates:
-        return A_DATE
-    if column.kind == "nominal" and len(column.labels) >= _IDENTIFIER_SHARE * _IDENTIFIER_MIN_ROWS:
-        counts = label_counts(column)
-        known = counts.sum()
-        if known >= _IDENTIFIER_MIN_ROWS and np.count_nonzero(counts) >= _IDENTIFIER_SHARE * known:
-            return "an identifier, with nearly one value a row"
-    return None
