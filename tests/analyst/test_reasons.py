@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
 
 import numpy as np
 import openpyxl
@@ -92,7 +91,7 @@ def test_the_page_has_every_kind_of_plot_and_the_estimate(scorecard, tmp_path):
     explain(tmp_path / "m.hnb", output=tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert re.findall(r'<figure id="(\w+)"', page) == ["numbers", "labels", "pairs"]
-    assert "by a guess: AUC 0.875" in page
+    assert re.search(r"by a guess:.*AUC 0\.875", page, re.DOTALL)
     assert "12 of 61 labels" in page
 
 
@@ -129,15 +128,15 @@ def test_a_ranking_as_a_workbook(scorecard, tmp_path):
         "007",
         12,
         "1" * 17,
-        4500,
-        datetime(2024, 2, 29),
+        "$4,500",
+        "2024-02-29",
         "=1+1",
         5,
         None,
         60,
         "=job0",
     )
-    assert second[7:13] == (12.5, "1850-01-01", "<r>&</r>", 0, 0.25, "old")
+    assert second[7:13] == ("$12.50", "1850-01-01", "<r>&</r>", 0, 0.25, "old")
     best = ranked(scorecard, path)[0]
     assert first[:3] == pytest.approx((1, float(best["score"]), float(best["p_yes"])))
     assert first[14] == best["reason_1"]

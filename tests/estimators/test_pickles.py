@@ -2,6 +2,8 @@ import copy
 import io
 import json
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import joblib
@@ -51,6 +53,17 @@ def test_partial_fit_continues_from_a_frozen_pickle(folder, name):
     old = thawed(folder, name)
     fresh = clone(old).fit(X, y).partial_fit(X[:40], y[:40])
     assert_allclose(old.partial_fit(X[:40], y[:40]).predict_proba(X), fresh.predict_proba(X))
+
+
+def test_the_names_of_the_first_release_come_only_with_its_pickles():
+    program = (
+        "import pickle, sys, weka_hnb; weka_hnb.HNB()\n"
+        "assert 'weka_hnb.learners.form' not in sys.modules\n"
+        "pickle.load(open(sys.argv[1], 'rb'))['HNB frame'].classes_"
+    )
+    subprocess.run(
+        [sys.executable, "-c", program, FROZEN / "version_1/estimators.pickle"], check=True
+    )
 
 
 def test_old_pickles_keep_extra_attributes_and_gain_new_parameters():

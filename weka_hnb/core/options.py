@@ -5,10 +5,11 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
+from itertools import product
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
+import msgspec
 import numpy as np
 
 from weka_hnb.core.errors import InputError
@@ -19,6 +20,7 @@ _ITEM = re.compile(r",(?![^(),=]*\))")  # but for the comma in uniform(0,1)
 _INTEGER = re.compile(r"[+-]?[0-9]{1,400}")
 _DECIMAL = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _PLAIN_TEXT = re.compile(r"[^\s,\"\[{]([^,]*[^\s,])?")
+_DEEPEST = 20  # lists within lists
 _SCALARS = {
     bool: "True or False",
     int: "a whole number",
@@ -103,38 +105,39 @@ class _FixedMapping(dict[str, Any]):
 
 def typed(value: Any, declared: Any, least: float = -math.inf) -> Any:
     """``value`` as plain, hashable Python of the ``declared`` type. Raises ValueError if unfit."""
-    origin, members = get_origin(declared), get_args(declared)
+    plain = _plain(value)
+    spelled = _SPELLINGS.get(plain.lower(), plain) if isinstance(plain, str) else plain
+    members = get_args(declared) if get_origin(declared) in (UnionType, Union) else [declared]
+    for member, each in product(members, (plain, spelled)):
+        if _is_of(each, member) and (member not in (int, float) or each >= least):
+            return each
+    raise ValueError(value)
+
+
+def _is_of(value: Any, declared: Any) -> bool:
+    if get_origin(declared) is Literal:  # msgspec takes no fractions among its choices
+        return any(value == each and type(value) is type(each) for each in get_args(declared))
+    try:
+        msgspec.convert(value, declared)  # not kept, since it would make 1.0 of the user's 1
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
     value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
-    if origin in (UnionType, Union):
-        for member in members:
-            if not unmet(value, member, least):
-                return typed(value, member, least)
-    elif origin is Literal:
-        for choice in members:
-            if value == choice and isinstance(value, bool) == isinstance(choice, bool):
-                return choice
-    elif origin in (dict, Mapping):
-        if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-            return _FixedMapping({str(k): typed(value[k], members[1]) for k in sorted(value)})
-    elif origin in (tuple, list, Sequence):
-        if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
-            return tuple(typed(each, members[0]) for each in value)
-    else:
-        return _scalar(value, declared, least)
-    raise ValueError(value)
-
-
-def _scalar(value: Any, declared: type, least: float) -> Any:
-    if isinstance(value, str) and declared is not str:
-        value = _SPELLINGS.get(value.lower(), value)
-    if declared not in (int, float):
-        if isinstance(value, declared):
-            return value
-    elif isinstance(value, Integral if declared is int else Real) and not isinstance(value, bool):
-        number = int(value) if isinstance(value, Integral) else float(value)
-        if number >= least and (isinstance(number, float) or abs(number) < 2**63):
-            return number
-    raise ValueError(value)
+    is_unfit = (
+        abs(value) >= 2**63
+        if isinstance(value, int)
+        else isinstance(value, float) and math.isnan(value)
+    )
+    if depth > _DEEPEST or is_unfit:
+        raise ValueError(value)
+    if isinstance(value, Mapping):
+        return _FixedMapping({key: _plain(value[key], depth + 1) for key in sorted(value, key=str)})
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return tuple(_plain(each, depth + 1) for each in value)
+    return value
 
 
 def unmet(value: Any, declared: Any, least: float = 0) -> str | None:

@@ -7,9 +7,11 @@ import tokenize
 import zipfile
 import zlib
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,7 +22,7 @@ from weka_hnb.core.files import replacing
 from weka_hnb.core.options import LearnerSpec
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.packing import Unpacker, pack
-from weka_hnb.scoring.soundness import is_sound
+from weka_hnb.scoring.soundness import check_soundness
 from weka_hnb.table.schema import Schema
 
 FORMAT = "weka_hnb model"
@@ -82,11 +84,7 @@ def read_model(path: Path) -> TrainedModel:
 
 
 def check_version(document: dict[str, Any], source: str) -> None:
-    if (
-        document["format"] != FORMAT
-        or type(document["version"]) is not int
-        or document["version"] < 1
-    ):
+    if document["format"] != FORMAT or msgspec.convert(document["version"], int) < 1:
         raise ValueError("another format")
     if document["version"] > VERSION:
         raise InputError(
@@ -98,11 +96,7 @@ def check_version(document: dict[str, Any], source: str) -> None:
 def to_plain(model: TrainedModel) -> tuple[dict[str, Any], Arrays]:
     """JSON values, and the arrays that they refer to by number. Pickles hold the same."""
     arrays: Arrays = []
-
-    def keep(array: NDArray[Any]) -> int:
-        arrays.append(array)
-        return len(arrays) - 1
-
+    keep = partial(kept_in, arrays)
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -121,24 +115,28 @@ def to_plain(model: TrainedModel) -> tuple[dict[str, Any], Arrays]:
     return document, arrays
 
 
+def kept_in(arrays: Arrays, array: NDArray[Any]) -> int:
+    arrays.append(array)
+    return len(arrays) - 1
+
+
 def from_plain(document: dict[str, Any], arrays: Arrays) -> TrainedModel:
     document = up_to_date(document)
     schema, place = Schema.from_plain(document["schema"]), document["value_weights"]
     unpacker, by_value = Unpacker(arrays, schema), (schema.sizes.sum(), len(schema.class_labels))
     model = TrainedModel(
-        LearnerSpec(**document["learner"]),
+        msgspec.convert(document["learner"], LearnerSpec),
         schema,
         unpacker.fitted(document["fitted"]),
         np.array(document["class_weights"], float),
-        dict(document["provenance"]),
+        document["provenance"],
         None if place is None else unpacker.array(place, Floats, by_value),
         dict(document["estimator"]),
         document["training_profile"],
         document["estimate"],
         document["positive"],
     )
-    if not is_sound(model):
-        raise ValueError("the model's parts do not fit together")
+    check_soundness(model)
     return model
 
 

@@ -87,7 +87,7 @@ def _flat(tables: Iterable[Any], k: int) -> Floats:
 
 
 def require(*conditions: Any) -> None:
-    if not all(map(np.all, conditions)):
+    if not all(each is True or np.all(each) for each in conditions):
         raise ValueError("the model's parts do not fit together")
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -179,13 +180,16 @@ class Schema:
 
     @classmethod
     def from_plain(cls, stored: dict[str, Any]) -> "Schema":
-        """From ``to_plain`` of any release. ValueError, TypeError or KeyError if it is unsound."""
-        attributes = tuple(map(_attribute_from_plain, _of_type(stored["attributes"], list, tuple)))
-        class_name, left_out = stored["class_name"], _of_type(stored["left_out"], dict)
-        _distinct_texts([*(attribute.name for attribute in attributes), class_name])
-        for text in (*left_out, *left_out.values()):
-            _of_type(text, str)
-        return cls(attributes, class_name, _distinct_texts(stored["class_labels"]), dict(left_out))
+        """From ``to_plain`` of any release. Raises ValueError if it is unsound."""
+        schema = msgspec.convert(stored, cls)
+        names, labels = [*schema.names, schema.class_name], schema.class_labels
+        if (
+            _has_repeats(names)
+            or _has_repeats(labels)
+            or not all(map(_is_sound, schema.attributes, stored["attributes"]))
+        ):
+            raise ValueError("the columns are not as any release writes them")
+        return schema
 
     @property
     def names(self) -> list[str]:
@@ -324,39 +328,19 @@ def _binned(
     return replace(Attribute.binned(column.name, column.kind, cuts, mean), spelling=column.spelling)
 
 
-def _attribute_from_plain(stored: dict[str, Any]) -> Attribute:
-    cuts = tuple(float(_of_type(cut, float, int)) for cut in _of_type(stored["cuts"], list, tuple))
-    spelling = Spelling(**stored["spelling"]) if "spelling" in stored else UNSPELLED
-    labels = _distinct_texts(stored["labels"])
-    special = tuple(float(_of_type(value, float, int)) for value in stored.get("special", ()))
-    missing = _distinct_texts(stored.get("missing", ()))
-    lists = {"labels": labels, "cuts": cuts, "special": special, "missing": missing}
-    read = Attribute(**{**stored, **lists, "spelling": spelling})
-    for flag in (read.ordered, read.gap_is_value, read.whole, spelling.minutes_first):
-        _of_type(flag, bool)
-    _of_type(spelling.day_first, bool, type(None))
-    if not (
-        read.kind in ("nominal", "numeric", "date")
-        and not (cuts if read.kind == "nominal" else labels)
-        and (read.kind == "numeric" or not special)
-        and all(map(math.isfinite, (*cuts, *special)))
-        and all(low <= high for low, high in pairwise(cuts))
-        and 0 <= _of_type(read.fill, int) < read.size
-        and spelling.decimal_mark in (".", ",", None)
-        and 0 <= (_of_type(spelling.percent, float, int, type(None)) or 0) < math.inf
-    ):
-        raise ValueError(f"the column {read.name!r} is not as any release writes it")
-    return read
+def _is_sound(read: Attribute, stored: dict[str, Any]) -> bool:
+    return (
+        read.kind != "string"
+        and stored.keys() <= vars(read).keys()
+        and not (read.cuts if read.kind == "nominal" else read.labels)
+        and not _has_repeats(read.labels)
+        and (read.kind == "numeric" or not read.special)
+        and all(map(math.isfinite, (*read.cuts, *read.special)))
+        and all(low <= high for low, high in pairwise(read.cuts))
+        and 0 <= read.fill < read.size
+        and 0 <= (read.spelling.percent or 0) < math.inf
+    )
 
 
-def _distinct_texts(stored: Any) -> tuple[str, ...]:
-    texts = tuple(_of_type(text, str) for text in _of_type(stored, list, tuple))
-    if len(set(texts)) < len(texts):
-        raise ValueError("a name or a label is there twice")
-    return texts
-
-
-def _of_type(value: Any, *types: type) -> Any:
-    if not isinstance(value, types):
-        raise TypeError(f"{type(value).__name__} where {types[0].__name__} belongs")
-    return value
+def _has_repeats(texts: Sequence[str]) -> bool:
+    return len(set(texts)) < len(texts)
