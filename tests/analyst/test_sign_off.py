@@ -70,7 +70,7 @@ def test_each_groups_rates_are_fairlearns(model, recent, weight):
     gap = found.disparities["selection_rate"]
     assert gap["ratio"] == pytest.approx(peer.ratio()["selection_rate"])
     assert (gap["higher"], gap["is_real"]) == ("c", True)
-    assert "times that in 'c': a real gap" in " ".join(str(found).split())
+    assert "times that in 'c': a real difference" in " ".join(str(found).split())
 
 
 def test_a_rates_interval_is_wilsons(model, recent):

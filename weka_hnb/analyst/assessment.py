@@ -5,14 +5,14 @@ With weights, a row counts as so many in every figure, and as one draw in every 
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold
+from weka_hnb.analyst.cutoffs import CutoffGoal, PointScale, choose_threshold
 from weka_hnb.analyst.scored import predicted_classes
 from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
 from weka_hnb.evaluation.discrimination import (
@@ -30,6 +30,8 @@ from weka_hnb.scoring.reasons import log_odds
 RATES = ("selection_rate", "true_positive_rate", "false_positive_rate", "precision")
 _FALSE_GAPS = 0.05  # the chance that any gap at all is called real, among equal segments
 _ROWS_NAMED = 5
+_TELLING_ROWS = 30  # a rate on fewer is so unsure that it would always make the widest disparity
+_BAND_WIDTHS, _MOST_BANDS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 500), 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class Outcomes:
     labels: Sequence[str]
     positive: int
     weights: Floats | None = None  # all above 0
+    scale: PointScale | None = None  # of a card
 
     @cached_property
     def odds(self) -> Floats:
@@ -59,8 +62,8 @@ class Outcomes:
         if len(rows) == len(self.classes):
             return self
         weights = None if self.weights is None else self.weights[rows]
-        return Outcomes(
-            self.log_scores[rows], self.classes[rows], self.labels, self.positive, weights
+        return replace(
+            self, log_scores=self.log_scores[rows], classes=self.classes[rows], weights=weights
         )
 
     def total(self, chosen: Hits | slice = slice(None)) -> float:
@@ -103,8 +106,11 @@ class Rate:
 
 
 @dataclass(frozen=True)
-class Tenth:
-    """Rows that tie across a boundary are shared, so ``positives`` may be a fraction."""
+class Stretch:
+    """A tenth of the ranking, or a band of points.
+
+    Rows that tie across a boundary are shared, so ``positives`` may be a fraction.
+    """
 
     rows: float
     least_probability: float
@@ -112,9 +118,10 @@ class Tenth:
     positives: float | None
     rate: float | None
     lift: float | None
-    cumulative_gain: float | None  # the share of all positives, in this tenth and those before
+    cumulative_gain: float | None  # the share of all positives, in this stretch and those before
     cumulative_lift: float | None
     effective_rows: float  # behind the rate
+    points: tuple[int, int] | None = None  # a band's least and greatest total
 
     @property
     def calibration(self) -> list[float]:
@@ -135,6 +142,8 @@ class Cutoff:
     cost: float | None
     cost_of_flagging_none: float | None
     cost_of_flagging_all: float | None
+    points: int | None  # on a card, the safest total that is flagged
+    higher_is_flagged: bool
 
 
 @dataclass(frozen=True)
@@ -142,6 +151,8 @@ class ClassFigures:
     label: str
     rows: float
     auc: float | None  # against all other classes
+    precision: float | None
+    recall: float | None
 
 
 @dataclass(frozen=True)
@@ -155,7 +166,8 @@ class Assessment:
     weight_with_class: float
     positives: float
     mean_probability: float
-    gains: list[Tenth]
+    gains: list[Stretch]  # by tenth
+    bands: list[Stretch] | None  # of a card's points
     cutoff: Cutoff | None
     rates: dict[str, Rate] = field(default_factory=dict)  # at the cut-off, those that are defined
     auc: float | None = None
@@ -188,6 +200,7 @@ def assess(every: Outcomes, goal: CutoffGoal, threshold: float | None) -> Assess
         positives=known.total(hits),
         mean_probability=float(np.average(judged.chances, weights=judged.weights)),
         gains=tenths(judged),
+        bands=judged.scale and _bands(judged, judged.scale),
         cutoff=None if threshold is None else _cutoff(every, goal, threshold),
         rates={} if threshold is None else _rates(every, threshold),
         **(_against_the_classes(known, threshold) if len(hits) else {}),
@@ -213,38 +226,66 @@ def _against_the_classes(known: Outcomes, threshold: float | None) -> dict[str, 
         # The metric adds up every class's error. With two, the custom is to count it once.
         "brier": float(predicted.brier / (2 if n_classes == 2 else 1)),
         "accuracy": float(confusion.trace() / confusion.sum()),
-        "classes": [_class_figures(known, at, area) for at in range(n_classes)],
+        "classes": [_class_figures(known, at, area, confusion) for at in range(n_classes)],
         "confusion": confusion.tolist(),
     }
 
 
-def _class_figures(known: Outcomes, at: int, positives_auc: float | None) -> ClassFigures:
+def _class_figures(
+    known: Outcomes, at: int, positives_auc: float | None, confusion: Floats
+) -> ClassFigures:
     own, area = known.classes == at, positives_auc
     if len(known.labels) > 2 and at != known.positive:
         is_defined = 0 < own.mean() < 1
         area = auc(log_odds(known.log_scores, at), own, known.weights) if is_defined else None
-    return ClassFigures(known.labels[at], known.total(own), area)
+    precision = share_of(confusion[at, at], confusion[:, at].sum())
+    recall = share_of(confusion[at, at], confusion[at].sum())
+    return ClassFigures(known.labels[at], known.total(own), area, precision, recall)
 
 
-def tenths(rows: Outcomes) -> list[Tenth]:
+def share_of(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def _bands(rows: Outcomes, scale: PointScale) -> list[Stretch]:
+    """Round ranges of points, likeliest first."""
+    points = scale.points_of(rows.odds)
+    reach = int(np.ptp(points))
+    width = next((each for each in _BAND_WIDTHS if reach < each * (_MOST_BANDS - 1)), reach)
+    starts, places = np.unique(points // width * width, return_inverse=True)
+    order = slice(None, None, -1 if scale.slope > 0 else 1)
+    ends = np.bincount(places, rows.weights)[order].cumsum()
+    return [
+        replace(stretch, points=(start, start + width - 1))
+        for stretch, start in zip(
+            _stretches(rows, [0, *ends.tolist()]), starts[order].tolist(), strict=True
+        )
+    ]
+
+
+def tenths(rows: Outcomes) -> list[Stretch]:
+    return _stretches(rows, _ends_of_tenths(rows))
+
+
+def _stretches(rows: Outcomes, ends: Sequence[float]) -> list[Stretch]:
+    """``ends`` has the weight above each boundary of the ranking, from 0 on."""
     order = np.argsort(-rows.odds, stable=True)
     weights = 1 if rows.weights is None else rows.weights[order]
     passed = np.append(0, np.broadcast_to(weights, len(order)).cumsum())  # before each row
     total, hits = rows.total(), rows.classes == rows.positive
-    ends = _ends_of_tenths(total, is_whole=bool(np.all(weights % 1 == 0)))
     expected = np.interp(ends, passed, np.append(0, (rows.chances[order] * weights).cumsum()))
     # Within a run of equal scores, the positives are spread evenly.
     runs = np.flatnonzero(np.diff(rows.odds[order], prepend=np.inf, append=-np.inf))
     found = np.interp(ends, passed[runs], np.append(0, (hits[order] * weights).cumsum())[runs])
     has_classes, positives = bool((rows.classes != GAP).all()), rows.total(hits)
-    parts = []
+    stretches = []
     for at in range(1, len(ends)):
         size, here = ends[at] - ends[at - 1], max(0.0, float(found[at] - found[at - 1]))
         first = np.searchsorted(passed, ends[at - 1], side="right") - 1
         members = order[first : max(first + 1, np.searchsorted(passed, ends[at]))]
         rate, gain = rows.rate(hits, members), float(found[at] / positives) if positives else None
-        parts.append(
-            Tenth(
+        stretches.append(
+            Stretch(
                 rows=size,
                 least_probability=float(rows.chances[members[-1]]),
                 mean_probability=float(expected[at] - expected[at - 1]) / size,
@@ -256,12 +297,13 @@ def tenths(rows: Outcomes) -> list[Tenth]:
                 effective_rows=rate.effective_rows if rate else 0,
             )
         )
-    return parts
+    return stretches
 
 
-def _ends_of_tenths(total: float, is_whole: bool) -> list[float]:
+def _ends_of_tenths(rows: Outcomes) -> list[float]:
     """From 0 on. Whole rows stay whole, so there may be fewer than ten."""
-    if is_whole:
+    total = rows.total()
+    if rows.weights is None or np.all(rows.weights % 1 == 0):
         return sorted({-(-int(total) * tenth // 10) for tenth in range(11)})
     return [total * tenth / 10 for tenth in range(11)]
 
@@ -278,11 +320,24 @@ def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
 
     caught, false_alarms = total(hits, flagged), total(1 - hits, flagged)
     missed, spared = total(hits, ~flagged), total(1 - hits, ~flagged)
-    costs = [
-        None if (cost := goal.cost(*mistakes)) is None else float(cost)
-        for mistakes in ((false_alarms, missed), (0, caught + missed), (false_alarms + spared, 0))
-    ]
-    return Cutoff(threshold, rows.total(flagged), expected, caught, false_alarms, missed, *costs)
+
+    def cost(false_alarms: float, misses: float) -> float | None:
+        amount = goal.cost(false_alarms, misses)
+        return None if amount is None else float(amount)
+
+    return Cutoff(
+        threshold,
+        rows.total(flagged),
+        expected,
+        caught,
+        false_alarms,
+        missed,
+        cost(false_alarms, missed),
+        cost_of_flagging_none=cost(0, caught + missed),
+        cost_of_flagging_all=cost(false_alarms + spared, 0),
+        points=rows.scale and rows.scale.points_at(threshold),
+        higher_is_flagged=rows.scale is None or rows.scale.slope > 0,
+    )
 
 
 def _rates(rows: Outcomes, threshold: float) -> dict[str, Rate]:
@@ -299,7 +354,7 @@ def _rates(rows: Outcomes, threshold: float) -> dict[str, Rate]:
 
 @dataclass(frozen=True)
 class Disparity:
-    """One rate in two segments: the widest gap that is real, or else the widest."""
+    """One rate in two segments: the widest real disparity, or else the widest of large ones."""
 
     lower: str | None
     higher: str | None
@@ -326,7 +381,11 @@ def disparities(segments: Segments) -> dict[str, Disparity]:
         is_real = values - values[:, None] > np.hypot(values - lows, (highs - values)[:, None])
         ratios = values[:, None] / np.where(values > 0, values, np.nan)
         np.fill_diagonal(ratios, np.nan)
-        candidates = np.where(is_real, ratios, np.nan) if is_real.any() else ratios
+        is_telling = np.minimum.outer(rows, rows) >= _TELLING_ROWS
+        chosen = next((each for each in (is_real & is_telling, is_real) if each.any()), is_telling)
+        candidates = np.where(chosen, ratios, np.nan)
+        if np.isnan(candidates).all():
+            continue
         lower, higher = np.unravel_index(np.nanargmin(candidates), ratios.shape)
         labels = list(rates)
         found[name] = Disparity(
@@ -347,7 +406,7 @@ class Swap:
 
 @dataclass(frozen=True)
 class Challenge:
-    """Another model on the same rows. A difference is this model's figure less the other's."""
+    """Another model or score on the same rows. A difference is this model's less the other's."""
 
     auc: float | None = None
     auc_difference: float | None = None

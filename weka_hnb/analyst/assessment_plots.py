@@ -91,7 +91,8 @@ def gains(axes: Any, overall: Assessment) -> str:
 def rates(axes: Any, overall: Assessment) -> str:
     label = repr(_short(overall.positive))
     known = overall.rows_with_class
-    shares = [each.mean_probability if each.rate is None else each.rate for each in overall.gains]
+    stretches = overall.bands or overall.gains
+    shares = [each.mean_probability if each.rate is None else each.rate for each in stretches]
     places = range(1, len(shares) + 1)
     bars = axes.bar(places, shares, color=_BLUE)
     texts = [f"{share:.{int(max(shares) < 0.2)}%}" for share in shares]
@@ -99,12 +100,15 @@ def rates(axes: Any, overall: Assessment) -> str:
     mean = overall.observed_rate if known else overall.mean_probability
     axes.axhline(mean, color=MUTED, ls="--", lw=1, label="all rows", zorder=0.5)
     which = f"share that is {label}" if known else f"share expected to be {label}"
-    axes.set(xticks=places, xlabel="tenth of the rows, highest score first", ylabel=which)
+    unit = "band of points" if overall.bands else "tenth of the rows"
+    starts = [each.points[0] for each in stretches if each.points]
+    axes.set_xticks(places, starts or places)
+    axes.set(xlabel=f"{unit}, {'by its lowest' if starts else 'highest score first'}", ylabel=which)
     axes.set_ylim(bottom=0)
     axes.legend(loc="upper right")
     _as_percent(axes.yaxis)
     advice = " It should fall from left to right." if known else ""
-    return f"The {which} in each tenth.{advice}"
+    return f"The {which} in each {unit}.{advice}"
 
 
 def calibration(axes: Any, tenths: list[list[float]], label: str) -> str:

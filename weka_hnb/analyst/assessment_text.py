@@ -4,7 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from weka_hnb.analyst.assessment import RATES, Assessment, Challenge, Cutoff, Disparity, Segments
+from weka_hnb.analyst.assessment import (
+    RATES,
+    Assessment,
+    Challenge,
+    Cutoff,
+    Disparity,
+    Segments,
+    share_of,
+)
 from weka_hnb.analyst.cutoffs import CutoffGoal
 from weka_hnb.analyst.drift import LARGE_FROM, STABLE_BELOW, DriftWatch, Stability
 from weka_hnb.render.document import Grid, KeyFigure, Section, plain_grid
@@ -17,10 +25,11 @@ DECISIONS, SEGMENTS = "What would acting on it yield?", "Does it work in every s
 STABILITY = "Are the rows like those it was trained on?"
 FAIRNESS, AGAINST = (
     "Does the cut-off treat the segments alike?",
-    "Is it better than the other model?",
+    "Is it better than the other score?",
 )
 MISSING = "(missing)"
 _MOST_CLASSES, _MOST_COLUMNS = 12, 15
+_CLOSE_AUC = 0.03
 
 
 def facts(
@@ -72,7 +81,7 @@ def key_figures(overall: Assessment, model: TrainedModel, watch: DriftWatch) -> 
         trained = model.class_weights[positive] / model.class_weights.sum()
         yield KeyFigure(expected, f"are expected to be {label}, against {trained:.1%} in training")
     if overall.cutoff:
-        meaning = f"rows are flagged at the cut-off of {threshold_text(overall.cutoff)}"
+        meaning = f"rows are flagged at {_cutoff_name(overall.cutoff)}"
         yield KeyFigure(_amount(overall.cutoff.flagged), meaning)
     columns = watch.columns()
     shifted = sum(bool(each.warning) for each in columns)
@@ -83,10 +92,6 @@ def key_figures(overall: Assessment, model: TrainedModel, watch: DriftWatch) -> 
 def _amount(rows: float) -> str:
     """A number of rows, which weights may have made a small fraction."""
     return f"{rows:,.0f}" if rows >= 10 or rows % 1 == 0 else f"{rows:.3g}"
-
-
-def share_of(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None
 
 
 def _text(value: float | None, form: str) -> str:
@@ -116,45 +121,66 @@ def ranking(overall: Assessment, model: TrainedModel) -> Section:
             f"KS {overall.ks:.3f}, Gini {2 * overall.auc - 1:.3f}.",
         ]
         if estimate and estimate["positive"] == overall.positive:
-            verdict = _against_the_estimate(overall.auc, overall.auc_interval, estimate)
-            remarks.append(f"The AUC is {verdict} the {estimate['auc']:.3f} estimated in training.")
-    tenths = plain_grid(
-        "By tenth of the rows, highest score first",
+            remarks.append(_against_the_estimate(overall.auc, overall.auc_interval, estimate))
+    unit = "band of points" if overall.bands else "tenth of the rows"
+    stretches = plain_grid(
+        f"By {unit}, likeliest {label} first",
         [
-            *("tenth", "rows", "from probability", "predicted", "observed", label),
+            *(
+                "points" if overall.bands else "tenth",
+                "rows",
+                "from probability",
+                "predicted",
+                "observed",
+                label,
+            ),
             *("lift", "found so far", "lift so far"),
         ],
         (
             [
-                *(str(at), _amount(each.rows), f"{each.least_probability:.4f}"),
-                *(f"{each.mean_probability:.1%}", _text(each.rate, ".1%")),
+                *("{} to {}".format(*each.points) if each.points else str(at), _amount(each.rows)),
+                *(f"{each.least_probability:.4f}", f"{each.mean_probability:.1%}"),
+                _text(each.rate, ".1%"),
                 _text(each.positives, ",.1f").removesuffix(".0"),
                 *(_text(each.lift, ".2f"), _text(each.cumulative_gain, ".1%")),
                 _text(each.cumulative_lift, ".2f"),
             ]
-            for at, each in enumerate(overall.gains, 1)
+            for at, each in enumerate(overall.bands or overall.gains, 1)
         ),
         f"Lift is the share of {label} over its share in all rows." if overall.positives else "",
     )
-    return Section(RANKING, [tenths, *_each_class(overall)], remarks)
+    return Section(RANKING, [stretches, *_each_class(overall)], remarks)
 
 
 def _against_the_estimate(area: float, interval: Sequence[float], estimate: dict[str, Any]) -> str:
     low, high = estimate["auc_interval"]
-    if area < estimate["auc"] - math.hypot(interval[1] - area, estimate["auc"] - low):
-        return "clearly below"
-    if area > estimate["auc"] + math.hypot(area - interval[0], high - estimate["auc"]):
-        return "clearly above"
-    return "in line with"
+    lead, side = area - estimate["auc"], "above" if area > estimate["auc"] else "below"
+    if lead > 0:
+        by_chance = math.hypot(area - interval[0], high - estimate["auc"])
+    else:
+        by_chance = math.hypot(interval[1] - area, estimate["auc"] - low)
+    estimated = f"the {estimate['auc']:.3f} estimated in training"
+    if abs(lead) > by_chance:
+        return f"The AUC is clearly {side} {estimated}."
+    if abs(lead) <= _CLOSE_AUC:
+        return f"The AUC is in line with {estimated}."
+    return f"The AUC is {abs(lead):.2f} {side} {estimated}, but the rows are too few to be sure."
 
 
 def _each_class(overall: Assessment) -> list[Grid]:
     if not overall.classes or len(overall.classes) <= 2:
         return []
     shown = sorted(overall.classes, key=lambda each: -each.rows)[:_MOST_CLASSES]
-    rows = ([each.label, _amount(each.rows), _text(each.auc, ".3f")] for each in shown)
+    rows = (
+        [
+            *(each.label, _amount(each.rows), _text(each.auc, ".3f")),
+            *(_text(each.precision, ".1%"), _text(each.recall, ".1%")),
+        ]
+        for each in shown
+    )
+    headings = ["class", "rows", "AUC", "precision", "recall"]
     note = "These are the largest; the JSON has all." if len(shown) < len(overall.classes) else ""
-    return [plain_grid("Each class against the rest", ["class", "rows", "AUC"], rows, note)]
+    return [plain_grid("Each class against the rest", headings, rows, note)]
 
 
 def calibration_verdict(overall: Assessment) -> str | None:
@@ -196,6 +222,12 @@ def threshold_text(cutoff: Cutoff) -> str:
     return repr(cutoff.threshold).removesuffix(".0")
 
 
+def _cutoff_name(cutoff: Cutoff) -> str:
+    if cutoff.points is None:
+        return f"a probability of {threshold_text(cutoff)} or more"
+    return f"{cutoff.points} points or {'more' if cutoff.higher_is_flagged else 'fewer'}"
+
+
 def _money(amount: float | None) -> str:
     if amount is None:
         return ""
@@ -211,7 +243,7 @@ def decisions(overall: Assessment, goal: CutoffGoal) -> Section:
             "cut-off, give a capacity, or the costs of a false alarm and of a miss."
         ]
     else:
-        rule = f"a row is predicted {label} from a probability of {threshold_text(cutoff)}"
+        rule = f"a row is predicted {label} at {_cutoff_name(cutoff)}"
         remarks = _cutoff_remarks(overall, goal, cutoff)
     labels = [each.label for each in overall.classes or ()]
     if overall.confusion is None:
@@ -229,7 +261,8 @@ def decisions(overall: Assessment, goal: CutoffGoal) -> Section:
 
 
 def _cutoff_remarks(overall: Assessment, goal: CutoffGoal, cutoff: Cutoff) -> list[str]:
-    label, threshold = repr(overall.positive), threshold_text(cutoff)
+    label = repr(overall.positive)
+    threshold = threshold_text(cutoff) if cutoff.points is None else _cutoff_name(cutoff)
     most = goal.most_rows(overall.weight)
     aim = "as given" if cutoff.cost is None or goal.threshold is not None else "the cheapest"
     if most is not None:
@@ -329,13 +362,13 @@ def fairness(label: str, by: str, every: Segments, gaps: dict[str, Disparity]) -
         f"Ratios to {largest!r}, the largest segment",
         [by, *titles],
         ([name, *(ratio(each, rate) for rate in RATES)] for name, each in segments.items()),
-        "A gap is called real only after allowing for every pair of segments and every rate.",
+        "Whether a difference is real is judged over every pair of segments and every rate.",
     )
     remarks = [
         f"The {name.replace('_', ' ')} in {gap.lower or MISSING!r} is {gap.ratio:.2f} times that "
         f"in {gap.higher or MISSING!r}"
-        + (": a real gap." if gap.is_real else ", the widest gap, which may be chance.")
-        for name, gap in gaps.items()
+        + (": a real difference." if gap.is_real else ", which may be chance.")
+        for name, gap in sorted(gaps.items(), key=lambda each: not each[1].is_real)
     ]
     return Section(FAIRNESS, [rates, ratios], remarks)
 
@@ -343,14 +376,14 @@ def fairness(label: str, by: str, every: Segments, gaps: dict[str, Disparity]) -
 def against(overall: Assessment, other: Challenge) -> Section:
     label = repr(overall.positive)
     remarks = [f"The AUCs cannot be compared without both {label} and another class."]
-    if other.auc_difference_interval:
+    if other.auc is not None and other.auc_difference is not None and other.auc_difference_interval:
         low, high = other.auc_difference_interval
         verdict = "The difference may be chance."
         if low > 0 or high < 0:
-            verdict = f"{'This' if low > 0 else 'The other'} model ranks better."
+            verdict = f"{'This model' if low > 0 else 'The other'} ranks better."
         # The verdict turns on the signs, so a bound keeps its own even where it rounds to 0.
         remarks = [
-            f"AUC {overall.auc:.3f} against {other.auc:.3f}: a difference of "
+            f"AUC {other.auc + other.auc_difference:.3f} against {other.auc:.3f}: a difference of "
             f"{other.auc_difference:+.4f} (95% interval {low:+.4f} to {high:+.4f}, by DeLong's "
             f"paired test). {verdict}"
         ]

@@ -2,19 +2,45 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats
+from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, checked
 
 # Probabilities closer than this, relative to their size, may differ by rounding alone.
 _APART = 1e-11
 _MOST_COST = 1e15
+
+
+@dataclass(frozen=True)
+class PointScale:
+    """The log-odds of the positive class as a line in a card's total."""
+
+    intercept: float
+    slope: float  # below 0 where more points are safer
+
+    def points_of(self, log_odds: Floats) -> Ints:
+        return np.rint((log_odds - self.intercept) / self.slope).astype(np.int64)
+
+    def threshold_at(self, points: int) -> float:
+        """A probability that this total reaches, and the next one on the safe side does not."""
+        log_odds = self.intercept + self.slope * points - np.array([abs(self.slope), 0])
+        missed, reached = np.exp(-np.logaddexp(0, -log_odds))
+        if missed == reached:
+            raise InputError(f"{argument('points', points)} is far off the card's scale")
+        return _shortest_between(missed, reached)
+
+    def points_at(self, threshold: float) -> int | None:
+        """The safest total that reaches this probability."""
+        if not 0 < threshold < 1:
+            return None
+        points = (math.log(threshold / (1 - threshold)) - self.intercept) / self.slope
+        return math.ceil(points) if self.slope > 0 else math.floor(points)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,10 +52,11 @@ class CutoffGoal:
     capacity: float | None = None
     capacity_percent: float | None = None
     threshold: float | None = None
+    points: int | None = None
 
     @classmethod
     def of(
-        cls, cost_false_alarm: Any, cost_miss: Any, capacity: Any, threshold: Any
+        cls, cost_false_alarm: Any, cost_miss: Any, capacity: Any, threshold: Any, points: Any
     ) -> "CutoffGoal":
         """From the arguments as a user gave them."""
         costs = {"cost_false_alarm": cost_false_alarm, "cost_miss": cost_miss}
@@ -38,13 +65,27 @@ class CutoffGoal:
                 raise InputError(f"{argument(name)} must be above 0")
         if (cost_false_alarm is None) != (cost_miss is None):
             raise InputError(f"give both {' and '.join(map(argument, costs))}, in any one unit")
-        if threshold is not None and capacity is not None:
-            raise InputError(
-                f"{argument('threshold')} fixes the cut-off, so {argument('capacity')} cannot; "
-                "keep one"
-            )
+        ways = {"threshold": threshold, "points": points, "capacity": capacity}
+        given = [argument(name) for name, value in ways.items() if value is not None]
+        if len(given) > 1:
+            raise InputError(f"{given[0]} fixes the cut-off, so {given[1]} cannot; keep one")
         threshold = checked("threshold", threshold, float | None, least=0, most=1)
-        return cls(**costs, **_capacity(capacity), threshold=threshold and float(threshold))
+        return cls(
+            **costs,
+            **_capacity(capacity),
+            threshold=threshold and float(threshold),
+            points=checked("points", points, int | None),
+        )
+
+    def on(self, scale: PointScale | None) -> "CutoffGoal":
+        """With a cut-off in points turned into the threshold that flags the same rows."""
+        if self.points is None:
+            return self
+        if scale is None:
+            raise InputError(
+                f"{argument('points')} is for a card of two classes; give {argument('threshold')}"
+            )
+        return replace(self, threshold=scale.threshold_at(self.points))
 
     def cost(self, false_alarms: Floats | float, misses: Floats | float) -> Floats | float | None:
         if self.cost_false_alarm is None or self.cost_miss is None:

@@ -2,16 +2,26 @@
 
 import json
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
 
 from weka_hnb.analyst import assessment_text as words
-from weka_hnb.analyst.assessment import RATES, Assessment, Outcomes, assess, challenge, disparities
-from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold
+from weka_hnb.analyst.assessment import (
+    RATES,
+    Assessment,
+    Challenge,
+    Outcomes,
+    assess,
+    challenge,
+    disparities,
+    share_of,
+)
+from weka_hnb.analyst.cutoffs import CutoffGoal, PointScale, choose_threshold
 from weka_hnb.analyst.drift import DriftWatch, Stability
 from weka_hnb.analyst.scored import ScoringPass
 from weka_hnb.core.arrays import GAP, Codes, Ints
@@ -27,7 +37,7 @@ from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import GAPS
 from weka_hnb.table.cells import labels_of
 from weka_hnb.table.matching import find_column, find_name, match
-from weka_hnb.table.table import Column
+from weka_hnb.table.typer import typed_columns
 
 if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
@@ -97,21 +107,27 @@ def evaluate(
     by: str | None,
     weight: str | None,
     against: TrainedModel | None,
+    against_column: str | None,
 ) -> Evaluation:
     with gathered_warnings() as warnings:
         file = NewRows(source, model.schema, reading)
         weight = weigh(file, model, weight)
         scoring, segments = ScoringPass(model, positive, file), _Segments(file, by)
-        rows, counted = outcomes_of(scoring, segments)
+        goal = goal.on(_scale_of(scoring))
+        present = _PresentScore(file, against_column)
+        rows, counted = outcomes_of(scoring, segments, present)
         own_warnings = scoring.watch.warnings()
         if _is_trained_on(model, file.source, rows):
             own_warnings.append(_flattered("the model"))
             warn(f"{file.source}: {own_warnings[-1]}")
         threshold = choose_threshold(goal, rows.chances, rows.hits, rows.weights)
-        challenged = None
+        challenged, other_name = None, None
         if against is not None:
             other = _of_the_other(against, source, reading, rows, counted)
             challenged = challenge(rows, other, threshold, counted + 1)
+            other_name = words.origin(against)
+        elif present.name:
+            challenged, other_name = present.challenge(rows, counted, threshold)
     by_segment = {
         label: assess(rows.take(members), goal, threshold)
         for label, members in segments.members(counted)
@@ -139,8 +155,8 @@ def evaluate(
         sections.append(words.calibration(overall))
     if overall.confusion or overall.cutoff:
         sections.append(words.decisions(overall, goal))
-    if against and challenged:
-        facts.append(("Against", words.origin(against)))
+    if challenged and other_name:
+        facts.append(("Against", other_name))
         sections.append(words.against(overall, challenged))
     if segments.name:
         sections.append(words.by_segment(overall, segments.name, by_segment))
@@ -186,22 +202,40 @@ def weigh(file: NewRows, model: TrainedModel, given: str | None) -> str | None:
     return None
 
 
-def outcomes_of(scoring: ScoringPass, segments: "_Segments | None" = None) -> tuple[Outcomes, Ints]:
-    """The rows that have a weight above 0, and their places among all."""
+def _scale_of(scoring: ScoringPass) -> PointScale | None:
+    """With more than two classes, no one total settles a probability."""
+    if (card := scoring.card) is None or len(card.totals) > 1:
+        return None
+    return PointScale(card.log_odds_at(0), card.log_odds_at(1) - card.log_odds_at(0))
+
+
+def outcomes_of(
+    scoring: ScoringPass, *readers: "_Segments | _PresentScore"
+) -> tuple[Outcomes, Ints]:
+    """The rows that have a weight above 0, and their places among all.
+
+    Each of the ``readers`` that names a column is shown its cells.
+    """
     scores, classes, weights = [], [], []
     for batch in scoring.batches():
         scores.append(batch.log_scores)
         classes.append(batch.classes)
         weights.append(batch.weights)
-        if segments and segments.name:
-            segments.add(labels_of(segments.name, batch.cells.get_column(segments.name)))
+        for reader in readers:
+            if reader.name:
+                reader.add(batch.cells.get_column(reader.name))
     if not any(each.any() for each in weights):
         with_weight = " with a weight above 0" if scoring.rows else ""
         raise InputError(f"{scoring.file.source}: there are no rows{with_weight} to evaluate")
     labels, every = scoring.model.schema.class_labels, np.concatenate(weights)
     weighted = None if (every == 1).all() else every
     rows = Outcomes(
-        np.concatenate(scores), np.concatenate(classes), labels, scoring.positive, weighted
+        np.concatenate(scores),
+        np.concatenate(classes),
+        labels,
+        scoring.positive,
+        weighted,
+        _scale_of(scoring),
     )
     counted = np.flatnonzero(every > 0)
     if len(counted) < len(every):
@@ -260,7 +294,8 @@ class _Segments:
         self._numbers: dict[str | None, int] = {}
         self._batches: list[Codes] = []
 
-    def add(self, column: Column) -> None:
+    def add(self, cells: pl.Series) -> None:
+        column = labels_of(cells.name, cells)
         labels = [*column.labels, None]
         used, places = np.unique(column.values, return_inverse=True)
         numbers = [self._numbers.setdefault(labels[at], len(self._numbers)) for at in used]
@@ -279,6 +314,50 @@ class _Segments:
         labels = sorted(self._numbers, key=_natural_order)
         every = ((label, np.flatnonzero(numbers == self._numbers[label])) for label in labels)
         return [(label, places) for label, places in every if len(places)]
+
+
+class _PresentScore:
+    """The score in the column ``against_column``, which may run either way."""
+
+    def __init__(self, file: NewRows, column: str | None) -> None:
+        self._source = file.source
+        self.name = column and find_column(file.source, "against_column", column, file.names)
+        self._batches: list[pl.Series] = []
+
+    def add(self, cells: pl.Series) -> None:
+        self._batches.append(cells)
+
+    def challenge(
+        self, ours: Outcomes, counted: Ints, threshold: float | None
+    ) -> tuple[Challenge, str]:
+        """The comparison, and what it is with. The score runs in the direction that suits it."""
+        (column,) = typed_columns(self._source, {str(self.name): pl.concat(self._batches)}, ())
+        scores = column.values[counted]
+        if column.has_labels or np.isnan(scores).all():
+            raise InputError(
+                f"{self._source}: {argument('against_column', self.name)} holds no numbers; "
+                "name a column of scores"
+            )
+        scored = np.flatnonzero(~np.isnan(scores))
+        if len(scored) < len(scores):
+            lacking = len(scores) - len(scored)
+            note(f"rows with no {self.name!r} are left out of its comparison: {lacking:,}")
+        ours, scores = ours.take(scored), scores[scored]
+        values, ranks = np.unique(scores, return_inverse=True)
+        # Where no class is known yet, the model's own probabilities tell the direction.
+        hits = np.where(ours.classes == GAP, ours.chances, ours.hits)
+        rises = np.cov(ranks, hits, aweights=ours.weights, ddof=0)[0, 1] >= 0
+        chances = ((ranks if rises else ranks.max() - ranks) + 1) / (len(values) + 1)
+        log_scores = np.log(np.column_stack([1 - chances, chances]))
+        other = Outcomes(log_scores, ours.classes, ("", ""), 1, ours.weights)
+        found = challenge(ours, other, threshold, counted[scored] + 1)
+        if found.threshold is not None:
+            flagged = scores[chances >= found.threshold]
+            edge = min(flagged, default=None) if rises else max(flagged, default=None)
+            found = replace(found, threshold=edge and float(edge))
+        direction = "higher" if rises else "lower"
+        label = ours.labels[ours.positive]
+        return found, f"the column {self.name!r}, where {direction} is likelier {label!r}"
 
 
 def _natural_order(label: str | None) -> tuple[int, float, str]:
@@ -311,7 +390,7 @@ def _plain_stability(column: Stability) -> dict[str, Any]:
         "name": column.name,
         "psi": column.index,
         "missing": int(column.new[GAPS]),
-        "training_missing_share": words.share_of(column.training[GAPS], column.training.sum()),
+        "training_missing_share": share_of(column.training[GAPS], column.training.sum()),
         "unseen": column.unseen,
         "out_of_range": column.out_of_range,
         "warning": column.warning,

@@ -127,9 +127,11 @@ class Model(Result):
         by: str | None = None,
         weight: str | None = None,
         against: "Model | PathLike | None" = None,
+        against_column: str | None = None,
         cost_false_alarm: float | None = None,
         cost_miss: float | None = None,
         capacity: int | str | None = None,
+        points: int | None = None,
         threshold: float | None = None,
         unknown: Unknown = None,
         output: PathLike | None = None,
@@ -145,7 +147,11 @@ class Model(Result):
         from weka_hnb.analyst.cutoffs import CutoffGoal
         from weka_hnb.analyst.evaluate import evaluate
 
-        goal = CutoffGoal.of(cost_false_alarm, cost_miss, capacity, threshold)
+        goal = CutoffGoal.of(cost_false_alarm, cost_miss, capacity, threshold, points)
+        if against is not None and against_column is not None:
+            raise InputError(
+                f"give {argument('against')} or {argument('against_column')}, not both"
+            )
         if not isinstance(against, Model | None) and not files_among(against):
             raise InputError(f"{argument('against')} must be a Model, or the name of its file")
         other = against if isinstance(against, Model | None) else Model.load(against)
@@ -160,6 +166,7 @@ class Model(Result):
             by=checked("by", by, str | None),
             weight=checked("weight", weight, str | None),
             against=other._trained if other else None,
+            against_column=checked("against_column", against_column, str | None),
         )
         return evaluation._delivered(inputs, output, force)
 

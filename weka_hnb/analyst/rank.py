@@ -23,6 +23,7 @@ from weka_hnb.io.parts import Progress
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
 from weka_hnb.render.result import Library, PathLike, Result, chosen_library
 from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.table.matching import find_name
 
 _REASONS = 3
 _LIFT_PERCENT = 10
@@ -180,7 +181,9 @@ def rank(
     with gathered_warnings() as warnings:
         rows = NewRows(source, model.schema, reading)
         scoring = ScoringPass(model, positive, rows, _REASONS, only_for)
-        columns, outcomes = RankingColumns(scoring, threshold), _Outcomes(positive)
+        weight = model.provenance.get("weight_column")
+        is_weighted = bool(weight and find_name(weight, rows.names))
+        columns, outcomes = RankingColumns(scoring, threshold), _Outcomes(positive, is_weighted)
         batches: Iterable[ScoredRows] = outcomes.noted(one_ahead(scoring.batches()))
         if output is not None and _is_workbook(output):
             batches = _within_a_sheet(batches, top, len(columns.names))
@@ -256,14 +259,15 @@ def _in_pandas(rows: pl.DataFrame) -> Any:
 class _Outcomes:
     """Keeps what the summary needs: nine bytes for each row with a true class."""
 
-    def __init__(self, positive: int) -> None:
-        self._positive = positive
+    def __init__(self, positive: int, is_weighted: bool) -> None:
+        self._positive, self._is_weighted = positive, is_weighted
         self._odds: list[Floats] = []
         self._hits: list[NDArray[np.bool_]] = []
 
     def noted(self, batches: Iterable[ScoredRows]) -> Iterator[ScoredRows]:
         for batch in batches:
             known = batch.classes != GAP
+            self._is_weighted |= bool((batch.weights != 1).any())
             self._odds.append(batch.odds[known])
             self._hits.append(batch.classes[known] == self._positive)
             yield batch
@@ -271,6 +275,8 @@ class _Outcomes:
     def quality(self, label: str) -> list[str]:
         if not any(map(len, self._odds)):
             return []
+        if self._is_weighted:
+            return ["These rows have weights, which a ranking ignores; evaluate gives their AUC."]
         odds, hits = np.concatenate(self._odds), np.concatenate(self._hits)
         self._odds.clear()
         if hits.all() or not hits.any():

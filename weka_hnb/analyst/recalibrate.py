@@ -31,12 +31,14 @@ def recalibrate(
     rows, _ = outcomes_of(ScoringPass(model, positive, file))
     rows = rows.take(np.flatnonzero(rows.classes != GAP))
     hits, label = rows.classes == positive, model.schema.class_labels[positive]
-    if min(hits.sum(), (~hits).sum()) < _LEAST_ROWS_A_SIDE:
+    weights = np.ones(len(hits)) if rows.weights is None else rows.weights
+    if len(weights):  # a weight of 2 is two rows, but shares that sum to 1 are not one row
+        weights = weights / min(1.0, weights.mean())
+    if min(weights[hits].sum(), weights[~hits].sum()) < _LEAST_ROWS_A_SIDE:
         raise InputError(
             f"{file.source}: it takes {_LEAST_ROWS_A_SIDE} rows whose {model.schema.class_name!r} "
             f"is {label!r}, and {_LEAST_ROWS_A_SIDE} of another class; add rows with a known class"
         )
-    weights = np.ones(len(hits)) if rows.weights is None else rows.weights / rows.weights.mean()
     # With more classes a slope would reorder the rows, since their rivals differ.
     odds, has_slope = log_odds(rows.log_scores, positive), len(model.class_weights) == 2
     slope, shift = _logistic_map(odds, hits.astype(np.float64), weights, has_slope)

@@ -178,6 +178,11 @@ def train(file: Path, output: Path, **options: Any) -> None:
     "--against", type=FILE, metavar="OTHER", help="Compare with another model, on the same rows."
 )
 @click.option(
+    "--against-column",
+    metavar="NAME",
+    help="Compare with the score in this column, whichever way it runs.",
+)
+@click.option(
     "--cost-false-alarm",
     type=float,
     metavar="COST",
@@ -200,6 +205,12 @@ def train(file: Path, output: Path, **options: Any) -> None:
     type=float,
     metavar="P",
     help="Show what a cut-off that you already have yields.",
+)
+@click.option(
+    "--points",
+    type=int,
+    metavar="N",
+    help="The same for a card: flag the rows with N points, and those on the risky side of N.",
 )
 @click.option(
     "-o",
