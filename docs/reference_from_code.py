@@ -1,4 +1,4 @@
-"""A MkDocs hook: completes the reference pages from the --help texts and the docstrings."""
+"""A MkDocs hook: completes the reference page from the --help texts and the docstrings."""
 
 import inspect
 import re
@@ -18,9 +18,9 @@ from weka_hnb.study.report.comparison import Comparison
 
 
 def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
-    makers = {"reference/commands.md": _commands, "reference/python.md": _names}
-    maker = makers.get(page.file.src_uri)
-    return "\n\n".join([markdown, *maker()]) if maker else markdown
+    if page.file.src_uri != "reference.md":
+        return markdown
+    return "\n\n".join([markdown, *_commands(), *_names()])
 
 
 def _commands(group: click.Group = main, name: str = "weka-hnb") -> Iterator[str]:

@@ -49,7 +49,7 @@ PAST = invented(3000, 0)
 
 @pytest.fixture(scope="module")
 def model():
-    fitted = fit_model(PAST, parse_learner("nb"))
+    fitted = fit_model(PAST, parse_learner("nb:bins=10"))
     stored = json.dumps(profile_of(fitted, PAST), allow_nan=False)
     return replace(fitted, training_profile=json.loads(stored))
 
