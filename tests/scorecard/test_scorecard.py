@@ -62,10 +62,9 @@ def test_at_fixed_prior_scales_the_fit_is_penalised_logistic_regression(classes)
     shapes = random.normal(size=(4, 2))
     first = Axis(0, np.arange(4), None, np.ones(4))
     second = Axis(1, np.arange(4), shapes, np.ones(2))
-    outputs = 1 if classes == 2 else classes
     tables = [((first, NO_AXIS), 0.0, 0.7), ((first, second), 0.0, 0.7)]
     rows = Rows.of(codes[:396], y[:396], [4, 4], classes)  # equal classes, so no offset
-    fit = Fit(rows, np.eye(outputs), tables)
+    fit = Fit(rows, tables)
     for _ in range(10):
         fit.finish()
     one_hot = np.eye(4)[rows.codes[:, 0]]
@@ -140,19 +139,20 @@ def test_a_pair_is_found_though_neither_column_says_anything_alone(pairs, auc):
     model = fit_model(rows.take(slice(2000)), ScorecardLearner(pairs=pairs))
     risk = predict(model, rows.take(slice(2000, None)))[:, 1]
     assert roc_auc_score((a * b > 0)[2000:], risk) == pytest.approx(auc, abs=0.05)
-    assert pairs is None or len(model.fitted.form.parts[1].members) == pairs
+    assert pairs is None or len(model.fitted.pairs) == pairs
 
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_tables_are_centred_and_a_pair_says_nothing_about_one_column(classes):
     rows = loans(2000, classes=classes)
     model = fit_model(rows, ScorecardLearner())
-    codes, (lookups, pairs) = model.schema.encode(rows), model.fitted.form.parts
-    assert_allclose(lookups.terms(codes).mean(axis=1), 0, atol=1e-9)
-    assert len(pairs.members)
-    for members, terms in zip(pairs.members, pairs.pair_terms(codes), strict=True):
-        for i in members:
-            groups = pairs.groups_of(i)[codes[:, i]]
+    codes = model.schema.encode(rows)
+    assert_allclose(model.fitted.form.terms(codes).mean(axis=1), 0, atol=1e-9)
+    assert model.fitted.pairs
+    for pair in model.fitted.pairs:
+        terms = pair.at(codes)
+        for bands in pair.axes:
+            groups = bands.groups[codes[:, bands.column]]
             for group in np.unique(groups):
                 assert_allclose(terms[groups == group].mean(axis=0), 0, atol=1e-9)
 

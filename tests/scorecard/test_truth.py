@@ -170,7 +170,7 @@ def test_auto_gives_a_direction_only_where_there_is_one():
     rows = pd.DataFrame(random.normal(size=(4000, 4)), columns=["up", "down", "bowl", "noise"])
     rows["y"] = random.random(4000) < expit(rows.up - np.tanh(rows.down) + rows.bowl**2 - 2)
     told = str(train(rows, positive=True, monotone="auto"))
-    assert "Directions chosen: up up, down down." in told
+    assert "Directions: up up, down down\n" in told
 
 
 @pytest.mark.parametrize("correlation", [0, 0.85])

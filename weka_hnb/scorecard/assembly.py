@@ -1,12 +1,13 @@
 """From a fit to tables that read as reasons: each says what it adds to a typical case."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.learners.counts import Counts
-from weka_hnb.scorecard.axes import NO_AXIS
+from weka_hnb.scorecard.axes import NO_AXIS, Axis
 from weka_hnb.scorecard.fitting import Fit
 from weka_hnb.scorecard.uncertainty import standard_errors
 from weka_hnb.scoring.bands import Bands
@@ -63,65 +64,78 @@ class Order:
         return wide
 
 
-def assembled(rows: Rows, schema: Schema, order: Order, fit: Fit | None = None) -> Fitted:
-    """The fit started from the odds of the classes in its own rows, and this from those of all.
+class Assembly:
+    """A fit's tables in the order of the schema, to be adjusted in place and then ``fitted``.
 
-    That is the correction for their design effects. With no fit, those odds are the model.
+    The fit started from the odds of the classes in its own rows, and this from those of all. That
+    is the correction for their design effects. With no fit, those odds are the model.
     """
-    k, by_class, layout = rows.n_classes, order.counts.classes, layout_of(rows.sizes)
-    constant = np.log(np.where(by_class, by_class, _UNSEEN_CLASS * min(1, rows.weights.max())))
-    singles, errors = np.zeros((2, layout.values, k))
-    directions, pairs, grouped = np.zeros(len(layout), np.int64), [], dict[int, Bands]()
-    tables = zip(fit.design.axes, fit.tables(), standard_errors(fit), strict=True) if fit else ()
-    for (first, second), outputs, spread in tables:
-        table, spread = order.for_classes(outputs), order.for_classes(spread, (1, 1))
-        i, j = order.columns[first.attribute], order.columns[second.attribute]
-        if first is NO_AXIS:
-            constant += table[0, 0]
-        elif second is NO_AXIS:
-            singles[layout.span(i)], errors[layout.span(i)] = table[:, 0], spread[:, 0]
-            directions[i] = order.sign * first.direction
-        else:
-            axes = tuple(
-                grouped.setdefault(at, Bands(at, schema.attributes[at], axis.places))
-                for at, axis in ((i, first), (j, second))
-            )
-            pairs.append(pair_term(axes, table, spread, rows))
-    by_column = [singles[span] for span in layout.spans]
-    for pair in pairs:
-        _purify(pair, by_column)
-    for table, span in zip(by_column, layout.spans, strict=True):
-        mean = np.average(table, axis=0, weights=order.counts.singles[span].sum(axis=1))
-        table -= mean
-        constant += mean
-    form = Product(
-        constant - np.logaddexp.reduce(constant), (Lookups.without_parents(layout, singles),)
-    )
-    no_fill = np.full(len(layout), GAP, np.int16)
-    return Fitted(
-        rows.sizes, no_fill, form, pairs=tuple(pairs), scorecard=JointFit(directions, errors)
-    )
+
+    def __init__(self, rows: Rows, schema: Schema, order: Order, fit: Fit | None) -> None:
+        self._counts, self._layout = order.counts, layout_of(rows.sizes)
+        by_class, spans = order.counts.classes, self._layout.spans
+        unseen = _UNSEEN_CLASS * min(1, rows.weights.max())
+        self.constant = np.log(np.where(by_class, by_class, unseen))
+        self._singles, self._errors = np.zeros((2, self._layout.values, rows.n_classes))
+        self._directions = np.zeros(len(spans), np.int64)
+        self.columns = [self._singles[span] for span in spans]
+        self.pairs: list[Term] = []
+        if fit is None:
+            return
+
+        @cache
+        def bands(axis: Axis) -> Bands:
+            at = order.columns[axis.attribute]
+            return Bands(at, schema.attributes[at], axis.places)
+
+        tables = zip(fit.design.axes, fit.tables(), standard_errors(fit), strict=True)
+        for (first, second), outputs, spread in tables:
+            table, errors = order.for_classes(outputs), order.for_classes(spread, (1, 1))
+            if first is NO_AXIS:
+                self.constant += table[0, 0]
+            elif second is NO_AXIS:
+                at = order.columns[first.attribute]
+                self.columns[at][:] = table[first.places, 0]
+                self._errors[spans[at]] = errors[first.places, 0]
+                self._directions[at] = order.sign * first.direction
+            else:
+                self.pairs.append(_pair_term((bands(first), bands(second)), table, errors, rows))
+
+    def mean(self, column: int) -> Floats:
+        """Of a column's table, over the training rows."""
+        return np.average(self.columns[column], 0, self._counts.single(column).sum(axis=1))
+
+    def centre(self) -> None:
+        for at, table in enumerate(self.columns):
+            self.constant += self.mean(at)
+            table -= self.mean(at)
+
+    def purify(self) -> None:
+        """Move what each pair says about one of its columns alone into that column's table.
+
+        No score changes, and a pair's mean becomes 0 in each group of either column.
+        """
+        for pair in self.pairs:
+            assert pair.rows is not None
+            table, seen = pair.log_values[:-1, :-1], pair.rows[:-1, :-1] / pair.rows.sum()
+            normal = np.block([[np.diag(seen.sum(1)), seen], [seen.T, np.diag(seen.sum(0))]])
+            weighted = table * seen[..., None]
+            sums = np.vstack((weighted.sum(axis=1), weighted.sum(axis=0)))
+            means = np.split(np.linalg.lstsq(normal, sums, 1e-12)[0], [len(seen)])
+            table -= means[0][:, None] + means[1]
+            for bands, mean in zip(pair.axes, means, strict=True):
+                self.columns[bands.column] += mean[bands.groups]
+
+    def fitted(self, log_prior: Floats) -> Fitted:
+        form = Product(log_prior, (Lookups.without_parents(self._layout, self._singles),))
+        no_fill = np.full(len(self.columns), GAP, np.int16)
+        joint = JointFit(self._directions, self._errors)
+        return Fitted(self._layout.sizes, no_fill, form, pairs=tuple(self.pairs), scorecard=joint)
 
 
-def pair_term(axes: tuple[Bands, ...], values: Floats, errors: Floats, rows: Rows) -> Term:
+def _pair_term(axes: tuple[Bands, ...], values: Floats, errors: Floats, rows: Rows) -> Term:
     """With the training weight of each class at each pair of bands."""
     first, second = (bands.groups.take(rows.codes[:, bands.column]) for bands in axes)
     places = (first * values.shape[1] + second) * rows.n_classes + rows.classes
     weights = np.bincount(places, rows.weights, values.size).reshape(values.shape)
     return Term.padded(axes, values, weights, errors)
-
-
-def _purify(pair: Term, singles: list[Floats]) -> None:
-    """Move what a pair says about one of its columns alone into that column's table.
-
-    No score changes, and the pair's mean becomes 0 in each group of either column.
-    """
-    assert pair.rows is not None
-    table, seen = pair.log_values[:-1, :-1], pair.rows[:-1, :-1] / pair.rows.sum()
-    normal = np.block([[np.diag(seen.sum(axis=1)), seen], [seen.T, np.diag(seen.sum(axis=0))]])
-    weighted = table * seen[..., None]
-    sums = np.vstack((weighted.sum(axis=1), weighted.sum(axis=0)))
-    means = np.split(np.linalg.lstsq(normal, sums, 1e-12)[0], [len(seen)])
-    table -= means[0][:, None] + means[1]
-    for bands, mean in zip(pair.axes, means, strict=True):
-        singles[bands.column] += mean[bands.groups]

@@ -16,6 +16,7 @@ _ROUGH_IN_PAIRS = 0.6
 _APART = 0.3  # of a label, a gap or a common value, which need not be like any other
 _APART_IN_PAIRS = 0.9
 _EACH_BIN = 0.02
+_ROUGH_IN_CARDS, _EACH_BAND = 1.5, 0.1  # where a band that is in no order has 1
 # Distances along a column, whose length is 1.
 _SMOOTH_REACH = 0.25
 _ROUGH_REACH = 0.5
@@ -52,8 +53,7 @@ class Ruler:
 
     def __init__(self, place: int, attribute: Attribute, weights: Floats, direction: int) -> None:
         self._place, self.direction = place, direction
-        self.shares = np.maximum(weights / weights.sum(), _LEAST_SHARE)
-        self.shares /= self.shares.sum()
+        self.shares = _shares(weights)
         n = regular_values(attribute)
         self.ordered = n = n if has_order(attribute) and (n <= _MOST_ORDERED or direction) else 0
         shares = self.shares[:n] / self.shares[:n].sum()
@@ -82,7 +82,7 @@ class Ruler:
             return Axis(self._place, places, None, self._apart)
         covariance = np.diag(self._apart + _EACH_BIN * (places < n))
         covariance[:n, :n] += _along(self._positions, self._line, _ROUGH)
-        shapes, variances = main_shapes(covariance, self.shares, len(places))
+        shapes, variances = _main_shapes(covariance, self.shares, len(places))
         return Axis(self._place, places, shapes, variances, self.direction, self.shares[:n])
 
     def coarse(self) -> Axis:
@@ -99,7 +99,7 @@ class Ruler:
         runs = slice(len(positions))
         covariance[runs, runs] += _along(positions, means(self._line), _ROUGH_IN_PAIRS)
         most = _SHAPES_IN_PAIRS if n else _MOST_LABELS
-        return Axis(self._place, groups, *main_shapes(covariance, weights, most))
+        return Axis(self._place, groups, *_main_shapes(covariance, weights, most))
 
     def _groups(self) -> Ints:
         n, begins = self.ordered, np.ones(len(self.shares), np.bool_)
@@ -110,6 +110,25 @@ class Ruler:
             kept = self.shares > np.sort(self.shares)[-_MOST_LABELS] * (1 + 1e-9)
             return np.where(kept, kept.cumsum() - 1, kept.sum())
         return begins.cumsum() - 1
+
+
+def axis_of_bands(
+    place: int, attribute: Attribute, bands: Ints, weights: Floats, direction: int
+) -> Axis:
+    """A card's column, with the band of each code and the weight of each band."""
+    shares = _shares(weights)
+    in_order = shares[: bands[: regular_values(attribute)].max() + 1]
+    covariance = np.eye(len(shares))
+    if has_order(attribute):
+        n, positions = len(in_order), (in_order.cumsum() - in_order / 2) / in_order.sum()
+        rough = np.exp(-np.abs(positions[:, None] - positions))
+        covariance[:n, :n] = _ROUGH_IN_CARDS * rough + _EACH_BAND * np.eye(n)
+    return Axis(place, bands, *_main_shapes(covariance, shares, len(shares)), direction, in_order)
+
+
+def _shares(weights: Floats) -> Floats:
+    shares = np.maximum(weights / weights.sum(), _LEAST_SHARE)
+    return shares / shares.sum()
 
 
 def _standard_scores(cuts: Floats, shares: Floats) -> Floats:
@@ -134,7 +153,7 @@ def _along(positions: Floats, line: Floats, rough: float) -> Floats:
     )
 
 
-def main_shapes(covariance: Floats, shares: Floats, most: int) -> tuple[Floats, Floats]:
+def _main_shapes(covariance: Floats, shares: Floats, most: int) -> tuple[Floats, Floats]:
     """Shapes and their variances. Over the training rows they are centred and uncorrelated."""
     means, roots = covariance @ shares, np.sqrt(shares)
     centred = covariance - means[:, None] - means + shares @ means

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from weka_hnb.core import threads
 from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
 from weka_hnb.learners.learner import Learned
 from weka_hnb.scorecard.bins import has_order, regular_values, round_cuts
@@ -13,8 +14,6 @@ from weka_hnb.scorecard.grades import in_order_of_grades
 from weka_hnb.scorecard.settings import Choices, Mask, Settings
 from weka_hnb.scorecard.stepwise import Draft, Pieces, Sample, renumbered
 from weka_hnb.scoring.card import Scale
-from weka_hnb.scoring.shapes import Product
-from weka_hnb.scoring.terms import Lookups
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Table
@@ -33,6 +32,7 @@ _MOST_BREACH = 4.0  # in chi-squared: an effect that turns back by more has no o
 class Search:
     """Settings for cards of any size that come near one full scorecard."""
 
+    @threads.one_blas_thread()
     def __init__(
         self,
         full: Learned,
@@ -45,9 +45,6 @@ class Search:
     ) -> None:
         """``observed`` weighs the rows by their evidence. ``fixed`` columns have given cuts."""
         fitted, codes, names = full.fitted, full.rows.codes, full.schema.names
-        assert isinstance(fitted.form, Product)
-        (lookups,) = fitted.form.parts
-        assert isinstance(lookups, Lookups)
         sizes = observed @ np.abs(fitted.terms(codes)).sum(axis=2)
         # The full scorecard's order does not depend on that of the columns, and nor may this.
         strongest = sorted(range(len(names)), key=lambda i: (-np.float32(sizes[i]), names[i]))
@@ -67,7 +64,7 @@ class Search:
         support = observed / min(_LEAST_ROWS, _LEAST_SHARE * observed.sum())
         drawn, sample = _sample(rows, chances, support)
         information = _information(chances, observed)
-        effects = lookups.terms(codes)
+        effects = fitted.form.naive.terms(codes)
         self._pieces, pieces = [], []
         for at, i in enumerate(columns):
             by_code = _ByCode(attributes[at], rows.codes[:, at], support, information, effects[i])
@@ -86,6 +83,7 @@ class Search:
         self._draft = Draft(pieces, offered, most_rules, sample, len(names))
         self._has_grown = False
 
+    @threads.one_blas_thread()
     def settings(self, lines: int) -> Settings:
         """The first call searches with care. Later ones start from its card, and are quick."""
         draft = self._draft.resized(lines, 0 if self._has_grown else _ROUNDS)

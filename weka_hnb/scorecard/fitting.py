@@ -8,21 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats, Ints, probabilities
-from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.descent import minimise
 from weka_hnb.scorecard.axes import NO_AXIS, Axis
 from weka_hnb.scorecard.design import Axes, Design
 from weka_hnb.table.codes import Rows
 
 USUAL_PRIOR_SCALE = 0.5
-CONSTANT_PRIOR_SCALE = 10.0
+_CONSTANT_PRIOR_SCALE = 10.0
+CONSTANT = (NO_AXIS, NO_AXIS), 0.0, _CONSTANT_PRIOR_SCALE  # as a table for a Fit
 # Each factor of a variance has a scaled inverse chi-squared prior about 1, with these degrees of
 # freedom. The more it has, the more data it takes for a part to depart from its whole.
 _PRIOR_FREEDOM_KIND = 0.2
 _PRIOR_FREEDOM_COLUMN = 2.0
 _PRIOR_FREEDOM_PAIR = 4.0
 _PRIOR_FREEDOM_DIRECTION = 2.0
-_PRIOR_FREEDOM_BAND = 1.0
+_PRIOR_FREEDOM_OCTAVE = 1.0
+_HELD_AT_ONE = 1e9
 _SWEEPS = 4
 # Degrees of freedom are counted coefficient by coefficient. That overcounts where the classes are
 # nearly separated, and is too lenient with noise. So they are inflated, as in smoothing by GCV. The
@@ -30,7 +31,10 @@ _SWEEPS = 4
 _INFLATION = (0.4, 1.5)
 _INFLATION_FOR_NEW = (0.5, 1.1)
 
-_STEPS = 20
+_MOST_LOG_ODDS = 700  # beyond which odds overflow
+_FEW_CLASSES = 32
+# By the number of classes. With hundreds a step is dear, and the later ones gain next to nothing.
+_STEPS = {50: 20, 300: 8}
 _TOLERANCE = 1e-5
 _STIFFNESS = 4  # of the penalty on a breach of direction, in curvatures of the loss
 _LEAST_CURVATURE = 1e-9
@@ -77,21 +81,24 @@ class _Monotone:
 
 
 class Fit:
-    """Coefficients have a column for each direction, and ``directions`` turns those into outputs.
+    """Two classes have one output, the log-odds of the second. More classes have one each.
 
-    Two classes have one output, the log-odds of the second. More classes have one each. A
-    coefficient's prior variance is that of its shape times its entry in ``prior_scales``.
+    Coefficients have a column for each output, and then one for each of the ``shared`` directions,
+    along which several outputs move at once. A coefficient's prior variance is that of its shape
+    times its entry in ``prior_scales``.
     """
 
     def __init__(
         self,
         rows: Rows,
-        directions: Floats,
         tables: Sequence[tuple[Axes, Floats | float, Floats | float]],
+        shared: Floats | None = None,
     ) -> None:
         """Each of ``tables`` is its axes, and the coefficients and scales to start from."""
-        self.design, self.directions = Design([table[0] for table in tables], rows), directions
-        self.coefficients = np.empty((len(self.design.owners), len(directions)))
+        self.design = Design([table[0] for table in tables], rows)
+        self.outputs = 1 if rows.n_classes == 2 else rows.n_classes
+        self.shared = np.empty((0, self.outputs)) if shared is None else shared
+        self.coefficients = np.empty((len(self.design.owners), self.outputs + len(self.shared)))
         self.prior_scales = np.empty_like(self.coefficients)
         own = map(self.design.by_table, (self.coefficients, self.prior_scales))
         for (_, *start), coefficients, prior_scales in zip(tables, *own, strict=True):
@@ -111,7 +118,13 @@ class Fit:
 
     def cells(self, coefficients: Floats | None = None) -> Floats:
         given = self.coefficients if coefficients is None else coefficients
-        return self.design.cells_of(given @ self.directions)
+        return self.design.cells_of(self.by_output(given))
+
+    def by_output(self, coefficients: Floats) -> Floats:
+        return coefficients[:, : self.outputs] + coefficients[:, self.outputs :] @ self.shared
+
+    def _by_direction(self, slopes: Floats) -> Floats:
+        return np.hstack((slopes, slopes @ self.shared.T))
 
     def tables(self) -> list[Floats]:
         cells = self.cells()
@@ -122,13 +135,11 @@ class Fit:
     def chances(self) -> Floats:
         """Each row's probabilities of the classes."""
         cells = self.cells()
-        scores = np.concatenate([self.design.scores(cells, each) for each in self.design.blocks])
-        scores += self._offset
-        return probabilities(scores * [-0.5, 0.5] if scores.shape[1] == 1 else scores)
+        return np.concatenate([self._chances(cells, block) for block in self.design.blocks])
 
     def residuals(self) -> Floats:
         rows = self.design.rows
-        return np.eye(rows.n_classes)[rows.classes] - self.chances()
+        return (rows.classes[:, None] == np.arange(rows.n_classes)) - self.chances()
 
     def curvature(self) -> Floats:
         """The second derivative of the log loss by each coefficient."""
@@ -162,22 +173,35 @@ class Fit:
     def inflation_for_new(self) -> float:
         return float(np.interp(self._unexplained, (0, 1), _INFLATION_FOR_NEW))
 
-    def _errors(self, cells: Floats, block: slice) -> tuple[float, Floats]:
-        rows, scores = self.design.rows, self.design.scores(cells, block)
-        return _log_loss(scores, self._offset, rows.classes[block], rows.weights[block]), scores
+    def _chances(self, cells: Floats, block: slice) -> Floats:
+        scores = self.design.scores(cells, block) + self._offset
+        if self.outputs > 1:  # numpy is slow along an axis that is short and innermost
+            return probabilities(
+                np.asfortranarray(scores) if self.outputs < _FEW_CLASSES else scores
+            )
+        odds = np.exp(scores[:, 0].clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS))
+        return (np.array([np.ones_like(odds), odds]) / (1 + odds)).T
+
+    def _errors(self, chances: Floats, block: slice) -> tuple[float, Floats]:
+        """The block's log loss, and its slopes by each row's outputs. It uses up ``chances``."""
+        classes, weights = self.design.rows.classes[block], self.design.rows.weights[block]
+        actual = np.arange(len(classes)), classes
+        loss = -weights @ np.log(chances[actual] + np.finfo(float).tiny)
+        chances[actual] -= 1
+        return loss, weights[:, None] * chances[:, -self.outputs :]
 
     def derivatives(self, design: Design, some: range | None = None) -> tuple[Floats, Floats]:
         """The first and second of the present log loss, by each coefficient of ``design``."""
-        cells, rows, directions = self.cells(), design.rows, self.directions
+        cells = self.cells()
 
         def by_row(block: slice) -> Floats:
-            (_, errors), weights = self._errors(cells, block), rows.weights[block, None]
-            outputs = np.arange(rows.n_classes)[-errors.shape[1] :]
-            chances = errors / weights + (rows.classes[block, None] == outputs)
-            spread = chances @ (directions**2).T - (chances @ directions.T) ** 2
-            return np.hstack((errors @ directions.T, weights * np.maximum(spread, 0)))
+            chances = self._chances(cells, block)
+            own = chances[:, -self.outputs :]
+            variances = np.hstack((own, own @ self.shared.T**2)) - self._by_direction(own) ** 2
+            curvatures = design.rows.weights[block, None] * np.maximum(variances, 0)
+            return np.hstack((self._by_direction(self._errors(chances, block)[1]), curvatures))
 
-        first, second = np.hsplit(design.sums(by_row, 2 * len(directions), some), 2)
+        first, second = np.hsplit(design.sums(by_row, 2 * self.coefficients.shape[1], some), 2)
         return design.onto_shapes(first), design.onto_shapes(second, squared=True)
 
     def _descend(self, curvature: Floats) -> None:
@@ -193,7 +217,7 @@ class Fit:
             losses = [(pull * coefficients).sum() / 2]
 
             def errors_of(block: slice) -> Floats:
-                loss, errors = self._errors(cells, block)
+                loss, errors = self._errors(self._chances(cells, block), block)
                 losses.append(loss)
                 return errors
 
@@ -201,10 +225,11 @@ class Fit:
             self._unexplained = math.fsum(losses[1:]) / self._entropy
             for limit in self._limits:
                 losses.append(limit.penalise(cells, by_cell, stiffness))
-            slopes = design.onto_shapes(by_cell) @ self.directions.T
+            slopes = self._by_direction(design.onto_shapes(by_cell))
             return math.fsum(losses), ((slopes + pull) * scale).ravel()
 
-        found = minimise(objective, start.size, _TOLERANCE, _STEPS)
+        steps = round(np.interp(self.outputs, list(_STEPS), list(_STEPS.values())))
+        found = minimise(objective, start.size, _TOLERANCE, steps)
         self.coefficients = start + scale * found.reshape(start.shape)
         for limit in self._limits:
             limit.tighten(self.cells(), stiffness)
@@ -215,32 +240,35 @@ class Fit:
         A prior scale is a product of such factors, one for each whole that the coefficient is a
         part of. Each is drawn towards 1, so a small table borrows from the others of its kind.
         """
-        design, width = self.design, len(self.directions)
+        design, width = self.design, self.coefficients.shape[1]
         known = curvature * design.variances[:, None] * self.prior_scales / self._active
-        squares = self.coefficients**2 / design.variances[:, None]
+        squares = self.coefficients**2 / design.variances[:, None] / USUAL_PRIOR_SCALE
         freedom = self._active * known / (1 + known)
         freedom *= np.interp(self._unexplained, (0, 1), _INFLATION)
         self.freedom = np.bincount(design.owners, freedom.sum(axis=1), len(design.axes))
 
-        # A band is an octave of a column's shapes, from the smoothest to the roughest.
-        kinds = np.array([sum(axis is not NO_AXIS for axis in both) for both in design.axes])
-        banded = (kinds == 1) & [first.shapes is not None for first, _ in design.axes]
+        # A column's shapes fall into octaves, from the smoothest to the roughest. The coefficients
+        # of one octave, or of any other table, are a run and have one scale for each direction.
+        columns_read = np.array([sum(axis is not NO_AXIS for axis in both) for both in design.axes])
+        has_octaves = (columns_read == 1) & [first.shapes is not None for first, _ in design.axes]
         ranks = np.arange(len(design.owners)) - np.searchsorted(design.owners, design.owners)
-        octaves = np.log2(ranks // 2 + 1).astype(np.int64) * banded[design.owners]
+        octaves = np.log2(ranks // 2 + 1).astype(np.int64) * has_octaves[design.owners]
         begins = (ranks == 0) | (np.diff(octaves, prepend=0) > 0)
         firsts = np.flatnonzero(begins)
-        squares, freedom = np.add.reduceat(squares, firsts), np.add.reduceat(freedom, firsts)
         table, direction = design.owners[firsts, None], np.arange(width)
-        freedom[kinds[table[:, 0]] == 0] = squares[kinds[table[:, 0]] == 0] = 0
+        kind, run = columns_read[table], np.arange(len(firsts))[:, None]
+        is_constant, is_pair = kind == 0, kind == 2
+        squares, freedom = (np.add.reduceat(x, firsts) * ~is_constant for x in (squares, freedom))
+        of_direction = _PRIOR_FREEDOM_DIRECTION if width > 1 else _HELD_AT_ONE
         wholes: list[tuple[Ints, Floats | float]] = [
-            (kinds[table], _PRIOR_FREEDOM_KIND),
-            *([(direction, _PRIOR_FREEDOM_DIRECTION)] if width > 1 else []),
-            (table, np.where(kinds == 2, _PRIOR_FREEDOM_PAIR, _PRIOR_FREEDOM_COLUMN)[table]),
-            *([(table * width + direction, _PRIOR_FREEDOM_DIRECTION)] if width > 1 else []),
-            (np.arange(len(table))[:, None], np.where(banded, _PRIOR_FREEDOM_BAND, 1e9)[table]),
+            (kind, _PRIOR_FREEDOM_KIND),
+            (direction, of_direction),
+            (table, np.where(is_pair, _PRIOR_FREEDOM_PAIR, _PRIOR_FREEDOM_COLUMN)),
+            (table * width + direction, of_direction),
+            (run, np.where(has_octaves[table], _PRIOR_FREEDOM_OCTAVE, _HELD_AT_ONE)),
         ]
-        prior_scales = USUAL_PRIOR_SCALE * _factors(squares / USUAL_PRIOR_SCALE, freedom, wholes)
-        self.prior_scales = np.where(kinds[table], prior_scales, CONSTANT_PRIOR_SCALE)[
+        by_run = USUAL_PRIOR_SCALE * _factors(squares, freedom, wholes)
+        self.prior_scales = np.where(is_constant, _CONSTANT_PRIOR_SCALE, by_run)[
             begins.cumsum() - 1
         ]
 
@@ -255,38 +283,8 @@ def _factors(
     for _ in range(_SWEEPS):
         for level, groups in enumerate(groupings):
             product /= factors[level]
-            sums, prior_freedom = (
-                np.bincount(groups.ravel(), (squares / product).ravel()),
-                wholes[level][1],
-            )
+            sums = np.bincount(groups.ravel(), (squares / product).ravel())
+            prior_freedom = wholes[level][1]
             factors[level] = (sums[groups] + prior_freedom) / (known[level] + prior_freedom)
             product *= factors[level]
     return product
-
-
-@Kernel
-def _log_loss(scores: Floats, offset: Floats, classes: Ints, weights: Floats) -> float:
-    """Summed over the rows. Its slopes take the place of the scores."""
-    n, k = scores.shape
-    loss = 0.0
-    for r in range(n):
-        weight = weights[r]
-        if k == 1:
-            score = scores[r, 0] + offset[0]
-            odds = np.exp(-abs(score))
-            chance = (1.0 if score > 0 else odds) / (1 + odds)
-            loss += weight * (np.log(1 + odds) + max(score, 0.0) - classes[r] * score)
-            scores[r, 0] = weight * (chance - classes[r])
-            continue
-        best, total = -np.inf, 0.0
-        for c in range(k):
-            scores[r, c] += offset[c]
-            best = max(best, scores[r, c])
-        loss += weight * (best - scores[r, classes[r]])
-        for c in range(k):
-            scores[r, c] = np.exp(scores[r, c] - best)
-            total += scores[r, c]
-        loss += weight * np.log(total)
-        for c in range(k):
-            scores[r, c] = weight * (scores[r, c] / total - (c == classes[r]))
-    return loss

@@ -105,7 +105,7 @@ def with_pairs(fit: Fit, candidates: Candidates, most: int) -> Fit:
     gains, prior_scales = fit.gains(offered, slopes, fit.inflation_for_new * curvature)
     chosen = _best(gains, is_clear | (is_weak & (gains > 0)), room)
     new = [(offered.axes[t], 0.0, prior_scales[t]) for t in chosen]
-    return Fit(design.rows, fit.directions, [*kept, *new]) if new or paired else fit
+    return Fit(design.rows, [*kept, *new], fit.shared) if new or paired else fit
 
 
 def _dispersion(fit: Fit) -> float:
@@ -143,7 +143,7 @@ def _held_out_z(
         steps = -slopes[theirs] / (curvature[theirs] + 1 / prior)
         score -= (steps * held_out[0][theirs]).sum()
         design = Design([offered.axes[t] for t in chosen], rows, keep_cells=False)
-        cells = design.cells_of(steps @ fit.directions)
+        cells = design.cells_of(fit.by_output(steps))
         for block in blocks_of(fold):
             moves = design.scores(cells, block)
             own = residuals[block, -moves.shape[1] :]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,11 +13,10 @@ from weka_hnb.core.arrays import Ints
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
 from weka_hnb.learners.learner import Learned, Learner, flag
-from weka_hnb.scorecard.assembly import Order, assembled
+from weka_hnb.scorecard.assembly import Assembly, Order
 from weka_hnb.scorecard.axes import Ruler
 from weka_hnb.scorecard.bins import binned, labelled
 from weka_hnb.scorecard.card import fit_card
-from weka_hnb.scorecard.card_choices import choices_for
 from weka_hnb.scorecard.card_search import Search
 from weka_hnb.scorecard.evidence import Evidence, WeightsAre, evidence_of
 from weka_hnb.scorecard.fitting import Fit
@@ -140,32 +138,25 @@ class ScorecardLearner(Learner):
             return
         evidence, rows = evidence_in_table(table, left_out, self.weights_are)
         observed = evidence.observed(rows)
-
         positive = self._positive(table.target.name, table.target.labels)
-        read = partial(choices_for, table=table, left_out=left_out or {}, positive=positive)
         if self.settings:
-            with threads.one_blas_thread():
-                card = fit_card(read, Settings.read(Path(self.settings)), table, observed, {})
-            yield card
-            yield from super().fits(table, left_out)
+            settings = Settings.read(Path(self.settings))
+            yield fit_card(settings, table, left_out or {}, observed, positive, trends={})
             return
-        assert self.lines
         full = next(super().fits(table, left_out))
         most_rules = MOST_LINES if self.pairs is None else self.pairs
-        with threads.one_blas_thread():
-            search = Search(
-                full, table, observed, most_rules, self.cuts or (), self._scale, positive
-            )
+        search = Search(full, table, observed, most_rules, self.cuts or (), self._scale, positive)
 
-        def card_of_size(lines: int) -> Learned:
-            with threads.one_blas_thread():
-                return fit_card(read, search.settings(lines), table, observed, search.trends)
+        def card(lines: int) -> Learned:
+            settings = search.settings(lines)
+            return fit_card(settings, table, left_out or {}, observed, positive, search.trends)
 
-        yield card_of_size(self.lines)
+        assert self.lines
+        yield card(self.lines)
         yield full
         for lines in _SIZES_COMPARED:
             if lines != self.lines and lines <= max(30, 1.5 * self.lines):
-                yield card_of_size(lines)
+                yield card(lines)
 
     def schema(self, table: Table, left_out: dict[str, str] | None = None) -> Schema:
         weight = len(table) if table.weights is None else table.weights.sum()
@@ -189,14 +180,16 @@ class ScorecardLearner(Learner):
         schema = Schema(attributes, table.target.name, tuple(table.target.labels), left_out)
         return schema.with_missing(self.missing)
 
+    @threads.one_blas_thread()
     def fit_encoded(self, rows: Rows, schema: Schema) -> Fitted:
-        order = Order.of(rows, schema)
-        if len(order.classes) < 2 or not order.columns:
-            return assembled(rows, schema, order)
-        with threads.one_blas_thread():
+        order, fit = Order.of(rows, schema), None
+        if len(order.classes) > 1 and order.columns:
             evidence = evidence_of(order.applied_to(rows), self.weights_are)
             fit = self._searched(evidence.observations, order, schema)
-            return assembled(rows, schema, order, fit)
+        tables = Assembly(rows, schema, order, fit)
+        tables.purify()
+        tables.centre()
+        return tables.fitted(tables.constant - np.logaddexp.reduce(tables.constant))
 
     def _searched(self, cases: Rows, order: Order, schema: Schema) -> Fit:
         sign = order.sign * (1 if self._positive(schema.class_name, schema.class_labels) else -1)

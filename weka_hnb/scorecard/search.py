@@ -6,11 +6,10 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.scorecard.axes import NO_AXIS, Axis, Ruler
-from weka_hnb.scorecard.fitting import CONSTANT_PRIOR_SCALE, USUAL_PRIOR_SCALE, Fit, closest_trend
+from weka_hnb.scorecard.fitting import CONSTANT, USUAL_PRIOR_SCALE, Fit, closest_trend
 from weka_hnb.scorecard.pairs import FOLDS, Candidates, with_pairs
 from weka_hnb.table.codes import Rows
 
-_CONSTANT = (NO_AXIS, NO_AXIS)
 _ROUNDS_ALONE = 3
 _ROUNDS_STRETCHED = 2
 _ROUNDS_WITH_PAIRS = (4, 2)  # pairs join in two batches, the second on what the first leaves
@@ -53,19 +52,17 @@ def _find_directions(fit: Fit, rulers: list[Ruler]) -> None:
 
 def _alone(rows: Rows, rulers: list[Ruler]) -> Fit:
     singles = [((ruler.fine(), NO_AXIS), 0.0, USUAL_PRIOR_SCALE) for ruler in rulers]
-    outputs = 1 if rows.n_classes == 2 else rows.n_classes
-    fit = Fit(rows, np.eye(outputs), [*singles, (_CONSTANT, 0.0, CONSTANT_PRIOR_SCALE)])
+    fit = Fit(rows, [*singles, CONSTANT])
     fit.improve(_ROUNDS_ALONE)
     return fit
 
 
 def _stretched(fit: Fit, rulers: list[Ruler]) -> Fit:
     """The same tables on new axes. Many classes also get the direction in which most differ."""
-    directions = fit.directions
-    if len(directions) > 1:
+    shared, tables = fit.shared, []
+    if fit.outputs > 1:
         spread = fit.coefficients[:-1] - fit.coefficients[:-1].mean(axis=1, keepdims=True)
-        directions = np.vstack((directions, np.linalg.eigh(spread.T @ spread)[1][:, -1]))
-    tables, widen = [], np.eye(*directions.shape[::-1])
+        shared = np.linalg.svd(spread, full_matrices=False)[2][:1]
     present = zip(fit.design.axes, fit.tables(), fit.design.by_table(fit.prior_scales), strict=True)
     for ruler, ((axis, _), table, prior_scales) in zip([*rulers, None], present, strict=True):
         coefficients = table[:, 0]
@@ -74,8 +71,14 @@ def _stretched(fit: Fit, rulers: list[Ruler]) -> Fit:
                 ruler.stretch(table[:, 0])
                 axis = ruler.fine()
             coefficients = _coefficients(table[:, 0], axis, ruler)
-        tables.append(((axis, NO_AXIS), coefficients @ widen, float(prior_scales[:2].mean())))
-    return Fit(fit.design.rows, directions, tables)
+        tables.append(
+            (
+                (axis, NO_AXIS),
+                np.pad(coefficients, [(0, 0), (0, len(shared))]),
+                float(prior_scales[:2].mean()),
+            )
+        )
+    return Fit(fit.design.rows, tables, shared)
 
 
 def _coefficients(table: Floats, axis: Axis, ruler: Ruler) -> Floats:

@@ -17,11 +17,9 @@ _MOST_ROWS = 3000
 
 def standard_errors(fit: Fit) -> list[Floats]:
     """For each table, in its shape."""
-    design, curvature = fit.design, fit.curvature()
-    precision = 1 / (design.variances[:, None] * fit.prior_scales)
-    if len(fit.directions) > 1:  # a coefficient for each class, whatever the directions
-        k = fit.directions.shape[1]
-        curvature, precision = curvature[:, :k], 1 / (1 / precision @ fit.directions**2)
+    design, curvature = fit.design, fit.curvature()[:, : fit.outputs]
+    own, along_shared = np.hsplit(design.variances[:, None] * fit.prior_scales, [fit.outputs])
+    precision = 1 / (own + along_shared @ fit.shared**2)
     known = (curvature / precision).mean(axis=1)
     has_many_labels = [first.shapes is None and first.length > 1 for first, _ in design.axes]
     known[np.array(has_many_labels)[design.owners]] = 0
@@ -38,9 +36,9 @@ def standard_errors(fit: Fit) -> list[Floats]:
         for output, roots in enumerate(np.sqrt(curvature[joint]).T):
             hessian = correlations * np.outer(roots, roots) + np.diag(precision[joint, output])
             covariance = np.linalg.inv(hessian)
-            for table, own in shapes.items():
+            for table, its in shapes.items():
                 block = covariance[np.ix_(owners == table, owners == table)]
-                variances[table][..., output] += (own @ block * own).sum(axis=2)
+                variances[table][..., output] += (its @ block * its).sum(axis=2)
     return [np.sqrt(np.maximum(each, 0)) for each in variances]
 
 
