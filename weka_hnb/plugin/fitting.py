@@ -1,11 +1,11 @@
-"""The worker's one job: from a request that holds rows to a reply that holds tables.
+"""The worker's one job: from a request that holds rows to a model, or to the columns' merits.
 
-Rows come ``coded``, as Weka's filters left them, or ``raw``. For raw rows the learner chooses the
-encoding, and the reply's ``columns`` tell Java how to apply it.
+The learner chooses the encoding, and the reply's ``columns`` tell Java how to apply it.
 """
 
 import sys
 import sysconfig
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,93 +14,78 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.options import split_options
-from weka_hnb.learners.learner import BayesLearner, Learner
-from weka_hnb.learners.training import fit_model
+from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.training import fit_model, usable_rows
+from weka_hnb.plugin.text import code_names, model_text
 from weka_hnb.registry import parse_learner
-from weka_hnb.render.card import card_section
-from weka_hnb.render.document import Document
-from weka_hnb.render.terminal import to_text
 from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.bands import Bands
-from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.fitted import Fitted
-from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.packing import pack
 from weka_hnb.scoring.shapes import Product
-from weka_hnb.table.codes import Rows, layout_of
+from weka_hnb.selection.matrix import Matrix
+from weka_hnb.selection.methods import Method
+from weka_hnb.selection.ranking import best_first
+from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
 
-_WIDEST_CARD = 10_000  # Weka's window scrolls
+_JUDGED_ALONE = ("ig", "gr", "su", "cs", "rf")
 
 Message = dict[str, Any]
 
 
 def answer(request: Message) -> Message:
     """The reply, which is ``{"error": text}`` for a fault that the user can put right."""
+    start = time.process_time()
     try:
-        weights = request["weights"]
+        weights = request["weights"].astype(np.float64)
         if not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError("row weights must be finite and not negative")
-        if "coded" in request:
-            learner = parse_learner(request["learner"])
-            return _reply(learner, _fit_coded(learner, request))
+        columns = tuple(map(_column, request["columns"]))
+        table = usable_rows(
+            Table("the data", columns, weights=None if (weights == 1).all() else weights)
+        )
+        if "method" in request:
+            return _merits(table, request)
         named = request["options"].get("folder")
         folder = Path(named) if named else None
         with _fresh_imports(split_options(request["learner"])[0], folder):
-            return _answer_raw(parse_learner(request["learner"], folder), request)
+            model = _model(table, parse_learner(request["learner"], folder), request)
+        return {"model": model, "seconds": np.array([time.process_time() - start])}
     except InputError as error:
         return {"error": str(error)}
     except MemoryError:
         return {"error": "Python ran out of memory; use fewer rows, attributes or bins"}
 
 
-def _fit_coded(learner: Learner, request: Message) -> Fitted:
-    assert isinstance(learner, BayesLearner)
-    coded, classes = request["coded"], request["classes"]
-    sizes, n_classes = coded["sizes"], len(request["class"]["labels"])
-    # First, so that a refusal names the attributes, and every code is known to fit 16 bits.
-    learner.check_size(sizes, n_classes, coded["names"])
-    codes = np.array(coded["columns"], np.int16).reshape(len(sizes), len(classes)).T
-    rows = Rows.of(codes, classes, sizes, n_classes, request["weights"])
-    return learner.fit(rows, coded["fill"].astype(np.int16))
-
-
-def _answer_raw(learner: Learner, request: Message) -> Message:
-    target = _column({**request["class"], "kind": "nominal", "values": request["classes"]})
-    weights = request["weights"].astype(np.float64)
-    if not (request["raw"] and weights.any()):
-        return _reply(learner, _prior_alone(target, weights)) | {"columns": []}
-    columns = (*map(_column, request["raw"]), target)
-    table = Table("the data", columns, weights=None if (weights == 1).all() else weights)
-    model, positive = fit_model(table, learner), len(target.labels) - 1
-    if request["options"].get("unknown") == "worst":
-        model = with_unknown_as_worst(model, positive)
-    sent = {each["name"]: each for each in request["raw"]}
-    encodings = [_encoding(model, i, sent[name]) for i, name in enumerate(model.schema.names)]
-    reply = _reply(learner, model.fitted) | {"columns": encodings}
-    if card := card_of(model, positive):
-        reply["card"] = to_text(Document("", [], [], [card_section(card)]), _WIDEST_CARD)
-    return reply
-
-
 def _column(sent: Message) -> Column:
     values = sent["values"].astype(np.int32 if sent["kind"] == "nominal" else np.float64)
-    return Column(sent["name"], sent["kind"], values, sent.get("labels", ()))
+    return Column(sent["name"], sent["kind"], values, tuple(sent.get("labels", ())))
 
 
-def _prior_alone(target: Column, weights: Floats) -> Fitted:
-    """Weka's meta-classifiers may hand on no rows, or no attributes."""
-    counts = np.bincount(target.values, weights, len(target.labels)) + 1
-    nothing = np.empty(0, np.int16)
-    return Fitted(nothing.astype(np.int64), nothing, Product(np.log(counts / counts.sum()), ()))
+def _model(table: Table, learner: Learner, request: Message) -> Message:
+    if not (len(table) and table.attributes):  # as Weka's meta-classifiers may hand on
+        counts = np.bincount(table.target.values, table.weights, len(table.target.labels)) + 1
+        nothing = np.empty(0, np.int16)
+        prior = Fitted(nothing, nothing, Product(np.log(counts / counts.sum()), ()))
+        text = "With no rows or no attributes, the classes have their prior probabilities.\n"
+        return {"learner": str(learner), "fitted": pack(prior), "columns": [], "text": text}
+    model, positive = fit_model(table, learner), len(table.target.labels) - 1
+    if request["options"].get("unknown") == "worst":
+        model = with_unknown_as_worst(model, positive)
+    sent = {each["name"]: each for each in request["columns"]}
+    return {
+        "learner": str(learner),
+        "fitted": pack(model.fitted),
+        "columns": [_encoding(each, sent[each.name]) for each in model.schema.attributes],
+        "text": model_text(model, positive, request["options"]["decimals"][0]),
+    }
 
 
-def _encoding(model: TrainedModel, place: int, sent: Message) -> Message:
+def _encoding(attribute: Attribute, sent: Message) -> Message:
     """Java is told the codes that Python gives, so that it needs no rule for rare cases."""
-    attribute = model.schema.attributes[place]
 
     def codes(values: Any) -> Any:
         return attribute.encode(_column({**sent, "values": np.array(values)}))
@@ -108,7 +93,7 @@ def _encoding(model: TrainedModel, place: int, sent: Message) -> Message:
     encoding = {
         "name": sent["name"],
         "index": sent["index"],
-        "labels": Bands.of(place, attribute).named(whole=False)[:-1],
+        "labels": code_names(Bands.of(0, attribute)),
     }
     if sent["kind"] == "nominal":
         encoding["label_codes"] = codes(range(len(sent["labels"])))
@@ -118,17 +103,22 @@ def _encoding(model: TrainedModel, place: int, sent: Message) -> Message:
         encoding["special_codes"] = codes([np.nan, -np.inf, np.inf])
         encoding["exact_values"] = np.array(list(attribute.exact_codes), np.float64)
         encoding["exact_codes"] = np.array(list(attribute.exact_codes.values()), np.int64)
-    if model.value_weights is not None:
-        span = layout_of(model.schema.sizes).span(place)
-        encoding["weights"] = model.value_weights[span].sum(axis=1, dtype=np.float64)
-    for bands in (each for pair in model.fitted.pairs for each in pair.axes):
-        if bands.column == place:
-            encoding["groups"] = bands.named(whole=False)[:-1]
     return encoding
 
 
-def _reply(learner: Learner, fitted: Fitted) -> Message:
-    return {"learner": str(learner), "fitted": pack(fitted)}
+def _merits(table: Table, request: Message) -> Message:
+    """Weka's Ranker sorts by merit, so a search's merits are made to fall along its order."""
+    method, merits = Method.of(request["method"]), np.zeros(len(table.attributes))
+    if len(table) and table.attributes:
+        ranking = method.ranking(Matrix.of(table))
+        if method.name in _JUDGED_ALONE:
+            merits = ranking.merits
+        else:
+            taken = ranking.first(request["searched"][0] if ranking.size is None else ranking.size)
+            merits[best_first(ranking.merits)] = np.linspace(0, -1, len(merits))
+            merits[taken] = np.linspace(1, 0, len(taken), endpoint=False)
+    indices = [each["index"][0] for each in request["columns"][:-1]]
+    return {"indices": np.array(indices, np.int64), "merits": merits}
 
 
 @contextmanager

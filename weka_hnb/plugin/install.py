@@ -41,7 +41,10 @@ def contents() -> dict[str, bytes]:
 def classifiers() -> list[str]:
     """The full names of the classifiers in the jar."""
     with zipfile.ZipFile(jar()) as archive:
-        found = (re.fullmatch(r"(weka/.*/Py\w+)\.class", entry) for entry in archive.namelist())
+        found = (
+            re.fullmatch(r"(weka/classifiers/.*/Py\w+)\.class", entry)
+            for entry in archive.namelist()
+        )
         return sorted(match[1].replace("/", ".") for match in found if match)
 
 

@@ -14,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 
 # Raise it, here and in Worker.java, with any change to the messages or to the scoring form.
-PROTOCOL = 3
+PROTOCOL = 4
 # Java skips all that comes before this, and reads the protocol after it. It never changes.
 _GREETING = b"weka_hnb protocol\0"
 

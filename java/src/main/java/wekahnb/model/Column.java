@@ -17,8 +17,8 @@ final class Column {
   private final int index;
   private final List<String> labels;
   private final double[] cuts;
-  // A learner that chose its own encoding gives the code of each of Weka's labels, and the codes of
-  // a gap, of minus infinity and of infinity.
+  // Python gives the code of each of Weka's labels, and the codes of a gap, of minus infinity and
+  // of infinity. Models from before 2.0 may have neither, nor labels for their bins.
   private final int[] labelCodes;
   private final int[] nonFiniteCodes;
   // Numbers that do not go by the cuts: special values, and the data's own markers for a gap.
@@ -46,10 +46,6 @@ final class Column {
       labels.add(attribute.value(value));
     }
     return new Column(named(attribute).with("labels", labels));
-  }
-
-  static Column binned(Attribute attribute, double[] cuts) {
-    return new Column(named(attribute).with("cuts", cuts));
   }
 
   Tree saved() {

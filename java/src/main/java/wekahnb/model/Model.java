@@ -40,7 +40,7 @@ public final class Model {
     fitted = new Fitted(saved.tree("fitted"));
   }
 
-  /** {@code trained} holds the learner's name, the columns and the fitted tables. */
+  /** {@code trained} holds the learner's name, the text, the columns and the fitted tables. */
   static Model of(Column target, Tree trained) {
     return new Model(trained.with("class", target.saved()));
   }
@@ -86,9 +86,9 @@ public final class Model {
     return fitted.probabilities(codes);
   }
 
-  /** What was learned, for people to read. */
+  /** What was learned, for people to read. The decimals of a later model were set in training. */
   public String text(int decimals) {
-    return new ModelText(this, decimals).text();
+    return saved.has("text") ? saved.text("text") : new OldModelText(this, decimals).text();
   }
 
   /** The hidden parents or else the network, in XML BIF. */
@@ -96,7 +96,7 @@ public final class Model {
     return structure().has("parent_weights") ? HiddenParentGraph.of(this) : NetworkGraph.of(this);
   }
 
-  /** The text of a card of whole points, or null for any other model. */
+  /** The text of an old card of whole points, or null for any other model. */
   String card() {
     return saved.has("card") ? saved.text("card") : null;
   }

@@ -15,6 +15,9 @@ final class NetworkGraph {
   private NetworkGraph() {}
 
   static String of(Model model) throws WekaException {
+    if (model.columns().isEmpty()) {
+      throw new WekaException("This network has no attributes to draw.");
+    }
     Tree tables = model.form().list("parts", Tree.class).get(0);
     if (tables.doubles("log_values").length > MOST_CELLS) {
       throw new WekaException("This network's tables are too large to draw.");

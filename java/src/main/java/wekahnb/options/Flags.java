@@ -16,7 +16,7 @@ import weka.core.OptionMetadata;
 import weka.core.Utils;
 import weka.core.WekaException;
 
-/** A classifier's options: the properties whose getters carry {@link OptionMetadata}. */
+/** A scheme's options: the properties whose getters carry {@link OptionMetadata}. */
 public final class Flags {
   /** An option's name in Python, where that is not the property's name in snake case. */
   @Retention(RetentionPolicy.RUNTIME)
@@ -24,9 +24,9 @@ public final class Flags {
     String value();
   }
 
-  /** An option that earlier releases lack. At its default, a scheme's text is as it was in them. */
+  /** A whole number for which 0 leaves the choice to the learner. */
   @Retention(RetentionPolicy.RUNTIME)
-  public @interface Added {}
+  public @interface ZeroIsUnset {}
 
   private Flags() {}
 
@@ -46,31 +46,18 @@ public final class Flags {
     }
   }
 
-  /** The target's {@code options}, less the added ones that have their defaults. */
-  public static String[] withoutUnused(String[] options, Object target) {
-    try {
-      Object defaults = target.getClass().getConstructor().newInstance();
-      for (PropertyDescriptor property : optionsOf(target)) {
-        Method getter = property.getReadMethod();
-        if (getter.isAnnotationPresent(Added.class)
-            && getter.invoke(target).equals(getter.invoke(defaults))) {
-          String flag = getter.getAnnotation(OptionMetadata.class).commandLineParamName();
-          Utils.getOption(flag, options); // which blanks the flag and its value
-        }
-      }
-    } catch (Exception e) {
-      throw new IllegalStateException(e);
-    }
-    return Arrays.stream(options).filter(each -> !each.isEmpty()).toArray(String[]::new);
-  }
-
-  /** The target's options as a study writes them: {@code key=value,key=value}. */
-  public static String forPython(Object target) throws Exception {
+  /** The options that {@code skipped} does not declare, as {@code key=value,key=value}. */
+  public static String forPython(Object target, Class<?> skipped) throws Exception {
     StringJoiner written = new StringJoiner(",");
     for (PropertyDescriptor property : optionsOf(target)) {
-      InPython named = property.getReadMethod().getAnnotation(InPython.class);
-      String key = named == null ? property.getName().replaceAll("[A-Z]", "_$0") : named.value();
-      written.add(key + "=" + property.getReadMethod().invoke(target).toString().replace('_', '-'));
+      Method getter = property.getReadMethod();
+      Object value = getter.invoke(target);
+      boolean isUnset = getter.isAnnotationPresent(ZeroIsUnset.class) && value.equals(0);
+      if (!isUnset && getter.getDeclaringClass() != skipped) {
+        InPython named = getter.getAnnotation(InPython.class);
+        String key = named == null ? property.getName().replaceAll("[A-Z]", "_$0") : named.value();
+        written.add(key + "=" + value.toString().replace('_', '-'));
+      }
     }
     return written.toString().toLowerCase(Locale.ROOT);
   }

@@ -18,7 +18,7 @@ import wekahnb.tree.TreeCodec;
 
 /** One Python process, which answers one request at a time. After any exception, kill it. */
 final class Worker {
-  static final int PROTOCOL = 3;
+  static final int PROTOCOL = 4;
   private static final byte[] GREETING = "weka_hnb protocol\0".getBytes(StandardCharsets.US_ASCII);
   private static final long POLL_MILLIS = 500;
 

@@ -133,22 +133,24 @@ class WorkerPoolTest {
   }
 
   private static Tree request() {
-    Tree coded =
-        new Tree()
-            .with("names", List.of("a"))
-            .with("sizes", new int[] {2})
-            .with("fill", new int[] {0})
-            .with("columns", List.of(new int[] {0, 1}));
     return new Tree()
         .with("learner", "nb")
-        .with("coded", coded)
-        .with("class", new Tree().with("labels", List.of("x", "y")))
-        .with("classes", new int[] {0, 0})
+        .with("options", new Tree().with("decimals", new int[] {2}))
+        .with("columns", List.of(column("a", 0, 1), column("c", 0, 0)))
         .with("weights", new double[] {1, 1});
   }
 
+  private static Tree column(String name, int... values) {
+    return new Tree()
+        .with("name", name)
+        .with("index", new int[] {0})
+        .with("kind", "nominal")
+        .with("labels", List.of("x", "y"))
+        .with("values", values);
+  }
+
   private void assertFits(Interpreter interpreter) throws Exception {
-    Tree fitted = pool.fit(interpreter, request()).tree("fitted");
+    Tree fitted = pool.fit(interpreter, request()).tree("model").tree("fitted");
     double[] logPrior = fitted.tree("form").doubles("log_prior");
     assertArrayEquals(new double[] {Math.log(0.75), Math.log(0.25)}, logPrior, 1e-12);
   }

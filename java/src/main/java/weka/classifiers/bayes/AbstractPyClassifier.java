@@ -3,18 +3,12 @@ package weka.classifiers.bayes;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
-import weka.core.Instances;
 import weka.core.OptionMetadata;
 import weka.core.TechnicalInformationHandler;
-import wekahnb.model.Model;
-import wekahnb.model.Training;
 import wekahnb.options.Flags;
 import wekahnb.options.Refusal;
 
-/**
- * A relative of naive Bayes, on rows that Weka's own filters have binned and filled. A subclass
- * names its learner and adds that learner's options.
- */
+/** A relative of naive Bayes. A subclass names its learner and adds that learner's options. */
 public abstract class AbstractPyClassifier extends AbstractPyBase
     implements TechnicalInformationHandler {
   private static final long serialVersionUID = 1L;
@@ -23,7 +17,11 @@ public abstract class AbstractPyClassifier extends AbstractPyBase
   /** What a missing value means. */
   public enum Missing { IMPUTE, SKIP }
 
-  private int bins = 10;
+  /** How numbers and dates are cut into bins. */
+  public enum Binning { AUTO, EQUAL_WIDTH, MDL, QUANTILE }
+
+  private Binning binning = Binning.AUTO;
+  private int bins;
   private Missing missing = Missing.IMPUTE;
   private int maxTableMb = 1024;
 
@@ -33,8 +31,25 @@ public abstract class AbstractPyClassifier extends AbstractPyBase
   abstract String learner();
 
   @OptionMetadata(
+      displayName = "binning",
+      description = "AUTO cuts numbers where the class changes, and at the quintiles. EQUAL_WIDTH"
+          + " and MDL are Weka's Discretize filters (default AUTO).",
+      commandLineParamName = "binning",
+      commandLineParamSynopsis = "-binning <AUTO|EQUAL_WIDTH|MDL|QUANTILE>")
+  public Binning getBinning() {
+    // Earlier saved models have no such field. Their number of bins asks for equal widths.
+    return binning == null ? Binning.AUTO : binning;
+  }
+
+  public void setBinning(Binning binning) {
+    this.binning = binning;
+  }
+
+  @Flags.ZeroIsUnset
+  @OptionMetadata(
       displayName = "bins",
-      description = "The number of equal-width bins for each numeric attribute (default 10).",
+      description = "The number of QUANTILE bins, or else of bins of equal width. 0 leaves it to"
+          + " the binning, and those two then take 10 (default 0).",
       commandLineParamName = "B",
       commandLineParamSynopsis = "-B <number>")
   public int getBins() {
@@ -73,12 +88,12 @@ public abstract class AbstractPyClassifier extends AbstractPyBase
   }
 
   @Override
-  Model train(Instances data) throws Exception {
+  String learnerText() throws Exception {
     // Not in the setter, which the dialog calls on every keystroke.
-    if (bins < 2 || bins > MOST_BINS) {
+    if (bins != 0 && (bins < 2 || bins > MOST_BINS)) {
       throw new Refusal("bins must be from 2 to " + MOST_BINS + ", not " + bins + ".");
     }
-    return Training.onFiltered(learner() + ":" + Flags.forPython(this), data, bins);
+    return learner() + ":" + Flags.forPython(this, AbstractPyBase.class);
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {

@@ -7,7 +7,11 @@ import weka.core.TechnicalInformation;
 public final class PyAODE extends AbstractPyClassifier {
   private static final long serialVersionUID = 1L;
 
+  /** How counts become probabilities. */
+  public enum Smoothing { LAPLACE, M_ESTIMATE }
+
   private double minFrequency = 1;
+  private Smoothing smoothing = Smoothing.LAPLACE;
 
   @Override
   String learner() {
@@ -37,6 +41,20 @@ public final class PyAODE extends AbstractPyClassifier {
 
   public void setMinFrequency(double minFrequency) {
     this.minFrequency = minFrequency;
+  }
+
+  @OptionMetadata(
+      displayName = "smoothing",
+      description = "LAPLACE adds 1 to each count; M_ESTIMATE shares 1 among the values (default"
+          + " LAPLACE).",
+      commandLineParamName = "smoothing",
+      commandLineParamSynopsis = "-smoothing <LAPLACE|M_ESTIMATE>")
+  public Smoothing getSmoothing() {
+    return smoothing == null ? Smoothing.LAPLACE : smoothing; // earlier saved models lack it
+  }
+
+  public void setSmoothing(Smoothing smoothing) {
+    this.smoothing = smoothing;
   }
 
   public static void main(String[] args) {

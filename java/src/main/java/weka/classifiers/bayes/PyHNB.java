@@ -2,7 +2,6 @@ package weka.classifiers.bayes;
 
 import weka.core.OptionMetadata;
 import weka.core.TechnicalInformation;
-import wekahnb.options.Flags;
 
 /** Hidden naive Bayes. */
 public final class PyHNB extends AbstractPyNetwork {
@@ -53,7 +52,6 @@ public final class PyHNB extends AbstractPyNetwork {
           + " by conditional likelihood (default INFORMATION).",
       commandLineParamName = "weights",
       commandLineParamSynopsis = "-weights <INFORMATION|LEARNED>")
-  @Flags.Added
   public Weights getWeights() {
     return weights == null ? Weights.INFORMATION : weights; // earlier formats have no such field
   }

@@ -8,7 +8,11 @@ import wekahnb.options.Flags;
 public final class PyKDB extends AbstractPyNetwork {
   private static final long serialVersionUID = 1L;
 
+  /** How counts become probabilities. */
+  public enum Smoothing { LAPLACE, M_ESTIMATE }
+
   private int maxParents = 2;
+  private Smoothing smoothing = Smoothing.LAPLACE;
 
   @Override
   String learner() {
@@ -38,6 +42,20 @@ public final class PyKDB extends AbstractPyNetwork {
 
   public void setMaxParents(int maxParents) {
     this.maxParents = maxParents;
+  }
+
+  @OptionMetadata(
+      displayName = "smoothing",
+      description = "LAPLACE adds 1 to each count; M_ESTIMATE shares 1 among the values (default"
+          + " LAPLACE).",
+      commandLineParamName = "smoothing",
+      commandLineParamSynopsis = "-smoothing <LAPLACE|M_ESTIMATE>")
+  public Smoothing getSmoothing() {
+    return smoothing == null ? Smoothing.LAPLACE : smoothing; // earlier saved models lack it
+  }
+
+  public void setSmoothing(Smoothing smoothing) {
+    this.smoothing = smoothing;
   }
 
   public static void main(String[] args) {

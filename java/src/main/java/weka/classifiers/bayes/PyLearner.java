@@ -5,11 +5,8 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import javax.swing.JFileChooser;
-import weka.core.Instances;
 import weka.core.OptionMetadata;
 import weka.gui.FilePropertyMetadata;
-import wekahnb.model.Model;
-import wekahnb.model.Training;
 import wekahnb.tree.Tree;
 
 /** A learner that its user wrote in Python. Only training imports it. */
@@ -28,7 +25,8 @@ public final class PyLearner extends AbstractPyBase {
   @OptionMetadata(
       displayName = "learner",
       description = "The learner as a study names it: module.Class, or with options"
-          + " module.Class:key=value,key=value. weka_hnb's own names work too (default nb).",
+          + " module.Class:key=value,key=value. weka_hnb's own names work too, such as waode,"
+          + " a2de, wanbia, cfw and skdb (default nb).",
       commandLineParamName = "L",
       commandLineParamSynopsis = "-L <module.Class>")
   public String getLearner() {
@@ -55,8 +53,13 @@ public final class PyLearner extends AbstractPyBase {
   }
 
   @Override
-  Model train(Instances data) throws Exception {
-    return Training.onRaw(learner, new Tree().with("folder", folder.getPath()), data);
+  String learnerText() {
+    return learner;
+  }
+
+  @Override
+  Tree extras() {
+    return new Tree().with("folder", folder.getPath());
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {

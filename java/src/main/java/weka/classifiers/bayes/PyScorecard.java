@@ -4,12 +4,8 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.util.Locale;
-import weka.core.Instances;
 import weka.core.OptionMetadata;
-import wekahnb.model.Model;
-import wekahnb.model.Training;
 import wekahnb.options.ByAttribute;
-import wekahnb.options.Flags;
 import wekahnb.tree.Tree;
 
 /** A table for each attribute and for some pairs, fitted together. */
@@ -117,7 +113,6 @@ public final class PyScorecard extends AbstractPyBase {
           + " the last class likeliest (default NEUTRAL).",
       commandLineParamName = "unknown",
       commandLineParamSynopsis = "-unknown <NEUTRAL|WORST>")
-  @Flags.Added
   public Unknown getUnknown() {
     return unknown;
   }
@@ -146,7 +141,6 @@ public final class PyScorecard extends AbstractPyBase {
           + " scorecard (default 0).",
       commandLineParamName = "lines",
       commandLineParamSynopsis = "-lines <number>")
-  @Flags.Added
   public int getLines() {
     return lines;
   }
@@ -173,7 +167,6 @@ public final class PyScorecard extends AbstractPyBase {
       description = "The points of a card at the base odds (default 600).",
       commandLineParamName = "base-score",
       commandLineParamSynopsis = "-base-score <number>")
-  @Flags.Added
   public int getBaseScore() {
     return baseScore;
   }
@@ -187,7 +180,6 @@ public final class PyScorecard extends AbstractPyBase {
       description = "The odds of the second class at the base score (default 1).",
       commandLineParamName = "base-odds",
       commandLineParamSynopsis = "-base-odds <number>")
-  @Flags.Added
   public double getBaseOdds() {
     return baseOdds;
   }
@@ -201,7 +193,6 @@ public final class PyScorecard extends AbstractPyBase {
       description = "The points of a card that double the odds (default 20).",
       commandLineParamName = "points-to-double",
       commandLineParamSynopsis = "-points-to-double <number>")
-  @Flags.Added
   public double getPointsToDouble() {
     return pointsToDouble;
   }
@@ -211,23 +202,25 @@ public final class PyScorecard extends AbstractPyBase {
   }
 
   @Override
-  Model train(Instances data) throws Exception {
+  String learnerText() throws Exception {
     String directions =
         "auto".equals(monotone.strip()) ? "auto" : ByAttribute.oneNumber("monotone", monotone);
-    String learner =
-        "scorecard:pairs=" + (pairs == AUTOMATIC ? "None" : pairs)
-            + ",monotone=" + directions
-            + ",cuts=" + ByAttribute.numbers("cuts", cuts)
-            + ",special=" + ByAttribute.numbers("special", special)
-            + ",missing=" + ByAttribute.texts(missing)
-            + ",weights_are=" + ByAttribute.text(weightsAre)
-            + ",lines=" + (lines == 0 ? "None" : lines)
-            + ",settings=" + ByAttribute.text(settings)
-            + ",base_score=" + baseScore
-            + ",base_odds=" + baseOdds
-            + ",points_to_double=" + pointsToDouble;
-    String scoredAs = unknown.name().toLowerCase(Locale.ROOT);
-    return Training.onRaw(learner, new Tree().with("unknown", scoredAs), data);
+    return "scorecard:pairs=" + (pairs == AUTOMATIC ? "None" : pairs)
+        + ",monotone=" + directions
+        + ",cuts=" + ByAttribute.numbers("cuts", cuts)
+        + ",special=" + ByAttribute.numbers("special", special)
+        + ",missing=" + ByAttribute.texts(missing)
+        + ",weights_are=" + ByAttribute.text(weightsAre)
+        + ",lines=" + (lines == 0 ? "None" : lines)
+        + ",settings=" + ByAttribute.text(settings)
+        + ",base_score=" + baseScore
+        + ",base_odds=" + baseOdds
+        + ",points_to_double=" + pointsToDouble;
+  }
+
+  @Override
+  Tree extras() {
+    return new Tree().with("unknown", unknown.name().toLowerCase(Locale.ROOT));
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {

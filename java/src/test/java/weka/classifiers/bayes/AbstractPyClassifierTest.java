@@ -3,9 +3,11 @@ package weka.classifiers.bayes;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,7 +65,7 @@ class AbstractPyClassifierTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0, 1", "1e-9, 2e-9", "-Infinity, 1"})
+  @CsvSource({"0, 1", "1e-9, 2e-9", "-1e308, 1"})
   void numbersOfAnyScaleAreBinned(String low, String high) throws Exception {
     String[] rows = {low + ",x", low + ",x", "0,x", high + ",y", high + ",y"};
     Instances data =
@@ -92,7 +94,9 @@ class AbstractPyClassifierTest {
         "-B 1 | bins must be from 2 to 1000, not 1",
         "-missing drop | -missing must be IMPUTE or SKIP",
         "-max-table-mb -1 | max_table_mb must be a number, at least 0",
-        "-max-table-mb 0 | 'size' (10 values)",
+        "-max-table-mb 0 | values), 'size' (",
+        "-binning mdl -B 4 | mdl finds its own number of bins",
+        "-select jim | unknown selection method 'jim'",
       })
   void badOptionsAreRefused(String flags, String message) {
     PyHNB model = new PyHNB();
@@ -104,6 +108,37 @@ class AbstractPyClassifierTest {
               model.buildClassifier(Samples.mixed());
             });
     Samples.assertContains(refusal.getMessage(), message);
+  }
+
+  @Test
+  void skewedNumbersAreToldApartUnlessEqualWidthsAreAskedFor() throws Exception {
+    Instances data = Samples.arff("@attribute a real", "@attribute c {x,y}", "@data", "1e9,y");
+    for (int value = 0; value < 100; value++) {
+      data.add(new DenseInstance(1, new double[] {value, value / 50}));
+    }
+    PyHNB model = Samples.trained(new PyHNB(), data);
+    assertEquals(0, model.classifyInstance(data.get(1)));
+    Samples.assertContains(model.toString(), " to 49.5 ");
+    model.setBins(10);
+    assertEquals(1, Samples.trained(model, data).classifyInstance(data.get(1)));
+  }
+
+  @Test
+  void selectedModelReadsOnlyItsAttributes() throws Exception {
+    PyHNB model = new PyHNB();
+    model.setOptions(Utils.splitOptions("-select ig -select-top 1"));
+    Instances data = Samples.mixed();
+    String text = Samples.trained(model, data).toString();
+    assertEquals(1, text.lines().filter(line -> line.contains("<-")).count(), text);
+  }
+
+  @Test
+  void trainingTimeCountsPythons() throws Exception {
+    PyScorecard slow = new PyScorecard();
+    long before = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    slow.buildClassifier(Samples.mixed());
+    long inJava = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - before;
+    assertTrue(slow.getMeasure(slow.enumerateMeasures().nextElement()) > inJava / 1e9);
   }
 
   @Test

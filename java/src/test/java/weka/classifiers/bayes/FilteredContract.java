@@ -10,11 +10,11 @@ import weka.filters.MultiFilter;
 import weka.filters.unsupervised.attribute.Discretize;
 import weka.filters.unsupervised.attribute.ReplaceMissingValues;
 
-/** What also holds for the classifiers that take their bins and modes from Weka's filters. */
+/** What also holds for the classifiers whose bins and modes can be those of Weka's filters. */
 abstract class FilteredContract extends ClassifierContract {
   @Override
   String sharedFlags() {
-    return "-B 4 -missing skip -max-table-mb 9 ";
+    return "-binning quantile -B 4 -missing skip -max-table-mb 9 ";
   }
 
   @Test
@@ -24,11 +24,13 @@ abstract class FilteredContract extends ClassifierContract {
     FilteredClassifier filtered = new FilteredClassifier();
     filtered.setFilter(filters);
     filtered.setClassifier(create());
+    AbstractPyBase alone = create();
+    alone.setOptions(new String[] {"-binning", "equal-width"});
     Instances data = Samples.mixed();
     Instances train = new Instances(data, 0, 100);
     assertArrayEquals(
         Samples.predictions(Samples.trained(filtered, train), data),
-        Samples.predictions(Samples.trained(create(), train), data),
+        Samples.predictions(Samples.trained(alone, train), data),
         1e-12);
   }
 }

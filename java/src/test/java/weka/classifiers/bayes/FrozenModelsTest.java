@@ -38,11 +38,21 @@ class FrozenModelsTest {
     rows.setClassIndex(2);
     AbstractClassifier model = load(bytes(name + ".model"));
     String[] expected = text(name + ".txt").split("\\R", 2);
-    Samples.assertContains(Utils.joinOptions(model.getOptions()), expected[0]);
+    for (String flag : expected[0].split(" (?=-[A-Za-z])")) {
+      Samples.assertContains(Utils.joinOptions(model.getOptions()), flag);
+    }
+    Samples.assertContains(model.toString(), "Learner:    ");
     assertArrayEquals(
         Arrays.stream(expected[1].split("\\s+")).mapToDouble(Double::parseDouble).toArray(),
         Samples.predictions(model, rows),
         1e-12);
+  }
+
+  @Test
+  void earlierModelTrainsAgainWithItsEqualWidths() throws Exception {
+    PyHNB old = (PyHNB) load(bytes("1/PyHNB.model"));
+    old.buildClassifier(Samples.mixed());
+    Samples.assertContains(old.toString(), "bins=" + old.getBins());
   }
 
   @Test

@@ -18,13 +18,13 @@ class PyLearnerTest extends ClassifierContract {
   }
 
   @Test
-  void pythonsEncodingEqualsThatOfWekasFilters() throws Exception {
+  void namedLearnerEqualsItsOwnClass() throws Exception {
     PyLearner raw = create();
     raw.setOptions(Utils.splitOptions("-L tan:bins=4"));
-    PyTAN filtered = new PyTAN();
-    filtered.setBins(4);
+    PyTAN own = new PyTAN();
+    own.setBins(4);
     assertArrayEquals(
-        Samples.fitAndPredict(filtered, Samples.mixed()),
+        Samples.fitAndPredict(own, Samples.mixed()),
         Samples.fitAndPredict(raw, Samples.mixed()),
         1e-12);
   }

@@ -18,7 +18,7 @@ class PyNBTreeTest extends FilteredContract {
             "@attribute a {p,q}", "@attribute b {p,q}", "@attribute c {x,y}", "@data",
             "p,p,x\nq,q,x\np,q,y\nq,p,y\n".repeat(20));
     PyNBTree model = Samples.trained(create(), data);
-    Samples.assertContains(model.toString(), "The tree has 1 splits");
+    Samples.assertContains(model.toString(), "\na = p: x (0.50)\na = q: x (0.50)\n");
     for (int row = 0; row < 4; row++) {
       assertEquals(data.get(row).classValue(), model.classifyInstance(data.get(row)));
     }

@@ -22,7 +22,7 @@ class PySBCTest extends FilteredContract {
             "@attribute noise {p,q}", "@attribute signal {p,q}", "@attribute c {x,y}", "@data",
             "p,p,x", "q,p,x", "p,q,y", "q,q,y");
     PySBC model = Samples.trained(create(), data);
-    Samples.assertContains(model.toString(), "(1 of 2):\n\n   1. signal");
+    Samples.assertContains(model.toString(), "(1 in all):\n\n   1. signal");
     model.setStop(PySBC.Stop.WORSE);
     Samples.assertContains(Samples.trained(model, data).toString(), "   1. signal\n   2. noise");
   }

@@ -8,8 +8,8 @@ import java.util.stream.Collectors;
 import wekahnb.scoring.Lookups;
 import wekahnb.tree.Tree;
 
-/** A model in words: one section for each kind of structure that its learner reports. */
-final class ModelText {
+/** The text of a model that a release before 2.0 saved. Later ones hold the text from Python. */
+final class OldModelText {
   private static final int PARENTS_SHOWN = 3;
 
   private final Model model;
@@ -17,7 +17,7 @@ final class ModelText {
   private final int decimals;
   private final StringBuilder text = new StringBuilder();
 
-  ModelText(Model model, int decimals) {
+  OldModelText(Model model, int decimals) {
     this.model = model;
     this.columns = model.columns();
     this.decimals = Math.max(0, decimals);
@@ -52,7 +52,8 @@ final class ModelText {
     if (model.card() != null) {
       return text + "\n" + model.card() + "\n";
     }
-    return text + (CardText.suits(model) ? new CardText(model, decimals).text() : "");
+    boolean hasTables = OldScorecardText.suits(model);
+    return text + (hasTables ? new OldScorecardText(model, decimals).text() : "");
   }
 
   private void hiddenParents(HiddenParents hidden) {

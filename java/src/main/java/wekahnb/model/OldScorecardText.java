@@ -9,8 +9,8 @@ import wekahnb.scoring.Lookups;
 import wekahnb.scoring.Pairs;
 import wekahnb.tree.Tree;
 
-/** A model of plain tables as a card to add up. The entries are those that score. */
-final class CardText {
+/** The part of {@link OldModelText} that shows plain tables to add up. */
+final class OldScorecardText {
   private static final int MOST_PAIR_ENTRIES = 20_000;
 
   private final List<Column> columns;
@@ -21,7 +21,7 @@ final class CardText {
   private final boolean isOdds;
   private final StringBuilder text = new StringBuilder();
 
-  CardText(Model model, int decimals) {
+  OldScorecardText(Model model, int decimals) {
     this.decimals = decimals;
     columns = model.columns();
     classes = model.target().labels();
@@ -33,7 +33,7 @@ final class CardText {
   static boolean suits(Model model) {
     return model.form().has("parts")
         && model.columns().stream().allMatch(column -> column.saved().has("weights"))
-        && model.form().list("parts", Tree.class).stream().allMatch(CardText::isPlain);
+        && model.form().list("parts", Tree.class).stream().allMatch(OldScorecardText::isPlain);
   }
 
   private static boolean isPlain(Tree part) {
