@@ -9,12 +9,19 @@ from typing import Any
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.imports import fault_in, import_class
 from weka_hnb.core.options import split_options
-from weka_hnb.learners.augmented import AODELearner, KDBLearner, TANLearner
+from weka_hnb.learners.a2de import A2DELearner
+from weka_hnb.learners.aode import AODELearner
+from weka_hnb.learners.cfw import CFWLearner
 from weka_hnb.learners.hnb import HNBLearner
+from weka_hnb.learners.kdb import KDBLearner
 from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.naive_bayes import BoostedNBLearner, NaiveBayesLearner, SBCLearner
 from weka_hnb.learners.nbtree import NBTreeLearner
+from weka_hnb.learners.skdb import SKDBLearner
+from weka_hnb.learners.tan import TANLearner
 from weka_hnb.learners.tuned_hnb import TunedHNBLearner
+from weka_hnb.learners.wanbia import WANBIALearner
+from weka_hnb.learners.waode import WAODELearner
 from weka_hnb.scorecard import ScorecardLearner
 
 LEARNERS: dict[str, type[Learner]] = {
@@ -30,6 +37,11 @@ LEARNERS: dict[str, type[Learner]] = {
         AODELearner,
         KDBLearner,
         NBTreeLearner,
+        WAODELearner,
+        A2DELearner,
+        WANBIALearner,
+        CFWLearner,
+        SKDBLearner,
     )
 }
 

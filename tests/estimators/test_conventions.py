@@ -14,9 +14,10 @@ from weka_hnb import HNB, LearnerClassifier, Scorecard, extend
 from weka_hnb.registry import LEARNERS
 
 NAMED = [Scorecard, *ESTIMATORS]
+UNNAMED = ["waode", "a2de", "wanbia", "cfw", "skdb"]  # these go through LearnerClassifier
 
 
-@parametrize_with_checks([*(kind() for kind in NAMED), LearnerClassifier(LEARNERS["nb"]())])
+@parametrize_with_checks([*(kind() for kind in NAMED), *map(LearnerClassifier, ["nb", *UNNAMED])])
 def test_scikit_learn_checks(estimator, check):
     if getattr(check, "func", check).__name__ == "check_sample_weight_equivalence_on_sparse_data":
         pytest.skip("scikit-learn 1.6 runs this even where the tags refuse sparse input")
@@ -24,7 +25,7 @@ def test_scikit_learn_checks(estimator, check):
 
 
 def test_every_learner_has_an_estimator_with_its_options_and_defaults():
-    assert {kind._learner_name for kind in NAMED} == set(LEARNERS)
+    assert {kind._learner_name for kind in NAMED} == LEARNERS.keys() - UNNAMED
     for kind in NAMED:
         options = LEARNERS[kind._learner_name].defaults()
         assert kind().get_params() == options | {"categorical_features": None}

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.metrics import roc_auc_score
@@ -65,6 +66,22 @@ def in_batches(model, X, y):
     for rows in np.array_split(np.arange(len(y)), 10):
         model = pickle.loads(pickle.dumps(model.partial_fit(X[rows], y[rows], [False, True])))
     return model
+
+
+@pytest.mark.parametrize(
+    "batches",
+    [
+        (["x", None, "x"], ["y", "x", None]),
+        (["x", "x", "x"], [None, "x", None]),
+        ([None, None, None], ["x", "x", None]),
+        ([1.0, 1.0, 1.0], [np.nan, 1.0, np.nan]),
+    ],
+)
+def test_batches_agree_with_fit_on_what_is_ticked_or_blank(batches):
+    model, y = HNB(), [0, 1, 0, 1, 0, 1]
+    X = pd.DataFrame({"a": list("pqqppq"), "mark": batches[0] + batches[1], "b": list("rrssrs")})
+    model.partial_fit(X[:3], y[:3], [0, 1]).partial_fit(X[3:], y[3:])
+    assert model.predict_proba(X) == pytest.approx(HNB().fit(X, y).predict_proba(X))
 
 
 def test_shuffled_batches_keep_what_one_fit_finds():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.estimators.cases import ESTIMATORS, cases
-from weka_hnb import HNB, NaiveBayes, NBTree, load_model, save_model
+from weka_hnb import HNB, NaiveBayes, load_model, save_model
 
 SEEDS = st.integers(0, 2**32)
 OPTIONS = st.fixed_dictionaries(
@@ -60,8 +60,7 @@ def test_order_in_the_training_table(kind, table, options, seed):
     )
 
 
-# NBTree's folds deal rows, as Weka's do, so two copies may part where a weight cannot.
-@pytest.mark.parametrize("kind", [kind for kind in ESTIMATORS if kind is not NBTree])
+@pytest.mark.parametrize("kind", ESTIMATORS)
 @settings(max_examples=10)
 @given(table=TABLES, options=OPTIONS, seed=SEEDS)
 def test_a_weight_is_a_count_of_rows(kind, table, options, seed):

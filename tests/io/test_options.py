@@ -39,7 +39,7 @@ def test_a_weight_counts_as_that_many_rows(most_rows, tmp_path, monkeypatch):
     header, *rows = (row[1:] for row in orders(120))
     weighted = [[*header, "n"], *([*row, at % 3] for at, row in enumerate(rows))]
     repeated = [header, *(row for at, row in enumerate(rows) for _ in range(at % 3))]
-    learner = parse_learner("nb")
+    learner = parse_learner("nb:bins=10" if most_rows else "nb")  # other bins are the sample's
     read = read_training(
         write_rows(tmp_path / "w.csv", weighted), ReadOptions(weight="n"), most_rows
     )

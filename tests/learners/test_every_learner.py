@@ -1,5 +1,6 @@
 """What holds for each registered relative of naive Bayes."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from tests.learners.samples import sample
 from weka_hnb.core import threads
 from weka_hnb.core.arrays import probabilities
 from weka_hnb.core.errors import InputError
+from weka_hnb.learners import pair_counting
 from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.folds import FoldFitter
 from weka_hnb.learners.learner import BayesLearner, CountLearner
@@ -36,8 +38,6 @@ def assert_same(one, other, rows):
 @each_learner
 @each_rule
 def test_a_weight_of_two_equals_a_repeated_row(name, missing):
-    if name == "nbtree":
-        pytest.skip("as in Weka, its folds deal rows, so two copies may part where a weight cannot")
     repeats = np.random.default_rng(0).integers(0, 4, 120)
     learner = LEARNERS[name](missing=missing)
     weighted = sample(1, gaps=0.1, weights=repeats)
@@ -127,6 +127,10 @@ def test_a_class_with_no_rows_is_never_predicted(name):
 
 @each_learner
 def test_a_thousand_attributes_do_not_underflow(name):
+    if name == "a2de":
+        with pytest.raises(InputError, match=r"a2de would need 4[0-9,]{6} MB"):
+            LEARNERS[name]().fit(sample(7, sizes=[3] * 1000, k=2))
+        return
     rows = sample(7, n=150, sizes=[3] * 1000, k=2)
     test = rows.take(np.arange(120, 150))
     scores = LEARNERS[name]().fit(rows.take(np.arange(120))).log_scores(test.codes)
@@ -135,13 +139,22 @@ def test_a_thousand_attributes_do_not_underflow(name):
 
 
 @pytest.mark.parametrize("name", ["hnb", "aode"])
-def test_threads_change_no_bit(name):
-    rows = sample(8, n=30_000, sizes=[4] * 20, weights=np.linspace(0.5, 2, 30_000))
+def test_threads_change_no_bit(name, monkeypatch):
+    rows = sample(8, n=5_000, sizes=[4] * 20, weights=np.linspace(0.5, 2, 5_000))
+    monkeypatch.setattr(threads, "_THREADED_STEPS", 0)
+    kernel, counters = pair_counting._count_with_later, set()
+
+    def watched(*arguments):
+        counters.add(threading.current_thread())
+        kernel(*arguments)
+
+    monkeypatch.setattr(pair_counting, "_count_with_later", watched)
     scores = []
     for count in (1, 3):
         with threads.at_most(count):
             scores.append(LEARNERS[name]().fit(rows).log_scores(rows.codes))
     np.testing.assert_array_equal(*scores)
+    assert counters > {threading.current_thread()}
 
 
 def test_terms_add_up_to_the_scores():

@@ -63,7 +63,7 @@ def test_counts_and_information_are_those_of_the_rows():
     )
 
 
-def test_the_example_follows_the_papers_formulas(folder):
+def test_cfw_follows_the_papers_formulas():
     columns, classes, m = ROWS.codes.T, ROWS.classes, len(ROWS.sizes)
     relevance = [mutual_info_score(column, classes) for column in columns]
     shared = {
@@ -80,8 +80,7 @@ def test_the_example_follows_the_papers_formulas(folder):
         for c in range(3):
             seen = np.bincount(column[classes == c], minlength=ROWS.sizes[i])
             scores[:, c] *= ((seen[column] + 1 / ROWS.sizes[i]) / (seen.sum() + 1)) ** weight
-    assert_allclose(predicted(parse_learner("lab.WeightedNB")), scores / scores.sum(1)[:, None])
-    assert len(EXAMPLE.read_text().splitlines()) <= 40
+    assert_allclose(predicted(parse_learner("cfw")), scores / scores.sum(1)[:, None])
 
 
 @dataclass(frozen=True)
@@ -121,6 +120,18 @@ def test_hidden_parents_take_weights_too():
     assert_allclose(predicted(hidden), predicted(plain))
 
 
+def test_a_learner_in_our_own_folder_is_checked_and_keeps_one_weight_for_all():
+    def inside(make):
+        members = {"tables": lambda _, c: make(c), "__module__": "weka_hnb.learners.new"}
+        return type("New", (FromCounts,), members)()
+
+    halved = inside(lambda c: Tables(c.prior(), c.given_class(), weights=0.5))
+    rooted = returning(lambda c: Tables(c.prior(), [np.sqrt(t) for t in c.given_class()]))
+    assert_allclose(predicted(halved), predicted(rooted))
+    with pytest.raises(InputError, match="returned estimates with the entry nan"):
+        inside(lambda c: Tables(c.prior(), c.given_class(np.nan))).fit(ROWS)
+
+
 @pytest.mark.parametrize(
     ("make", "complaint"),
     [
@@ -132,6 +143,8 @@ def test_hidden_parents_take_weights_too():
         (lambda c: c.single(0).fill(0), "raised ValueError: .*read-only"),
         (lambda c: c.pair(0, 6), "raised IndexError: there is no attribute 6"),
         (lambda c: c.given_parent([9] * 6), "raised ValueError: parents must"),
+        (lambda c: c.given_parents([[-1]] * 6), "raised ValueError: the rows are not kept"),
+        (lambda c: c.given_parents([[0]] * 6), "raised ValueError: parents must"),
         (lambda c: None, "returned NoneType; return"),
         (lambda c: Tables([1, 1], c.given_class()), r"returned a prior of the shape \(2,\)"),
         (lambda c: Tables(np.log(c.prior()), c.given_class()), "returned a prior with the entry -"),
@@ -202,6 +215,7 @@ def test_it_is_an_estimator_that_can_be_tuned_and_fed_in_batches(folder):
     estimator = LearnerClassifier(parse_learner("lab.WeightedNB:redundancy=False"))
     search = GridSearchCV(estimator, {"learner__bins": [1, 4]}, scoring="roc_auc", cv=2).fit(X, y)
     assert str(search.best_estimator_.learner) == "lab.WeightedNB:bins=4,redundancy=False"
+    estimator.set_params(learner__bins=10)
     doubled = estimator.fit(X, y, np.full(len(y), 2)).predict_proba(X)
     assert_allclose(estimator.fit(X, y).partial_fit(X, y).predict_proba(X), doubled)
     assert not hasattr(LearnerClassifier(TwoParents()), "partial_fit")

@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from tests.learners.definitions import Frequencies
 from tests.learners.samples import sample
 from weka_hnb.core.arrays import probabilities
 from weka_hnb.core.errors import InputError
-from weka_hnb.learners.augmented import KDBLearner
+from weka_hnb.learners.kdb import KDBLearner
 from weka_hnb.learners.naive_bayes import NaiveBayesLearner
+from weka_hnb.learners.skdb import SKDBLearner
 from weka_hnb.table.codes import Rows
 
 
@@ -24,7 +26,7 @@ def ranked(attributes, strength):
     return order
 
 
-def plain_kdb(rows, classes, sizes, n_classes, k):
+def network(rows, classes, sizes, n_classes, k):
     seen, labelled = (
         Frequencies(rows, classes, sizes, n_classes),
         [*zip(rows, classes, strict=True)],
@@ -44,6 +46,16 @@ def plain_kdb(rows, classes, sizes, n_classes, k):
         for place, i in enumerate(order)
     }
 
+    return order, parents
+
+
+def plain_kdb(labelled, sizes, n_classes, parents, smoothing):
+    """On the attributes that ``parents`` has."""
+
+    def estimate(count, total, outcomes):
+        added = 1 if smoothing == "laplace" else 1 / outcomes
+        return (count + added) / (total + added * outcomes)
+
     def factor(row, i, c):
         known = [j for j in parents[i] if row[j] >= 0]
         alike = [
@@ -51,16 +63,17 @@ def plain_kdb(rows, classes, sizes, n_classes, k):
             for other, label in labelled
             if label == c and other[i] >= 0 and all(other[j] == row[j] for j in known)
         ]
-        return (alike.count(row[i]) + 1) / (len(alike) + sizes[i])
+        return estimate(alike.count(row[i]), len(alike), sizes[i])
 
     def predict(row):
         scores = [
-            seen.prior(c) * math.prod(factor(row, i, c) for i in order if row[i] >= 0)
+            estimate(sum(label == c for _, label in labelled), len(labelled), n_classes)
+            * math.prod(factor(row, i, c) for i in parents if row[i] >= 0)
             for c in range(n_classes)
         ]
         return [score / sum(scores) for score in scores]
 
-    return [parents[i] for i in range(len(sizes))], predict
+    return predict
 
 
 @given(
@@ -70,14 +83,56 @@ def plain_kdb(rows, classes, sizes, n_classes, k):
     n_classes=st.integers(2, 4),
     gaps=st.sampled_from([0, 0.1, 0.6]),
     k=st.integers(0, 4),
+    smoothing=st.sampled_from(["laplace", "m-estimate"]),
 )
-def test_kdb_equals_its_plain_loops(seed, n, sizes, n_classes, gaps, k):
+def test_kdb_equals_its_plain_loops(seed, n, sizes, n_classes, gaps, k, smoothing):
     train, test = sample(seed, n, sizes, n_classes, gaps), sample(1, 12, sizes, n_classes, gaps)
-    fitted = KDBLearner(k=k, missing="skip").fit(train)
-    parents, plain = plain_kdb(train.codes.tolist(), train.classes.tolist(), sizes, n_classes, k)
-    assert [row[row >= 0].tolist() for row in fitted.structure.parents] == parents
+    fitted = KDBLearner(k=k, missing="skip", smoothing=smoothing).fit(train)
+    rows, classes = train.codes.tolist(), train.classes.tolist()
+    _, parents = network(rows, classes, sizes, n_classes, k)
+    plain = plain_kdb([*zip(rows, classes, strict=True)], sizes, n_classes, parents, smoothing)
+    if k and len(sizes) > 1:
+        found = [row[row >= 0].tolist() for row in fitted.structure.parents]
+        assert found == [parents[i] for i in range(len(sizes))]
     expected = [plain(row) for row in test.codes.tolist()]
     np.testing.assert_allclose(probabilities(fitted.log_scores(test.codes)), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("smoothing", ["laplace", "m-estimate"])
+@pytest.mark.parametrize(("seed", "gaps"), [(0, 0), (1, 0), (2, 0), (3, 0.2), (4, 0.2)])
+def test_skdb_chooses_as_really_leaving_each_row_out_does(seed, gaps, smoothing):
+    sizes = (2, 3, 2, 2, 3)
+    train = sample(seed, 50, sizes, 2, gaps)
+    rows, classes = train.codes.tolist(), train.classes.tolist()
+    labelled, (order, parents) = (
+        [*zip(rows, classes, strict=True)],
+        network(rows, classes, sizes, 2, 2),
+    )
+
+    def model(labelled, n, k):
+        return plain_kdb(labelled, sizes, 2, {i: parents[i][:k] for i in order[:n]}, smoothing)
+
+    def error(choice):
+        return sum(
+            (1 - model(labelled[:r] + labelled[r + 1 :], *choice)(row)[c]) ** 2
+            for r, (row, c) in enumerate(labelled)
+        )
+
+    best = model(labelled, *min(product(range(1, 6), range(3)), key=error))
+    fitted = SKDBLearner(k=2, missing="skip", smoothing=smoothing).fit(train)
+    found = probabilities(fitted.log_scores(train.codes))
+    np.testing.assert_allclose(found, list(map(best, rows)), atol=1e-9)
+
+
+def test_skdb_finds_an_exclusive_or_and_leaves_out_most_noise():
+    random = np.random.default_rng(0)
+    codes = (random.random((2000, 8)) < 0.3).astype(int)
+    classes = codes[:, 3] ^ codes[:, 5] ^ (random.random(2000) < 0.1)
+    fitted = SKDBLearner().fit(Rows.of(codes, classes, [2] * 8, 2))
+    used = set(np.flatnonzero(fitted.terms(codes).any(axis=(0, 2))))
+    assert used >= {3, 5}
+    assert len(used) <= 4
+    assert (fitted.log_scores(codes).argmax(axis=1) == codes[:, 3] ^ codes[:, 5]).all()
 
 
 def test_without_parents_it_is_naive_bayes():

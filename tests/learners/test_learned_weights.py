@@ -1,7 +1,5 @@
 """HNB's learned weights, the terms that they are learned on, and averages of tables."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -13,8 +11,6 @@ from weka_hnb.extend import Frequencies, FromCounts, Tables, WeightedAverage
 from weka_hnb.learners import hnb
 from weka_hnb.learners.counts import Counts
 from weka_hnb.table.codes import Rows
-
-EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 
 
 def rows_with_a_decoy(count, seed):
@@ -96,10 +92,13 @@ def test_an_average_is_the_weighted_sum_of_its_members():
 
 @pytest.mark.parametrize(
     ("ours", "wekas"),
-    [("weighted_aode.WeightedAODE", "weka.classifiers.bayes.WAODE"), ("nbtree", "weka-nbtree")],
+    [
+        ("waode", "weka.classifiers.bayes.WAODE"),
+        ("aode:smoothing=m-estimate", "weka.classifiers.bayes.AODE -M"),
+        ("nbtree", "weka-nbtree"),
+    ],
 )
-def test_each_fold_has_the_log_loss_of_wekas(ours, wekas, monkeypatch):
-    monkeypatch.chdir(EXAMPLES)
+def test_each_fold_has_the_log_loss_of_wekas(ours, wekas):
     data = ["monks-1", "monks-2", "sklearn-iris"]
     rows = compare(data, {"ours": ours, "wekas": wekas}, runs=1, folds=4).results
     first, second = ([r["log_loss"] for r in rows if r["learner"] == n] for n in ("ours", "wekas"))

@@ -30,13 +30,16 @@ FLAGGED = {
     "PyHNB -smoothing weka": "hnb:smoothing=weka",
     "PyHNB -weights learned": "hnb:weights=learned",
     "PyKDB -K 0": "kdb:k=0",
+    "PyKDB -smoothing m-estimate": "kdb:smoothing=m-estimate",
+    "PyAODE -smoothing m-estimate": "aode:smoothing=m-estimate",
     "PySBC -stop worse": "sbc:stop=worse",
     "PyTAN -smoothing friedman": "tan:smoothing=friedman",
 }
 RAW = {
     "PyLearner -L weighted_nb.WeightedNB": "weighted_nb.WeightedNB",
     "PyLearner -L aode:binning=mdl,missing=skip": "aode:binning=mdl,missing=skip",
-    "PyLearner -L weighted_aode.WeightedAODE": "weighted_aode.WeightedAODE",
+    **{f"PyLearner -L {name}": name for name in ("waode", "a2de", "wanbia", "cfw", "skdb")},
+    "PyHNB -binning quantile -B 3": "hnb:binning=quantile,bins=3",
     "PyScorecard": "scorecard",
     "PyScorecard -lines 12 -points-to-double 5": "scorecard:lines=12,points_to_double=5",
     "PyScorecard -pairs 1 -cuts amount=0,1.5": 'scorecard:pairs=1,cuts={"amount":[0,1.5]}',

@@ -9,6 +9,7 @@ from weka_hnb.core.arrays import Floats
 from weka_hnb.estimators.base import Additive, Classifier, Incremental, WithParentWeights
 from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
+from weka_hnb.learners.estimates import Smoothing
 from weka_hnb.learners.learner import MAX_TABLE_MB, Missing
 from weka_hnb.scoring import strengths
 from weka_hnb.table.binning import Binning
@@ -174,6 +175,8 @@ class KDB(_Bayes, Additive):
     ----------
     k : int, default=2
         The most parents that a column has, besides the class. 0 gives naive Bayes.
+    smoothing : {"laplace", "m-estimate"}, default="laplace"
+        1 is added to each count, or shared among a column's values.
     {parameters}
 
     Attributes
@@ -194,6 +197,7 @@ class KDB(_Bayes, Additive):
     _learner_name = "kdb"
 
     k: int = 2
+    smoothing: Smoothing = "laplace"
 
     @property
     def parents_(self) -> dict[str, list[str]]:
@@ -288,6 +292,8 @@ class AODE(_Bayes, Incremental):
     ----------
     min_frequency : float, default=1
         A value serves as a parent once it has this much training weight.
+    smoothing : {"laplace", "m-estimate"}, default="laplace"
+        1 is added to each count, or shared among a column's values.
     {parameters}
 
     Attributes
@@ -306,6 +312,7 @@ class AODE(_Bayes, Incremental):
     _learner_name = "aode"
 
     min_frequency: float = 1
+    smoothing: Smoothing = "laplace"
 
 
 @public_estimator

@@ -1,11 +1,12 @@
 """The one table of weighted counts that the learners read, whole or gathered piece by piece."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from weka_hnb.core.arrays import Codes, Floats, Ints
+from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.pair_counting import count_pairs
 from weka_hnb.table.codes import Layout, Rows, layout_of
@@ -176,19 +177,30 @@ class Tally:
         )
         return Tally(total)
 
-    def widened(self, sizes: Ints) -> "Tally":
-        """The same counts, with room for more values at the end of each attribute."""
+    def widened(
+        self, sizes: Ints, ticked: Sequence[int] = (), unticked: Sequence[int] = ()
+    ) -> "Tally":
+        """The same counts, with room for more values at the end of each attribute.
+
+        The gaps of a ``ticked`` attribute become its last value. Those of an ``unticked`` one,
+        which were that, become gaps again.
+        """
         counts = self.with_gaps
         old, new = counts.layout, layout_of(sizes + 1)
-        if old.values == new.values:
+        if old.values == new.values and not unticked:
             return self
         places = np.arange(old.values) + (new.offsets - old.offsets)[old.owners]
+        for i in unticked:
+            places[old.offsets[i + 1] - 1] = new.offsets[i]
+        for i in (*ticked, *unticked):
+            places[old.offsets[i]] = new.offsets[i + 1] - 1
         singles = np.zeros((new.values, len(counts.classes)))
         singles[places] = counts.singles
         pairs = np.zeros((new.pair_cells if counts.pairs.size else 0, len(counts.classes)))
         for i in range(len(old) if pairs.size else 0):
             others = (places - new.sizes[i] * (old.owners > i))[old.owners != i]
-            new.block(pairs, i)[: old.sizes[i], others] = old.block(counts.pairs, i)
+            own = places[old.span(i), None] - new.offsets[i]
+            new.block(pairs, i)[own, others] = old.block(counts.pairs, i)
         return Tally(replace(counts, layout=new, singles=singles, pairs=pairs))
 
     def singles(self) -> Floats:
@@ -203,8 +215,8 @@ class Tally:
         """The weight seen so far on each declared value of an attribute."""
         return self.with_gaps.single(attribute)[1:].sum(axis=1)
 
-    def counts(self, fill: Codes | None) -> Counts:
-        """The counts with each gap moved to its ``fill`` value, or else left out."""
+    def counts(self, fill: Codes) -> Counts:
+        """The counts with each gap moved to its ``fill`` value, or left out where that is GAP."""
         wide = self.with_gaps
         layout = layout_of(wide.layout.sizes - 1)
         everyone = np.arange(len(layout))
@@ -213,9 +225,8 @@ class Tally:
             """Settle the first axis, which runs over the values of ``attributes``."""
             sizes = wide.layout.sizes[attributes]
             gaps = np.cumsum(sizes) - sizes
-            if fill is not None:
-                table = table.copy()
-                table[gaps + 1 + fill[attributes]] += table[gaps]
+            table = table.copy()
+            table[gaps + 1 + fill[attributes]] += table[gaps]
             return np.delete(table, gaps, axis=0)
 
         pairs = np.empty((layout.pair_cells if wide.pairs.size else 0, len(wide.classes)))
@@ -223,6 +234,6 @@ class Tally:
             block = settled(wide.layout.block(wide.pairs, i), everyone[i : i + 1])
             block = settled(block.swapaxes(0, 1), np.delete(everyone, i))
             layout.block(pairs, i)[:] = block.swapaxes(0, 1)
-        complete = fill is not None or not wide.singles[wide.layout.offsets[:-1]].any()
+        complete = not wide.singles[wide.layout.offsets[:-1][fill == GAP]].any()
         singles = settled(wide.singles, everyone)
         return Counts(layout, wide.classes, singles, pairs, complete, wide.whole)

@@ -1,18 +1,28 @@
 """What is estimated from counts: smoothed probabilities, and mutual information."""
 
 from functools import cache
+from typing import Any, Literal
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.arrays import Codes, Floats, Ints
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.counts import Counts
 from weka_hnb.scoring.shapes import Product
 from weka_hnb.scoring.terms import Lookups
+from weka_hnb.table.codes import Rows
 
 # Independent attributes come out within rounding of zero, on either side.
 ROUNDING = 1e-13
+TIED_INFORMATION = 1e-12
 _TABULATED = 1 << 16
+
+Smoothing = Literal["laplace", "m-estimate"]
+
+
+def pseudo_count(smoothing: Smoothing, outcomes: Any) -> Any:
+    """What is added to each count: 1, or 1 shared among the outcomes (the m-estimate at m = 1)."""
+    return 1.0 if smoothing == "laplace" else 1 / outcomes
 
 
 def prior(counts: Counts, pseudo: float = 1.0) -> Floats:
@@ -34,12 +44,66 @@ def given_class(counts: Counts, pseudo: float | Floats = 1.0) -> Floats:
     return smoothed / layout.totals(smoothed)[layout.owners]
 
 
-def naive_lookups(counts: Counts) -> Lookups:
-    return Lookups.without_parents(counts.layout, np.log(given_class(counts)))
+def naive_lookups(counts: Counts, pseudo: float | Floats = 1.0) -> Lookups:
+    return Lookups.without_parents(counts.layout, np.log(given_class(counts, pseudo)))
 
 
-def naive_product(counts: Counts) -> Product:
-    return Product(log_prior(counts), (naive_lookups(counts),))
+def naive_product(
+    counts: Counts, for_classes: float = 1.0, pseudo: float | Floats = 1.0
+) -> Product:
+    return Product(log_prior(counts, for_classes), (naive_lookups(counts, pseudo),))
+
+
+def given_parents(rows: Rows, parents: Ints, pseudo: Floats) -> Lookups:
+    """P(a_i | parents, c), counted from the rows. Each attribute has a pseudo."""
+    extents = Lookups(rows.sizes, parents, np.empty(0)).extents
+    tables = np.zeros((extents.sum(), rows.n_classes))
+    _count_families(
+        tables, extents, parents, rows.codes.T, rows.classes, rows.weights, rows.sizes, pseudo
+    )
+    return Lookups(rows.sizes, parents, tables)
+
+
+@Kernel
+def _count_families(
+    tables: Floats,
+    extents: Ints,
+    parents: Ints,
+    columns: Codes,
+    classes: Ints,
+    weights: Floats,
+    sizes: Ints,
+    pseudo: Floats,
+) -> None:
+    cells, start, k = np.empty(len(classes), np.int64), 0, tables.shape[1]
+    for i in range(len(sizes)):
+        table, size = tables[start : start + extents[i]], sizes[i]
+        start += extents[i]
+        family = np.append(parents[i][parents[i] >= 0], i)
+        cells[:] = 0
+        for j in family:
+            for r in range(len(cells)):
+                code = columns[j, r]
+                cells[r] = cells[r] * (sizes[j] + 1) + (code if code >= 0 else sizes[j])
+        for r in range(len(cells)):
+            table[np.uint64(cells[r]), np.uint64(classes[r])] += weights[r]
+        # A gap in a parent selects the counts over all rows, whatever that parent holds.
+        stride = (size + 1) * k
+        for j in family[-2::-1]:
+            for block in table.reshape(-1, sizes[j] + 1, stride):
+                for value in range(sizes[j]):
+                    for cell in range(stride):
+                        block[sizes[j], cell] += block[value, cell]
+            stride *= sizes[j] + 1
+        for block in table.reshape(-1, size + 1, k):
+            for c in range(k):
+                total = 0.0
+                for value in range(size):
+                    block[value, c] += pseudo[i]
+                    total += block[value, c]
+                for value in range(size):
+                    block[value, c] /= total
+                block[size, c] = 1
 
 
 def given_parent(counts: Counts, tree: Ints, pseudo: Floats) -> Floats:

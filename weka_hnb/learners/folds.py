@@ -7,21 +7,22 @@ and make no whole table of probabilities.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core import lanes
-from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, probabilities
+from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
 from weka_hnb.core.compiled import Kernel
-from weka_hnb.learners.augmented import AODELearner
+from weka_hnb.learners.aode import AODELearner
 from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.estimates import ROUNDING, n_log_n_table
 from weka_hnb.learners.hnb import HNBLearner, parent_weights
-from weka_hnb.learners.learner import BayesLearner, CountLearner
+from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.scoring.mixtures import FACTORS_A_LOGARITHM
-from weka_hnb.table.codes import Rows
+from weka_hnb.table.codes import Rows, layout_of
 
 Narrow = NDArray[np.uint16]
 Places = NDArray[np.uint32]
@@ -29,71 +30,7 @@ Places = NDArray[np.uint32]
 _BATCH_CELLS = 200_000  # folds go together as long as all their counts stay in the cache
 _MOST_BLOCK_CELLS = 1 << 22
 _LARGEST_LOG_PRODUCT = 650
-
-
-class FoldCounts:
-    """The counts of all rows. ``without`` makes those of some folds' training rows.
-
-    One array holds the counts by (value, class), and then each value's counts with the values of
-    all later attributes. That of value a with value b and class c is at ``rows[a] + b * k + c``.
-    """
-
-    def __init__(self, codes: Codes, classes: Ints, sizes: Ints, k: int) -> None:
-        self._offsets, self._k = np.concatenate(([0], np.cumsum(sizes))), k
-        values, skipped = self._offsets[-1], np.repeat(self._offsets[1:], sizes)
-        ends = values + np.cumsum(values - skipped)
-        self._rows = (ends - values) * k
-        self._places = ((codes + self._offsets[:-1]) * k).astype(np.uint32, order="C")
-        self._classes = classes
-        self._all = np.zeros(ends[-1] * k + lanes.WIDTH, np.uint16)
-        self.batch = max(1, _BATCH_CELLS // len(self._all))
-        everyone = np.array([0, len(classes)])
-        self._all = self._moved(np.arange(len(classes)), everyone, 1)[0]
-
-    @staticmethod
-    def can_hold(classes: Ints, sizes: Ints, k: int) -> bool:
-        block = sizes.max() * sizes.sum() * k
-        return bool(
-            np.bincount(classes).max() <= np.iinfo(np.uint16).max and block < _MOST_BLOCK_CELLS
-        )
-
-    def without(self, tests: Ints, edges: Ints) -> Narrow:
-        """Shape (folds, cells). Fold f leaves out the rows ``tests[edges[f] : edges[f + 1]]``."""
-        return self._moved(tests, edges, np.iinfo(np.uint16).max)  # which wraps round, as -1
-
-    def _moved(self, chosen: Ints, edges: Ints, step: int) -> Narrow:
-        counts = np.empty((len(edges) - 1, len(self._all)), np.uint16)
-        counts[:] = self._all
-        _count(
-            counts, self._places[chosen], self._classes[chosen], edges, self._rows, self._k, step
-        )
-        return counts
-
-    def classes(self, counts: Narrow) -> Floats:
-        first = counts[:, : self._offsets[1] * self._k]
-        return first.reshape(len(counts), -1, self._k).sum(axis=1, dtype=np.float64)
-
-    def information(self, counts: Narrow, n_log_n: Floats, rounding: float) -> Floats:
-        """Shape (folds, attributes, attributes)."""
-        m = len(self._offsets) - 1
-        found = np.zeros((len(counts), m, m))
-        _information(found, counts, self._offsets, self._rows, self._k, n_log_n, rounding)
-        return found
-
-    def products(
-        self, counts: Narrow, weights: Floats, tests: Ints, edges: Ints, factors: int
-    ) -> Floats:
-        """The test rows' mixtures, multiplied together in groups of this many attributes."""
-        found = np.ones((-(-weights.shape[1] // factors), len(tests), self._k))
-        layout = (self._offsets, self._rows, self._k)
-        _mix(found.ravel(), factors, counts, weights, self._places[tests], edges, *layout)
-        return found
-
-    def averages(self, counts: Narrow, tests: Ints, edges: Ints) -> Floats:
-        """The test rows' sums over AODE's members: shape (rows, classes)."""
-        found, layout = np.empty((len(tests), self._k)), (self._offsets, self._rows, self._k)
-        _average(found.ravel(), counts, self._places[tests], edges, *layout)
-        return found
+_MINUS_ONE = 2**16 - 1  # the largest count, and adding it wraps round
 
 
 @Kernel
@@ -293,11 +230,15 @@ def _average(
 def fold_fitter(learner: BayesLearner, rows: Rows) -> "FoldFitter | NarrowFolds":
     """Its ``fit`` takes up to ``batch`` folds, and ``predict`` then scores their test rows."""
     is_plain = not rows.has_gaps and (rows.weights == 1).all()
-    if not (is_plain and FoldCounts.can_hold(rows.classes, rows.sizes, rows.n_classes)):
+    if not (is_plain and NarrowFolds.can_hold(rows)):
         return FoldFitter(learner, rows)
     if type(learner) is HNBLearner and learner.smoothing == "laplace" and learner.needs_only_counts:
         return HNBFolds(rows)
-    if type(learner) is AODELearner and learner.min_frequency == 1 and AODEFolds.can_hold(rows):
+    is_usual_aode = type(learner) is AODELearner and (learner.min_frequency, learner.smoothing) == (
+        1,
+        "laplace",
+    )
+    if is_usual_aode and AODEFolds.can_hold(rows):
         return AODEFolds(rows)
     return FoldFitter(learner, rows)
 
@@ -327,10 +268,8 @@ class FoldFitter:
         if self._counts is None:
             return learner.fit(self._training_rows(test, train))
         counts = self._counts.without(rows.take(test))
-        if isinstance(learner, CountLearner) and learner.needs_only_counts:
-            return Fitted(rows.sizes, self._no_fill, *learner.learn_counts(counts))
-        learned = learner.learn(self._training_rows(test, train), counts)
-        return Fitted(rows.sizes, self._no_fill, *learned)
+        training_rows: Any = None if learner.needs_only_counts else self._training_rows(test, train)
+        return Fitted(rows.sizes, self._no_fill, *learner.learn(training_rows, counts))
 
     def _training_rows(self, test: Ints, train: Ints | None) -> Rows:
         everyone = np.arange(len(self._rows))
@@ -338,18 +277,43 @@ class FoldFitter:
 
 
 class NarrowFolds(ABC):
-    """The figures of ``FoldFitter`` from ``FoldCounts``, in under half the time."""
+    """The figures of ``FoldFitter`` in under half the time.
+
+    One array holds the counts by (value, class), and then each value's counts with the values of
+    all later attributes. That of value a with value b and class c is at ``rows[a] + b * k + c``.
+    """
 
     def __init__(self, rows: Rows) -> None:
-        self._all = FoldCounts(rows.codes, rows.classes, rows.sizes, rows.n_classes)
-        self.batch, self._sizes = self._all.batch, rows.sizes
+        self._sizes, self._k, self._classes = rows.sizes, rows.n_classes, rows.classes
+        offsets = layout_of(rows.sizes).offsets
+        values, skipped = offsets[-1], np.repeat(offsets[1:], rows.sizes)
+        ends = values + np.cumsum(values - skipped)
+        self._layout = offsets, (ends - values) * self._k, self._k
+        self._places = ((rows.codes + offsets[:-1]) * self._k).astype(np.uint32, order="C")
+        self._all = np.zeros((1, ends[-1] * self._k + lanes.WIDTH), np.uint16)
+        everyone = np.array([0, len(rows)])
+        _count(self._all, self._places, rows.classes, everyone, *self._layout[1:], 1)
+        self.batch = max(1, _BATCH_CELLS // self._all.size)
+
+    @staticmethod
+    def can_hold(rows: Rows) -> bool:
+        block = rows.sizes.max() * rows.sizes.sum() * rows.n_classes
+        return bool(np.bincount(rows.classes).max() <= _MINUS_ONE and block < _MOST_BLOCK_CELLS)
 
     def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
-        self._tests, self._edges = np.concatenate(tests), np.cumsum([0, *map(len, tests)])
-        self._counts = self._all.without(self._tests, self._edges)
+        """Fold f's counts lack the rows ``self._tests[edges[f] : edges[f + 1]]``."""
+        chosen, self._edges = np.concatenate(tests), np.cumsum([0, *map(len, tests)])
+        self._tests, self._counts = self._places[chosen], self._all.repeat(len(tests), axis=0)
+        left_out = self._tests, self._classes[chosen], self._edges
+        _count(self._counts, *left_out, *self._layout[1:], _MINUS_ONE)
 
     @abstractmethod
     def predict(self) -> Floats: ...
+
+    def _class_counts(self) -> Floats:
+        """Of each fold's training rows."""
+        first = self._counts[:, : self._sizes[0] * self._k].reshape(len(self._counts), -1, self._k)
+        return first.sum(axis=1, dtype=np.float64)
 
 
 class AODEFolds(NarrowFolds):
@@ -360,9 +324,10 @@ class AODEFolds(NarrowFolds):
         return bool(np.log(largest).sum() < _LARGEST_LOG_PRODUCT)
 
     def predict(self) -> Floats:
-        sums = self._all.averages(self._counts, self._tests, self._edges)
+        sums = np.empty((len(self._tests), self._k))
+        _average(sums.ravel(), self._counts, self._tests, self._edges, *self._layout)
         if (has_no_parent := ~sums.any(axis=1)).any():  # naive Bayes, on values never seen
-            classes = self._all.classes(self._counts)
+            classes = self._class_counts()
             naive = (classes + 1) / (classes[..., None] + self._sizes).prod(axis=2)
             sums[has_no_parent] = naive.repeat(np.diff(self._edges), axis=0)[has_no_parent]
         return sums / sums.sum(axis=1, keepdims=True)
@@ -371,14 +336,16 @@ class AODEFolds(NarrowFolds):
 class HNBFolds(NarrowFolds):
     def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
         super().fit(tests, trains)
-        information = self._all.information(self._counts, n_log_n_table(), ROUNDING)
+        information = np.zeros((len(tests), len(self._sizes), len(self._sizes)))
+        _information(information, self._counts, *self._layout, n_log_n_table(), ROUNDING)
         self._weights = parent_weights(np.concatenate(information)).reshape(information.shape)
-        smoothed = self._all.classes(self._counts) + 1
-        self._log_priors = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
 
     def predict(self) -> Floats:
+        groups = -(-len(self._sizes) // FACTORS_A_LOGARITHM)
+        products = np.ones((groups, len(self._tests), self._k))
         folds = self._counts, self._weights, self._tests, self._edges
-        products = self._all.products(*folds, FACTORS_A_LOGARITHM)
+        _mix(products.ravel(), FACTORS_A_LOGARITHM, *folds, *self._layout)
+        smoothed = self._class_counts() + 1
+        log_priors = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
         scores = np.log(products, out=products).sum(axis=0)
-        scores += self._log_priors.repeat(np.diff(self._edges), axis=0)
-        return probabilities(scores)
+        return probabilities(scores + log_priors.repeat(np.diff(self._edges), axis=0))

@@ -11,6 +11,7 @@ from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.learners import estimates
 from weka_hnb.learners.counts import Counts
 from weka_hnb.scoring.terms import Lookups
+from weka_hnb.table.codes import Rows
 
 
 class Frequencies:
@@ -21,8 +22,8 @@ class Frequencies:
     the counts that involve it. ``pseudo`` is what smoothing adds to each count; 1 is Laplace's.
     """
 
-    def __init__(self, counts: Counts) -> None:
-        self._counts = counts
+    def __init__(self, counts: Counts, rows: Rows | None = None) -> None:
+        self._counts, self._rows = counts, rows
 
     @property
     def sizes(self) -> Ints:
@@ -86,6 +87,33 @@ class Frequencies:
         tables = estimates.given_parent(counts, tree, added)
         return Conditionals(counts, Lookups(counts.layout.sizes, tree[:, None], tables))
 
+    def given_parents(self, parents: ArrayLike, pseudo: ArrayLike = 1.0) -> Sequence[Floats]:
+        """P(a_i | its parents, c), with an axis for each parent first. Only ``FromRows`` has it.
+
+        Row i of ``parents`` lists those of attribute i, and is filled up with -1. ``pseudo`` is one
+        number, or one for each attribute. A gap in a parent selects the counts without that parent.
+        """
+        parents, m = np.array(parents), len(self.sizes)
+        are_numbers = parents.ndim == 2 and len(parents) == m and parents.dtype.kind == "i"
+        if (
+            not are_numbers
+            or ((parents < -1) | (parents >= m) | (parents == np.arange(m)[:, None])).any()
+        ):
+            raise ValueError(
+                "parents must hold, for each attribute, a row of others' numbers or -1"
+            )
+        pseudo = np.full(m, pseudo, np.float64)
+        lookups = estimates.given_parents(self._with_rows(), parents.astype(np.int64), pseudo)
+        return Conditionals(self._counts, lookups)
+
+    def distinct_rows(self) -> tuple[Codes, Ints, Floats]:
+        """The codes, classes and weights with equal rows merged. Only ``FromRows`` has them.
+
+        A search on these cannot depend on the rows' order, or on how a weight was written.
+        """
+        rows = self._with_rows().distinct()
+        return rows.codes, rows.classes, rows.weights
+
     def given_hidden_parent(self, weights: ArrayLike, pseudo: ArrayLike = 1.0) -> "HiddenParents":
         """The sum over j of ``weights[i, j]`` P(a_i | a_j, c), to be passed to ``Tables`` as it is.
 
@@ -106,10 +134,8 @@ class Frequencies:
         counts, layout = self._counts, self._counts.layout
         own = np.zeros((len(codes), len(counts.classes)))
         own[np.arange(len(codes)), classes] = np.minimum(weights, 1)
-        added, found = (
-            pseudo * layout.sizes[self._attribute(i)],
-            np.empty((len(layout), *own.shape)),
-        )
+        added = pseudo * layout.sizes[self._attribute(i)]
+        found = np.empty((len(layout), *own.shape))
         for j in range(len(layout)):
             table = counts.single(i)[:, None] if j == i else self.pair(i, j)
             parents = np.zeros_like(classes) if j == i else codes[:, j]
@@ -127,6 +153,11 @@ class Frequencies:
         if not 0 <= i < len(self._counts.layout):
             raise IndexError(f"there is no attribute {i} among {len(self._counts.layout)}")
         return i
+
+    def _with_rows(self) -> Rows:
+        if self._rows is None:
+            raise ValueError("the rows are not kept; derive the learner from FromRows")
+        return self._rows
 
     def _with_pairs(self) -> Counts:
         if len(self._counts.pairs) != self._counts.layout.pair_cells:
@@ -149,7 +180,7 @@ class Conditionals(Sequence[Floats]):
         if isinstance(place, range):
             return [self[each] for each in place]
         table = self._lookups.table(place)
-        return read_only(table[(slice(-1),) * (table.ndim - 1)])
+        return table[(slice(-1),) * (table.ndim - 1)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,13 +8,8 @@ import numpy as np
 from weka_hnb.core import threads
 from weka_hnb.core.arrays import Floats
 from weka_hnb.extend import Frequencies, FromCounts, Tables, minimise
-from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.estimates import weka_information
-from weka_hnb.learners.tables import form_of
 from weka_hnb.learners.tuned_views import Draw, draw_sample
-from weka_hnb.scoring.fitted import Structure
-from weka_hnb.scoring.shapes import Form
-from weka_hnb.table.codes import Rows
 
 _LEAST_INFORMATION = 1e-12
 _MOST_TERMS = 1 << 25  # sampled rows x pairs of attributes x classes
@@ -38,8 +33,7 @@ class HNBLearner(FromCounts):
     def needs_only_counts(self) -> bool:
         return self.weights == "information" and not self.selects
 
-    def tables(self, counts: Frequencies, sample: Draw | None = None) -> Tables:
-        """With a ``sample`` of the rows, the weights are learned on it."""
+    def tables(self, counts: Frequencies) -> Tables:
         if self.smoothing == "laplace":
             weights, prior = parent_weights(counts.information()), counts.prior()
             pseudo: float | Floats = 1.0
@@ -47,15 +41,11 @@ class HNBLearner(FromCounts):
             # Weka's rounding of the information is no part of what other learners are offered.
             weights = parent_weights(weka_information(counts._counts), least=0.0)
             prior, pseudo = counts.prior(1 / len(counts.classes)), 1 / counts.sizes
-        if sample is not None and len(sample.rows) and len(weights) > 2:
+        if self.weights == "learned" and counts.classes.any() and len(weights) > 2:
+            most = max(_FEWEST_ROWS, _MOST_TERMS // (weights.size * len(prior)))
+            sample = draw_sample(counts._with_rows(), most)
             weights = learned_weights(weights, counts, prior, pseudo, sample)
         return Tables(prior, counts.given_hidden_parent(weights, pseudo))
-
-    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
-        if self.weights == "information":
-            return self.learn_counts(counts)
-        most = max(_FEWEST_ROWS, _MOST_TERMS // max(1, len(rows.sizes) ** 2 * rows.n_classes))
-        return form_of(self.tables(Frequencies(counts), draw_sample(rows, most)))
 
 
 def parent_weights(information: Floats, least: float = _LEAST_INFORMATION) -> Floats:

@@ -76,7 +76,7 @@ class Learner(ABC):
 
     def __init_subclass__(cls) -> None:
         cls.is_built_in = cls.__module__.startswith("weka_hnb.")
-        if not cls.is_built_in:
+        if not cls.is_built_in or "name" not in vars(cls):
             cls.name = f"{cls.__module__}.{cls.__name__}"  # by which it is found again
         # Its arguments would be no options, so they would reach neither its name nor its model.
         if "__init__" in vars(cls) and "__dataclass_fields__" not in vars(cls):
@@ -284,10 +284,8 @@ class CountLearner(BayesLearner):
         return not self.selects
 
     @abstractmethod
-    def learn_counts(self, counts: Counts) -> tuple[Form, Structure]: ...
-
-    def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
-        return self.learn_counts(counts)
+    def learn(self, rows: Rows | None, counts: Counts) -> tuple[Form, Structure]:
+        """The rows may be None while ``needs_only_counts`` holds."""
 
     def tally(self, rows: Rows) -> Tally:
         self.check_size(rows.sizes, rows.n_classes)
@@ -295,6 +293,6 @@ class CountLearner(BayesLearner):
 
     def fit_tally(self, tally: Tally, fill: Codes) -> Fitted:
         """The same model as ``fit`` gives on all the rows tallied."""
-        counts = tally.counts(fill if self.missing == "impute" else None)
-        kept_fill = fill if self.missing == "impute" else np.full_like(fill, GAP)
-        return Fitted(counts.layout.sizes, kept_fill, *self.learn_counts(counts))
+        fill = fill if self.missing == "impute" else np.full_like(fill, GAP)
+        counts = tally.counts(fill)
+        return Fitted(counts.layout.sizes, fill, *self.learn(None, counts))

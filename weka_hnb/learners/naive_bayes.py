@@ -85,7 +85,6 @@ class BoostedNBLearner(BayesLearner):
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
         first = naive_product(counts)
         cells = np.ascontiguousarray(naive_lookups(counts).cells(rows.codes).T, np.uint32)
-        values = counts.layout.after_gaps
         weights, total = rows.weights, rows.weights.sum()
         members: list[Product] = []
         errors: list[float] = []
@@ -101,22 +100,11 @@ class BoostedNBLearner(BayesLearner):
                 break
             weights = np.where(wrong, weights * ((1 - error) / error), weights)
             weights *= total / weights.sum()
-            singles = np.zeros_like(lookups.log_values)
-            _add_rows(singles, cells, rows.classes, weights)
-            classes = np.bincount(rows.classes, weights, rows.n_classes).astype(np.float64)
-            counts = replace(counts, classes=classes, singles=singles[values], whole=False)
+            counts = Counts.of(replace(rows, weights=weights), pairs=False)
         kept = np.array(errors)
         votes = np.log((1 - kept) / kept)
         form = Vote(tuple(members), votes) if len(members) > 1 else first
         return form, Structure(round_errors=kept, round_votes=votes)
-
-
-@Kernel
-def _add_rows(singles: Floats, cells: NDArray[np.uint32], classes: Ints, weights: Floats) -> None:
-    for r in range(len(cells)):
-        actual, weight = np.uint64(classes[r]), weights[r]
-        for i in range(cells.shape[1]):
-            singles[cells[r, i], actual] += weight
 
 
 @Kernel

@@ -4,7 +4,7 @@ The thresholds are the paper's. The folds within a node are dealt as Weka's NBTr
 Java's random numbers, since any other folds would grow another tree.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,16 +12,17 @@ from weka_hnb.core.arrays import Codes, Floats, Ints
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import naive_product
+from weka_hnb.learners.estimates import given_class, naive_product
 from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.scoring.fitted import Structure
 from weka_hnb.scoring.shapes import Form, Tree
-from weka_hnb.table.codes import Rows, layout_of
+from weka_hnb.table.codes import Rows
 
 _FOLDS = 5
 _LEAST_WEIGHT_TO_SPLIT = 30
 _LEAST_GAIN = 0.05  # as a share of the node's errors
 _LEAF = -1
+_MOST_ROWS, _MOST_COPIES = 100_000, 10  # once written out: in all, or else for each row on average
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,7 @@ class NBTreeLearner(BayesLearner):
     name = "nbtree"
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
+        rows = _written_out(rows)
         layout, codes = counts.layout, np.ascontiguousarray(rows.codes)
         most_leaves = self.max_table_mb / max(self.table_mb(rows.sizes, rows.n_classes), 1e-9)
         splits: list[int] = []
@@ -61,56 +63,27 @@ class NBTreeLearner(BayesLearner):
                 )
         if not splits:
             return naive_product(counts), Structure()
-        tables = _leaf_tables(rows, codes, leaves)
+        tables = _leaf_tables(rows, leaves)
         return Tree(
             rows.sizes, np.array(splits), np.array(branches), *tables, naive_product(counts)
         ), Structure()
 
 
-def _leaf_tables(rows: Rows, codes: Codes, leaves: list[Ints]) -> tuple[Floats, Floats]:
-    """Laplace's log P(c) and log P(a_i | c) of each leaf."""
-    layout, k = layout_of(rows.sizes), rows.n_classes
-    priors, tables = np.ones((len(leaves), k)), np.ones((len(leaves), layout.values, k))
-    ends = np.cumsum([0, *map(len, leaves)])
-    _estimate(
-        priors,
-        tables,
-        np.concatenate(leaves),
-        ends,
-        codes,
-        rows.classes,
-        rows.weights,
-        layout.offsets,
-    )
-    return np.log(priors / priors.sum(axis=1, keepdims=True)), np.log(tables, out=tables)
+def _written_out(rows: Rows) -> Rows:
+    """A row of weight 2 as two rows, which the folds may part. Vast weights get fewer copies."""
+    most = max(_MOST_ROWS, _MOST_COPIES * len(rows))
+    copies = np.maximum(rows.weights / max(1, rows.weights.sum() / most), 1).astype(np.int64)
+    return replace(rows, weights=rows.weights / copies).take(np.arange(len(rows)).repeat(copies))
 
 
-@Kernel
-def _estimate(
-    priors: Floats,
-    tables: Floats,
-    members: Ints,
-    ends: Ints,
-    codes: Codes,
-    classes: Ints,
-    weights: Floats,
-    offsets: Ints,
-) -> None:
-    totals = np.empty(priors.shape[1])
-    for leaf in range(len(priors)):
-        for r in members[ends[leaf] : ends[leaf + 1]]:
-            priors[leaf, classes[r]] += weights[r]
-            for i in range(codes.shape[1]):
-                if codes[r, i] >= 0:
-                    tables[leaf, offsets[i] + codes[r, i], classes[r]] += weights[r]
-        for i in range(codes.shape[1]):
-            totals[:] = 0.0
-            for value in range(offsets[i], offsets[i + 1]):
-                for c in range(len(totals)):
-                    totals[c] += tables[leaf, value, c]
-            for value in range(offsets[i], offsets[i + 1]):
-                for c in range(len(totals)):
-                    tables[leaf, value, c] /= totals[c]
+def _leaf_tables(rows: Rows, leaves: list[Ints]) -> tuple[Floats, Floats]:
+    """Laplace's log P(c) and log P(a_i | c) of each leaf, counted as classes of its own."""
+    members, k = rows.take(np.concatenate(leaves)), rows.n_classes
+    classes = members.classes + np.repeat(k * np.arange(len(leaves)), list(map(len, leaves)))
+    counts = Counts.of(replace(members, classes=classes, n_classes=k * len(leaves)), pairs=False)
+    priors = counts.classes.reshape(-1, k) + 1
+    tables = given_class(counts).reshape(-1, len(leaves), k).swapaxes(0, 1)
+    return np.log(priors / priors.sum(axis=1, keepdims=True)), np.log(tables, order="C")
 
 
 @Kernel

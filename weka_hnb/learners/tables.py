@@ -1,9 +1,8 @@
 """Learners that return weighted tables, and how those become a scoring form."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -60,12 +59,13 @@ class WeightedAverage:
 
     Parameters
     ----------
-    members : sequence of Tables
+    members : iterable of Tables
+        A generator saves memory, since each is turned into logarithms as it comes.
     weights : float or array of shape (members,), default=1
         None may be negative, and one must be above zero.
     """
 
-    members: Sequence[Tables]
+    members: Iterable[Tables]
     weights: ArrayLike = 1.0
 
 
@@ -83,8 +83,10 @@ class FromCounts(CountLearner):
     def tables(self, counts: Frequencies) -> Tables | WeightedAverage:
         """The model for the rows counted. Several threads may call this at once."""
 
-    def learn_counts(self, counts: Counts) -> tuple[Form, Structure]:
-        return _learned(self, counts, self.tables)
+    def learn(self, rows: Rows | None, counts: Counts) -> tuple[Form, Structure]:
+        return _learned(
+            self, Frequencies(counts, None if self.needs_only_counts else rows), self.tables
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,90 +103,85 @@ class FromRows(BayesLearner):
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
         arrays = read_only(rows.codes), read_only(rows.classes), read_only(rows.weights)
-        return _learned(self, counts, self.tables, *arrays)
+        return _learned(self, Frequencies(counts, rows), self.tables, *arrays)
+
+
+class _Unusable(Exception):
+    """Its text completes "the learner returned"."""
 
 
 def _learned(
-    learner: Learner, counts: Counts, make: Callable[..., Any], *rows: Any
+    learner: Learner, counts: Frequencies, make: Callable[..., Any], *rows: Any
 ) -> tuple[Form, Structure]:
-    if learner.is_built_in:
-        return form_of(make(Frequencies(counts), *rows))
     try:
-        tables = make(Frequencies(counts), *rows)
-    except MemoryError:
+        tables = make(counts, *rows)
+        if isinstance(tables, WeightedAverage):
+            return _blend(tables, counts._counts), Structure()
+        return _product(tables, counts._counts)
+    except _Unusable as fault:
+        raise InputError(f"{learner.name} returned {fault}") from None
+    except (InputError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
         raise InputError(f"{learner.name} raised {fault_in(error)}") from error
-    try:
-        if isinstance(tables, WeightedAverage):
-            return _blend(tables, counts), Structure()
-        return form_of(_checked(tables, counts))
-    except InputError as error:
-        raise InputError(f"{learner.name} returned {error}") from None
 
 
-def _blend(average: WeightedAverage, counts: Counts) -> Blend:
-    if not isinstance(average.members, Sequence):
-        raise InputError(f"{type(average.members).__name__} for members; give a list of Tables")
-    count = len(average.members)
-    weights = np.full(count, _array(average.weights, (count,), "members' weights", or_one=True))
+def _blend(average: WeightedAverage, counts: Counts) -> Form:
+    if not isinstance(average.members, Iterable):
+        raise _Unusable(f"{type(average.members).__name__} for members; give a list of Tables")
+    members = [_product(tables, counts, keeps_counts=True)[0] for tables in average.members]
+    if not len(counts.layout):  # there may be a member for each attribute
+        return naive_product(counts)
+    weights = _one_or_each(average.weights, len(members), "members' weights")
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-        raise InputError("members' weights that are negative, not finite or all 0; correct them")
-    members = []
-    for tables in compress(average.members, weights):
-        tables = _checked(tables, counts)
-        if isinstance(given := tables.conditionals, HiddenParents):  # which write over the counts
-            own = replace(counts, pairs=counts.pairs.copy())
-            tables = replace(tables, conditionals=replace(given, _counts=own))
-        members.append(form_of(tables)[0])
-    return Blend(tuple(members), weights[weights > 0] / weights.max(), naive_product(counts))
+        raise _Unusable("members' weights that are negative, not finite or all 0; correct them")
+    kept = np.flatnonzero(weights)
+    shares = weights[kept] / weights.max()
+    return Blend(tuple(members[at] for at in kept), shares, naive_product(counts))
 
 
-def form_of(tables: Tables) -> tuple[Product, Structure]:
-    """From tables whose conditionals are of one of the two classes that ``Frequencies`` makes."""
-    log_prior, given = np.log(tables.prior), tables.conditionals
+def _product(tables: Any, counts: Counts, keeps_counts: bool = False) -> tuple[Product, Structure]:
+    if not isinstance(tables, Tables):
+        raise _Unusable(f"{type(tables).__name__}; return weka_hnb.extend.Tables")
+    log_prior = np.log(_positive(_array(tables.prior, counts.classes.shape, "a prior"), "a prior"))
+    exponents, given = (
+        _one_or_each(tables.weights, len(counts.layout), "weights"),
+        tables.conditionals,
+    )
+    if not np.abs(exponents).max(initial=0) <= _MOST_EXPONENT:
+        raise _Unusable(f"weights that are NaN or beyond {_MOST_EXPONENT:g}; keep them finite")
+    if not isinstance(given, Conditionals | HiddenParents):
+        given = _own_conditionals(given, tables.parents, counts)
+    elif given._counts is not counts:
+        raise _Unusable("the estimates of an earlier fit; take them from the counts at hand")
+
     if isinstance(given, HiddenParents):
-        counts, weights, pseudo = given._counts, given._weights, given._pseudo
-        sizes, alone = counts.layout.sizes, given_class(counts, pseudo)
-        weighted = overwrite_with_conditionals(counts, weights, pseudo)
-        exponents = np.full(len(sizes), tables.weights, np.float64)
-        mixtures = Mixtures(sizes, weights, weighted, alone, exponents)
-        return Product(log_prior, (mixtures,)), Structure(parent_weights=weights)
-    assert isinstance(given, Conditionals)
+        if keeps_counts:  # the mixtures are written over the pairs
+            counts = replace(counts, pairs=counts.pairs.copy())
+        mixtures = _mixtures(given, counts, exponents)
+        return Product(log_prior, (mixtures,)), Structure(parent_weights=mixtures.weights)
     lookups = given._lookups
-    logs = np.log(lookups.log_values)
-    if isinstance(tables.weights, np.ndarray):
-        logs *= np.repeat(tables.weights, lookups.extents)[:, None]
+    logs = np.log(_positive(lookups.log_values, "estimates"))
+    if (exponents != 1).any():
+        logs *= np.repeat(exponents, lookups.extents)[:, None]
     structure = Structure(parents=lookups.parents if lookups.parents.shape[1] else None)
     return Product(log_prior, (Lookups(lookups.sizes, lookups.parents, logs),)), structure
 
 
-def _checked(tables: Any, counts: Counts) -> Tables:
-    """A user's tables as ``form_of`` takes them. An error completes "the learner returned"."""
-    if not isinstance(tables, Tables):
-        raise InputError(f"{type(tables).__name__}; return weka_hnb.extend.Tables")
-    m, given = len(counts.layout), tables.conditionals
-    prior = _positive(_array(tables.prior, counts.classes.shape, "a prior"), "a prior")
-    weights = np.full(m, _array(tables.weights, (m,), "weights", or_one=True))
-    if not (np.abs(weights) <= _MOST_EXPONENT).all():
-        raise InputError(f"weights that are NaN or beyond {_MOST_EXPONENT:g}; keep them finite")
-    if not isinstance(given, Conditionals | HiddenParents):
-        given = _own_conditionals(given, tables.parents, counts)
-    elif given._counts is not counts:
-        raise InputError("the estimates of an earlier fit; take them from the counts at hand")
-    elif isinstance(given, Conditionals):
-        _positive(given._lookups.log_values, "estimates")
-    else:
-        shares = _array(given._weights, (m, m), "weights of hidden parents")
-        sums = shares.sum(axis=1)
-        is_mixture = (shares >= 0).all() and (np.isclose(sums, 1) | (sums == 0)).all()
-        if not is_mixture or shares.diagonal().any():
-            raise InputError(
-                "weights of hidden parents that are no mixture; keep them finite and not negative, "
-                "with 0 on the diagonal, and make each row sum to 1 or 0"
-            )
-        _positive(np.atleast_1d(given._pseudo), "a pseudo")
-    return replace(tables, prior=prior, conditionals=given, weights=weights)
+def _mixtures(given: HiddenParents, counts: Counts, exponents: Floats) -> Mixtures:
+    m, pseudo = len(counts.layout), given._pseudo
+    shares = _array(given._weights, (m, m), "weights of hidden parents")
+    sums = shares.sum(axis=1)
+    is_mixture = (shares >= 0).all() and ((np.abs(sums - 1) < 1e-5) | (sums == 0)).all()
+    if not is_mixture or shares.diagonal().any():
+        raise _Unusable(
+            "weights of hidden parents that are no mixture; keep them finite and not negative, "
+            "with 0 on the diagonal, and make each row sum to 1 or 0"
+        )
+    _positive(np.atleast_1d(pseudo), "a pseudo")
+    alone = given_class(counts, pseudo)
+    weighted = overwrite_with_conditionals(counts, shares, pseudo)
+    return Mixtures(counts.layout.sizes, shares, weighted, alone, exponents)
 
 
 def _own_conditionals(tables: Any, parents: Any, counts: Counts) -> Conditionals:
@@ -192,9 +189,9 @@ def _own_conditionals(tables: Any, parents: Any, counts: Counts) -> Conditionals
     try:
         tables = list(tables)
     except TypeError:
-        raise InputError(f"{type(tables).__name__} for conditionals; give a list") from None
+        raise _Unusable(f"{type(tables).__name__} for conditionals; give a list") from None
     if len(tables) != len(sizes):
-        raise InputError(f"{len(tables)} tables for {len(sizes)} attributes; give one for each")
+        raise _Unusable(f"{len(tables)} tables for {len(sizes)} attributes; give one for each")
     families = _families(parents, len(sizes))
     padded = np.full((len(sizes), max(map(len, families), default=0)), -1, np.int64)
     shares, flat = given_class(counts), [np.empty((0, k))]
@@ -219,24 +216,29 @@ def _families(parents: Any, m: int) -> list[list[int]]:
     except TypeError:
         families = []
     if len(families) != m or not all(map(are_others, families, range(m))):
-        raise InputError("unusable parents; for each attribute, list the numbers of others")
+        raise _Unusable("unusable parents; for each attribute, list the numbers of others")
     return families
 
 
-def _array(values: Any, shape: tuple[int, ...], what: str, or_one: bool = False) -> Floats:
+def _array(values: Any, shape: tuple[int, ...], what: str) -> Floats:
     try:
         array = np.array(values, np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{what} that is no array of numbers; give the shape {shape}") from None
-    if array.shape != shape and not (or_one and array.ndim == 0):
-        raise InputError(f"{what} of the shape {array.shape}; it must have the shape {shape}")
+        raise _Unusable(f"{what} that is no array of numbers; give the shape {shape}") from None
+    if array.shape != shape:
+        raise _Unusable(f"{what} of the shape {array.shape}; it must have the shape {shape}")
     return array
 
 
+def _one_or_each(values: Any, count: int, what: str) -> Floats:
+    is_one = np.isscalar(values) or getattr(values, "ndim", None) == 0
+    return _array(np.full(count, values) if is_one else values, (count,), what)
+
+
 def _positive(array: Floats, what: str) -> Floats:
-    wrong = array[~(np.isfinite(array) & (array > 0))]
-    if wrong.size:
-        raise InputError(
-            f"{what} with the entry {wrong[0]:g}; smooth it, to be finite and above zero"
-        )
+    for extreme in (array.min(initial=1), array.max(initial=1)):
+        if not 0 < extreme < np.inf:
+            raise _Unusable(
+                f"{what} with the entry {extreme:g}; smooth it, to be finite and above zero"
+            )
     return array

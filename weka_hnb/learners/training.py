@@ -130,13 +130,20 @@ class Batches:
     def plus(
         self, table: Table, learner: CountLearner, model: TrainedModel
     ) -> tuple[TrainedModel, "Batches"]:
-        grown = tuple(map(_with_new_labels, model.schema.attributes, table.attributes))
+        before, first = model.schema.attributes, self.first_batch
+        had_gaps = self.tally.known_weights() < model.class_weights.sum() * (1 - 1e-9)
+        were_constant = first.lows == first.highs if first else np.zeros(len(before), np.bool_)
+        grown = tuple(map(_grown, before, table.attributes, had_gaps, were_constant))
         schema = replace(model.schema, attributes=grown)
         learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
         rows, rows_so_far = schema.rows_of(table), model.provenance["rows"] + len(table)
-        first = self.first_batch and self.first_batch.followed_by(table, rows.classes, rows_so_far)
+        first = first and first.followed_by(table, rows.classes, rows_so_far)
         batch = learner.tally(rows)
-        tally = self.tally.widened(schema.sizes) + batch
+        changes = np.array(
+            [a.gap_is_value - b.gap_is_value for a, b in zip(grown, before, strict=True)]
+        )
+        ticked, unticked = (np.flatnonzero(changes == change).tolist() for change in (1, -1))
+        tally = self.tally.widened(schema.sizes, ticked, unticked) + batch
         # By shares, since sums could overflow.
         share = batch.known_weights() / np.maximum(tally.known_weights(), _TINY)
         means = self.means * (1 - share) + _means(table) * share
@@ -169,10 +176,14 @@ def _means(table: Table) -> Floats:
     return np.array([0.0 if column.has_labels else mean(column) for column in table.attributes])
 
 
-def _with_new_labels(attribute: Attribute, column: Column) -> Attribute:
+def _grown(attribute: Attribute, column: Column, had_gaps: bool, was_constant: bool) -> Attribute:
+    """With a batch's new labels. It is ticked or blank while it has one value, and gaps."""
     places = match(column.labels, attribute.labels)
     new = [label for label, place in zip(column.labels, places, strict=True) if place == GAP]
-    return replace(attribute, labels=(*attribute.labels, *new))
+    labels = (*attribute.labels, *new)
+    has_gaps = attribute.gap_is_value or had_gaps or column.gaps.any()
+    is_ticked = has_gaps and (was_constant or len(labels) == 1)
+    return replace(attribute, labels=labels, gap_is_value=bool(is_ticked))
 
 
 def _refilled(schema: Schema, tally: Tally, means: Floats) -> Schema:

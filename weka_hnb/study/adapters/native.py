@@ -10,9 +10,9 @@ import numpy as np
 
 from weka_hnb.core.arrays import GAP, Floats, probabilities
 from weka_hnb.core.errors import InputError
-from weka_hnb.learners.augmented import TANLearner
 from weka_hnb.learners.folds import FoldFitter, NarrowFolds, fold_fitter
 from weka_hnb.learners.learner import BayesLearner, Learner
+from weka_hnb.learners.tan import TANLearner
 from weka_hnb.learners.training import fit_model
 from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.study.adapters.method import (
