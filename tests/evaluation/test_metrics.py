@@ -9,7 +9,13 @@ from sklearn import metrics
 from tests.report.experimenter import weka_class
 from weka_hnb import InputError
 from weka_hnb.core.compiled import Kernel
-from weka_hnb.evaluation.metrics import METRICS, Predicted, metric_of, score, score_folds
+from weka_hnb.evaluation.metrics import METRICS, Predicted, metric_of
+
+
+def score(p, classes, own=(), ends=None):
+    rows = Predicted(p, classes, ends=ends)
+    figures = {metric.name: metric.value(rows) for metric in (*METRICS.values(), *own)}
+    return figures | {"calibration": rows.calibration}
 
 
 def tied_probabilities(seed, n, k):
@@ -32,6 +38,7 @@ def test_metrics_equal_scikit_learns(seed, n, k, weigh):
         "accuracy": metrics.accuracy_score(classes, chosen),
         "log_loss": metrics.log_loss(classes, p),
         "brier": k * metrics.mean_squared_error(np.eye(k)[classes], p),
+        "zero_one_loss": metrics.zero_one_loss(classes, chosen),
         "kappa": metrics.cohen_kappa_score(classes, chosen),
         "mcc": metrics.matthews_corrcoef(classes, chosen),
         "f1": metrics.f1_score(classes, chosen, average="macro"),
@@ -55,7 +62,7 @@ def test_both_aucs_equal_their_definitions_when_classes_are_absent(seed, n, k):
             return 0.5
         return chance(i, j) if i in classes and j in classes else 1
 
-    ours = score(p, classes).metrics
+    ours = score(p, classes)
     pairs = [chance(i, j) for i in set(classes) for j in set(classes) if i != j]
     assert ours["auc"] == pytest.approx(np.mean(pairs) if pairs else np.nan, nan_ok=True)
     assert ours["auc_paper"] == pytest.approx(
@@ -67,7 +74,7 @@ def test_means_over_classes_leave_out_those_that_a_fold_never_meets():
     p, random = tied_probabilities(1, 30, 4)
     p[:, 3] = 0
     classes = random.integers(2, size=30)
-    ours = score(p, classes).metrics
+    ours = score(p, classes)
     assert ours["f1"] == pytest.approx(metrics.f1_score(classes, p.argmax(1), average="macro"))
     precision = metrics.average_precision_score(np.eye(2)[classes], p[:, :2])
     assert ours["pr_auc"] == pytest.approx(precision)
@@ -82,24 +89,26 @@ def test_rmse_and_kappa_equal_wekas():
     weka = weka_class("weka.classifiers.Evaluation")(rows)
     for at, probabilities in enumerate(p):
         weka.evaluationForSingleInstance(probabilities, rows.instance(at), False)
-    ours = score(p, classes).metrics
+    ours = score(p, classes)
     assert (ours["rmse"], ours["kappa"]) == pytest.approx(
         (weka.rootMeanSquaredError(), weka.kappa())
     )
 
 
 def test_a_fold_of_one_class():
-    ours = score(np.array([[0.9, 0.1]] * 3), np.zeros(3, int)).metrics
-    assert (ours["kappa"], ours["mcc"], ours["f1"]) == (1, 0, 1)
-    assert np.isnan([ours["auc"], ours["pr_auc"]]).all()
+    ours = score(np.array([[0.9, 0.1]] * 3), np.zeros(3, int))
+    assert ours["accuracy"] == 1
+    assert np.isnan([ours[name] for name in ("auc", "pr_auc", "kappa", "mcc", "f1")]).all()
 
 
 def test_folds_scored_together_have_the_figures_that_they_have_alone():
     p, random = tied_probabilities(2, 60, 3)
     classes, own = random.integers(3, size=60), [metric_of(lambda y, p: p[0, y[0]], 3)]
     parts = (slice(0, 25), slice(25, 26), slice(26, 60))
-    for together, at in zip(score_folds(p, classes, [25, 26, 60], own), parts, strict=True):
-        np.testing.assert_equal(together, score(p[at], classes[at], own))
+    together = score(p, classes, own, [25, 26, 60])
+    for fold, at in enumerate(parts):
+        figures = {name: values[fold] for name, values in together.items()}
+        np.testing.assert_equal(figures, score(p[at], classes[at], own))
 
 
 def test_compiled_and_interpreted_figures_are_equal(monkeypatch):
@@ -107,7 +116,7 @@ def test_compiled_and_interpreted_figures_are_equal(monkeypatch):
     classes, figures = random.integers(4, size=200), []
     for way in (lambda kernel, _: kernel, lambda kernel, _: kernel._function):
         monkeypatch.setattr(Kernel, "for_steps", way)
-        figures.append(score_folds(p, classes, [120, 200]))
+        figures.append(score(p, classes, ends=[120, 200]))
     np.testing.assert_equal(*figures)
 
 
@@ -117,7 +126,7 @@ def test_a_sure_mistake_has_a_finite_log_loss():
 
 def test_calibration_bins_hold_rows_confidence_and_hits():
     p = np.array([[1.0, 0.0], [0.05, 0.95], [0.55, 0.45]])
-    calibration = score(p, np.array([0, 0, 0])).calibration
+    calibration = score(p, np.array([0, 0, 0]))["calibration"]
     np.testing.assert_allclose(calibration[:, [5, 9]], [[1, 2], [0.55, 1.95], [1, 1]])
     assert calibration[0].sum() == 3
 

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 import scikit_posthocs
@@ -7,14 +9,15 @@ from statsmodels.stats.multitest import multipletests
 from tests.report.experimenter import weka_class
 from weka_hnb.evaluation.significance import (
     Finding,
-    Lead,
     MeanRanks,
+    PairedDifference,
+    Verdict,
     WinTieLoss,
     bayesian_signed_rank,
     datasets_needed,
     friedman,
     holm,
-    wilcoxon_holm,
+    signed_rank_test,
 )
 
 SIGNS = {Finding.WIN: 1, Finding.TIE: 0, Finding.LOSS: -1}
@@ -55,7 +58,7 @@ def test_t_test_equals_wekas(case, ratio):
         weka.add(*pair)
     weka.calculateDerived()
 
-    p, outcome = Lead.of(first, second, ratio).t_test()
+    p, outcome = PairedDifference.of(first, second, ratio).t_test()
 
     assert p == pytest.approx(weka.differencesProbability, abs=1e-10)
     assert SIGNS[outcome] == weka.differencesSignificance
@@ -64,14 +67,22 @@ def test_t_test_equals_wekas(case, ratio):
 def test_plain_t_test_leaves_out_undefined_folds_as_scipy_does():
     first, second = noisy_pair(0.01)
     first[3] = second[3] = second[40] = np.nan
-    expected, ours = stats.ttest_rel(first, second, nan_policy="omit"), Lead.of(first, second)
+    expected, ours = (
+        stats.ttest_rel(first, second, nan_policy="omit"),
+        PairedDifference.of(first, second),
+    )
     assert ours.t_test().p == pytest.approx(expected.pvalue)
     assert ours.interval() == pytest.approx(tuple(expected.confidence_interval()))
 
 
 @pytest.mark.parametrize("first", [[np.nan, np.nan], [0.9, np.nan]])
 def test_fewer_than_two_folds_give_no_verdict(first):
-    assert Lead.of(np.array(first), np.array([0.5, 0.5]), 1 / 9) is None
+    assert PairedDifference.of(np.array(first), np.array([0.5, 0.5]), 1 / 9) is None
+
+
+def wilcoxon_holm(scores, control=None):
+    pairs = [pair for pair in combinations(range(scores.shape[1]), 2) if control in (None, *pair)]
+    return holm({(i, j): signed_rank_test(scores[:, i] - scores[:, j]) for i, j in pairs})
 
 
 def test_tally_counts_outcomes():
@@ -142,7 +153,10 @@ def test_wilcoxon_is_exact_with_ties_and_zeros():
 
 def test_holm_equals_statsmodels():
     p_values = [0.04, 0.001, 0.03, 0.03, 0.9, 0.011]
-    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+    adjusted = holm({(at, -1): Verdict(p, Finding.WIN) for at, p in enumerate(p_values)})
+    assert [adjusted[at, -1].p for at in range(6)] == pytest.approx(
+        multipletests(p_values, method="holm")[1]
+    )
 
 
 def test_one_against_the_rest_is_corrected_for_its_own_pairs_only():
@@ -172,7 +186,7 @@ def test_the_bayesian_t_test_equals_baycomps(case):
 
     first, second = PAIRS[case]
     expected = baycomp.two_on_single(first, second, rope=0.01, runs=len(first) // 10)
-    assert Lead.of(first, second, 1 / 9).chances(0.01) == pytest.approx(expected)
+    assert PairedDifference.of(first, second, 1 / 9).posterior(0.01) == pytest.approx(expected)
 
 
 @pytest.mark.slow

@@ -1,19 +1,25 @@
 """The summary, the tests that a split allows, and the tables of tuning, curves and sweeps."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from tests.report.studies import dataset, folds, printed, study, table_lines, with_cells
-from weka_hnb.core.errors import InputError
-from weka_hnb.papers.protocol import Protocol
-from weka_hnb.study.report.analysis import Analysis, ReportChoices
-from weka_hnb.study.report.comparison import Comparison
-from weka_hnb.study.report.illustrations import illustrate
-from weka_hnb.study.result import LearnerSummary
+from tests.report.studies import (
+    dataset,
+    folds,
+    learner,
+    opened,
+    plots,
+    printed,
+    protocol,
+    study,
+    table_lines,
+    with_cells,
+)
+from weka_hnb import InputError, compare
 
 WOBBLE = np.tile([-0.01, 0.01], 10)
 SETS = [f"d{number}" for number in range(8)]
@@ -32,22 +38,22 @@ def scored(datasets, learners, score, **fields):
 def three_learners(datasets=SETS, learners=("weak", "near", "top"), **fields):
     """top beats weak everywhere, and near by a little, but for d0, where near is far ahead."""
 
-    def score(name, learner):
-        if learner == "top":
+    def score(name, who):
+        if who == "top":
             return 0.8 + WOBBLE
-        return (0.6 if learner == "weak" else 0.9 if name == "d0" else 0.799) - WOBBLE
+        return (0.6 if who == "weak" else 0.9 if name == "d0" else 0.799) - WOBBLE
 
     return scored(datasets, learners, score, **fields)
 
 
 def sentences(result, **choices):
-    return " ".join(str(Comparison(result).using(**choices)).split())
+    return " ".join(str(opened(result).using(**choices)).split())
 
 
 def noted(result, cell, *notes):
-    marked = tuple(
-        replace(fold, notes=notes[at % len(notes)]) for at, fold in enumerate(result.folds(*cell))
-    )
+    marked = [
+        fold | {"notes": notes[at % len(notes)]} for at, fold in enumerate(result.cells[cell])
+    ]
     return with_cells(result, {cell: marked})
 
 
@@ -67,7 +73,7 @@ def test_a_loss_turns_the_summary_round():
 
 
 def test_the_users_own_learner_is_in_focus_unless_another_is_named():
-    result = three_learners(learners=["top", LearnerSummary("weak", "weak", own=True), "near"])
+    result = three_learners(learners=["top", learner("weak", own=True), "near"])
     assert "weak is number 3 of 3" in sentences(result)
     assert "significantly worse than top and near" in sentences(result)
     assert table_lines(printed(result), "weak against each")[1][:2] == ["top", "-20.00"]
@@ -76,14 +82,14 @@ def test_the_users_own_learner_is_in_focus_unless_another_is_named():
 
 def test_too_few_data_sets_get_a_sentence_and_no_p_values():
     text = " ".join(printed(three_learners(SETS[:5])).split())
-    assert "The 5 data sets are too few for any difference across them to be significant" in text
+    assert "needs 7 data sets to judge 3 comparisons across them, and there are 5" in text
     assert "Holm" not in text
     assert "pairwise tests" in printed(three_learners())
 
 
 def test_a_difference_on_one_data_set_has_the_corrected_interval():
     result = study(["d"], ["a", "b"])
-    first, second = (result.scores("d", name, "log_loss") for name in "ab")
+    first, second = (result.scores("d", name) for name in "ab")
     differences, ratio = first - second, 105 / (10 * 105 - 105)
     error = math.sqrt((1 / 20 + ratio) * differences.var(ddof=1))
     posterior = stats.t(19, differences.mean(), error)
@@ -103,23 +109,21 @@ def test_a_split_that_allows_no_t_test_shows_none(datasets):
     assert "No t-test is valid for this split, since its folds are not interchangeable" in text
     assert not any(word in text for word in ("win/tie/loss", "Win/tie/loss", "correlated"))
     assert "W" not in table_lines(printed(result), "AUC (%) by data set")[1]
-    assert Comparison(result).win_tie_loss["top"]["weak"] == (0, 0, 0)
+    assert opened(result).win_tie_loss["top"]["weak"] == (0, 0, 0)
     assert ("significantly better than weak" in text) == (len(datasets) > 1)
 
 
 def test_data_sets_may_have_their_own_number_of_folds():
-    result = study([dataset("once", folds=1), "d"], ["a", "b"], Protocol(runs=1))
+    result = study([dataset("once", folds=1), "d"], ["a", "b"], protocol(runs=1))
     result = with_cells(result, {c: f[:1] for c, f in result.cells.items() if c[0] == "once"})
     text = sentences(result)
     assert "incomplete" not in text
     assert "No t-test is valid for the split of once, since it has one test set" in text
-    assert sum(Comparison(result).win_tie_loss["a"]["b"]) == 1
+    assert sum(opened(result).win_tie_loss["a"]["b"]) == 1
 
 
 def test_learners_can_be_picked_ordered_and_renamed():
-    comparison = Comparison(three_learners()).using(
-        learners=["Ours", "weak"], rename={"top": "Ours"}
-    )
+    comparison = opened(three_learners()).using(learners=["Ours", "weak"], rename={"top": "Ours"})
     assert table_lines(str(comparison), "AUC (%) by")[0] == ["data", "set", "Ours", "weak"]
     assert "Ours is the best of 2" in str(comparison)
     assert {row["learner"] for row in comparison.results} == {"weak", "near", "top"}
@@ -136,7 +140,7 @@ def test_learners_can_be_picked_ordered_and_renamed():
 )
 def test_impossible_choices_are_refused(choices, message):
     with pytest.raises(InputError, match=message):
-        Comparison(three_learners()).using(**choices)
+        opened(three_learners()).using(**choices)
 
 
 def test_tuning_and_absent_classes_are_reported():
@@ -148,11 +152,11 @@ def test_tuning_and_absent_classes_are_reported():
     assert " ".join(table_lines(text, "What tuning chose")[1]) == "d a k=2 (15); k=0 (5)"
     assert table_lines(text, "Classes absent from training")[1] == ["d", "b", "2/20", "rare"]
     assert "On d, a class was absent from some training folds" in sentences(result)
-    assert Comparison(result).results[0]["chosen"] == '{"k": 2}'
+    assert opened(result).results[0]["chosen"] == '{"k": 2}'
 
 
 def test_a_learners_own_filters_and_origin_are_stated():
-    boosted = LearnerSummary("B", "B", typed="x.Boost:as=B", filters="none", origin="x 4.6")
+    boosted = learner("B", typed="x.Boost:as=B", filters="none", origin="x 4.6")
     text = printed(study(["d"], ["a", boosted]))
     assert "for B: none" in " ".join(text.split())
     assert "x.Boost:as=B; filters: none; class: x 4.6" in text
@@ -161,19 +165,80 @@ def test_a_learners_own_filters_and_origin_are_stated():
 def test_learning_curves_and_sweeps_are_drawn_and_tables_keep_the_largest_size():
     levels = {"k0 small": 0.6, "k0": 0.7, "k2 small": 0.5, "k2": 0.9}
     learners = [
-        LearnerSummary(n, n, sweep=("kdb", "k", int(n[1])), curve=(n[:2], 0.1 if n[2:] else 1.0))
+        learner(n, sweep=("kdb", "k", int(n[1])), curve=(n[:2], 0.1 if n[2:] else 1.0))
         for n in levels
     ]
     result = scored(["d"], learners, lambda _, name: levels[name])
     text = printed(result)
-    plots = {plot.name: plot.figure for plot in illustrate(Analysis(result, ReportChoices()))}
+    drawn = plots(opened(result))
 
-    assert table_lines(text, "AUC (%) by data set")[0] == ["data", "set", "k0", "k2"]
+    assert table_lines(text, "AUC (%) by data set")[0] == ["data", "set", "k2"]
     assert table_lines(text, "AUC (%) by share") == [
         ["learner", "10%", "100%"],
-        ["k0", "60.00", "70.00"],
         ["k2", "50.00", "90.00"],
     ]
-    np.testing.assert_allclose(plots["sweeps"].axes[0].lines[0].get_xydata(), [[0, 70], [2, 90]])
-    np.testing.assert_allclose(plots["learning-curves"].axes[0].lines[1].get_ydata(), [50, 90])
-    assert set(Comparison(result).means) == set(levels)
+    assert table_lines(text, "AUC (%) by k") == [["learner", "0", "2"], ["kdb", "70.00", "90.00"]]
+    np.testing.assert_allclose(drawn["sweeps"].axes[0].lines[0].get_xydata(), [[0, 70], [2, 90]])
+    np.testing.assert_allclose(drawn["learning-curves"].axes[0].lines[0].get_ydata(), [50, 90])
+    assert set(opened(result).means) == set(levels)
+
+
+@pytest.mark.parametrize("sets", [5, 9, 12])
+def test_the_headline_judges_the_learner_in_focus_once(sets):
+    """Its own 9 pairs need 9 data sets, and all 45 pairs need 11."""
+    names = [f"L{number}" for number in range(10)]
+    result = scored([f"d{at}" for at in range(sets)], names, lambda _, n: 0.9 - 0.02 * int(n[1]))
+    comparison = opened(result, focus="L9")
+    best, focus = " ".join(str(comparison).split()).split("L9 is number 10")
+
+    assert "L9" not in best
+    assert "needs" not in best
+    assert ("significantly worse than L0" in focus) == (sets >= 9) == ("needs 9" not in focus)
+    assert comparison.beaten == {5: [], 9: ["L9"], 12: names[1:]}[sets]
+
+
+def test_a_steady_lead_of_the_size_of_rounding_is_no_win():
+    result = scored(["d"], "ab", lambda _, name: (0.5 + WOBBLE) * (1 + 1e-13 * (name == "a")))
+    assert opened(result, metric="log_loss").win_tie_loss["a"]["b"] == (0, 1, 0)
+
+
+def test_folds_of_one_class_in_an_old_folder_have_no_kappa():
+    result = study(["d"], ["a"])
+    cell = folds(result.protocol, 0.5)[:10] + folds(result.protocol, 1, auc=math.nan)[10:]
+    comparison = opened(with_cells(result, {("d", "a"): cell}))
+    assert [comparison.using(metric=m).means["a"]["d"] for m in ("kappa", "accuracy")] == [
+        0.5,
+        0.75,
+    ]
+
+
+def test_leaving_one_out_says_which_metrics_it_has():
+    table = pd.DataFrame(
+        {"marker": ["low", "high"] * 10, "tissue": ["tumour"] * 5 + ["normal"] * 15}
+    )
+    comparison = compare(table, "nb", runs=1, folds=20, filters="none", jobs=1)
+    assert "No test fold defines AUC; choose accuracy" in str(comparison)
+    for metric, mean in {"kappa": None, "mcc": None, "f1": None, "accuracy": 0.75}.items():
+        assert list(comparison.using(metric=metric).means["nb"].values()) == [mean]
+
+
+def test_a_sweep_counts_by_its_last_step_unless_one_is_named():
+    levels = {"nb": 0.52, "k0": 0.5, "k1": 0.72, "k2": 0.48}
+    steps = [learner(f"k{k}", sweep=("kdb", "k", k)) for k in range(3)]
+    result = scored(["d"], ["nb", *steps], lambda _, name: levels[name] + WOBBLE)
+    assert "nb is the best of 2, with AUC 52.00%" in sentences(result)
+    assert "A sweep of k counts by its last step" in sentences(result)
+    assert "k1 is the best of 3" in sentences(result, focus="k1")
+    assert opened(result, baseline="kdb").baseline == "k2"
+    assert opened(result).win_tie_loss["k1"]["nb"] == (1, 0, 0)
+
+
+def test_bias_and_variance_have_wins_ties_and_losses():
+    """Rows are coded as 2 * row + predicted. A row that is wrong in both runs is all bias."""
+    wrong = {"a": ([1, 3], [1, 3]), "b": ([1], [3]), "c": ([1, 3], [1, 3])}
+    result = study(["d1", "d2"], list(wrong))
+    for (_, name), cell in result.cells.items():
+        for fold in cell:
+            fold["notes"] = {"mistakes": wrong[name][fold["run"] - 1] if fold["fold"] == 1 else []}
+    *_, tallies = table_lines(printed(result), "Bias and variance of")
+    assert tallies[1:] == ["baseline", "baseline", "2/0/0", "0/0/2", "0/2/0", "0/2/0"]

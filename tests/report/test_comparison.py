@@ -8,12 +8,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.report.studies import folds, printed, study, table_lines, with_cells
-from weka_hnb.core.errors import InputError
-from weka_hnb.papers.protocol import Protocol
-from weka_hnb.study.report.comparison import Comparison
-from weka_hnb.study.report.folder import StudyFolder
-from weka_hnb.study.result import LearnerSummary
+from tests.report.studies import (
+    folds,
+    learner,
+    opened,
+    printed,
+    protocol,
+    study,
+    table_lines,
+    with_cells,
+)
+from weka_hnb import InputError
 
 WOBBLE = np.tile([-0.01, 0.01], 10)
 
@@ -36,14 +41,14 @@ def files_in(folder):
 
 
 def test_scores_are_marked_against_the_baseline(clear_cut):
-    _, row, tallies = table_lines(str(Comparison(clear_cut)), "AUC (%) by data set")
+    _, row, tallies = table_lines(str(opened(clear_cut)), "AUC (%) by data set")
     deviation = f"{100 * statistics.stdev(WOBBLE):.2f}"
     assert " ".join(row) == f"d 70.00 ± {deviation} 90.00 ± {deviation} W 70.00 ± {deviation}"
     assert tallies == ["win/tie/loss", "baseline", "1/0/0", "0/1/0"]
 
 
 def test_a_higher_loss_is_a_loss(clear_cut):
-    comparison = Comparison(clear_cut, metric="log_loss")
+    comparison = opened(clear_cut, metric="log_loss")
     assert comparison.win_tie_loss["b"] == {"a": (0, 0, 1), "c": (0, 0, 1)}
     assert "0.9000 ± 0.0103 L" in str(comparison)
     assert "**0.7000**" in comparison.to_markdown()
@@ -58,7 +63,9 @@ def test_ranks_put_the_lowest_loss_first():
 
 
 def test_choices_default_to_the_studys_and_can_be_changed(clear_cut):
-    comparison = Comparison(replace(clear_cut, metric="brier", test="plain", baseline="b"))
+    comparison = opened(
+        replace(clear_cut, more={"metric": "brier", "test": "plain", "baseline": "b"})
+    )
     changed = comparison.using(metric="accuracy")
     assert (comparison.metric, comparison.test, comparison.baseline) == ("brier", "plain", "b")
     assert (changed.metric, changed.test, changed.baseline) == ("accuracy", "plain", "b")
@@ -75,16 +82,16 @@ def test_choices_default_to_the_studys_and_can_be_changed(clear_cut):
 )
 def test_unknown_choices_are_refused(choice, message):
     with pytest.raises(InputError, match=message):
-        Comparison(study(), **choice)
+        opened(study(), **choice)
 
 
 def test_incomplete_cells_are_marked_and_enter_no_mean_or_test():
     whole = study(["d1", "d2", "d3", "d4", "d5"])
-    partial = {("d1", "b"): whole.folds("d1", "b")[:19], ("d2", "b"): ()}
-    comparison = Comparison(with_cells(whole, partial, {("d2", "b"): "out of\nmemory"}))
+    partial = {("d1", "b"): whole.cells["d1", "b"][:19], ("d2", "b"): ()}
+    comparison = opened(with_cells(whole, partial, {("d2", "b"): "out of\nmemory"}))
     text = str(comparison.using(full=True))
     lines = table_lines(text, "AUC (%) by data set")
-    shared = np.mean([whole.scores(name, "b", "auc") for name in ("d3", "d4", "d5")])
+    shared = np.mean([whole.scores(name, "b") for name in ("d3", "d4", "d5")])
 
     assert comparison.means["b"]["d1"] is None
     assert comparison.failures == {("d2", "b"): "out of\nmemory"}
@@ -94,7 +101,7 @@ def test_incomplete_cells_are_marked_and_enter_no_mean_or_test():
     assert lines[7][:4] == ["mean", "of", "3", "shared"]
     assert lines[7][5] == f"{100 * shared:.2f}"
     assert "Ranks over 3 data sets of 5" in text
-    assert table_lines(text, "Failed and incomplete cells\n")[1:] == [
+    assert table_lines(text, "What failed or is incomplete\n")[1:] == [
         ["d1", "b", "19/20", "not", "finished"],
         ["d2", "b", "0/20", "out", "of", "memory"],
     ]
@@ -113,7 +120,7 @@ def test_folds_without_an_auc_are_left_out_and_counted():
         ("some", "a"): folds(result.protocol, [math.nan] * 18 + [0.5, 1.0]),
         ("all", "a"): folds(result.protocol, 0.5, auc=math.nan),
     }
-    comparison = Comparison(with_cells(result, cells))
+    comparison = opened(with_cells(result, cells))
     assert comparison.means == {"a": {"some": 0.75, "all": None}}
     assert "left out: 18 in some, 20 in all" in comparison.to_markdown()
     assert table_lines(str(comparison), "AUC (%) by")[2] == ["all", "undefined"]
@@ -131,25 +138,16 @@ def test_overview_gives_calibration_error_and_total_times():
     assert row[-3:] == [f"{100 * error:.2f}", "1.600", "0.080"]
 
 
-def test_attributes_kept_are_averaged_over_folds():
-    result = study(["d"], ["nb", LearnerSummary("nb:select=cs", "nb", "cs", None, 0.1)])
-    cell = result.folds("d", "nb:select=cs")
-    varied = tuple(replace(fold, attributes_kept=fold.fold % 2 + 3) for fold in cell)
-    text = printed(with_cells(result, {("d", "nb:select=cs"): varied}))
-    assert table_lines(text, "Attributes kept")[1] == ["d", "8", "3.5"]
-    assert "not on a scale of 0 to 1" in text
-
-
 def test_long_names_get_distinct_headings_and_a_key():
     names = [f"weka.classifiers.functions.SMO -C 1.0 -L 0.001 -P 1.0E-12 -N {n}" for n in (0, 1)]
-    text = Comparison(study(learners=[*names, "weka.classifiers.trees.J48 -C 0.1"])).to_markdown()
+    text = opened(study(learners=[*names, "weka.classifiers.trees.J48 -C 0.1"])).to_markdown()
     assert "| SMO -C 1.0 -L... 1.0E-12 -N 0 (1) | SMO -C 1.0 -L... 1.0E-12 -N 1 (2) | J48" in text
     assert f"(2) | {names[1]} |" in text
     assert text.count(names[1]) == 1
 
 
 def test_a_study_with_no_finished_fold_still_has_a_report(tmp_path):
-    Comparison(replace(study(paper="ranking"), cells={})).save(tmp_path)
+    opened(replace(study(paper="ranking"), cells={})).save(tmp_path)
     assert files_in(tmp_path) == {
         "results.csv",
         "results.arff",
@@ -160,15 +158,16 @@ def test_a_study_with_no_finished_fold_still_has_a_report(tmp_path):
 
 
 def test_saving_again_removes_only_our_stale_plots(tmp_path):
-    sweep = [LearnerSummary(f"top{top}", "nb", "ig", top) for top in (1, 2)]
-    Comparison(study(["d1", "d2", "d3"], sweep)).save(tmp_path)
+    sweep = [learner(f"top{top}", base="nb", select="ig", select_top=top) for top in (1, 2)]
+    opened(study(["d1", "d2", "d3"], ["nb", *sweep])).save(tmp_path)
     stems = ("scatter", "critical-difference", "attributes", "calibration", "timing")
     assert files_in(tmp_path / "plots") == {f"{s}.{kind}" for s in stems for kind in ("svg", "pdf")}
     (tmp_path / "plots" / "mine.svg").touch()
 
-    Comparison(study(["d1"], ["a"])).save(str(tmp_path))
+    opened(study(["d1"], ["a"])).save(str(tmp_path))
 
     assert {Path(name).stem for name in files_in(tmp_path / "plots")} == {
+        "folds",
         "calibration",
         "timing",
         "mine",
@@ -176,27 +175,26 @@ def test_saving_again_removes_only_our_stale_plots(tmp_path):
 
 
 def test_without_a_report_an_old_one_stays_only_while_it_is_true(tmp_path):
-    Comparison(study()).save(tmp_path, report=False)
+    opened(study()).save(tmp_path, report=False)
     assert files_in(tmp_path) == {"results.csv"}
-    StudyFolder(tmp_path).write({"report.html": b"true"})
-    Comparison(study()).save(tmp_path, report=False)
-    assert files_in(tmp_path) == {"results.csv", "report.html"}
-    Comparison(study(protocol=Protocol(runs=3))).save(tmp_path, report=False)
+    opened(study(["d"], ["a"])).save(tmp_path)
+    opened(study(["d"], ["a"])).save(tmp_path, report=False)
+    assert {"report.html", "plots/timing.pdf"} < files_in(tmp_path)
+    opened(study(["d"], ["a"], protocol(runs=3))).save(tmp_path, report=False)
     assert files_in(tmp_path) == {"results.csv"}
 
 
 def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
     (tmp_path / "taken").touch()
-    with pytest.raises(InputError, match="taken: cannot be made a folder"):
-        Comparison(study()).save(tmp_path / "taken")
+    with pytest.raises(InputError, match="taken: is no folder"):
+        opened(study()).save(tmp_path / "taken")
 
 
 def test_one_learner_without_a_report_loads_no_heavy_library(tmp_path):
     script = """
 import sys
-from tests.report.studies import dataset, study
-from weka_hnb.study.report.comparison import Comparison
-comparison = Comparison(study([dataset("vote", catalogue_name="vote")], ["hnb"], paper="ranking"))
+from tests.report.studies import dataset, opened, study
+comparison = opened(study([dataset("vote", catalogue_name="vote")], ["hnb"], paper="ranking"))
 str(comparison)
 comparison.save(sys.argv[1], report=False)
 print(sorted({"scipy", "matplotlib", "jinja2", "numba", "jpype"} & set(sys.modules)))

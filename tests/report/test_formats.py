@@ -8,10 +8,15 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from tests.programs import chromium, program
-from tests.report.studies import AWKWARD_NAMES, dataset, study, with_cells
+from tests.report.studies import (
+    AWKWARD_NAMES,
+    dataset,
+    opened,
+    protocol,
+    study,
+    with_cells,
+)
 from weka_hnb.papers.presets import RANKING
-from weka_hnb.papers.protocol import Protocol
-from weka_hnb.study.report.comparison import Comparison
 
 REASON = r"ValueError: </table><script>document.write('ran')</script> costs $5 & 100% of \x"
 FIGURE = re.compile(r"\d+\.\d\d+|\d+/\d+/\d+")
@@ -47,7 +52,7 @@ class Page(HTMLParser):
 def awkward():
     datasets = [*AWKWARD_NAMES, dataset("zoo", catalogue_name="zoo")]
     result = study(datasets, [*AWKWARD_NAMES[:6], "hnb"], paper="ranking")
-    return Comparison(with_cells(result, {("50%", "$x$"): ()}, {("50%", "$x$"): REASON}))
+    return opened(with_cells(result, {("50%", "$x$"): ()}, {("50%", "$x$"): REASON}))
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +77,7 @@ def compiled(comparison, folder):
 def test_every_format_has_the_same_figures(monkeypatch):
     monkeypatch.setenv("COLUMNS", "500")
     datasets = [dataset(name, catalogue_name=name) for name in ("zoo", "vote", "iris")]
-    comparison = Comparison(study(datasets, ["nb", "hnb"], paper="ranking", full=True))
+    comparison = opened(study(datasets, ["nb", "hnb"], paper="ranking", full=True))
     grids = [block for block in str(comparison).split("\n\n") if "\n---" in block]
     tabulars = re.findall(r"\\toprule(.*?)\\bottomrule", comparison.to_latex(), re.DOTALL)
     expected = [FIGURE.findall(grid) for grid in grids]
@@ -96,7 +101,7 @@ def test_a_page_states_the_protocol_once_and_latex_under_each_labelled_table(awk
 @pytest.mark.parametrize("width", [20, 60, 80])
 def test_a_narrow_terminal_loses_no_figure(monkeypatch, width):
     datasets = [dataset(name, catalogue_name=name) for name in ("zoo", "vote", "iris")]
-    comparison = Comparison(study(datasets, RANKING.learners, paper="ranking", full=True))
+    comparison = opened(study(datasets, RANKING.learners, paper="ranking", full=True))
     monkeypatch.setenv("COLUMNS", "1000")
     whole = str(comparison)
     monkeypatch.setenv("COLUMNS", str(width))
@@ -109,7 +114,7 @@ def test_a_narrow_terminal_loses_no_figure(monkeypatch, width):
 
 
 def test_terminal_shows_names_as_they_are_and_spells_out_control_characters():
-    text = str(Comparison(study([*AWKWARD_NAMES, "a\x1b[2J\nb"], ["a"])))
+    text = str(opened(study([*AWKWARD_NAMES, "a\x1b[2J\nb"], ["a"])))
     grid = text[text.index("data set  ") :].splitlines()[2 : len(AWKWARD_NAMES) + 3]
     assert [line.split("  ")[0] for line in grid] == [*AWKWARD_NAMES, r"a\x1b[2J\nb"]
     assert len(set(map(cell_len, grid))) == 1
@@ -133,10 +138,10 @@ def test_latex_fits_a_large_study_on_its_pages(tmp_path):
     datasets = [dataset(name, catalogue_name=name) for name in RANKING.datasets]
     datasets += [f"set-{number}" for number in range(80)]
     learners = [*RANKING.learners, *(f"mine-{number}" for number in range(8))]
-    result = study(datasets, learners, Protocol(runs=1), paper="ranking")
+    result = study(datasets, learners, protocol(runs=1), paper="ranking")
     failed = {cell: () for cell in result.cells if cell[1] == "mine-0"}
     result = with_cells(result, failed, dict.fromkeys(failed, "a long story " * 200))
-    log, text = compiled(Comparison(result), tmp_path)
+    log, text = compiled(opened(result), tmp_path)
     assert "Overfull" not in log
     assert "too large" not in log
     assert "set-79" in text

@@ -1,11 +1,11 @@
 """Five small studies give the figures and the tables that are frozen in golden/.
 
 Release 1.2.0 made the figures. After a deliberate change to a report,
-``python -m tests.report.test_golden`` writes the tables again.
+``RENEW_GOLDEN=1`` writes the tables again.
 """
 
+import os
 import re
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -91,11 +91,6 @@ def test_a_study_gives_its_frozen_figures_and_tables(make, tmp_path):
     results, tables = outputs(make, tmp_path)
     frozen = pd.read_csv(GOLDEN / f"{make.__name__}.csv")
     pd.testing.assert_frame_equal(results[frozen.columns], frozen, rtol=1e-9)
+    if os.environ.get("RENEW_GOLDEN"):
+        (GOLDEN / f"{make.__name__}.md").write_text(tables, encoding="utf-8", newline="")
     assert tables == (GOLDEN / f"{make.__name__}.md").read_text(encoding="utf-8")
-
-
-if __name__ == "__main__":
-    for each in STUDIES:
-        with tempfile.TemporaryDirectory() as scratch:
-            text = outputs(each, Path(scratch))[1]
-        (GOLDEN / f"{each.__name__}.md").write_text(text, encoding="utf-8", newline="")

@@ -1,11 +1,14 @@
 """Results from elsewhere, and a headline that allows for having picked the best."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from tests.loans import invoke
+from tests.report.studies import table_lines
 from weka_hnb import InputError, compare, load_study
 
 
@@ -26,7 +29,9 @@ def test_among_equal_learners_it_claims_a_win_at_most_one_time_in_twenty(table, 
     random = np.random.default_rng(learners)
     studies = [load_study(table(random.normal(0.8, 0.02, (25, learners)))) for _ in range(400)]
     assert np.mean([bool(study.beaten) for study in studies]) <= 0.055
-    as_if_named = [s.using(focus=s._analysis.scores().shared.best_first[0]) for s in studies]
+    as_if_named = [
+        s.using(focus=re.search(r"(learner \d) is the best", str(s))[1]) for s in studies
+    ]
     assert np.mean([bool(study.beaten) for study in as_if_named]) > 0.07
 
 
@@ -41,7 +46,7 @@ def test_it_finds_a_real_lead_and_the_file_gives_the_tests_across_sets(tmp_path)
     assert f"chi-squared = {stats.friedmanchisquare(*scores.T).statistic:.2f}" in " ".join(
         printed.split()
     )
-    assert "since each cell has one figure" in " ".join(printed.split())
+    assert "since no folds with their sizes are given" in " ".join(printed.split())
     assert "made elsewhere" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
@@ -81,7 +86,7 @@ def test_bias_and_variance_are_kohavi_and_wolperts(tmp_path):
             sum(((c == actual) - p) ** 2 - p * (1 - p) / 3 for c, p in shares.items()) / 2
         )
     error = (rows.predicted != rows.actual).mean()
-    found = study._analysis.bias_and_variance("sklearn-wine", "tan")
-    assert found == pytest.approx((np.mean(biases), error - np.mean(biases)))
-    assert min(found) > 0
+    _, *found = table_lines(str(study.using(full=True)), "Bias and variance of")[2]
+    assert found == [f"{100 * part:.2f}" for part in (np.mean(biases), error - np.mean(biases))]
+    assert min(map(float, found)) > 0
     assert (tmp_path / "plots/bias-variance.pdf").exists()

@@ -1,9 +1,16 @@
 import pytest
 
-from tests.report.studies import dataset, folds, printed, study, table_lines, with_cells
+from tests.report.studies import (
+    dataset,
+    folds,
+    opened,
+    printed,
+    protocol,
+    study,
+    table_lines,
+    with_cells,
+)
 from weka_hnb.papers.presets import FEATURE_SELECTION, RANKING
-from weka_hnb.papers.protocol import Protocol
-from weka_hnb.study.report.comparison import Comparison
 
 
 @pytest.fixture(autouse=True)
@@ -13,7 +20,7 @@ def wide_terminal(monkeypatch):
 
 def paper_study(paper, datasets, learners, **fields):
     datasets = [dataset(d, catalogue_name=d) if isinstance(d, str) else d for d in datasets]
-    fields = {"protocol": paper.protocol, **fields}
+    fields = {"split": vars(paper.protocol), **fields}
     return study(datasets, learners, paper=paper.name, metric=paper.metric, **fields)
 
 
@@ -47,7 +54,7 @@ def test_ranking_table_2_gives_differences_and_their_mean_size():
         "mean abs. error 1.00",
         "data sets 3",
     ]
-    assert "No published figures apply to vote, mine." in Comparison(result).to_markdown()
+    assert "No published figures apply to vote, mine." in opened(result).to_markdown()
 
 
 def test_ranking_tallies_are_set_against_the_papers_only_on_all_its_sets():
@@ -77,14 +84,14 @@ def test_ranking_adds_the_true_auc_and_hnbs_probabilities():
 
 def test_a_different_protocol_is_pointed_out():
     same = paper_study(RANKING, ["zoo"], ["hnb"])
-    other = paper_study(RANKING, ["zoo"], ["hnb"], protocol=Protocol(bins=5))
-    assert "protocol differs" not in Comparison(same).to_markdown()
-    assert "protocol differs" in Comparison(other).to_markdown()
+    other = paper_study(RANKING, ["zoo"], ["hnb"], split=protocol(runs=10, bins=5))
+    assert "protocol differs" not in opened(same).to_markdown()
+    assert "protocol differs" in opened(other).to_markdown()
 
 
 @pytest.mark.parametrize("paper", [RANKING, FEATURE_SELECTION])
 def test_other_data_get_no_published_figures(paper):
-    text = str(Comparison(paper_study(paper, [dataset("vote")], paper.learners)))
+    text = str(opened(paper_study(paper, [dataset("vote")], paper.learners)))
     assert "The paper's Table" not in text
 
 
@@ -92,7 +99,7 @@ def test_feature_selection_pools_accuracy_over_folds():
     result = paper_study(FEATURE_SELECTION, ["vote"], ["weka-nb"])
     result = with_scores(result, {("vote", "weka-nb"): [0.4] + [1.0] * 9})
     right, rows = 6 + 90, 105
-    assert Comparison(result).means["weka-nb"]["vote"] == pytest.approx(right / rows)
+    assert opened(result).means["weka-nb"]["vote"] == pytest.approx(right / rows)
     assert words(result, "The paper's Table 2")[2] == "vote 91.43 90.1 +1.33"
 
 
@@ -111,7 +118,7 @@ def test_feature_selection_fills_in_relieff_on_mushroom():
         "vote 90.20 90.1 +0.10 92.00 91.7 +0.30",
     ]
     notes = "of the paper: 2 of 3. Ours fill in what the paper left out: ReliefF on mushroom."
-    assert notes in Comparison(result).to_markdown()
+    assert notes in opened(result).to_markdown()
 
 
 def test_feature_selection_counts_the_sets_where_a_ranker_keeps_the_accuracy():
@@ -127,5 +134,5 @@ def test_feature_selection_counts_the_sets_where_a_ranker_keeps_the_accuracy():
 
 
 def test_the_terminal_shows_the_papers_tables_first():
-    text = str(Comparison(paper_study(RANKING, ["zoo"], ["nb", "hnb"])))
+    text = str(opened(paper_study(RANKING, ["zoo"], ["nb", "hnb"])))
     assert text.index("is the best") < text.index("The paper's Table 3") < text.index("by data set")

@@ -4,8 +4,7 @@ import pytest
 
 from tests.commands import refusal, run
 from tests.report import experimenter
-from weka_hnb.study.report.comparison import Comparison
-from weka_hnb.study.store import read_result
+from weka_hnb import load_study
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +22,7 @@ def test_report_draws_a_moved_study_again(finished, tmp_path):
 
     again = run("report", folder, "--metric", "log_loss", "--test", "plain", "--baseline", "hnb")
 
-    ours = Comparison(read_result(folder), "log_loss", "plain").win_tie_loss["hnb"]["nb"]
+    ours = load_study(folder).using(metric="log_loss", test="plain").win_tie_loss["hnb"]["nb"]
     weka = experimenter.paired_stats(folder / "results.arff", "log_loss", "PairedTTester")
     # MONK's first problem hangs on a1 = a2, which naive Bayes cannot see.
     assert (ours, weka["monks-1", "hnb", "nb"].differencesSignificance) == ((1, 0, 0), -1)

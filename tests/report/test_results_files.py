@@ -6,45 +6,56 @@ import numpy as np
 import pytest
 
 from tests.report import experimenter
-from tests.report.studies import AWKWARD_NAMES, folds, study, with_cells
-from weka_hnb.study.report.comparison import Comparison
-from weka_hnb.study.report.results_files import results_arff, results_csv
+from tests.report.studies import (
+    AWKWARD_NAMES,
+    folds,
+    opened,
+    study,
+    with_cells,
+)
 
 HEADER = (
     "dataset,learner,run,fold,n_train,n_test,accuracy,auc,auc_paper,log_loss,brier,"
-    "fit_seconds,predict_seconds,rmse,kappa,mcc,f1,pr_auc"
+    "rmse,kappa,mcc,f1,pr_auc,zero_one_loss,fit_seconds,predict_seconds"
 )
 
 
+pytestmark = pytest.mark.usefixtures("no_plots")
+
+
 def saved_arff(result, folder):
-    path = folder / "results.arff"
-    path.write_text(results_arff(result), encoding="utf-8")
-    return path
+    opened(result).save(folder)
+    return folder / "results.arff"
 
 
-def test_csv_has_a_row_for_each_fold_at_full_precision():
+def results_csv(result, folder):
+    opened(result).save(folder, report=False)
+    return (folder / "results.csv").read_text(encoding="utf-8")
+
+
+def test_csv_has_a_row_for_each_fold_at_full_precision(tmp_path):
     result = study(["d"], ["a"])
     cell = folds(result.protocol, 1 / 3, auc=math.nan, brier=np.float64(0.1) + 0.2)
-    lines = results_csv(with_cells(result, {("d", "a"): cell})).splitlines()
+    lines = results_csv(with_cells(result, {("d", "a"): cell}), tmp_path).splitlines()
 
     third = "0.3333333333333333"
     assert lines[0] == HEADER
     assert len(lines) == 21
-    released = f"d,a,2,2,95,10,{third},,{third},{third},0.30000000000000004,0.02,0.001"
-    assert lines[12] == released + f",{third}" * 5
+    released = f"d,a,2,2,95,10,{third},,{third},{third},0.30000000000000004"
+    assert lines[12] == released + f",{third}" * 5 + f",{1 - 1 / 3},0.02,0.001"
 
 
-def test_csv_keeps_names_as_text():
+def test_csv_keeps_names_as_text(tmp_path):
     names = [*AWKWARD_NAMES, 'x:a=1,b="2"']
-    rows = list(csv.DictReader(io.StringIO(results_csv(study(names, names)))))
+    rows = list(csv.DictReader(io.StringIO(results_csv(study(names, names), tmp_path))))
     expected = {"'=1+1" if name == "=1+1" else name for name in names}
     assert {row["dataset"] for row in rows} == {row["learner"] for row in rows} == expected
 
 
-def test_results_are_the_rows_of_the_csv():
+def test_results_are_the_rows_of_the_csv(tmp_path):
     result = study()
-    written = list(csv.DictReader(io.StringIO(results_csv(result))))
-    rows = Comparison(result).results
+    written = list(csv.DictReader(io.StringIO(results_csv(result, tmp_path))))
+    rows = opened(result).results
     assert [{key: str(value) for key, value in row.items()} for row in rows] == written
 
 
@@ -66,16 +77,16 @@ def test_wekas_tester_finds_our_wins_and_losses(tmp_path, test, tester, metric, 
     if metric == "auc":
         special["d1", "a"] = folds(result.protocol, gappy)
     result = with_cells(result, special)
-    ours = Comparison(result, metric, test).win_tie_loss
+    ours = opened(result, metric=metric, test=test).win_tie_loss
 
     weka = experimenter.paired_stats(saved_arff(result, tmp_path), column, tester)
 
     assert all(ours["b"]["a"][:2])
-    for learner, tallies in ours.items():
+    for name, tallies in ours.items():
         for against, tally in tallies.items():
             signs = [
-                better * weka[dataset.name, learner, against].differencesSignificance
-                for dataset in result.datasets
+                better * weka[each["name"], name, against].differencesSignificance
+                for each in result.datasets
             ]
             assert tally == (signs.count(1), signs.count(0), signs.count(-1))
 
@@ -90,7 +101,7 @@ def test_weka_reads_awkward_names(tmp_path):
 
 def test_arff_leaves_out_incomplete_cells(tmp_path):
     result = study(["d"], ["a", "b"])
-    result = with_cells(result, {("d", "b"): result.folds("d", "b")[:5]})
+    result = with_cells(result, {("d", "b"): result.cells["d", "b"][:5]})
     results = experimenter.load(saved_arff(result, tmp_path))
     schemes = results.attributeStats(results.attribute("Key_Scheme").index())
     assert list(schemes.nominalCounts) == [20, 0]

@@ -1,82 +1,112 @@
+"""What each plot of a study shows."""
+
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
+from scipy import stats
 
-from weka_hnb.render.figures import Illustration, svg_text
-from weka_hnb.study.report.plots import (
-    Curve,
-    Pairing,
-    Reliability,
-    calibration_figure,
-    critical_difference_figure,
-    curves_figure,
-    scatter_figure,
-    timing_figure,
-)
+from tests.report.studies import folds, learner, opened, plots, study, with_cells
 
 
-def texts(figure):
-    root = ElementTree.fromstring(svg_text(figure))
-    return [element.text for element in root.iterfind(".//{*}text")]
+def drawn(levels, learners=(), **fields):
+    """The plots of a study that has these scores, by data set and learner."""
+    datasets, names = (dict.fromkeys(side) for side in zip(*levels, strict=True))
+    result = study(datasets, learners or names)
+    cells = {
+        cell: folds(result.protocol, score, **fields.get(cell[1], {}))
+        for cell, score in levels.items()
+    }
+    return plots(opened(with_cells(result, cells)))
 
 
-def test_labels_are_never_read_as_mathtext_or_markup():
-    labels = [r"$\nonsense$", "<b> & 日本"]
-    figure = timing_figure(labels, np.array([2.0, 0.0]), np.array([0.5, 0.1]))
-    assert {*labels, "0.1", "1"} <= set(texts(figure))
-    assert Illustration("", "", "", "", figure).pdf.startswith(b"%PDF")
+def test_labels_are_never_read_as_mathtext_or_markup(tmp_path):
+    names = [r"$\nonsense$", "<b> & 日本"]
+    opened(study(["d"], names)).save(tmp_path)
+    root = ElementTree.parse(tmp_path / "plots/timing.svg")
+    assert {*names, "0.1", "1"} <= {element.text for element in root.iterfind(".//{*}text")}
+    assert (tmp_path / "plots/timing.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_drawing_is_repeatable_and_keeps_out_of_the_users_settings():
-    def drawn():
-        return svg_text(timing_figure(["a"], np.array([2.0]), np.array([0.5])))
-
-    plain = drawn()
+    comparison = opened(study(["d"], ["a"]))
+    plain = comparison.to_html()
     with matplotlib.rc_context({"text.usetex": True, "font.size": 30}):
-        assert drawn() == plain
+        assert comparison.to_html() == plain
         assert matplotlib.rcParams["font.size"] == 30
 
 
 def test_timing_puts_the_quickest_first():
-    (axes,) = timing_figure(["slow", "quick"], np.array([9.0, 1]), np.array([3.0, 2])).axes
+    (axes,) = drawn({("d", "slow"): 0.5, ("d", "quick"): 0.5}, slow={"fit_seconds": 1})[
+        "timing"
+    ].axes
     assert [label.get_text() for label in axes.get_yticklabels()] == ["quick", "slow"]
-    assert [line.get_xdata().tolist() for line in axes.lines] == [[1, 9], [2, 3]]
+    np.testing.assert_allclose([line.get_xdata() for line in axes.lines], [[0.4, 20], [0.02, 0.02]])
 
 
-@pytest.mark.parametrize("critical_difference", [0.9, 4.0])
-def test_critical_difference_diagram_joins_groups_and_fits_its_labels(critical_difference):
-    labels, ranks = ["weka-nb:select=ig,select_top=10", "b", "c"], np.array([2.8, 1.2, 2.0])
-    figure = critical_difference_figure(labels, ranks, critical_difference, [[1, 2]])
-    (bar,) = [line for line in figure.axes[0].lines if line.get_linewidth() > 2]
+@pytest.mark.parametrize(("sets", "joined"), [(3, [[1, 2], [2, 3]]), (12, [])])
+def test_critical_difference_diagram_joins_groups_and_fits_its_labels(sets, joined):
+    levels = {"weka-nb:select=ig,select_top=10": 0.6, "b": 0.8, "c": 0.7}
+    scores = {(f"d{at}", name): level for at in range(sets) for name, level in levels.items()}
+    figure = drawn(scores)["critical-difference"]
+    (axes,) = figure.axes
+    bars = [line.get_xdata() for line in axes.lines if line.get_linewidth() > 2]
 
-    assert bar.get_xdata() == pytest.approx([1.2, 2.0], abs=0.05)
-    assert {f"{labels[0]} (2.80)", "b (1.20)", "c (2.00)"} <= set(texts(figure))
-    for text in figure.axes[0].texts:
+    assert np.round(bars).tolist() == joined
+    assert {"b (1.00)", "c (2.00)"} <= {text.get_text() for text in axes.texts}
+    for text in axes.texts:
         assert all(figure.bbox.contains(*corner) for corner in text.get_window_extent().corners())
 
 
 def test_scatter_has_the_baseline_across_and_sorts_points_by_outcome():
-    pairing = Pairing("b", np.array([60.0, 70, 80]), np.array([65.0, 70, 75]), np.array([1, 0, -1]))
-    (axes,) = scatter_figure([pairing], "a", "AUC").axes
-    points = {dots.get_label(): dots.get_offsets().tolist() for dots in axes.collections}
+    levels = {"d1": (0.6, 0.65), "d2": (0.7, 0.7), "d3": (0.8, 0.75)}
+    scores = {(d, name): pair[at] for d, pair in levels.items() for at, name in enumerate("ab")}
+    (axes,) = drawn(scores)["scatter"].axes
+    points = {dots.get_label(): dots.get_offsets().round(9).tolist() for dots in axes.collections}
     assert points == {"win": [[60, 65]], "tie": [[70, 70]], "loss": [[80, 75]]}
     assert (axes.get_xlabel(), axes.get_ylabel()) == ("a", "b")
 
 
 def test_calibration_puts_each_share_over_its_bin():
-    confidence, accuracy, share = np.array([[0.52, 1.0], [0.4, 0.9], [0.25, 0.75]])
-    (axes,) = calibration_figure([Reliability("a", confidence, accuracy, share)], bins=10).axes
-    bars = [(bar.get_center()[0], bar.get_height()) for bar in axes.patches]
-    np.testing.assert_allclose(bars, [(0.55, 0.25), (0.95, 0.75)])
-    assert axes.lines[-1].get_xydata().tolist() == [[0.52, 0.4], [1.0, 0.9]]
+    (axes,) = drawn({("d", "a"): 0.5})["calibration"].axes
+    bars = [(bar.get_center()[0], bar.get_height()) for bar in axes.patches if bar.get_height()]
+    np.testing.assert_allclose(bars, [(0.65, 0.4), (0.95, 0.6)])
+    np.testing.assert_allclose(axes.lines[-1].get_xydata(), [[0.65, 0.5], [0.95, 1]])
 
 
-def test_sweep_orders_points_by_attributes_kept():
-    curve = Curve("_mine", np.array([8.0, 2, 4]), np.array([80.0, 70, 90]), level=78.0)
-    figure = curves_figure({"vote": [curve]}, "kept", "AUC")
+def test_a_sweep_of_select_top_is_drawn_by_the_columns_kept():
+    tops = {"8": 0.8, "2": 0.7, "4": 0.9}
+    steps = [learner(top, base="_mine", select="ig", select_top=int(top)) for top in tops]
+    scores = {("vote", name): score for name, score in (tops | {"_mine": 0.78}).items()}
+    kept = {top: {"attributes_kept": int(top)} for top in tops}
+    figure = drawn(scores, [*steps, "_mine"], **kept)["attributes"]
     line, reference = figure.axes[0].lines
-    assert line.get_xydata().tolist() == [[2, 70], [4, 90], [8, 80]]
-    assert set(reference.get_ydata()) == {78}
-    assert {"vote", "_mine"} <= set(texts(figure))
+    np.testing.assert_allclose(line.get_xydata(), [[2, 70], [4, 90], [8, 80]])
+    np.testing.assert_allclose(reference.get_ydata(), 78)
+    assert [text.get_text() for text in figure.legends[0].texts] == ["_mine, ig"]
+    assert figure.axes[0].get_xscale() == "log"
+
+
+def corrected_interval(scores):
+    error = np.sqrt((1 / 20 + 1 / 9) * scores.var(ddof=1))
+    return stats.t(19, scores.mean(), error).interval(0.95)
+
+
+def test_a_curve_has_a_band_of_corrected_intervals():
+    result = study(["d"], [learner(f"k{k}", sweep=("kdb", "k", k)) for k in range(2)])
+    (band,) = plots(opened(result))["sweeps"].axes[0].collections
+    corners = band.get_paths()[0].vertices
+    expected = corrected_interval(100 * result.scores("d", "k1"))
+    np.testing.assert_allclose(np.unique(corners[corners[:, 0] == 1, 1]), expected)
+
+
+def test_two_data_sets_get_their_folds_drawn_in_place_of_a_scatter():
+    result = study(["d1", "d2"], ["a", "b"])
+    figures, scores = plots(opened(result)), 100 * result.scores("d2", "b")
+    axes = figures["folds"].axes[1]
+    assert "scatter" not in figures
+    np.testing.assert_allclose(axes.lines[0].get_xdata()[20:], scores)
+    np.testing.assert_allclose(
+        axes.collections[0].get_segments()[1][:, 0], corrected_interval(scores)
+    )

@@ -25,8 +25,8 @@ def test_results_and_predictions_agree_and_do_not_depend_on_jobs(tmp_path):
     assert "plants" in done.stdout
 
     results = read_csv(tmp_path / "one" / "results.csv")
-    added = ["rmse", "kappa", "mcc", "f1", "pr_auc"]  # last, so older columns keep their places
-    assert list(results[0]) == [*COLUMNS.split(), "fit_seconds", "predict_seconds", *added]
+    added = ["rmse", "kappa", "mcc", "f1", "pr_auc", "zero_one_loss"]
+    assert list(results[0]) == [*COLUMNS.split(), *added, "fit_seconds", "predict_seconds"]
     assert len(results) == 12
     assert figures(results) == figures(read_csv(tmp_path / "three" / "results.csv"))
 

@@ -1,5 +1,6 @@
 """Every learner gets a typed table, and the options that make a comparison fair."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.pipeline import make_pipeline
 
+from tests.report.studies import table_lines
 from tests.study.studies import predictions, write_arff
 from weka_hnb import HNB, InputError, compare
 from weka_hnb.papers.protocol import Protocol
@@ -26,8 +28,8 @@ def losses(study, learner):
     return [row["log_loss"] for row in study.results if row["learner"] == learner]
 
 
-def notes(study, learner):
-    return [fold.notes for fold in study._result.folds(study._result.datasets[0].name, learner)]
+def chosen(study, learner):
+    return [json.loads(row["chosen"] or "{}") for row in study.results if row["learner"] == learner]
 
 
 @pytest.fixture(scope="module")
@@ -102,10 +104,11 @@ def test_its_own_binning_is_obeyed_on_raw_columns(typed_study):
 
 
 def test_choices_and_absent_classes_are_noted(typed_study):
-    noted = notes(typed_study, "categorical")
-    assert [each["chosen"] for each in noted] == [{"alpha": 2}] * 3
-    assert [each["absent_classes"] for each in noted if "absent_classes" in each] == [["rare"]]
-    assert notes(typed_study, "told") == notes(typed_study, "pipeline") == [{}] * 3
+    assert chosen(typed_study, "categorical") == [{"alpha": 2}] * 3
+    assert chosen(typed_study, "told") == chosen(typed_study, "pipeline") == [{}] * 3
+    lines = table_lines(str(typed_study.using(full=True)), "Classes absent from training")
+    assert ["plants", "categorical", "1/3", "rare"] in lines
+    assert not {"told", "pipeline"} & {line[1] for line in lines}
     assert max(losses(typed_study, "told")) < 1.5 < max(losses(typed_study, "narrow"))
 
 
@@ -199,7 +202,7 @@ def test_bad_options_are_refused(learner, complaint):
 def test_tuning_follows_the_studys_metric():
     # The class of monks-1 needs a pair of attributes, which k=0 cannot see.
     study = compare("monks-1", ["kdb:k=0|1", "kdb:k=1"], runs=1, folds=3, metric="log_loss")
-    assert notes(study, "kdb:k=0|1") == [{"chosen": {"k": 1}}] * 3
+    assert chosen(study, "kdb:k=0|1") == [{"k": 1}] * 3
     assert losses(study, "kdb:k=0|1") == losses(study, "kdb:k=1")
 
 
@@ -214,7 +217,7 @@ def test_a_users_metric_is_stored_and_tuned_on(tmp_path):
     study = run(doubt)
     assert [row["doubt"] for row in study.results] == pytest.approx(losses(study, "kdb:k=0|1"))
     doubt.lower_is_better = False
-    assert notes(run(doubt), "kdb:k=0|1") == [{"chosen": {"k": 0}}] * 2
+    assert chosen(run(doubt), "kdb:k=0|1") == [{"k": 0}] * 2
 
 
 def test_a_learner_written_on_tables_runs_and_an_edit_is_seen(tmp_path, monkeypatch):

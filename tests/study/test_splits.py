@@ -106,7 +106,9 @@ def test_every_split_resumes_and_says_whether_a_t_test_holds(sales, tmp_path, ca
     folds = len(first.results)
     assert f"{folds} of {folds} folds are already" in caplog.text
     assert again.results == first.results
-    assert first._result.datasets[0].resampled == (split not in ("given", "time", "file"))
+    assert ("No t-test is valid" in str(again.using(full=True))) == (
+        split in ("given", "time", "file")
+    )
 
 
 @pytest.mark.slow

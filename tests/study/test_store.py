@@ -1,5 +1,6 @@
 """Nothing is lost, and nothing stale is served."""
 
+import errno
 import shutil
 import signal
 import sqlite3
@@ -7,6 +8,7 @@ import struct
 import subprocess
 import sys
 import time
+import zlib
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -15,11 +17,10 @@ import psutil
 import pytest
 
 from tests import commands
+from tests.report.studies import table_lines
 from tests.study.studies import experiment, figures, read_csv, write_arff
-from weka_hnb import InputError, compare
-from weka_hnb.study.report.comparison import Comparison
-from weka_hnb.study.report.stored import report
-from weka_hnb.study.store import DATABASE, open_store, read_result
+from weka_hnb import InputError, compare, load_study
+from weka_hnb.study.store import DATABASE, open_store
 
 FROZEN = Path(__file__).with_name("frozen")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
@@ -34,7 +35,7 @@ def start(*args, **options):
 
 def stored_folds(folder):
     with suppress(InputError):
-        return sum(map(len, read_result(folder).cells.values()))
+        return len(load_study(folder).results)
     return 0
 
 
@@ -140,28 +141,29 @@ def test_a_second_process_is_refused(tmp_path):
     assert "another study is running" in line
 
 
-def test_a_folder_of_format_1_opens_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(Comparison, "_illustrations", lambda _: [])
-    folder = shutil.copytree(FROZEN / "version-1", tmp_path / "study")
-    (folder / "results.csv").unlink()
-    report([folder])
-    lacking = dict.fromkeys(["rmse", "kappa", "mcc", "f1", "pr_auc"], "")
-    released = read_csv(FROZEN / "version-1" / "results.csv")
-    assert read_csv(folder / "results.csv") == [row | lacking for row in released]
-    result = read_result(folder)
-    assert result.folds("monks-3", "nb")[0].calibration[0].sum() == 216
-    assert list(result.failures) == [("monks-3", "hnb:max_table_mb=0")]
+@pytest.mark.parametrize(("version", "error"), [(1, "11.56"), (2, "5.56")])
+def test_an_old_folder_opens_whole(tmp_path, version, error):
+    folder = shutil.copytree(FROZEN / f"version-{version}", tmp_path / "study")
+    frozen, study = read_csv(folder / "results.csv"), load_study(folder)
+    study.save(folder, report=False)
+    assert [
+        {key: row[key] for key in frozen[0]} for row in read_csv(folder / "results.csv")
+    ] == frozen
+    assert ("monks-3", "hnb:max_table_mb=0") in study.failures
+    assert error in table_lines(str(study.using(full=True)), "All metrics")[1]
 
 
 def test_a_folder_of_format_1_says_what_it_lacks_and_resumes(tmp_path):
     folder = shutil.copytree(FROZEN / "version-1", tmp_path / "study")
     released = read_csv(folder / "results.csv")
-    assert "lack rmse, kappa, mcc, f1, pr_auc" in str(Comparison(read_result(folder)))
-    with pytest.raises(InputError, match="lack rmse, kappa"):
-        Comparison(read_result(folder), "kappa")
+    assert "lack rmse, kappa, mcc, f1, pr_auc" in str(load_study(folder))
+    with pytest.raises(InputError, match="lack kappa"):
+        load_study(folder).using(metric="kappa")
 
     def resume(**options):
         learners = list(dict.fromkeys(row["learner"] for row in released))
+        # Its filters and its selection were those of the papers.
+        options |= {"paper": "feature-selection", "filters": "equal-width"}
         compare("monks-3", learners, runs=1, folds=2, out=folder, report=False, **options)
         return read_csv(folder / "results.csv")
 
@@ -170,24 +172,22 @@ def test_a_folder_of_format_1_says_what_it_lacks_and_resumes(tmp_path):
     assert all(row["kappa"] for row in resume(metric="kappa"))
 
 
-def test_a_folder_of_format_2_opens_whole(tmp_path):
+def test_a_folder_of_format_2_keeps_its_curves_metric_and_predictions(tmp_path):
     folder = shutil.copytree(FROZEN / "version-2", tmp_path / "study")
-    frozen, result = read_csv(folder / "results.csv"), read_result(folder)
-    Comparison(result).save(folder, report=False)  # refused unless the record of files is read
-    assert [
-        {key: row[key] for key in frozen[0]} for row in read_csv(folder / "results.csv")
-    ] == frozen
-    assert (result.damaged, result.own_metrics) == (False, {"hit": False})
-    assert [learner.curve for learner in result.learners[:2]] == [("tuned", 0.5), ("tuned", 1.0)]
-    assert ("monks-3", "hnb:max_table_mb=0") in result.failures
-    with open_store(folder) as store:
-        shapes = [fold[3].shape for fold in store.predictions(store.described_keys()[0], 1)]
-    assert shapes == [(216, 2)] * 2
+    study = load_study(folder)
+    assert table_lines(str(study), "Hit (higher is better) by share")[0] == [
+        "learner",
+        "50%",
+        "100%",
+    ]
+    rows, stored = everything(folder)
+    assert rows == study.results
+    assert [len(probabilities) for *_, probabilities in stored] == [216 * 2 * 8] * 4
 
 
 def test_a_newer_or_foreign_store_is_refused_and_left_alone(tmp_path):
     database = shutil.copytree(FROZEN / "version-1", tmp_path / "study") / DATABASE
-    for change, reason in (("user_version = 3", "upgrade"), ("application_id = 0", "no study of")):
+    for change, reason in (("user_version = 4", "upgrade"), ("application_id = 0", "no study of")):
         with closing(sqlite3.connect(database)) as connection:
             connection.execute(f"PRAGMA {change}")
         before = database.read_bytes()
@@ -202,9 +202,10 @@ SMALL = {"runs": 2, "folds": 5, "save_predictions": True, "report": False, "jobs
 def everything(folder):
     """The figures and predictions that a folder would serve."""
     with open_store(folder) as store:
-        result, keys = store.result(), store.described_keys()
-        predictions = [fold for key in keys for fold in store.predictions(key, 2)]
-    return result and Comparison(result).results, [(*p[:2], p[3].tobytes()) for p in predictions]
+        if not (design := store.design()):
+            return None, []
+        stored = [fold for key in design.keys.values() for fold in store.predictions(key, 2)]
+    return load_study(folder).results, [(p["run"], p["fold"], p["probabilities"]) for p in stored]
 
 
 @pytest.mark.parametrize("flips", [30, pytest.param(1500, marks=pytest.mark.slow)])
@@ -223,8 +224,8 @@ def test_no_flipped_bit_changes_a_figure_in_silence(tmp_path, caplog, flips):
         folder.mkdir()
         (folder / DATABASE).write_bytes(damaged)
         try:
-            read = read_result(folder)
-            assert read.damaged or Comparison(read).results == rows
+            read = load_study(folder)
+            assert read.results == rows or "is damaged" in read.warnings[0]
         except InputError as error:
             assert "is damaged" in str(error)  # noqa: PT017
         caplog.clear()
@@ -239,13 +240,45 @@ def test_no_flipped_bit_changes_a_figure_in_silence(tmp_path, caplog, flips):
 
 def test_a_resumed_study_computes_only_the_damaged_fold_again(tmp_path, caplog):
     first = compare("monks-1", "nb", out=tmp_path, **SMALL).results
-    stored = struct.pack("<d", first[3]["log_loss"])
+    stored = struct.pack(">d", first[3]["log_loss"])
     content = (tmp_path / DATABASE).read_bytes()
-    (tmp_path / DATABASE).write_bytes(content.replace(stored, struct.pack("<d", 0.0)))
+    (tmp_path / DATABASE).write_bytes(content.replace(stored, struct.pack(">d", 0.0)))
 
     again = compare("monks-1", "nb", out=tmp_path, **SMALL).results
 
     assert "study.sqlite is damaged" in caplog.text
     assert figures(again) == figures(first)
     assert [at for at, row in enumerate(again) if row != first[at]] == [3]
-    assert not read_result(tmp_path).damaged
+    assert not load_study(tmp_path).warnings
+
+
+@posix
+def test_a_reader_holds_its_view_of_a_running_study(tmp_path, monkeypatch):
+    """While the rows are read, another process must find the database locked."""
+    compare("monks-1", "nb", out=tmp_path, **SMALL)
+    write = (
+        "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN EXCLUSIVE')"
+    )
+    crc32, attempts = zlib.crc32, []
+
+    def meanwhile(*arguments):
+        if not attempts:
+            command = [sys.executable, "-S", "-c", write, tmp_path / DATABASE]
+            attempts.append(subprocess.run(command, capture_output=True, text=True, check=False))
+        return crc32(*arguments)
+
+    monkeypatch.setattr(zlib, "crc32", meanwhile)
+    assert len(load_study(tmp_path).results) == 10
+    assert "database is locked" in attempts[0].stderr
+
+
+@posix
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_killed_study_resumes_where_there_is_no_flock(tmp_path, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, "no flock here")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    with open_store(tmp_path / "running"):  # a copy made now is what a kill would leave
+        folder = shutil.copytree(tmp_path / "running", tmp_path / "killed")
+    assert len(compare("monks-1", "nb", out=folder, **SMALL).results) == 10

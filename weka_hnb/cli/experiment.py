@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from weka_hnb.cli.base import Command, training_flags
+from weka_hnb.cli.report import report_flags
 from weka_hnb.core.threads import tune_for_command
 
 _FULL_PAPER = """
@@ -97,33 +98,8 @@ class _InGroups(Command):
     metavar="SHARES",
     help="Draw learning curves on these shares of the training rows, such as 0.1,0.3,1.",
 )
-@click.option(
-    "--metric",
-    metavar="NAME",
-    help="What to show and to tune on: auc (the default), auc_paper, accuracy, log_loss, brier, "
-    "rmse, kappa, mcc, f1 or pr_auc.",
-)
-@click.option(
-    "--test",
-    metavar="NAME",
-    default="corrected",
-    help="The t-test: corrected (the default) or plain.",
-)
-@click.option("--baseline", metavar="LEARNER", help="Mark wins against it.  [default: the first]")
-@click.option(
-    "--focus",
-    metavar="LEARNER",
-    help="Read wins and losses from its side.  "
-    "[default: your own, else the baseline if given, else the best]",
-)
-@click.option(
-    "--rope",
-    metavar="WIDTH",
-    type=float,
-    help="Differences up to this size count as none, in the Bayesian tests.  [default: 0.01]",
-)
-@click.option("--full", is_flag=True, help="Print every table, not just the summary.")
-@click.option("--no-report", is_flag=True, help="Print the tables and write results.csv only.")
+@report_flags
+@click.option("--no-report", is_flag=True, help="Print the tables and write the CSV files only.")
 @click.option("--save-predictions", is_flag=True, help="Write each test row's probabilities.")
 @click.option(
     "--out",

@@ -1,27 +1,51 @@
 """``weka-hnb report``."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from weka_hnb.cli.base import Command
+from weka_hnb.cli.base import Command, force_flag
+
+_CHOICES = (
+    click.option(
+        "--metric",
+        metavar="NAME",
+        help="What to show, and what a study tunes on: auc (the default), auc_paper, accuracy, "
+        "log_loss, brier, rmse, kappa, mcc, f1, pr_auc or zero_one_loss.",
+    ),
+    click.option("--test", metavar="NAME", help="The t-test: corrected (the default) or plain."),
+    click.option(
+        "--baseline", metavar="LEARNER", help="Mark wins against it.  [default: the first]"
+    ),
+    click.option(
+        "--focus",
+        metavar="LEARNER",
+        help="Read wins and losses from its side.  "
+        "[default: your own, else the baseline if given, else the best]",
+    ),
+    click.option(
+        "--rope",
+        metavar="WIDTH",
+        type=float,
+        help="Differences up to this size count as none, in the Bayesian tests.  [default: 0.01]",
+    ),
+    click.option("--full", is_flag=True, help="Print every table, not just the summary."),
+    force_flag,
+)
+
+
+def report_flags(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Those that ``experiment`` and ``report`` share."""
+    for flag in reversed(_CHOICES):
+        function = flag(function)
+    return function
 
 
 @click.command("report", cls=Command)
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=Path)
 @click.option("--out", metavar="DIR", type=Path, help="Write a new study folder.  [default: DIR]")
-@click.option("--metric", metavar="NAME", help="Any of the metrics in results.csv.")
-@click.option("--test", metavar="NAME", help="The t-test: corrected or plain.")
-@click.option("--baseline", metavar="LEARNER", help="The learner to mark wins and losses against.")
-@click.option("--focus", metavar="LEARNER", help="The learner to set against all the rest.")
-@click.option(
-    "--rope",
-    metavar="WIDTH",
-    type=float,
-    help="In the Bayesian tests, differences up to this size count as none; "
-    "0.01 is one point of AUC.",
-)
 @click.option(
     "-l",
     "--learner",
@@ -37,7 +61,7 @@ from weka_hnb.cli.base import Command
     multiple=True,
     help="Give a learner another name in tables and plots.",
 )
-@click.option("--full", is_flag=True, help="Print every table.")
+@report_flags
 def command(
     folders: tuple[Path, ...], out: Path | None, rename: tuple[tuple[str, str], ...], **choices: Any
 ) -> None:

@@ -43,6 +43,11 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="")
 
 
+def make_folder(folder: Path) -> None:
+    with _explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
 def check_writable(path: Path) -> None:
     """Refuse now, before the long work, what ``replacing`` would refuse after it."""
     with _explained(path):

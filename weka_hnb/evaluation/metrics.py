@@ -1,12 +1,12 @@
 """The metrics of studies and models. To add one, write its function and list it in ``METRICS``."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
 from operator import attrgetter, methodcaller
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -81,8 +81,18 @@ class Metric:
     note: str = ""  # for the reader of a table
 
 
-def _ratio(above: Floats, below: Floats, otherwise: float) -> Floats:
-    return np.divide(above, below, out=np.full(np.shape(above), otherwise), where=below > 0)
+def _ratio(above: Floats, below: Floats) -> Floats:
+    """0 / 0 is 0, as in scikit-learn."""
+    return np.divide(above, below, out=np.zeros(np.shape(above)), where=below > 0)
+
+
+def _between_classes(metric: Callable[[Predicted], Floats], rows: Predicted) -> Floats:
+    """Like AUC, such a metric says nothing of rows that all have one class."""
+    return np.where((rows.actual > 0).sum(axis=-1) > 1, metric(rows), np.nan)
+
+
+def _zero_one_loss(rows: Predicted) -> Floats:
+    return 1 - rows.accuracy
 
 
 def _rmse(rows: Predicted) -> Floats:
@@ -91,18 +101,18 @@ def _rmse(rows: Predicted) -> Floats:
 
 def _kappa(rows: Predicted) -> Floats:
     chance = np.vecdot(rows.actual, rows.chosen)
-    return _ratio(rows.accuracy - chance, 1 - chance, otherwise=1.0)  # as in Weka
+    return _ratio(rows.accuracy - chance, 1 - chance)
 
 
 def _mcc(rows: Predicted) -> Floats:
     actual, chosen = rows.actual, rows.chosen
     spread = np.sqrt(np.vecdot(actual, 1 - actual) * np.vecdot(chosen, 1 - chosen))
-    return _ratio(rows.accuracy - np.vecdot(actual, chosen), spread, 0.0)  # as in scikit-learn
+    return _ratio(rows.accuracy - np.vecdot(actual, chosen), spread)
 
 
 def _f1(rows: Predicted) -> Floats:
     met = rows.actual + rows.chosen
-    return _ratio(2 * rows.hits, met, 0.0).sum(axis=-1) / (met > 0).sum(axis=-1)
+    return _ratio(2 * rows.hits, met).sum(axis=-1) / (met > 0).sum(axis=-1)
 
 
 def _area(which: int, rows: Predicted) -> Floats:
@@ -114,6 +124,7 @@ _PAPER = (
     "The metric auc_paper is the variant of AUC that matches the ranking paper's figures; "
     "use it only to compare with them."
 )
+_MCC = "MCC is Matthews' correlation coefficient."
 _PR = "PR AUC is the mean over classes of average precision."
 # In the order of the columns of results.csv, so a new one goes last.
 METRICS = {
@@ -125,33 +136,13 @@ METRICS = {
         Metric("log_loss", "log loss", attrgetter("log_loss"), lower_is_better=True),
         Metric("brier", "Brier score", attrgetter("brier"), lower_is_better=True),
         Metric("rmse", "RMSE", _rmse, lower_is_better=True, note="RMSE is of the probabilities."),
-        Metric("kappa", "kappa", _kappa),
-        Metric("mcc", "MCC", _mcc, note="MCC is Matthews' correlation coefficient."),
-        Metric("f1", "macro F1", _f1, percent=True),
+        Metric("kappa", "kappa", partial(_between_classes, _kappa)),
+        Metric("mcc", "MCC", partial(_between_classes, _mcc), note=_MCC),
+        Metric("f1", "macro F1", partial(_between_classes, _f1), percent=True),
         Metric("pr_auc", "PR AUC", partial(_area, 2), percent=True, note=_PR),
+        Metric("zero_one_loss", "zero-one loss", _zero_one_loss, lower_is_better=True),
     )
 }
-
-
-class Measured(NamedTuple):
-    metrics: dict[str, float]
-    calibration: Floats
-
-
-def score_folds(
-    probabilities: Floats, classes: Ints, ends: Sequence[int] | Ints, own: Iterable[Metric] = ()
-) -> list[Measured]:
-    """Every listed metric, and a user's ``own``, on each of the folds that end at ``ends``."""
-    rows = Predicted(probabilities, classes, ends=ends)
-    values = {metric.name: metric.value(rows).tolist() for metric in (*METRICS.values(), *own)}
-    return [
-        Measured(dict(zip(values, figures, strict=True)), calibration)
-        for calibration, *figures in zip(rows.calibration, *values.values(), strict=True)
-    ]
-
-
-def score(probabilities: Floats, classes: Ints, own: Iterable[Metric] = ()) -> Measured:
-    return score_folds(probabilities, classes, [len(classes)], own)[0]
 
 
 def metric_of(given: Any, n_classes: int = 2) -> Metric:

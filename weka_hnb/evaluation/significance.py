@@ -6,12 +6,11 @@ since a study of one learner tests nothing and should not wait for it.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,8 +20,11 @@ LEVEL = 0.05
 FEWEST_DATASETS = 3  # with two, no test across data sets can tell learners apart
 # Means that differ only in the order of their sums must tie when they are ranked.
 _RANKED_DECIMALS = 12
+_ROUNDING = 1e-9
 _PRIOR_STRENGTH = 0.5
 _DRAWS, _BLOCKS = 5_000, 10
+
+Key = TypeVar("Key")
 
 
 class Finding(Enum):
@@ -44,12 +46,12 @@ class WinTieLoss(NamedTuple):
     losses: int
 
     @classmethod
-    def of(cls, outcomes: Iterable[Finding]) -> "WinTieLoss":
+    def of(cls, outcomes: Iterable[Finding | None]) -> "WinTieLoss":
         seen = Counter(outcomes)
         return cls(seen[Finding.WIN], seen[Finding.TIE], seen[Finding.LOSS])
 
 
-class Chances(NamedTuple):
+class Posterior(NamedTuple):
     """The posterior probabilities that the first learner is better, as good, and worse."""
 
     better: float
@@ -64,7 +66,7 @@ def _verdict(p: float, lead: float) -> Verdict:
 
 
 @dataclass(frozen=True)
-class Lead:
+class PairedDifference:
     """The mean difference of paired scores, with Student's distribution around it."""
 
     mean: float
@@ -72,12 +74,15 @@ class Lead:
     degrees: int
 
     @classmethod
-    def of(cls, first: Floats, second: Floats, test_train_ratio: float = 0.0) -> "Lead | None":
+    def of(
+        cls, first: Floats, second: Floats, test_train_ratio: float = 0.0
+    ) -> "PairedDifference | None":
         """With Nadeau and Bengio's correction for overlapping folds; a ratio of 0 makes none.
 
         Pairs with a NaN are left out. With fewer than two left there is no estimate.
         """
-        differences = first - second
+        # Two programs for one algorithm differ by rounding, which is no lead however steady.
+        differences = np.where(np.isclose(first, second, _ROUNDING, 0), 0, first - second)
         differences = differences[~np.isnan(differences)]
         n = len(differences)
         if n < 2:
@@ -96,10 +101,10 @@ class Lead:
         reach = float(stdtrit(self.degrees, 1 - LEVEL / 2)) * self.error
         return self.mean - reach, self.mean + reach
 
-    def chances(self, rope: float) -> Chances:
+    def posterior(self, rope: float) -> Posterior:
         """Corani and Benavoli's Bayesian correlated t-test. Up to ``rope``, a lead is none."""
         better, worse = (self._chance_beyond(lead - rope) for lead in (self.mean, -self.mean))
-        return Chances(better, max(0.0, 1 - better - worse), worse)
+        return Posterior(better, max(0.0, 1 - better - worse), worse)
 
     def _chance_beyond(self, margin: float) -> float:
         if self.error == 0:
@@ -160,31 +165,13 @@ def friedman(scores: Floats) -> MeanRanks:
     return MeanRanks(ranks.mean(axis=0), statistic, n)
 
 
-def wilcoxon_holm(scores: Floats, control: int | None = None) -> dict[tuple[int, int], Verdict]:
-    """Wilcoxon's signed-rank test on each ordered pair of columns, with Holm's adjusted p.
-
-    With a ``control``, only its pairs are tested and corrected for.
-    """
-    pairs = [p for p in combinations(range(scores.shape[1]), 2) if control in (None, *p)]
-    tests = [_signed_rank_test(scores[:, i] - scores[:, j]) for i, j in pairs]
-    verdicts = {}
-    for (i, j), (_, lead), p in zip(pairs, tests, holm([p for p, _ in tests]), strict=True):
-        verdicts[i, j], verdicts[j, i] = _verdict(p, lead), _verdict(p, -lead)
-    return verdicts
-
-
-def t_tests_holm(leads: Sequence[Lead]) -> list[Verdict]:
-    adjusted = holm([lead.t_test().p for lead in leads])
-    return [_verdict(p, lead.mean) for p, lead in zip(adjusted, leads, strict=True)]
-
-
 def datasets_needed(pairs: int) -> int:
-    """The fewest with which ``wilcoxon_holm`` can find any of so many pairs significant."""
+    """The fewest with which Wilcoxon's test, after Holm's, can tell any of the pairs apart."""
     return math.ceil(math.log2(2 * pairs / LEVEL))
 
 
-def _signed_rank_test(differences: Floats) -> tuple[float, float]:
-    """The exact two-tailed p-value and the sum of signed ranks. Zero differences are dropped.
+def signed_rank_test(differences: Floats) -> Verdict:
+    """Wilcoxon's, with the exact p-value. Zero differences are dropped.
 
     SciPy's exact method does not allow for tied ranks, and its permutation method takes a second
     for each pair on a dozen data sets.
@@ -200,10 +187,10 @@ def _signed_rank_test(differences: Floats) -> tuple[float, float]:
     for rank in ranks:
         chances[rank:] += chances[:-rank]
         chances /= 2
-    return min(1.0, 2 * float(chances.sum())), (positive - negative) / 2
+    return _verdict(min(1.0, 2 * float(chances.sum())), positive - negative)
 
 
-def bayesian_signed_rank(differences: Floats, rope: float) -> Chances:
+def bayesian_signed_rank(differences: Floats, rope: float) -> Posterior:
     """Benavoli and others' test on the data sets' differences, by seeded sampling."""
     points = np.append(0.0, differences)  # the prior is one observation of no difference
     midpoints = np.add.outer(points, points) / 2
@@ -216,13 +203,14 @@ def bayesian_signed_rank(differences: Floats, rope: float) -> Chances:
         shares = np.array([better, 1 - better - worse, worse])
         is_first = shares == shares.max(axis=0)
         firsts += (is_first / is_first.sum(axis=0)).sum(axis=1)
-    return Chances(*(firsts / firsts.sum()).tolist())
+    return Posterior(*(firsts / firsts.sum()).tolist())
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's step-down adjustment, in the order given."""
-    order = np.argsort(p_values, kind="stable")
-    scaled = np.asarray(p_values, float)[order] * np.arange(len(order), 0, -1)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1.0)
-    return adjusted.tolist()
+def holm(tests: Mapping[tuple[Key, Key], Verdict]) -> dict[tuple[Key, Key], Verdict]:
+    """The pairs' tests after Holm's step-down adjustment, each both ways round."""
+    adjusted, p = {}, 0.0
+    for done, ((first, second), test) in enumerate(sorted(tests.items(), key=lambda t: t[1].p)):
+        p = max(p, min(1.0, test.p * (len(tests) - done)))
+        lead = 1 if test.outcome is Finding.WIN else -1
+        adjusted[first, second], adjusted[second, first] = _verdict(p, lead), _verdict(p, -lead)
+    return adjusted

@@ -86,5 +86,7 @@ class Illustration:
     def pdf(self) -> bytes:
         buffer = io.BytesIO()
         with _styled():
-            self.figure.savefig(buffer, format="pdf", metadata={"CreationDate": None})
+            self.figure.savefig(
+                buffer, format="pdf", metadata={"CreationDate": None, "Creator": "weka_hnb"}
+            )
         return buffer.getvalue()

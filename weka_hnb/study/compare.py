@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from itertools import product
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
@@ -25,11 +26,14 @@ from weka_hnb.study.datasets import load_datasets
 from weka_hnb.study.entrants import Conditions, Entrant, entrants_of
 from weka_hnb.study.execution.cluster import ClusterPool
 from weka_hnb.study.execution.pool import LocalPool, Pool
-from weka_hnb.study.execution.runner import Plan, Runner
+from weka_hnb.study.execution.runner import Plan
+from weka_hnb.study.frame import frame_of
+from weka_hnb.study.keys import key_of
 from weka_hnb.study.openml_tasks import names_tasks, tasks_of
 from weka_hnb.study.report.comparison import Comparison
+from weka_hnb.study.report.folder import StudyFolder
 from weka_hnb.study.report.recording import record_study
-from weka_hnb.study.result import StudyResult
+from weka_hnb.study.result import Choices, Design
 from weka_hnb.study.tuning import MOST_SETTINGS
 from weka_hnb.study.versions import versions
 from weka_hnb.table.frames import is_frame
@@ -74,7 +78,7 @@ def compare(
     bins: int | None = None,
     filter_in_fold: bool = False,
     metric: str | Callable[..., float] | None = None,
-    test: str = "corrected",
+    test: str | None = None,
     baseline: str | None = None,
     focus: str | None = None,
     rope: float | None = None,
@@ -82,6 +86,7 @@ def compare(
     save_predictions: bool = False,
     report: bool = True,
     full: bool = False,
+    force: bool = False,
     trials: int | None = None,
     time_limit: float | None = None,
     on_failure: Literal["prior"] | None = None,
@@ -203,40 +208,38 @@ def compare(
     n_classes = len(datasets[0].summary.class_labels)
     measure = metric_of(metric or (preset.metric if preset else "auc"), n_classes)
     schemes = [scheme for each in entrants for method in each.methods for scheme in method.schemes]
-    study = StudyResult(
+    own = Shipped.of(measure, f"metric {measure.name}") if callable(metric) else None
+    used, own_fingerprint = versions(schemes), own.fingerprint if own else None
+    skipped = preset.skipped if preset and learners is None else ()
+    design = Design(
         protocol,
         tuple(dataset.summary for dataset in datasets),
         tuple(entrant.summary(protocol) for entrant in entrants),
-        cells={},
-        skipped=preset.skipped if preset and learners is None else (),
-        versions=versions(schemes),
+        keys={
+            at: key_of(dataset, entrant, used["Weka"], measure.name, own_fingerprint)
+            for dataset, entrant in product(datasets, entrants)
+            if (at := (dataset.summary.name, entrant.label)) not in skipped
+        },
+        choices=Choices(measure.name).but(
+            test=test, baseline=baseline, focus=focus, rope=rope, full=full
+        ),
+        versions=used,
         paper=paper,
-        metric=measure.name,
-        test=test,
-        baseline=baseline,
-        focus=focus,
-        rope=rope,
-        full=full,
         on_failure=on_failure,
-        own_metrics={measure.name: measure.lower_is_better} if callable(metric) else {},
+        own_metrics={measure.name: measure.lower_is_better} if own else {},
     )
-    Comparison(study)  # refuses an unknown test, baseline or focus before any work
-    own = Shipped.of(measure, f"metric {measure.name}") if callable(metric) else None
+    Comparison(design, frame_of(design, []))  # refuses an unknown choice before any work
     if scheduler:
         own = own and own.portable()
         entrants = [
             replace(each, methods=tuple(method.portable() for method in each.methods))
             for each in entrants
         ]
-    plan = Plan(study, datasets, entrants, save_predictions, time_limit, own)
+    plan = Plan(design, datasets, entrants, save_predictions, time_limit, own)
+    inputs = tuple(file for dataset in datasets for file in dataset.files)
+    files = None if out is None else StudyFolder(Path(out), inputs, force)
     with _pool(schemes, jobs, scheduler) as pool:
-        return record_study(
-            None if out is None else Path(out),
-            plan,
-            lambda store: Runner(plan, store, pool).run(),
-            [file for dataset in datasets for file in dataset.files],
-            report,
-        )
+        return record_study(files, plan, pool, report)
 
 
 def _given(**arguments: Any) -> dict[str, Any]:

@@ -117,7 +117,7 @@ class Entrant:
     def summary(self, protocol: Protocol) -> LearnerSummary:
         """For the record of a study with that protocol."""
         method, filters = self.methods[0], self.protocol.describe_filters()
-        selects = method.selection and not method.chosen.keys() & _SELECTING
+        selects = method.selection is not None
         return LearnerSummary(
             name=self.label,
             base=self._written(()) if selects else self.label,

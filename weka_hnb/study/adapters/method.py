@@ -40,7 +40,7 @@ class Fold:
 class Trial(typing.Protocol):
     """One fit, then the probabilities of the test rows. The study times each call.
 
-    It may then have ``notes``, as ``FoldResult`` does.
+    It may then have ``notes``, which join the fold's row of results.
     """
 
     def fit(self) -> None: ...

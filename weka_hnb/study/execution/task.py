@@ -1,9 +1,10 @@
 """The units of work: some folds of one learner on one data set, or one fold's selection."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from time import perf_counter
 from typing import Any
 
@@ -11,11 +12,11 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
-from weka_hnb.evaluation.metrics import METRICS, Metric, Predicted, score_folds
+from weka_hnb.evaluation.metrics import METRICS, Metric, Predicted
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.study.adapters.method import Fold, Method, SharedTrials, Trial
 from weka_hnb.study.adapters.shipping import Shipped
-from weka_hnb.study.result import FoldResult
+from weka_hnb.study.result import FoldRow
 from weka_hnb.study.selection import Selection
 from weka_hnb.table.table import Table
 from weka_hnb.weka.jvm import WekaError
@@ -69,13 +70,6 @@ class Selecting:
         return kept
 
 
-@dataclass(frozen=True, eq=False)
-class FoldOutcome:
-    result: FoldResult
-    rows: Ints | None  # the test rows and their probabilities, if they are to be kept
-    probabilities: Floats | None
-
-
 @dataclass
 class _Reply:
     """What a learner made of one fold."""
@@ -103,7 +97,7 @@ class Learning:
         return is_foreign or self.time_limit is not None
 
     @failing_alone()
-    def perform(self, table: Table, limited: Limited) -> list[FoldOutcome]:
+    def perform(self, table: Table, limited: Limited) -> list[FoldRow]:
         replies: list[_Reply] = []
         for _, filtered_alike in groupby(self.folds, lambda fold: fold.cuts and fold.cuts.content):
             folds = list(filtered_alike)
@@ -120,7 +114,7 @@ class Learning:
                     replies.append(_reply(method, filtered, fold, perf_counter() - began))
         return self._outcomes(table, replies)
 
-    def prior_instead(self, table: Table, reason: str) -> list[FoldOutcome]:
+    def prior_instead(self, table: Table, reason: str) -> list[FoldRow]:
         """What each training fold's class prior scores, for folds on which the learner failed."""
         (fold,) = self.folds
         train = table.take(fold.training_rows(len(table)))
@@ -143,38 +137,40 @@ class Learning:
         totals = scores[~np.isnan(scores).any(axis=1)].sum(axis=0)
         return self.methods[totals.argmin() if metric.lower_is_better else totals.argmax()]
 
-    def _outcomes(self, table: Table, replies: list[_Reply]) -> list[FoldOutcome]:
+    def _outcomes(self, table: Table, replies: list[_Reply]) -> list[FoldRow]:
         probabilities = np.concatenate([reply.probabilities for reply in replies])
         _checked(probabilities, self.methods[0])
         tests = [fold.test for fold in self.folds]
         rows, ends = np.concatenate(tests), np.cumsum([len(test) for test in tests])
         classes, predicted = table.target.values[rows], probabilities.argmax(axis=1)
         wrong = np.flatnonzero(predicted != classes)
-        mistakes = (rows[wrong] * probabilities.shape[1] + predicted[wrong]).tolist()
-        edges = pairwise([0, *wrong.searchsorted(ends).tolist()])
-        own_metrics = [] if isinstance(self.metric, str) else [self._metric()]
-        measured = score_folds(probabilities, classes, ends, own_metrics)
-        return [
-            FoldOutcome(
-                FoldResult(
-                    run=fold.run,
-                    fold=fold.number,
-                    n_train=reply.n_train,
-                    n_test=len(fold.test),
-                    metrics=figures.metrics,
-                    fit_seconds=reply.fit_seconds,
-                    predict_seconds=reply.predict_seconds,
-                    attributes_kept=reply.attributes_kept,
-                    calibration=figures.calibration,
-                    notes=reply.notes,
-                    mistakes=mistakes[first:end],
-                ),
-                *((fold.test, reply.probabilities) if self.keep_predictions else (None, None)),
-            )
-            for fold, reply, figures, (first, end) in zip(
-                self.folds, replies, measured, edges, strict=True
-            )
-        ]
+        mistakes = rows[wrong] * probabilities.shape[1] + predicted[wrong]
+        by_fold = np.split(mistakes, wrong.searchsorted(ends[:-1]))
+        measured, own = Predicted(probabilities, classes, ends=ends), self._metric()
+        metrics = METRICS | {own.name: own}
+        figures = {name: metric.value(measured).tolist() for name, metric in metrics.items()}
+        outcomes = []
+        for at, (fold, reply) in enumerate(zip(self.folds, replies, strict=True)):
+            place: FoldRow = {"run": fold.run, "fold": fold.number}
+            row = {
+                **place,
+                "n_train": reply.n_train,
+                "n_test": len(fold.test),
+                **{name: values[at] for name, values in figures.items()},
+                "fit_seconds": reply.fit_seconds,
+                "predict_seconds": reply.predict_seconds,
+                "attributes_kept": reply.attributes_kept,
+                "calibration_bins": _doubles(measured.calibration[at]),
+                "mistakes": _doubles(by_fold[at]),
+                **reply.notes,
+            }
+            if "chosen" in row:
+                row["chosen"] = json.dumps(row["chosen"], ensure_ascii=False)
+            if self.keep_predictions:
+                kept = {"rows": _doubles(fold.test), "probabilities": _doubles(reply.probabilities)}
+                row["predictions"] = place | kept
+            outcomes.append(row)
+        return outcomes
 
 
 Task = Learning | Selecting
@@ -230,6 +226,10 @@ class _Prior:
 
     def predict(self) -> Floats:
         return np.tile(self._counts / self._counts.sum(), (self.n_test, 1))
+
+
+def _doubles(values: Floats | Ints) -> bytes:
+    return np.asarray(values, "<f8").tobytes()
 
 
 def _timed(trial: Trial) -> _Reply:

@@ -1,94 +1,70 @@
 """The result of a comparison, as users hold it."""
 
-import os
-from collections.abc import Mapping, Sequence
+import math
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import polars as pl
+
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument
 from weka_hnb.evaluation.significance import Finding, WinTieLoss
 from weka_hnb.render.document import Document
+from weka_hnb.render.latex import to_latex
+from weka_hnb.render.markdown import to_markdown
+from weka_hnb.render.result import PathLike, Result
 from weka_hnb.render.terminal import to_text
-from weka_hnb.study.report.analysis import Analysis, ReportChoices
-from weka_hnb.study.report.folder import ARFF, LATEX, MARKDOWN, PAGE, REPORT, RESULTS, StudyFolder
-from weka_hnb.study.report.outline import outline
-from weka_hnb.study.report.results_files import result_rows, results_arff, results_csv
-from weka_hnb.study.result import StudyResult
+from weka_hnb.study.frame import in_order
+from weka_hnb.study.report.folder import PAGE, REPORT, RESULTS, SELECTED, StudyFolder
+from weka_hnb.study.report.outline import outline, warnings_of
+from weka_hnb.study.report.results_files import csv_text, results_arff, results_table
+from weka_hnb.study.report.scores import Scores, one_of
+from weka_hnb.study.report.selected import selected_table
+from weka_hnb.study.result import Design
 
-if TYPE_CHECKING:
-    from weka_hnb.render.figures import Illustration
 
-
-class Comparison:
+class Comparison(Result):
     """Learners compared on the same folds.
 
     Print it for the summary and the main table, or leave it as the last line of a notebook cell
-    for all tables. A cell is one learner on one data set; one that failed or is unfinished enters
-    no mean and no test.
+    for all tables and plots. A learner that failed on a data set, or did not finish, has no score
+    there, and enters no mean and no test.
 
-    Parameters
+    Attributes
     ----------
-    result : StudyResult
-        The study's folds.
-    metric : str, optional
-        One of the metrics in ``results``.
-    test : {"corrected", "plain"}, optional
-        The paired t-test that decides wins and losses on each data set.
-    baseline : str, optional
-        The learner that the others are marked against.
-
-    Each of the last three defaults to what the study was run with.
+    metric, test, baseline : str
+        The metric shown, the t-test that decides wins and losses on each data set, and the learner
+        that the others are marked against. ``using`` changes them.
+    failures : dict
+        ``failures[dataset, learner]``: why that learner failed there.
     """
 
-    # Formats and plots are imported on use, so that a study without a report never loads them.
-
-    def __init__(
-        self,
-        result: StudyResult,
-        metric: str | None = None,
-        test: str | None = None,
-        baseline: str | None = None,
-    ) -> None:
-        self._result = result
-        self._choose(ReportChoices(metric, test, baseline))
-
-    def _choose(self, choices: ReportChoices) -> None:
-        self._choices, self._analysis = choices, Analysis(self._result, choices)
-
-    @property
-    def metric(self) -> str:
-        return self._analysis.metric
-
-    @property
-    def test(self) -> str:
-        return self._analysis.test
-
-    @property
-    def baseline(self) -> str:
-        return self._analysis.baseline
+    def __init__(self, design: Design, folds: pl.DataFrame) -> None:
+        self._scores = Scores(design, in_order(design, folds))
+        self.metric, self.test = design.choices.metric, design.choices.test
+        self.baseline, self.failures = self._scores.baseline, dict(design.failures)
+        self.warnings = list(warnings_of(self._scores))
 
     @property
     def results(self) -> list[dict[str, Any]]:
         """The rows of ``results.csv``, one for each finished fold; ready for a data frame."""
-        return result_rows(self._result)
+        figures, texts = pl.col(pl.Float64).fill_null(math.nan), pl.col(pl.String).fill_null("")
+        return results_table(self._scores).with_columns(figures, texts).to_dicts()
 
     @property
     def means(self) -> dict[str, dict[str, float | None]]:
-        """``means[learner][dataset]``: the metric's mean, or None where the cell has no score."""
-        scores = self._analysis.scores()
+        """``means[learner][dataset]``: the metric's mean, or None where there is no score."""
+        scores = self._scores
         return {
-            learner: {
-                dataset: scores.mean(dataset, learner) if scores.has(dataset, learner) else None
-                for dataset in self._analysis.datasets
-            }
-            for learner in self._analysis.summaries
+            learner: {dataset: scores.means.get((dataset, learner)) for dataset in scores.datasets}
+            for learner in scores.summaries
         }
 
     @property
     def win_tie_loss(self) -> dict[str, dict[str, WinTieLoss]]:
         """``win_tie_loss[learner][against]``: a named tuple of ``wins``, ``ties``, ``losses``."""
-        scores, learners = self._analysis.scores(), self._analysis.learners
+        scores, learners = self._scores, self._scores.shown
         return {
             learner: {other: scores.tally(learner, other) for other in learners if other != learner}
             for learner in learners
@@ -97,115 +73,94 @@ class Comparison:
     @property
     def beaten(self) -> list[str]:
         """The rivals that the headline says the best learner is significantly better than."""
-        if self._analysis.focus is None:
+        scores = self._scores
+        if scores.focus is None:
             return []
-        verdicts = self._analysis.against_the_rest(self._analysis.scores().shared.best_first[0])
-        return [name for name, verdict in verdicts.items() if verdict.outcome is Finding.WIN]
+        best = next(iter(scores.ranks))
+        verdicts = scores.verdicts(best) | scores.verdicts(scores.focus)
+        outcomes = {rival: v.outcome for (learner, rival), v in verdicts.items() if learner == best}
+        return [name for name in scores.scored if outcomes.get(name) is Finding.WIN]
 
-    @property
-    def failures(self) -> dict[tuple[str, str], str]:
-        """``failures[dataset, learner]``: why that cell failed."""
-        return dict(self._result.failures)
-
-    def using(
-        self,
-        *,
-        metric: str | None = None,
-        test: str | None = None,
-        baseline: str | None = None,
-        focus: str | None = None,
-        rope: float | None = None,
-        learners: Sequence[str] | None = None,
-        rename: Mapping[str, str] | None = None,
-        full: bool | None = None,
-    ) -> "Comparison":
+    def using(self, **choices: Any) -> "Comparison":
         """The same folds under other choices, which are the flags of ``weka-hnb report``.
 
-        ``learners`` picks and orders those in the tables, and ``rename`` maps them to the names to
-        show there; ``results`` stays whole. With ``full``, printing gives every table. Nothing is
-        fitted again.
+        They are ``metric``, ``test``, ``baseline``, ``focus``, ``rope``, ``learners``, ``rename``
+        and ``full``. ``learners`` picks and orders those in the tables, and ``rename`` maps them to
+        the names to show there; ``results`` stays whole. With ``full``, printing gives every table.
+        Nothing is fitted again.
         """
-        given: dict[str, Any] = {
-            "metric": metric,
-            "test": test,
-            "baseline": baseline,
-            "focus": focus,
-            "rope": rope,
-            "learners": [learners] if isinstance(learners, str) else learners,
-            "rename": rename,
-            "full": full,
-        }
-        other = Comparison.__new__(Comparison)
-        other._result = self._result
-        other._choose(replace(self._choices, **{k: v for k, v in given.items() if v is not None}))
+        design, folds = self._scores.design, self._scores.folds
+        if isinstance(choices.get("learners"), str):
+            choices["learners"] = [choices["learners"]]
+        other = Comparison(replace(design, choices=design.choices.but(**choices)), folds)
+        other._inputs, scores = self._inputs, other._scores
+        for what in ("baseline", "focus"):
+            if name := choices.get(what):  # the study's own is passed over where it was not picked
+                one_of(scores.learners, scores.named(name, what), what)
+        if (metric := choices.get("metric", "")) in scores.lacking and not folds[metric].count():
+            raise InputError(
+                f"these folds lack {metric}; choose another metric, or run the study again with "
+                f"{argument('metric', metric)}"
+            )
         return other
 
     def to_markdown(self) -> str:
         """The text of ``tables.md``."""
-        from weka_hnb.render.markdown import to_markdown
-
-        return to_markdown(self._document)
+        return to_markdown(self._document())
 
     def to_latex(self) -> str:
         """The text of ``tables.tex``: a whole document of booktabs tables."""
-        from weka_hnb.render.latex import to_latex
-
-        return to_latex(self._document)
+        return to_latex(self._document())
 
     def to_html(self) -> str:
         """The text of ``report.html``: one self-contained page, plots included."""
-        return self._page(self._illustrations())
+        from weka_hnb.render.webpage import to_page
 
-    def save(self, folder: str | os.PathLike[str], report: bool = True) -> None:
-        """Write ``results.csv`` and, if ``report``, the page, tables, plots and ``results.arff``.
+        return to_page(self._document())
+
+    def save(self, folder: PathLike, report: bool = True, *, force: bool = False) -> None:
+        """Write the CSV files and, if ``report``, the page, tables, plots and ``results.arff``.
 
         Each file is replaced whole or not at all. What an earlier report left in the folder is
         removed if it no longer matches the results. If a file that no study made is in the way,
-        or one that was edited since, nothing is written and ``InputError`` is raised.
+        or a report that was edited since, nothing is written unless ``force`` is given.
         """
-        files = StudyFolder(Path(folder))
-        files.check([RESULTS, *(REPORT if report else ())])
-        results = results_csv(self._result).encode()
-        if files.holds_other(RESULTS, results):
-            files.remove(REPORT)
-        files.write({RESULTS: results})
-        if report:
-            contents = self._report_files()
-            files.remove(name for name in REPORT if name not in contents)
-            files.write(contents)
+        self._write(StudyFolder(Path(folder), self._inputs, force), report)
 
-    def __repr__(self) -> str:
-        return to_text(self._document if self._analysis.full else outline(self._analysis, False))
+    def __str__(self) -> str:
+        return to_text(outline(self._scores, self._scores.choices.full))
 
-    def _repr_html_(self) -> str:
-        from weka_hnb.render.webpage import to_notebook
-
-        return to_notebook(self._document)
-
-    @cached_property
     def _document(self) -> Document:
-        return outline(self._analysis)
+        return outline(self._scores, full=True)
 
-    def _illustrations(self) -> list["Illustration"]:
-        from weka_hnb.study.report.illustrations import illustrate
+    def _write(self, folder: StudyFolder, report: bool) -> None:
+        tables = {RESULTS: csv_text(results_table(self._scores))}
+        if self._scores.folds["selected"].count():
+            tables[SELECTED] = csv_text(selected_table(self._scores))
+        folder.check([*tables, *(REPORT if report else ())])
+        earlier = folder.path / RESULTS
+        if earlier.is_file() and earlier.read_bytes() != tables[RESULTS].encode():
+            folder.remove([SELECTED, *REPORT])
+        for name, text in tables.items():
+            folder.write(name, text)
+        if report:
+            files = self._report_files()
+            folder.remove(set(REPORT) - files.keys())
+            for name, content in files.items():
+                folder.write(name, content)
 
-        return illustrate(self._analysis)
-
-    def _page(self, illustrations: list["Illustration"]) -> str:
+    def _report_files(self) -> dict[str, str | bytes]:
         from weka_hnb.render.webpage import to_page
 
-        return to_page(self._document, illustrations)
-
-    def _report_files(self) -> dict[str, bytes]:
-        illustrations = self._illustrations()
-        texts = {
-            **({} if self._result.imported else {ARFF: results_arff(self._result)}),
-            MARKDOWN: self.to_markdown(),
-            LATEX: self.to_latex(),
-            PAGE: self._page(illustrations),
-            **{f"plots/{plot.name}.svg": plot.svg for plot in illustrations},
+        document = self._document()
+        plots = document.illustrate()
+        files: dict[str, str | bytes] = {
+            "tables.md": to_markdown(document),
+            "tables.tex": to_latex(document),
+            PAGE: to_page(document, plots),
         }
-        return {
-            **{name: text.encode() for name, text in texts.items()},
-            **{f"plots/{plot.name}.pdf": plot.pdf for plot in illustrations},
-        }
+        if not self._scores.design.imported:
+            files["results.arff"] = results_arff(self._scores)
+        for plot in plots:
+            files |= {f"plots/{plot.name}.svg": plot.svg, f"plots/{plot.name}.pdf": plot.pdf}
+        return files

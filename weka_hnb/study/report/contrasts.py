@@ -1,30 +1,41 @@
 """The tables that test learners against each other: one against the rest, and every pair."""
 
 from weka_hnb.evaluation import significance
-from weka_hnb.evaluation.significance import FEWEST_DATASETS, LEVEL, Chances, Lead, Verdict
-from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, GridRow, Heading
-from weka_hnb.study.report.analysis import Analysis
-from weka_hnb.study.report.phrases import (
+from weka_hnb.evaluation.significance import (
+    FEWEST_DATASETS,
+    LEVEL,
+    PairedDifference,
+    Posterior,
+    Verdict,
+)
+from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading
+from weka_hnb.study.report.scores import Scores
+from weka_hnb.study.report.wording import (
     DATASET,
     LEARNER,
     MARKS,
+    Row,
     absent,
-    counted,
     coverage,
+    grid,
+    grouped,
+    labels,
     signed,
     tally_entry,
-    testable,
+    too_few,
     validity_note,
 )
-from weka_hnb.study.report.scores import Scores, SharedScores
 
 _ENOUGH_DATASETS = 10
 _SMALLEST_P = 0.0001
 _INTERVAL = f"{1 - LEVEL:.0%} interval"
-_CHANCES = "better/same/worse (%)"
+_MARKS = f"{WIN_MARK} and {LOSS_MARK}"
+_NONE = absent("none")
 
 
-def _p_entry(verdict: Verdict) -> Entry:
+def _p_entry(verdict: Verdict | None) -> Entry:
+    if verdict is None:
+        return absent("-")
     text = f"<{_SMALLEST_P}" if verdict.p < _SMALLEST_P else f"{verdict.p:.4f}"
     return Entry(text, mark=MARKS[verdict.outcome])
 
@@ -33,210 +44,163 @@ def _difference(scores: Scores, gain: float) -> str:
     return signed(scores.sign * scores.scale * gain, scores.decimals)
 
 
-def _interval_entry(scores: Scores, lead: Lead | None) -> Entry:
-    if lead is None:
-        return absent("none")
-    low, high = (_difference(scores, end) for end in lead.interval()[:: scores.sign])
-    return Entry(f"[{low}, {high}]")
+def _interval(scores: Scores, difference: PairedDifference | None) -> Entry | str:
+    if difference is None:
+        return _NONE
+    low, high = (_difference(scores, end) for end in difference.interval()[:: scores.sign])
+    return f"[{low}, {high}]"
 
 
-def _chances_entry(chances: Chances | None) -> Entry:
-    return Entry("/".join(f"{100 * c:.0f}" for c in chances)) if chances else absent("none")
+def _percentages(posterior: Posterior | None) -> Entry | str:
+    return "/".join(f"{100 * chance:.0f}" for chance in posterior) if posterior else _NONE
 
 
-def _correlated_t_test(analysis: Analysis, dataset: str, focus: str, rival: str) -> Chances | None:
-    lead = analysis.scores().lead(dataset, focus, rival, "corrected")
-    return lead.chances(analysis.rope) if lead else None
+def _correlated_t_test(scores: Scores, dataset: str, focus: str, rival: str) -> Posterior | None:
+    difference = scores.difference(dataset, focus, rival, "corrected")
+    return difference.posterior(scores.choices.rope) if difference else None
 
 
-def _difference_note(analysis: Analysis, focus: str) -> str:
-    metric, label = analysis.scores().metric, analysis.labels[focus]
-    unit = ", in points" if metric.percent else ""
-    side = "negative" if metric.lower_is_better else "positive"
+def _difference_note(scores: Scores, label: str) -> str:
+    unit = ", in points" if scores.metric.percent else ""
+    side = "negative" if scores.sign < 0 else "positive"
     return f"A difference is {label} minus its rival{unit}; a {side} one favours {label}."
 
 
-def _chances_note(analysis: Analysis, focus: str, test: str) -> str:
-    scores = analysis.scores()
+def _bayesian(scores: Scores, label: str, test: str) -> str:
     return (
-        f"The Bayesian {test} gives the chances that {analysis.labels[focus]} is better, "
-        f"practically the same (within {scores.scale * analysis.rope:g}) or worse."
+        f"Bayesian {test} gives the chances that {label} is better, practically the same "
+        f"(within {scores.scale * scores.choices.rope:g}) or worse."
     )
 
 
-def too_few(datasets: int, pairs: int) -> str:
-    return (
-        f"The {datasets} data sets are too few for any difference across them to be significant "
-        f"by Wilcoxon's test, which needs {significance.datasets_needed(pairs)} for "
-        f"{counted(pairs, 'comparison')}."
-    )
-
-
-def focus_table(analysis: Analysis, focus: str) -> Grid:
+def focus_table(scores: Scores, focus: str) -> Grid | None:
     """One learner against each rival: across the data sets, or over the folds of the only one."""
-    scores, shared, label = analysis.scores(), analysis.scores().shared, analysis.labels[focus]
-    rivals = [name for name in shared.learners if name != focus]
-    gains = {name: shared.of(focus) - shared.of(name) for name in rivals}
-    columns = {"difference": [Entry(_difference(scores, gains[name].mean())) for name in rivals]}
-    notes = [_difference_note(analysis, focus)]
-    chances: list[Chances | None] = []
-    if len(shared.datasets) == 1:
-        (dataset,) = shared.datasets
-        leads = [scores.lead(dataset, focus, name) for name in rivals]
-        chances = [_correlated_t_test(analysis, dataset, focus, name) for name in rivals]
-        test, bayesian = analysis.test_title, "correlated t-test"
-        notes.append(f"It is the mean over the folds of {dataset}.")
+    label, gains, first = scores.labels[focus], scores.gains, scores.shared[0]
+    rivals = [name for name in scores.scored if name != focus]
+    leads = [gains[focus] - gains[name] for name in rivals]
+    columns: dict[str, Row] = {"difference": [_difference(scores, lead.mean()) for lead in leads]}
+    notes, posteriors = [_difference_note(scores, label)], []
+    if is_single := len(scores.shared) == 1:
+        differences = [scores.difference(first, focus, name) for name in rivals]
+        posteriors = [_correlated_t_test(scores, first, focus, name) for name in rivals]
+        test, bayesian = scores.test_title, "correlated t-test"
+        notes.append(f"It is the mean over the folds of {first}.")
     else:
-        leads = [Lead.of(shared.of(focus), shared.of(name)) for name in rivals]
-        if len(shared.datasets) >= FEWEST_DATASETS:
-            chances = [significance.bayesian_signed_rank(gains[n], analysis.rope) for n in rivals]
+        differences = [PairedDifference.of(gains[focus], gains[name]) for name in rivals]
+        if len(scores.shared) >= FEWEST_DATASETS:
+            posteriors = [significance.bayesian_signed_rank(x, scores.choices.rope) for x in leads]
         test, bayesian = "Wilcoxon signed-rank test, two-tailed", "signed-rank test"
         notes.append(
-            f"It is the mean over {coverage(analysis, shared.learners, shared.datasets)}, with "
-            "Student's interval. Tests across data sets are valid for any split."
+            f"It is the mean over {coverage(scores)}, with Student's interval. Tests across data "
+            "sets are valid for any split."
         )
-    if any(leads):
-        columns[_INTERVAL] = [_interval_entry(scores, lead) for lead in leads]
-    if len(analysis.datasets) > 1 and testable(analysis):
-        tallies = (scores.tally(focus, name) for name in rivals)
-        columns["win/tie/loss"] = [tally_entry(t, len(analysis.datasets)) for t in tallies]
-        notes.append(f"Wins and losses are {label}'s, on single sets ({analysis.test_title}).")
-    if verdicts := analysis.against_the_rest(focus):
-        columns["p"] = [_p_entry(verdicts[n]) if n in verdicts else absent("none") for n in rivals]
-        pairs = "these pairs only"
-        if focus != analysis.named_focus:
-            pairs = f"all pairs of learners, since {label} was picked for coming first"
+    if any(differences):
+        columns[_INTERVAL] = [_interval(scores, each) for each in differences]
+    if (count := len(scores.datasets)) > 1 and scores.testable:
+        columns["win/tie/loss"] = [tally_entry(scores.tally(focus, n), count) for n in rivals]
+        notes.append(f"Wins and losses are {label}'s, on single sets ({scores.test_title}).")
+    was_picked = focus != scores.named_focus
+    if verdicts := scores.against_the_rest(focus):
+        columns["p"] = [_p_entry(verdicts.get(name)) for name in rivals]
+        pairs = f"all pairs of learners, since {label} was picked for coming first"
         notes.append(
-            f"p is from the {test}, with Holm's correction over {pairs}; "
-            f"{WIN_MARK} and {LOSS_MARK} mark where {label} wins or loses."
+            f"p is from the {test}, with Holm's correction over "
+            f"{pairs if was_picked else 'these pairs only'}; {_MARKS} mark where {label} wins or "
+            "loses."
         )
-    elif len(shared.datasets) > 1:
-        notes.append(too_few(len(shared.datasets), len(analysis.pairs_tested(focus))))
-    if len(shared.datasets) == 1:
-        notes.append(validity_note(analysis))
-    if any(chances):
-        columns[_CHANCES] = [_chances_entry(each) for each in chances]
-        notes.append(_chances_note(analysis, focus, bayesian))
-    if verdicts and focus != analysis.named_focus and len(rivals) > 1:
-        notes.append("Only p allows for the choice of the best; the other figures flatter it.")
-    return Grid(
-        title=f"{label} against each rival, on {scores.title}",
-        columns=[Heading("rival", "name"), *map(Heading, columns)],
-        rows=[
-            [Entry(analysis.labels[name]), *(column[at] for column in columns.values())]
-            for at, name in enumerate(rivals)
-        ],
-        notes=notes,
+    elif not is_single:
+        notes.append(too_few(scores, focus))
+    if any(posteriors):
+        columns["better/same/worse (%)"] = map(_percentages, posteriors)
+    return grid(
+        f"{label} against each rival, on {scores.metric.title}",
+        [Heading("rival", "name"), *columns],
+        zip(labels(scores, rivals), *columns.values(), strict=True),
+        *notes,
+        is_single and validity_note(scores),
+        any(posteriors) and f"The {_bayesian(scores, label, bayesian)}",
+        verdicts
+        and was_picked
+        and len(rivals) > 1
+        and "Only p allows for the choice of the best; the other figures flatter it.",
     )
 
 
-def differences_table(analysis: Analysis, focus: str) -> Grid | None:
-    scores, rivals = analysis.scores(), [name for name in analysis.learners if name != focus]
-    if len(analysis.datasets) == 1 or not testable(analysis):
-        return None
+def differences_table(scores: Scores, focus: str) -> Grid | None:
+    label, rivals = scores.labels[focus], [name for name in scores.learners if name != focus]
 
-    def entries(dataset: str, rival: str) -> GridRow:
-        if not (scores.has(dataset, focus) and scores.has(dataset, rival)):
-            return [absent("none"), Entry(), Entry()]
-        lead = scores.lead(dataset, focus, rival)
-        gain = scores.sign * (scores.mean(dataset, focus) - scores.mean(dataset, rival))
-        mark = MARKS[scores.outcome(dataset, focus, rival)]
-        return [
-            Entry(_difference(scores, lead.mean if lead else gain), mark=mark),
-            _interval_entry(scores, lead),
-            _chances_entry(_correlated_t_test(analysis, dataset, focus, rival)),
-        ]
+    def row(dataset: str) -> Row:
+        yield dataset
+        for rival in rivals:
+            if difference := scores.difference(dataset, focus, rival):
+                mark = MARKS[difference.t_test().outcome]
+                yield Entry(_difference(scores, difference.mean), mark=mark)
+                yield _interval(scores, difference)
+                yield _percentages(_correlated_t_test(scores, dataset, focus, rival))
+            else:
+                yield from (_NONE, "", "")
 
-    titles = ("difference", _INTERVAL, "b/s/w (%)")
-    label = analysis.labels[focus]
-    return Grid(
-        title=f"{label} against each rival, on {scores.title} by data set",
-        columns=[DATASET, *(Heading(t, group=analysis.labels[n]) for n in rivals for t in titles)],
-        rows=[
-            [Entry(dataset), *(entry for rival in rivals for entry in entries(dataset, rival))]
-            for dataset in analysis.datasets
-        ],
-        notes=[
-            _difference_note(analysis, focus),
-            f"The intervals, and {WIN_MARK} and {LOSS_MARK} for {label}'s wins and losses, are by "
-            f"the {analysis.test_title}, with no correction for the number of tests.",
-            validity_note(analysis),
-            "b/s/w: "
-            + _chances_note(analysis, focus, "correlated t-test").replace("The", "the", 1),
-        ],
+    return grid(
+        f"{label} against each rival, on {scores.metric.title} by data set",
+        [DATASET, *grouped(labels(scores, rivals), "difference", _INTERVAL, "b/s/w (%)")],
+        map(row, scores.testable if len(scores.datasets) > 1 else []),
+        _difference_note(scores, label),
+        f"The intervals, and {_MARKS} for {label}'s wins and losses, are by the "
+        f"{scores.test_title}, with no correction for the number of tests.",
+        validity_note(scores),
+        f"b/s/w: the {_bayesian(scores, label, 'correlated t-test')}",
     )
 
 
-def win_tie_loss_table(analysis: Analysis) -> Grid | None:
-    scores, learners, datasets = analysis.scores(), analysis.learners, len(analysis.datasets)
-    if not testable(analysis):
-        return None
+def win_tie_loss_table(scores: Scores) -> Grid | None:
+    learners, count = scores.learners, len(scores.datasets)
 
-    def entry(learner: str, against: str) -> Entry:
-        if learner == against:
-            return absent("-")
-        return tally_entry(scores.tally(learner, against), datasets)
+    def row(learner: str) -> Row:
+        tallies = {name: tally_entry(scores.tally(learner, name), count) for name in learners}
+        return [scores.labels[learner], *(tallies | {learner: absent("-")}).values()]
 
-    return Grid(
-        title=f"Win/tie/loss on {scores.title}, row against column",
-        columns=[LEARNER, *(Heading(analysis.labels[learner]) for learner in learners)],
-        rows=[
-            [Entry(analysis.labels[learner]), *(entry(learner, against) for against in learners)]
-            for learner in learners
-        ],
-        notes=[
-            f"Counts of data sets, out of {datasets} unless stated ({analysis.test_title}).",
-            validity_note(analysis),
-        ],
+    return grid(
+        f"Win/tie/loss on {scores.metric.title}, row against column",
+        [LEARNER, *labels(scores, learners)],
+        map(row, learners if scores.testable else []),
+        f"Counts of data sets, out of {count} unless stated ({scores.test_title}).",
+        validity_note(scores),
     )
 
 
-def can_rank(shared: SharedScores) -> bool:
-    return len(shared.learners) > 1 and len(shared.datasets) >= FEWEST_DATASETS
+def can_rank(scores: Scores) -> bool:
+    return len(scores.scored) > 1 and len(scores.shared) >= FEWEST_DATASETS
 
 
-def friedman_finding(shared: SharedScores) -> str:
-    ranking = shared.ranking
-    p = f"p < {_SMALLEST_P}" if ranking.p < _SMALLEST_P else f"p = {ranking.p:.4f}"
-    finding = "the learners differ" if ranking.p <= LEVEL else "no significant difference"
+def friedman_finding(scores: Scores) -> str:
+    test = scores.friedman
+    p = f"p < {_SMALLEST_P}" if test.p < _SMALLEST_P else f"p = {test.p:.4f}"
+    finding = "the learners differ" if test.p <= LEVEL else "no significant difference"
     return (
-        f"Friedman's test: {finding} (chi-squared = {ranking.statistic:.2f}, "
-        f"df = {len(shared.learners) - 1}, {p})."
+        f"Friedman's test: {finding} (chi-squared = {test.statistic:.2f}, "
+        f"df = {len(scores.scored) - 1}, {p})."
     )
 
 
-def rank_table(analysis: Analysis) -> Grid | None:
-    shared = analysis.scores().shared
-    if not can_rank(shared):
+def rank_table(scores: Scores) -> Grid | None:
+    if not can_rank(scores):
         return None
-    count, order, at = len(shared.datasets), shared.best_first, shared.learners.index
-    pairs = len(order) * (len(order) - 1) // 2
-    tested = order if count >= significance.datasets_needed(pairs) else []
-    verdicts = significance.wilcoxon_holm(shared.gains) if tested else {}
-    notes = [
-        f"Ranks over {coverage(analysis, shared.learners, shared.datasets)}; 1 is the best.",
-        "Tests across data sets are valid for any split.",
-        friedman_finding(shared),
-        f"Nemenyi's critical difference is {shared.ranking.critical_difference:.2f}.",
-        "The other columns hold p-values of Wilcoxon's signed-rank test with Holm's correction "
-        f"over all pairs; {WIN_MARK} and {LOSS_MARK} mark where the row wins or loses at "
-        f"{1 - LEVEL:.0%}."
-        if tested
-        else too_few(count, pairs),
-    ]
-    if count < _ENOUGH_DATASETS:
-        notes.append(f"Below {_ENOUGH_DATASETS} data sets, Friedman's p-value is rough.")
-    return Grid(
-        title=f"Mean ranks on {analysis.scores().title}"
-        + (", and pairwise tests" if tested else ""),
-        columns=[LEARNER, Heading("mean rank"), *(Heading(analysis.labels[n]) for n in tested)],
-        rows=[
-            [
-                Entry(analysis.labels[row]),
-                Entry(f"{shared.rank(row):.2f}"),
-                *(absent("-") if n == row else _p_entry(verdicts[at(row), at(n)]) for n in tested),
-            ]
-            for row in order
+    verdicts = scores.verdicts()
+    tested = list(scores.ranks) if verdicts else []
+    return grid(
+        f"Mean ranks on {scores.metric.title}" + (", and pairwise tests" if tested else ""),
+        [LEARNER, "mean rank", *labels(scores, tested)],
+        [
+            [scores.labels[row], f"{rank:.2f}", *(_p_entry(verdicts.get((row, n))) for n in tested)]
+            for row, rank in scores.ranks.items()
         ],
-        notes=notes,
+        f"Ranks over {coverage(scores)}; 1 is the best. Tests across data sets are valid for any "
+        f"split. {friedman_finding(scores)} Nemenyi's critical difference is "
+        f"{scores.friedman.critical_difference:.2f}.",
+        "The other columns hold p-values of Wilcoxon's signed-rank test with Holm's correction "
+        f"over all pairs; {_MARKS} mark where the row wins or loses at {1 - LEVEL:.0%}."
+        if tested
+        else too_few(scores),
+        len(scores.shared) < _ENOUGH_DATASETS
+        and f"Below {_ENOUGH_DATASETS} data sets, Friedman's p-value is rough.",
     )

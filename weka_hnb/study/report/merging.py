@@ -1,142 +1,132 @@
 """Several studies of the same folds as one."""
 
-import logging
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
+import polars as pl
 
 from weka_hnb.core.errors import InputError
-from weka_hnb.study.result import DatasetSummary, LearnerSummary, StudyResult
+from weka_hnb.core.notices import warn
+from weka_hnb.study.frame import PLACE
+from weka_hnb.study.result import Design, LearnerSummary
+from weka_hnb.study.store import read_study
 
-_log = logging.getLogger(__name__)
+_Study = tuple[Design, pl.DataFrame]
+_ROUNDING = 1e-9
 
 
-def merged(studies: Mapping[Path, StudyResult]) -> StudyResult:
-    """The first study's choices hold. A cell that no study was to run shows as not run."""
-    (first, whole), *others = studies.items()
-    for folder, study in others:
-        _require_same_folds(whole, study, f"{folder}: cannot be merged with {first}")
-        whole = _joined(whole, _with_distinct_names(study, whole, folder))
+def merged(first: Path, *others: Path) -> _Study:
+    """The first study's choices hold. What no study was to run shows as not run."""
+    whole = read_study(first)
+    for folder in others:
+        study = read_study(folder)
+        if difference := _difference(whole[0], study[0]):
+            raise InputError(
+                f"{folder}: cannot be merged with {first}, since their {difference}; run both on "
+                "the same data, with the same flags"
+            )
+        namesakes = _namesakes(whole, study)
+        if not all(dataset.content_hash for dataset in whole[0].datasets + study[0].datasets):
+            _require_same_reading(folder, first, namesakes)
+        whole = _joined(whole, _renamed(study, namesakes, whole[0], folder))
     return whole
 
 
-def _require_same_folds(ours: StudyResult, theirs: StudyResult, refusal: str) -> None:
-    for what, one, other in (
+def _difference(ours: Design, theirs: Design) -> str | None:
+    for what, one, other in [
         ("folds", ours.protocol.describe_folds(), theirs.protocol.describe_folds()),
         ("filters", ours.protocol.describe_filters(), theirs.protocol.describe_filters()),
-    ):
+    ]:
         if one != other:
-            raise InputError(
-                f"{refusal}, since their {what} differ ({other}, against {one}); "
-                "run both with the same flags"
-            )
+            return f"{what} differ ({other}, against {one})"
     known = {dataset.name: dataset for dataset in ours.datasets}
-    common = [dataset for dataset in theirs.datasets if dataset.name in known]
+    common = [(known[each.name], each) for each in theirs.datasets if each.name in known]
     if not common and {s.name for s in ours.learners} != {s.name for s in theirs.learners}:
-        raise InputError(f"{refusal}, since their data differ; run both on the same data sets")
-    for dataset in common:
-        if part := _difference(dataset, known[dataset.name]):
-            raise InputError(
-                f"{refusal}, since their {part} differ on {dataset.name}; "
-                "run both on the same file, with the same flags"
-            )
+        return "data differ"
+    for mine, yours in common:
+        # Releases before 2.0 did not record how a file was read.
+        is_known = mine.content_hash and yours.content_hash
+        if mine != (yours if is_known else replace(yours, content_hash=mine.content_hash)):
+            return f"data, the way it was read, or its folds differ on {mine.name}"
     for name, lower in theirs.own_metrics.items():
         if ours.own_metrics.get(name, lower) != lower:
-            raise InputError(f"{refusal}, since their metrics called {name} differ; rename one")
+            return f"metrics called {name} differ"
+    return None
 
 
-def _difference(one: DatasetSummary, other: DatasetSummary) -> str | None:
-    for what, fields in (
-        ("data", ("sha256", "class_name", "class_labels", "rows", "removed")),
-        ("folds", ("folds_hash",)),
-    ):
-        if any(getattr(one, field) != getattr(other, field) for field in fields):
-            return what
-    # Release 1.0 did not record it.
-    return "data" if len({one.content_hash, other.content_hash} - {None}) > 1 else None
+def _require_same_reading(folder: Path, first: Path, namesakes: set[str]) -> None:
+    """An earlier release did not record it, so only a learner that both studies have can tell."""
+    doubt = f"{folder} or {first} is from an earlier release, and may have read the data otherwise"
+    if namesakes:
+        raise InputError(
+            f"{doubt}, for {min(namesakes)} differs between them; give each study's command again, "
+            "which records its reading and computes nothing"
+        )
+    warn(f"{doubt}; giving its command again records its reading and computes nothing")
 
 
-def _is_same_learner(name: str, one: StudyResult, other: StudyResult) -> bool:
-    """Whether it was described alike, and has the same figures on the folds that both have."""
-    described = [
-        (s.typed, s.filters) for study in (one, other) for s in study.learners if s.name == name
-    ]
-    if described[0] != described[-1]:
-        return False
-    for dataset in one.datasets:
-        ours = {(fold.run, fold.fold): fold.metrics for fold in one.folds(dataset.name, name)}
-        for fold in other.folds(dataset.name, name):
-            stored = ours.get((fold.run, fold.fold), {})
-            pairs = [(stored[m], value) for m, value in fold.metrics.items() if m in stored]
-            if pairs and not np.allclose(
-                np.array(pairs)[:, 0], np.array(pairs)[:, 1], 1e-9, equal_nan=True
-            ):
-                return False
-    return True
+def _family(learner: LearnerSummary) -> str:
+    return learner.step.family if learner.step else learner.name
 
 
-def _with_distinct_names(study: StudyResult, whole: StudyResult, folder: Path) -> StudyResult:
-    taken = {learner.name for learner in (*whole.learners, *study.learners)}
-    families = {s.name: s.curve[0] if s.curve else s.name for s in study.learners}
-    differing = {f for name, f in families.items() if not _is_same_learner(name, whole, study)}
+def _namesakes(ours: _Study, theirs: _Study) -> set[str]:
+    """The families that both have, but describe otherwise or have other figures for."""
+    both = ours[1].join(theirs[1], on=PLACE)
+    unequal = both.filter((pl.col("log_loss") - pl.col("log_loss_right")).abs() > _ROUNDING)
+    names, known = set(unequal["learner"]), {s.name: (s.typed, s.filters) for s in ours[0].learners}
+    return {
+        _family(each)
+        for each in theirs[0].learners
+        if each.name in names or known.get(each.name) not in (None, (each.typed, each.filters))
+    }
+
+
+def _renamed(study: _Study, families: set[str], beside: Design, folder: Path) -> _Study:
+    design, folds = study
+    taken = {learner.name for learner in (*beside.learners, *design.learners)}
     suffix = f" ({folder.resolve().name})"
-    while any(name + suffix in taken for name in families):
+    while any(learner.name + suffix in taken for learner in design.learners):
         suffix += "'"
-    for name in sorted(differing):
-        _log.warning("%s is another learner in %s, so it is called %s", name, folder, name + suffix)
-    names = {name: name + suffix * (family in differing) for name, family in families.items()}
+    for name in sorted(families):
+        warn(f"{name} is another learner in {folder}, so it is called {name}{suffix}")
 
     def renamed(learner: LearnerSummary) -> LearnerSummary:
-        if families[learner.name] not in differing:
+        if _family(learner) not in families:
             return learner
-        curve, sweep = learner.curve, learner.sweep
-        return replace(
-            learner,
-            name=names[learner.name],
-            base=learner.base + suffix,
-            curve=curve and (curve[0] + suffix, curve[1]),
-            sweep=sweep and (sweep[0] + suffix, sweep[1], sweep[2]),
-        )
+        step = learner.step and learner.step._replace(family=_family(learner) + suffix)
+        return replace(learner, name=learner.name + suffix, base=learner.base + suffix, step=step)
 
-    return replace(
-        study,
-        learners=tuple(map(renamed, study.learners)),
-        cells={(d, names[name]): folds for (d, name), folds in study.cells.items()},
-        failures={(d, names[name]): reason for (d, name), reason in study.failures.items()},
-        skipped=tuple((d, names.get(name, name)) for d, name in study.skipped),
+    names = {learner.name: renamed(learner).name for learner in design.learners}
+    design = replace(
+        design,
+        learners=tuple(map(renamed, design.learners)),
+        keys={(dataset, names[name]): key for (dataset, name), key in design.keys.items()},
+        failures={(dataset, names[name]): why for (dataset, name), why in design.failures.items()},
     )
+    return design, folds.with_columns(pl.col("learner").replace(names))
 
 
-def _joined(one: StudyResult, other: StudyResult) -> StudyResult:
-    datasets = {d.name: d for d in (*one.datasets, *other.datasets)}
-    learners = {learner.name: learner for learner in (*one.learners, *other.learners)}
-    cells = {
-        (dataset, name): max(
-            (study.folds(dataset, name) for study in (one, other)),
-            key=lambda folds: (len(folds), sum(len(fold.metrics) for fold in folds)),
-        )
-        for dataset in datasets
-        for name in learners
-    }
-    planned = {cell for study in (one, other) for cell in study.cells if cell not in study.skipped}
+def _joined(ours: _Study, theirs: _Study) -> _Study:
+    one, other = ours[0], theirs[0]
+    folds = pl.concat([ours[1], theirs[1]], how="diagonal")
+    # Of a fold that both have, either may hold figures that the other was stored without.
+    folds = folds.group_by(PLACE).agg(pl.all().drop_nulls().first())
     versions = dict(one.versions)
     for name, version in other.versions.items():
-        versions[name] = " / ".join(
-            dict.fromkeys([*versions.get(name, version).split(" / "), version])
-        )
-    whole = replace(
+        if version not in versions.setdefault(name, version).split(" / "):
+            versions[name] += f" / {version}"
+    # A failure that one study alone met does not stand where the other set out to do that work.
+    settled = (one.keys.keys() - one.failures.keys()) | (other.keys.keys() - other.failures.keys())
+    failures = {**other.failures, **one.failures}
+    design = replace(
         one,
-        datasets=tuple(datasets.values()),
-        learners=tuple(learners.values()),
-        cells=cells,
-        skipped=tuple(cell for cell in cells if cell not in planned),
+        datasets=tuple({each.name: each for each in one.datasets + other.datasets}.values()),
+        learners=tuple({each.name: each for each in one.learners + other.learners}.values()),
+        keys={**one.keys, **other.keys},
+        failures={at: why for at, why in failures.items() if at not in settled},
         versions=versions,
         own_metrics={**one.own_metrics, **other.own_metrics},
+        on_failure=one.on_failure or other.on_failure,
         damaged=one.damaged or other.damaged,
     )
-    failures = {**other.failures, **one.failures}
-    return replace(
-        whole, failures={c: why for c, why in failures.items() if not whole.is_complete(*c)}
-    )
+    return design, folds

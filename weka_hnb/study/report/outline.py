@@ -1,151 +1,127 @@
 """Which tables a study's report has, and in what order."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from weka_hnb.evaluation.significance import FEWEST_DATASETS
 from weka_hnb.render.document import Document, Grid, Section
-from weka_hnb.study.report import contrasts, tables
-from weka_hnb.study.report.analysis import Analysis
-from weka_hnb.study.report.phrases import counted, listed, own_filters
+from weka_hnb.study.report import contrasts, grids, selected
 from weka_hnb.study.report.published import paper_section
+from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.report.summary import summary
+from weka_hnb.study.report.wording import counted, listed, own_filters
 
-SCORES = "Scores"
-PAIRS = "Every pair"
-VARIANTS = "Options and sizes"
-SELECTION = "Attribute selection"
-ERROR_PARTS = "Bias and variance"
-OVERVIEW = "Metrics and time"
-
-_UNSCALED_RANKERS = ("cs", "or")
+if TYPE_CHECKING:
+    from weka_hnb.render.figures import Illustration
 
 
-def outline(analysis: Analysis, full: bool = True) -> Document:
+def outline(scores: Scores, full: bool) -> Document:
     """The whole report or, for a terminal, only what answers the study's question."""
-    result = analysis.result
-    folds, filters = result.protocol.describe_folds(), _filters(analysis)
-    facts = [("Folds", folds), ("Filters", filters)]
-    protocol = f"Protocol: {folds}; filters: {filters}."
-    if result.imported:
-        facts, protocol = [("Results", f"made elsewhere, and read from {result.imported}")], ""
-    main = tables.score_table(analysis, analysis.scores())
+    design = scores.design
+    folds, filters = design.protocol.describe_folds(), _filters(scores)
+    regrouped = [each.name for each in design.datasets if each.folds_hash]
+    if regrouped and design.protocol.split == "weka":
+        folds += f"; in {listed(regrouped)}, our folds that keep copied rows together"
+    facts = {"Folds": folds, "Filters": filters}
+    if design.imported:
+        facts = {"Results": f"made elsewhere, and read from {design.imported}"}
     if full:
-        sections = _all_sections(analysis, main)
-        if versions := ", ".join(f"{name} {number}" for name, number in result.versions.items()):
-            facts.append(("Versions", versions))
+        facts["Versions"] = ", ".join(map(" ".join, design.versions.items()))
     else:
-        rest = [main, tables.curve_table(analysis), tables.incomplete_table(analysis)]
-        sections = [paper_section(analysis, full=False), _section("", rest)]
-        shortened = [name for name in analysis.learners if analysis.labels[name] != name]
-        if key := "; ".join(f"{analysis.labels[name]} is {name}" for name in shortened):
-            facts.append(("Names", key))
-    learners = counted(len(analysis.learners), "learner")
+        renamed = (name for name in scores.learners if scores.labels[name] != name)
+        facts["Names"] = "; ".join(f"{scores.labels[name]} is {name}" for name in renamed)
+
+    def plots() -> list["Illustration"]:
+        from weka_hnb.study.report.plots import study_plots  # brings in matplotlib
+
+        return study_plots(scores)
+
+    sections = [paper_section(scores, full), *_sections(scores, full)]
+    learners = counted(len(scores.learners), "learner")
     return Document(
-        title=f"{learners} on {counted(len(analysis.datasets), 'data set')}",
-        summary=summary(analysis),
-        facts=facts,
-        warnings=_warnings(analysis),
-        sections=[section for section in sections if section],
-        protocol=protocol,
+        title=f"{learners} on {counted(len(scores.datasets), 'data set')}",
+        summary=summary(scores),
+        facts=[(name, fact) for name, fact in facts.items() if fact],
+        warnings=list(warnings_of(scores)),
+        sections=[each for each in sections if each.tables or each.remarks],
+        protocol="" if design.imported else f"Protocol: {folds}; filters: {filters}.",
+        illustrate=plots,
     )
 
 
-def _section(
-    title: str, grids: Sequence[Grid | None], remarks: Sequence[str] = (), has_plots: bool = False
-) -> Section | None:
-    present = [grid for grid in grids if grid]
-    return Section(title, present, remarks) if present or remarks or has_plots else None
+def _section(title: str, *tables: Grid | None, remark: str = "") -> Section:
+    return Section(title, list(filter(None, tables)), [remark] if remark else [])
 
 
-def _all_sections(analysis: Analysis, main: Grid) -> list[Section | None]:
-    is_swept = any(analysis.summaries[learner].sweep for learner in analysis.learners)
-    variants = [tables.tuning_table(analysis), tables.curve_table(analysis)]
-    described = [tables.learner_table, tables.dataset_table, tables.absent_classes_table]
-    if analysis.result.imported:
-        described.remove(tables.dataset_table)
-    return [
-        paper_section(analysis),
-        Section(SCORES, [main]),
-        _focus(analysis),
-        _pairs(analysis),
-        _section(VARIANTS, variants, has_plots=is_swept),
-        _selection(analysis),
-        _section(ERROR_PARTS, [tables.error_parts_table(analysis)]),
-        _section(OVERVIEW, [tables.overview_table(analysis)]),
-        _section("Learners and data", [table(analysis) for table in described]),
-        _section("Failures", [tables.incomplete_table(analysis)]),
-    ]
+def _sections(scores: Scores, full: bool) -> Iterator[Section]:
+    main, failures = grids.score_table(scores), grids.failure_table(scores)
+    steps = [grids.step_table(scores, option) for option in scores.options]
+    if not full:
+        yield _section("", main, *steps, failures)
+        return
+    yield _section("Scores", main)
+    if focus := scores.focus:
+        both = contrasts.focus_table(scores, focus), contrasts.differences_table(scores, focus)
+        yield _section("One against the rest", *both)
+    if len(scores.learners) > 1:
+        ranks = contrasts.rank_table(scores)
+        why_not = (
+            "Friedman's and Wilcoxon's tests are left out: they need at least 2 learners with "
+            f"scores on the same {FEWEST_DATASETS} or more data sets."
+        )
+        tallies = contrasts.win_tie_loss_table(scores)
+        yield _section("Every pair", tallies, ranks, remark="" if ranks else why_not)
+    yield _section("Options and sizes", grids.tuning_table(scores), *steps)
+    yield _section(
+        "Feature selection", selected.selector_table(scores), selected.kept_table(scores)
+    )
+    finished = scores.on("accuracy")  # which every fold defines
+    yield _section("Bias and variance", grids.error_parts_table(finished))
+    yield _section("Metrics and time", grids.overview_table(finished))
+    described = grids.learner_table, grids.dataset_table, grids.absent_classes_table
+    yield _section("Learners and data", *(table(scores) for table in described))
+    yield _section("Failures", failures)
 
 
-def _filters(analysis: Analysis) -> str:
-    others: dict[str, list[str]] = {}
-    for learner in analysis.learners:
-        if own := analysis.summaries[learner].filters:
-            others.setdefault(own_filters(own), []).append(analysis.labels[learner])
+def _filters(scores: Scores) -> str:
+    others = defaultdict(list)
+    for learner in scores.learners:
+        if own := scores.summaries[learner].filters:
+            others[own_filters(own)].append(scores.labels[learner])
     exceptions = (f"for {listed(learners)}: {own}" for own, learners in others.items())
-    steps = [analysis.result.protocol.describe_filters(), *exceptions]
-    if any(dataset.removed for dataset in analysis.result.datasets):
+    steps = [scores.design.protocol.describe_filters(), *exceptions]
+    if any(dataset.removed for dataset in scores.design.datasets):
         steps.append("before those, Weka's Remove for columns that are no predictors")
     return "; ".join(steps)
 
 
-def _warnings(analysis: Analysis) -> list[str]:
-    warnings = []
-    if analysis.result.damaged:
-        warnings.append(
+def warnings_of(scores: Scores) -> Iterator[str]:
+    design = scores.design
+    if design.damaged:
+        yield (
             "The study's database is damaged, and only its sound folds are shown. "
             "The study's own command computes the others again."
         )
-    if analysis.incomplete:
-        failed = sum(cell in analysis.result.failures for cell in analysis.incomplete)
-        warnings.append(
-            f"This study is incomplete: of {counted(len(analysis.cells), 'cell')}, {failed} failed "
-            f"and {len(analysis.incomplete) - failed} did not finish. The last table lists them."
+    if incomplete := grids.incomplete(scores):
+        failed = len(design.failures.keys() & incomplete)
+        yield (
+            f"This study is incomplete: of {counted(len(design.keys), 'score')}, {failed} failed "
+            f"and {len(incomplete) - failed} did not finish. The last table lists them."
         )
-    if failed_folds := sum(map(len, analysis.failed_folds.values())):
-        warnings.append(
+    if failed_folds := sum(map(len, grids.noted(scores, "failed").values())):
+        yield (
             f"On {counted(failed_folds, 'fold')} a learner failed, and is scored as the class "
             "prior would be. The last table lists them."
         )
-    if analysis.lacking:
-        warnings.append(analysis.describe_lacking())
-    if absent := tables.absent_classes_table(analysis):
-        datasets, learners = (listed({row[at].text: 0 for row in absent.rows}) for at in (0, 1))
-        warnings.append(
-            f"On {datasets}, a class was absent from some training folds. That raises the log loss "
-            f"of {learners}, which knew only the classes in those folds."
+    if scores.lacking and not design.imported:
+        yield (
+            f"Folds stored by an earlier release or study lack {', '.join(scores.lacking)}. Run "
+            "the study again with one of those as its --metric to have them computed."
         )
-    return warnings
-
-
-def _focus(analysis: Analysis) -> Section | None:
-    if (focus := analysis.focus) is None:
-        return None
-    grids = [contrasts.focus_table(analysis, focus), contrasts.differences_table(analysis, focus)]
-    return _section("One against the rest", grids)
-
-
-def _pairs(analysis: Analysis) -> Section | None:
-    if len(analysis.learners) == 1:
-        return None
-    ranks = contrasts.rank_table(analysis)
-    why_not = (
-        "Friedman's and Wilcoxon's tests are left out: they need at least 2 learners with scores "
-        f"on the same {FEWEST_DATASETS} or more data sets."
-    )
-    grids = [contrasts.win_tie_loss_table(analysis), ranks]
-    return _section(PAIRS, grids, [] if ranks else [why_not])
-
-
-def _selection(analysis: Analysis) -> Section | None:
-    selecting = [s for name in analysis.learners if (s := analysis.summaries[name]).select]
-    if not selecting:
-        return None
-    remarks = []
-    if any(s.select in _UNSCALED_RANKERS and s.select_top is None for s in selecting):
-        remarks.append(
-            "Chi-squared (cs) and OneR (or) merits are not on a scale of 0 to 1, so a threshold "
-            "such as 0.1 drops almost nothing, and can hardly hurt."
+    if absent := grids.noted(scores, "absent_classes"):
+        yield (
+            f"On {listed(dict(absent.keys()))}, a class was absent from some training folds. That "
+            f"raises the log loss of {listed({scores.labels[n]: None for _, n in absent})}, which "
+            "knew only the classes in those folds."
         )
-    table = tables.attributes_kept_table(analysis, [learner.name for learner in selecting])
-    return Section(SELECTION, [table], remarks)

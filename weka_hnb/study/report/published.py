@@ -1,251 +1,243 @@
 """Our figures beside a paper's. All that is particular to a paper comes from its ``Paper``."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from statistics import fmean
 
 from weka_hnb.evaluation.significance import WinTieLoss
-from weka_hnb.papers.presets import PAPERS, Paper, PublishedScores, PublishedTallies
-from weka_hnb.render.document import Entry, Grid, GridRow, Heading, Section
-from weka_hnb.study.report.analysis import Analysis
-from weka_hnb.study.report.phrases import DATASET, LEARNER, absent, score_entry, signed, tally_entry
-from weka_hnb.study.report.tables import score_table
-from weka_hnb.study.result import DatasetSummary
+from weka_hnb.papers.presets import PAPERS, OpenQuestion, Paper, PublishedScores, PublishedTallies
+from weka_hnb.render.document import Entry, Grid, Heading, Section
+from weka_hnb.study.report.grids import score_table
+from weka_hnb.study.report.scores import Scores
+from weka_hnb.study.report.wording import (
+    DATASET,
+    LEARNER,
+    Row,
+    absent,
+    grid,
+    grouped,
+    score_entry,
+    signed,
+    tally_entry,
+)
 
 _DIFFERENCE_NOTE = "Each difference is ours minus the paper's."
 _BESIDE = ("ours", "paper", "diff")
 _ROUNDING = 1e-9
-# The columns that a paper's Table 1 may have: a title, our value and its decimals.
-_FACTS: dict[str, tuple[str, Callable[[DatasetSummary], float | str], int]] = {
-    "rows": ("rows", lambda d: d.rows, 0),
-    "attributes": ("attributes", lambda d: d.attributes, 0),
-    "attributes_with_class": ("attributes with class", lambda d: d.attributes + 1, 0),
-    "classes": ("classes", lambda d: len(d.class_labels), 0),
-    "missing": ("missing values", lambda d: "Y" if d.missing_share else "N", 0),
-    "percent_missing": ("missing (%)", lambda d: 100 * d.missing_share, 1),
-    "majority_accuracy": ("majority (%)", lambda d: 100 * d.majority_share, 1),
+_FACT_TITLES = {
+    "attributes_with_class": "attributes with class",
+    "missing": "missing values",
+    "percent_missing": "missing (%)",
+    "majority_accuracy": "majority (%)",
 }
 
+_Figures = dict[str, tuple[float, float | None]]  # by data set, a score and its deviation
 
-def paper_section(analysis: Analysis, full: bool = True) -> Section | None:
+
+def paper_section(scores: Scores, full: bool) -> Section:
     """The paper's tables and, if ``full``, those that go beyond it."""
-    if analysis.result.paper is None:
-        return None
-    paper = PAPERS[analysis.result.paper]
-    both = _SideBySide(analysis, paper)
-    grids: list[Grid | None] = []
+    if scores.design.paper is None:
+        return Section("", [])
+    paper = PAPERS[scores.design.paper]
+    both = _SideBySide(scores.on(paper.metric), paper)
+    grids = []
     if both.datasets:
         grids += [both.description(), *map(both.scores, paper.scores)]
         grids += map(both.tallies, paper.tallies)
     if full:
-        others = (true for true in paper.own_metrics.values() if true != analysis.metric)
-        grids += [score_table(analysis, analysis.scores(metric)) for metric in others]
-        grids.append(both.open_question())
-    return Section(f"Against the {paper.name} paper", list(filter(None, grids)), both.remarks())
+        others = set(paper.own_metrics.values()) - {scores.metric.name}
+        grids += [score_table(scores.on(metric)) for metric in others]
+        if paper.open_question:
+            grids.append(_open_question(scores, paper.open_question))
+    return Section(f"Against the {paper.name} paper", [*filter(None, grids)], [*both.remarks()])
 
 
 class _SideBySide:
-    def __init__(self, analysis: Analysis, paper: Paper) -> None:
-        self._analysis, self._paper = analysis, paper
-        known = set(paper.datasets)
+    def __init__(self, ours: Scores, paper: Paper) -> None:
+        self._ours, self._paper = ours, paper
+        known = paper.datasets
         # The study's data sets and learners that the paper has, each with its name there.
         self.datasets = {
-            dataset: dataset.catalogue_name
-            for dataset in analysis.result.datasets
+            name: dataset.catalogue_name
+            for name, dataset in ours.datasets.items()
             if dataset.catalogue_name in known
         }
-        self._learners = {
-            ours: heading
-            for name, heading in paper.learners.items()
-            if (ours := name if name in analysis.learners else paper.stand_ins.get(name, name))
-            in analysis.learners
-        }
+        self._learners = {}
+        for name, heading in paper.learners.items():
+            learner = name if name in ours.learners else paper.stand_ins.get(name, name)
+            if learner in ours.learners:
+                self._learners[learner] = heading
 
-    def remarks(self) -> list[str]:
+    def remarks(self) -> Iterator[str]:
         """The source, and each way in which the study departs from it."""
-        analysis, paper = self._analysis, self._paper
-        remarks = [f"Published figures are from {paper.citation}."]
+        paper = self._paper
+        yield f"Published figures are from {paper.citation}."
         ours, theirs = (
             f"{protocol.describe_folds()}; filters: {protocol.describe_filters()}"
-            for protocol in (analysis.result.protocol, paper.protocol)
+            for protocol in (self._ours.design.protocol, paper.protocol)
         )
         if ours != theirs:
-            remarks.append(
+            yield (
                 "This study's protocol differs from the paper's, so the figures are not like for "
                 f"like. The paper's is {theirs}."
             )
         stand_ins = paper.stand_ins.items()
         if used := [f"{ours} for {name}" for name, ours in stand_ins if ours in self._learners]:
-            remarks.append(f"Our native equals stand in for Weka's learners: {', '.join(used)}.")
-        if len(self.datasets) < len(paper.datasets):
-            has, of = len(self.datasets), len(paper.datasets)
-            remarks.append(f"The study has {has} of the paper's {of} data sets.")
-        others = [d.name for d in analysis.result.datasets if d not in self.datasets]
-        others += [analysis.labels[n] for n in analysis.learners if n not in self._learners]
+            yield f"Our native equals stand in for Weka's learners: {', '.join(used)}."
+        if (has := len(self.datasets)) < len(paper.datasets):
+            yield f"The study has {has} of the paper's {len(paper.datasets)} data sets."
+        others = [name for name in self._ours.datasets if name not in self.datasets]
+        others += [self._ours.labels[n] for n in self._ours.learners if n not in self._learners]
         if others:
-            remarks.append(f"No published figures apply to {', '.join(others)}.")
-        return remarks
+            yield f"No published figures apply to {', '.join(others)}."
 
-    def description(self) -> Grid:
+    def description(self) -> Grid | None:
         published = {row.pop("dataset"): row for row in self._paper.table(1)}
-        facts = list(next(iter(published.values())))
+        titles = [_FACT_TITLES.get(fact, fact) for fact in next(iter(published.values()))]
 
-        def entries(dataset: DatasetSummary, fact: str, theirs: str) -> Iterable[str]:
-            _, value, decimals = _FACTS[fact]
-            if isinstance(ours := value(dataset), str):
-                return ours, theirs, "same" if ours == theirs else "differs"
-            gap = signed(round(ours, decimals) - float(theirs), decimals)
-            return f"{ours:.{decimals}f}", f"{float(theirs):.{decimals}f}", gap
+        def row(name: str) -> Row:
+            dataset = self._ours.datasets[name]
+            facts = {
+                "rows": dataset.rows,
+                "attributes": dataset.attributes,
+                "attributes_with_class": dataset.attributes + 1,
+                "classes": len(dataset.class_labels),
+                "percent_missing": 100 * dataset.missing_share,
+                "majority_accuracy": 100 * dataset.majority_share,
+            }
+            yield name
+            for fact, theirs in published[self.datasets[name]].items():
+                if fact == "missing":
+                    answer = "Y" if dataset.missing_share else "N"
+                    yield from (answer, theirs, "same" if answer == theirs else "differs")
+                    continue
+                decimals = int(isinstance(facts[fact], float))
+                ours = f"{facts[fact]:.{decimals}f}"
+                gap = signed(float(ours) - float(theirs), decimals)
+                yield from (ours, f"{float(theirs):.{decimals}f}", gap)
 
-        return Grid(
-            title="The paper's Table 1: data sets",
-            columns=[DATASET, *_beside(_FACTS[fact][0] for fact in facts)],
-            rows=[
-                [
-                    Entry(dataset.name),
-                    *(Entry(e) for f in facts for e in entries(dataset, f, published[name][f])),
-                ]
-                for dataset, name in self.datasets.items()
-            ],
-            notes=[_DIFFERENCE_NOTE],
-        )
+        headings = [DATASET, *grouped(titles, *_BESIDE)]
+        rows = map(row, self.datasets)
+        return grid("The paper's Table 1: data sets", headings, rows, _DIFFERENCE_NOTE)
 
     def scores(self, table: PublishedScores) -> Grid | None:
-        scores, printed = self._analysis.scores(self._paper.metric), self._paper.figures(table)
+        ours, printed = self._ours, self._paper.figures(table)
         headings = {
             learner: heading
             for learner, usual in self._learners.items()
             if (heading := table.renamed.get(usual, usual)) in {column for _, column in printed}
         }
-        if not headings:
-            return None
         theirs = {
-            (dataset.name, learner): printed[name, heading]
-            for dataset, name in self.datasets.items()
-            for learner, heading in headings.items()
-            if (name, heading) in printed
-        }
-        gaps = {c: 100 * scores.mean(*c) - theirs[c][0] for c in theirs if scores.has(*c)}
-        has_spread = any(deviation is not None for _, deviation in printed.values())
-
-        def entries(dataset: str, learner: str) -> GridRow:
-            ours, cell = score_entry(scores, dataset, learner, has_spread), (dataset, learner)
-            if cell not in theirs:
-                return [ours, absent("none"), Entry()]
-            value, spread = (None if x is None else f"{x:.{table.decimals}f}" for x in theirs[cell])
-            gap = signed(gaps[cell], 2) if cell in gaps else ""
-            return [ours, Entry(value or "", spread), Entry(gap)]
-
-        footer: dict[str, list[Entry]] = {}
-        for learner in headings:
-            shared = {
-                d: figure for (d, n), figure in theirs.items() if n == learner and (d, n) in gaps
+            learner: {
+                d: printed[n, heading] for d, n in self.datasets.items() if (n, heading) in printed
             }
-            for title, row in self._totals(table, learner, shared, theirs).items():
-                footer.setdefault(title, [Entry(title)]).extend(row)
-        notes = [_DIFFERENCE_NOTE, "The last rows cover the data sets that have both figures."]
-        notes += table.notes
-        if table.close is not None:
-            close = sum(abs(gap) <= table.close for gap in gaps.values())
-            notes.append(f"Within {table.close} of the paper: {close} of {len(gaps)}.")
-        if filled := [
-            f"{self._paper.spelt_out.get(heading, heading)} on {name}"
-            for dataset, name in self.datasets.items()
             for learner, heading in headings.items()
-            if (name, heading) not in printed and scores.has(dataset.name, learner)
-        ]:
-            notes.append(f"Ours fill in what the paper left out: {', '.join(filled)}.")
-        labels = self._analysis.labels
-        return Grid(
+        }
+        has_spread = any(deviation for _, deviation in printed.values())
+        gaps, filled = [], []
+
+        def row(dataset: str) -> Row:
+            yield dataset
+            for learner, heading in headings.items():
+                entry, mean = (
+                    score_entry(ours, dataset, learner),
+                    ours.means.get((dataset, learner)),
+                )
+                yield entry if has_spread else replace(entry, spread=None)
+                if dataset not in theirs[learner]:
+                    yield from (absent("none"), "")
+                    if mean is not None:
+                        filled.append(f"{self._paper.spelt_out.get(heading, heading)} on {dataset}")
+                    continue
+                value, spread = theirs[learner][dataset]
+                yield Entry(f"{value:.{table.decimals}f}", f"{spread:.2f}" if has_spread else None)
+                if mean is not None:
+                    gaps.append(100 * mean - value)
+                yield "" if mean is None else signed(gaps[-1], 2)
+
+        rows = [list(row(dataset)) for dataset in self.datasets if headings]
+        totals = [self._totals(table, learner, theirs) for learner in headings]
+        return grid(
             f"The paper's Table {table.number}: {table.title}",
-            [DATASET, *_beside(f"{heading} ({labels[n]})" for n, heading in headings.items())],
-            [
-                [Entry(d.name), *(entry for name in headings for entry in entries(d.name, name))]
-                for d in self.datasets
+            [DATASET, *grouped([f"{h} ({ours.labels[n]})" for n, h in headings.items()], *_BESIDE)],
+            rows,
+            _DIFFERENCE_NOTE,
+            "The last rows cover the data sets that have both figures.",
+            *table.notes,
+            table.close
+            and f"Within {table.close} of the paper: "
+            f"{sum(abs(gap) <= table.close for gap in gaps)} of {len(gaps)}.",
+            filled and f"Ours fill in what the paper left out: {', '.join(filled)}.",
+            footer=[
+                chain([title], *(each[title] for each in totals))
+                for title in next(iter(totals), ())
             ],
-            list(footer.values()),
-            notes,
         )
 
     def _totals(
-        self,
-        table: PublishedScores,
-        learner: str,
-        shared: Mapping[str, tuple[float, float | None]],
-        theirs: Mapping[tuple[str, str], tuple[float, float | None]],
-    ) -> dict[str, GridRow]:
+        self, table: PublishedScores, learner: str, theirs: dict[str, _Figures]
+    ) -> dict[str, Row]:
         """A learner's part of the last rows, over the data sets that have both figures."""
-        scores, blank = self._analysis.scores(self._paper.metric), Entry()
-        rows: dict[str, GridRow] = dict.fromkeys(["mean", "mean abs. error"], (blank,) * 3)
+        ours, means = self._ours, self._ours.means
+        shared = {d: figure for d, figure in theirs[learner].items() if (d, learner) in means}
+        rows: dict[str, Row] = dict.fromkeys(["mean", "mean abs. error"], ("", "", ""))
         if shared:
-            gaps = [100 * scores.mean(d, learner) - value for d, (value, _) in shared.items()]
-            spreads: list[str | None] = [None, None]
-            if printed := [spread for _, spread in shared.values() if spread is not None]:
-                ours = [x for d in shared if (x := scores.deviation(d, learner)) is not None]
-                spreads = [scores.format(fmean(ours)) if ours else "", f"{fmean(printed):.2f}"]
-            rows["mean"] = [
-                Entry(scores.format(scores.mean_over(shared, learner)), spreads[0]),
-                Entry(f"{fmean(value for value, _ in shared.values()):.2f}", spreads[1]),
-                Entry(signed(fmean(gaps), 2)),
-            ]
-            rows["mean abs. error"] = [blank, blank, Entry(f"{fmean(map(abs, gaps)):.2f}")]
-        rows["data sets"] = [blank, blank, Entry(str(len(shared)))]
-        for base in (n for n, heading in self._learners.items() if heading == table.reference):
-            sets = [d for d in shared if scores.has(d, base) and (d, base) in theirs]
-            kept = [
-                sum(scores.mean(d, learner) >= scores.mean(d, base) - _ROUNDING for d in sets),
-                sum(theirs[d, learner][0] >= theirs[d, base][0] for d in sets),
-            ]
-            texts = [*(f"{count} of {len(sets)}" for count in kept), signed(kept[0] - kept[1], 0)]
-            rows["kept or improved"] = [Entry(text * (learner != base)) for text in texts]
+            gaps = [100 * means[d, learner] - value for d, (value, _) in shared.items()]
+            our_mean = Entry(ours.format(ours.mean_over(shared, learner)))
+            their_mean = Entry(f"{fmean(value for value, _ in shared.values()):.2f}")
+            if spreads := [spread for _, spread in shared.values() if spread is not None]:
+                deviation = fmean(ours.deviation(dataset, learner) or 0 for dataset in shared)
+                our_mean = replace(our_mean, spread=ours.format(deviation))
+                their_mean = replace(their_mean, spread=f"{fmean(spreads):.2f}")
+            rows["mean"] = our_mean, their_mean, signed(fmean(gaps), 2)
+            rows["mean abs. error"] = "", "", f"{fmean(map(abs, gaps)):.2f}"
+        rows["data sets"] = "", "", str(len(shared))
+        for base in (
+            name for name, heading in self._learners.items() if heading == table.reference
+        ):
+            sets = [d for d in shared if (d, base) in means and d in theirs[base]]
+            here = sum(means[d, learner] >= means[d, base] - _ROUNDING for d in sets)
+            there = sum(shared[d][0] >= theirs[base][d][0] for d in sets)
+            texts = f"{here} of {len(sets)}", f"{there} of {len(sets)}", signed(here - there, 0)
+            rows["kept or improved"] = ("", "", "") if learner == base else texts
         return rows
 
     def tallies(self, table: PublishedTallies) -> Grid | None:
-        scores, total = self._analysis.scores(table.metric), len(self._paper.datasets)
+        scores, total = self._ours.on(table.metric), len(self._paper.datasets)
         names = {heading: learner for learner, heading in self._learners.items()}
-        rows = []
+        rows: list[Row] = []
         for row in self._paper.table(table.source):
-            if not {row["learner"], row["against"]} <= set(names):
-                continue
-            theirs = WinTieLoss(*(int(row[count]) for count in WinTieLoss._fields))
-            datasets = [dataset.name for dataset in self.datasets]
-            ours = scores.tally(names[row["learner"]], names[row["against"]], datasets)
-            gap = Entry("/".join(signed(a - b, 0) for a, b in zip(ours, theirs, strict=True)))
-            rows.append(
-                [
-                    *(Entry(row[side]) for side in ("learner", "against")),
-                    *(tally_entry(tally, total) for tally in (ours, theirs)),
-                    gap if sum(ours) == total else absent("fewer sets"),
-                ]
-            )
-        note = f"Counts of the paper's {total} data sets; ours use the {self._analysis.test_title}."
-        columns = [LEARNER, Heading("against", "name"), *map(Heading, _BESIDE)]
-        title = f"The paper's {table.title}: win/tie/loss on {scores.title}"
-        return Grid(title, columns, rows, notes=[note, _DIFFERENCE_NOTE]) if rows else None
-
-    def open_question(self) -> Grid | None:
-        analysis, question = self._analysis, self._paper.open_question
-        if (
-            question is None
-            or question.learner not in analysis.learners
-            or not analysis.learners[1:]
-        ):
-            return None
-        learner, metrics = question.learner, [analysis.scores(name) for name in question.metrics]
-        label, datasets = analysis.labels[learner], len(analysis.datasets)
-        return Grid(
-            title=f"The paper's open question: win/tie/loss of {question.subject}",
-            columns=[Heading(f"{label} against", "name"), *(Heading(s.title) for s in metrics)],
-            rows=[
-                [
-                    Entry(analysis.labels[rival]),
-                    *(tally_entry(scores.tally(learner, rival), datasets) for scores in metrics),
-                ]
-                for rival in analysis.learners
-                if rival != learner
-            ],
-            notes=[f"A win is a data set on which {label} is better ({analysis.test_title})."],
+            learner, against = row["learner"], row["against"]
+            if learner in names and against in names:
+                theirs = WinTieLoss(*(int(row[count]) for count in WinTieLoss._fields))
+                ours = scores.tally(names[learner], names[against], self.datasets)
+                gap = "/".join(signed(a - b, 0) for a, b in zip(ours, theirs, strict=True))
+                both = tally_entry(ours, total), tally_entry(theirs, total)
+                rows.append(
+                    [learner, against, *both, gap if sum(ours) == total else absent("fewer sets")]
+                )
+        return grid(
+            f"The paper's {table.title}: win/tie/loss on {scores.metric.title}",
+            [LEARNER, Heading("against", "name"), *_BESIDE],
+            rows,
+            f"Counts of the paper's {total} data sets; ours use the {scores.test_title}.",
+            _DIFFERENCE_NOTE,
         )
 
 
-def _beside(groups: Iterable[str]) -> list[Heading]:
-    return [Heading(title, group=group) for group in groups for title in _BESIDE]
+def _open_question(scores: Scores, question: OpenQuestion) -> Grid | None:
+    if (learner := question.learner) not in scores.learners:
+        return None
+    metrics, label = list(map(scores.on, question.metrics)), scores.labels[learner]
+    count = len(scores.datasets)
+    return grid(
+        f"The paper's open question: win/tie/loss of {question.subject}",
+        [Heading(f"{label} against", "name"), *(each.metric.title for each in metrics)],
+        [
+            [scores.labels[rival], *(tally_entry(s.tally(learner, rival), count) for s in metrics)]
+            for rival in scores.learners
+            if rival != learner
+        ],
+        f"A win is a data set on which {label} is better ({scores.test_title}).",
+    )

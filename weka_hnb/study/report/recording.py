@@ -1,48 +1,68 @@
 """A running study and its folder: the checks before the work, and the files after it."""
 
-import csv
 import sys
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 from urllib.parse import quote
 
-from weka_hnb.core.files import spreadsheet_text
-from weka_hnb.study.execution.runner import Plan
+import numpy as np
+import polars as pl
+
+from weka_hnb.compat.study_keys import former_key
+from weka_hnb.study.datasets import Dataset
+from weka_hnb.study.execution.pool import Pool
+from weka_hnb.study.execution.runner import Plan, Runner
 from weka_hnb.study.report.comparison import Comparison
-from weka_hnb.study.report.folder import PREDICTIONS, REPORT, RESULTS, StudyFolder
-from weka_hnb.study.store import DATABASE, Store, open_store
+from weka_hnb.study.report.folder import PREDICTIONS, REPORT, RESULTS, SELECTED, StudyFolder
+from weka_hnb.study.report.results_files import csv_text
+from weka_hnb.study.result import Design
+from weka_hnb.study.store import Store, open_store
 
 _NOT_IN_FILE_NAMES = "/\\\0" + ('<>:"|?*' if sys.platform == "win32" else "")
 
 
-def record_study(
-    folder: Path | None,
-    plan: Plan,
-    run: Callable[[Store], None],
-    inputs: Iterable[Path] = (),
-    report: bool = True,
-) -> Comparison:
-    """Have ``run`` fill the folder's store, then write its files. Without a folder, write nothing.
+def record_study(folder: StudyFolder | None, plan: Plan, pool: Pool, report: bool) -> Comparison:
+    """Fill the folder's store, then write its files. Without a folder, write nothing.
 
-    It refuses first if it would replace one of the ``inputs``, or any file that no study made.
+    It refuses first if it would replace an input, or any file that no study made.
     """
-    if folder is None:
-        with open_store(None) as store:
-            run(store)
-            return Comparison(store.result() or plan.study)
-    files = StudyFolder(folder, without_record=(folder / DATABASE).exists())
-    predicted = [dataset.name for dataset in plan.study.datasets if plan.keep_predictions]
-    files.check([RESULTS, *(REPORT if report else ()), *map(_prediction_file, predicted)], inputs)
-    with open_store(folder) as store:
-        files.write({})  # from now on the folder has a record
-        outdated = store.outdated_by(plan.keys(), plan.study.protocol.runs)
-        files.remove(map(_prediction_file, outdated))
-        run(store)
-        comparison = Comparison(store.result() or plan.study)
-        comparison.save(folder, report)
-        if plan.keep_predictions:
-            _write_predictions(StudyFolder(folder), plan, store)
+    predicted = {
+        _prediction_file(d.summary.name): d for d in plan.datasets if plan.keep_predictions
+    }
+    if folder:
+        selected = [SELECTED] if any(learner.select for learner in plan.design.learners) else []
+        folder.check([RESULTS, *selected, *(REPORT if report else ()), *predicted])
+    with open_store(folder.path if folder else None) as store:
+        if folder and (earlier := store.design()):
+            plan = _with_former_keys(plan, store)
+            folder.remove(map(_prediction_file, _outdated(earlier, plan.design)))
+        design = Runner(plan, store, pool).run()
+        comparison = Comparison(design, store.folds(design))
+        if folder:
+            comparison._write(folder, report)
+            for name, dataset in predicted.items():
+                with folder.writing(name) as scratch, scratch.open("wb") as file:
+                    for table in _predictions(dataset, design, store):
+                        file.write(csv_text(table, with_header=not file.tell()).encode())
     return comparison
+
+
+def _with_former_keys(plan: Plan, store: Store) -> Plan:
+    """For the folds that an earlier release stored in this folder."""
+    design, keys = plan.design, dict(plan.design.keys)
+    for dataset, entrant in product(plan.datasets, plan.entrants):
+        key = former_key(dataset, entrant, design.versions["Weka"])
+        at = dataset.summary.name, entrant.label
+        if key and at in keys and store.holds(key) and not design.own_metrics:
+            keys[at] = key
+    return replace(plan, design=replace(design, keys=keys))
+
+
+def _outdated(earlier: Design, design: Design) -> set[str]:
+    """The data sets on which the earlier study has figures that this one will not have."""
+    fewer_runs = design.protocol.runs < earlier.protocol.runs
+    return {at[0] for at, key in earlier.keys.items() if fewer_runs or design.keys.get(at) != key}
 
 
 def _prediction_file(dataset: str) -> str:
@@ -51,25 +71,22 @@ def _prediction_file(dataset: str) -> str:
     return f"{PREDICTIONS}/{safe}.csv"
 
 
-def _write_predictions(files: StudyFolder, plan: Plan, store: Store) -> None:
-    keys = plan.keys()
-    for dataset in plan.datasets:
-        name, labels = dataset.summary.name, dataset.summary.class_labels
-        actual = [spreadsheet_text(label) for label in labels]
-        with (
-            files.writing(_prediction_file(name)) as scratch,
-            scratch.open("w", encoding="utf-8", newline="") as file,
-        ):
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(
-                ["learner", "run", "fold", "row", "actual", *(f"p_{x}" for x in labels)]
+def _predictions(dataset: Dataset, design: Design, store: Store) -> Iterator[pl.DataFrame]:
+    """A table for each fold, since all of them may not fit in memory."""
+    labels = dataset.summary.class_labels
+    for (name, learner), key in design.keys.items():
+        if name != dataset.summary.name:
+            continue
+        for fold in store.predictions(key, design.protocol.runs):
+            rows = np.frombuffer(fold["rows"], "<f8").astype(int)
+            probabilities = np.frombuffer(fold["probabilities"], "<f8").reshape(len(rows), -1)
+            yield pl.DataFrame(
+                {
+                    "learner": learner,
+                    "run": fold["run"],
+                    "fold": fold["fold"],
+                    "row": dataset.row_numbers[rows],
+                    "actual": pl.Series(labels).gather(dataset.classes[rows]),
+                    **{f"p_{label}": probabilities[:, at] for at, label in enumerate(labels)},
+                }
             )
-            for contender in plan.study.learners:
-                learner = spreadsheet_text(contender.name)
-                stored = store.predictions(keys[name, contender.name], plan.study.protocol.runs)
-                for run, fold, rows, probabilities in stored:
-                    numbers, classes = dataset.row_numbers[rows], dataset.classes[rows]
-                    lines = zip(
-                        numbers.tolist(), classes.tolist(), probabilities.tolist(), strict=True
-                    )
-                    writer.writerows([learner, run, fold, n, actual[c], *p] for n, c, p in lines)

@@ -1,0 +1,168 @@
+"""The entries and phrases that a report's tables share."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from weka_hnb.evaluation.significance import Finding, WinTieLoss, datasets_needed
+from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading
+from weka_hnb.study.report.scores import Scores
+
+DATASET = Heading("data set", "name")
+LEARNER = Heading("learner", "name")
+MARKS = {Finding.WIN: WIN_MARK, Finding.LOSS: LOSS_MARK, Finding.TIE: "", None: ""}
+_MOST_LISTED = 8
+
+Row = Iterable[Entry | str]
+
+
+def grid(
+    title: str,
+    headings: Iterable[Heading | str],
+    rows: Iterable[Row],
+    *notes: object,
+    footer: Iterable[Row] = (),
+) -> Grid | None:
+    """None if it has no rows. A note that is false is left out."""
+
+    def entries(lines: Iterable[Row]) -> list[list[Entry]]:
+        return [[Entry(each) if isinstance(each, str) else each for each in row] for row in lines]
+
+    columns = [Heading(each) if isinstance(each, str) else each for each in headings]
+    table = Grid(title, columns, entries(rows), entries(footer), [str(n) for n in notes if n])
+    return table if table.rows else None
+
+
+def grouped(groups: Iterable[str], *titles: str) -> list[Heading]:
+    return [Heading(title, group=group) for group in groups for title in titles]
+
+
+def absent(reason: str) -> Entry:
+    return Entry(reason, style="absent")
+
+
+def with_best(entries: Sequence[Entry], sign: int) -> list[Entry]:
+    """Pick out the best figure as printed, unless all are equal."""
+    figures = {entry.text for entry in entries if entry.style != "absent"}
+    best = max(figures, key=lambda figure: sign * float(figure)) if len(figures) > 1 else None
+    return [replace(entry, style="best") if entry.text == best else entry for entry in entries]
+
+
+def score_entry(scores: Scores, dataset: str, learner: str) -> Entry:
+    """A mean and its deviation, or why there is none."""
+    if (dataset, learner) not in scores.means:
+        return absent(scores.why_not(dataset, learner))
+    deviation = scores.deviation(dataset, learner)
+    spread = "" if deviation is None else scores.format(deviation)
+    return Entry(scores.format(scores.means[dataset, learner]), spread)
+
+
+def mean_entry(scores: Scores, datasets: Collection[str], learner: str) -> Entry:
+    reasons = {scores.why_not(d, learner) for d in datasets if (d, learner) not in scores.means}
+    if not reasons:
+        return Entry(scores.format(scores.mean_over(datasets, learner)), spread="")
+    return absent(min(reasons) if reasons <= {"undefined", "not stored"} else "incomplete")
+
+
+def crossed_means(
+    scores: Scores,
+    title: str,
+    corner: Heading,
+    rows: Mapping[str, Mapping[Any, str]],
+    columns: Mapping[Any, str],
+    note: str = "",
+) -> Grid | None:
+    """Each row names a learner for some of the ``columns``, which map to their headings."""
+
+    def entry(learner: str | None) -> Entry:
+        return mean_entry(scores, scores.datasets, learner) if learner else absent("not run")
+
+    means = [
+        with_best([entry(row.get(at)) for row in rows.values()], scores.sign) for at in columns
+    ]
+    over = f"Means over {counted(len(scores.datasets), 'data set')}."
+    return grid(title, [corner, *columns.values()], zip(rows, *means, strict=True), over, note)
+
+
+def tally_entry(tally: WinTieLoss, datasets: int) -> Entry:
+    """Wins/ties/losses, which say so if they cover fewer than all ``datasets``."""
+    if not (tested := sum(tally)):
+        return absent("not tested")
+    return Entry("/".join(map(str, tally)) + (f" of {tested}" if tested < datasets else ""))
+
+
+def labels(scores: Scores, learners: Iterable[str]) -> list[str]:
+    return [scores.labels[learner] for learner in learners]
+
+
+def heading(scores: Scores) -> str:
+    """The metric with its unit or direction, for an axis."""
+    if scores.metric.percent:
+        return f"{scores.metric.title} (%)"
+    return f"{scores.metric.title} ({'lower' if scores.sign < 0 else 'higher'} is better)"
+
+
+def title_by(scores: Scores, what: str) -> str:
+    """A metric's name as users type it gets no capital."""
+    text = heading(scores)
+    return f"{text if '_' in text else text[0].upper() + text[1:]} by {what}"
+
+
+def signed(value: float, decimals: int) -> str:
+    text = f"{value:+.{decimals}f}"
+    return text if float(text) else text[1:]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    names = list(items)
+    if len(names) > _MOST_LISTED:
+        names[_MOST_LISTED - 1 :] = [f"{len(names) - _MOST_LISTED + 1} more"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def own_filters(described: str) -> str:
+    """A learner's filters, without the remark on other learners that a study's "none" has."""
+    return "none" if described.startswith("none") else described
+
+
+def coverage(scores: Scores) -> str:
+    """Which part of the study a summary rests on."""
+    phrase = counted(len(scores.shared), "data set")
+    if len(scores.shared) < len(scores.datasets):
+        phrase += f" of {len(scores.datasets)}, those on which each of these learners has a score"
+    if left_out := [scores.labels[name] for name in scores.learners if name not in scores.scored]:
+        phrase += f" (left out for want of any score: {', '.join(left_out)})"
+    return phrase
+
+
+def too_few(scores: Scores, learner: str | None = None) -> str:
+    pairs = len(scores.pairs(learner))
+    return (
+        f"Wilcoxon's test needs {datasets_needed(pairs)} data sets to judge "
+        f"{counted(pairs, 'comparison')} across them, and there are {len(scores.shared)}."
+    )
+
+
+def validity_note(scores: Scores) -> str:
+    """Which test holds for the study's split. It follows a note that names the test."""
+    notes = []
+    if scores.testable:
+        notes.append(
+            "That test is valid for this split."
+            if scores.choices.test == "corrected"
+            else "The plain test finds too many differences here, since training folds overlap; "
+            "the valid one is the corrected test."
+        )
+    if others := [name for name in scores.datasets if name not in scores.testable]:
+        where = f"the split of {listed(others)}" if scores.testable else "this split"
+        why = "its folds are not interchangeable samples"
+        if all(scores.wanted(name) == 1 for name in others):
+            why = "it has one test set"
+        if scores.design.imported:
+            why = "no folds with their sizes are given"
+        notes.append(f"No t-test is valid for {where}, since {why}; so none is shown.")
+    return " ".join(notes)
