@@ -71,8 +71,8 @@ class Frame(_TypedSource):
             name = name or f"column {place}"
             if name in columns:
                 raise InputError(f"{source}: two columns are named {name!r}; rename one")
-            kept[name], columns[name] = series, values
-        self._rows = pl.DataFrame(columns)
+            kept[name], columns[name] = series, values.alias(name)
+        self._rows = pl.DataFrame(list(columns.values()))
         self.names, self.declared, self._height = list(columns), declared_in(kept), len(self._rows)
 
     def _slice(self, first: int, rows: int) -> pl.DataFrame:
@@ -128,7 +128,7 @@ class ParquetFile(_TypedSource):
             stored = self._scan.slice(first, rows).collect()
         # Truths are spelled as a text file of the same table has them.
         columns = (each.cast(pl.String) if each.dtype == pl.Boolean else each for each in stored)
-        return pl.DataFrame({each.name: as_polars(each.name, each) for each in columns})
+        return pl.DataFrame([as_polars(each.name, each).alias(each.name) for each in columns])
 
     @contextmanager
     def _faults(self) -> Iterator[None]:

@@ -99,8 +99,9 @@ class _Sieve:
         self.notices: dict[object, str] = {}
 
     def named(self, rows: CellChunk) -> CellChunk:
-        columns = zip(self._header.names.values(), rows.cells, strict=True)
-        return replace(rows, cells=pl.DataFrame(dict(columns)))
+        cells = rows.cells.clone()
+        cells.columns = list(self._header.names.values())
+        return replace(rows, cells=cells)
 
     def in_use(self, block: CellChunk) -> CellChunk:
         header = self._header
@@ -118,7 +119,7 @@ class _Sieve:
                         f"column {position + 1} has no name, so {cells[row]!r} in it is ignored"
                     )
                     self.notices.setdefault(position, notice)
-        rows = replace(block, cells=pl.DataFrame([block.cells.to_series(p) for p in header.names]))
+        rows = replace(block, cells=block.cells[:, list(header.names)])
         return rows.without(_rows_of(rows, [""] * len(header.names)))
 
     def without_repeated_headers(self, rows: CellChunk) -> CellChunk:
@@ -158,8 +159,8 @@ class _Sieve:
         """Rows at the end that an empty row sets apart, none of which is like the data."""
         end = len(rows)
         for at in range(len(rows) - 1, max(len(rows) - 1 - _MOST_FOOTER_ROWS, 0), -1):
-            breaks = sum(cell.count("\n") for cell in _row(rows, at - 1))
-            if rows.lines[at] - rows.lines[at - 1] > 1 + breaks:
+            lines_between = rows.lines[at] - rows.lines[at - 1] - 1
+            if lines_between and lines_between > "".join(_row(rows, at - 1)).count("\n"):
                 if any(self._is_like_data(rows, row, at) for row in range(at, end)):
                     break
                 end = at
