@@ -160,7 +160,9 @@ class DelimitedFile(CellSource):
         rows = len(starts)
         order = np.arange(rows * self._width, dtype=np.uint32).reshape(rows, self._width).T.ravel()
         by_column = pl.concat(pieces, rechunk=True).gather(order)
-        split = pl.DataFrame([by_column.slice(at * rows, rows).alias(str(at)) for at in range(self._width)])
+        split = pl.DataFrame(
+            [by_column.slice(at * rows, rows).alias(str(at)) for at in range(self._width)]
+        )
         return CellChunk(split, np.array(starts, np.int64), f"{self.source}, line"), last + 1
 
     def _lines(self, text: TextIO, line: int, characters: float = np.inf) -> Iterator[str]:

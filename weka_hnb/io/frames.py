@@ -16,10 +16,10 @@ from weka_hnb.core.notices import warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, column_name
 from weka_hnb.io.rows import CellChunk, CellSource
-from weka_hnb.table.frames import series_by_name
+from weka_hnb.table.frames import series_by_name, unpacked
 from weka_hnb.table.limits import check_columns
 from weka_hnb.table.series import as_polars
-from weka_hnb.table.typer import Declared, declared_in
+from weka_hnb.table.typer import Declared, declared_by
 
 CHUNK_CELLS = 2_000_000
 _LEAST_CHUNK_ROWS = 500  # since each column of a chunk has a fixed cost
@@ -58,11 +58,12 @@ class Frame(_TypedSource):
         given = series_by_name(frame, source)
         given = _named_index(frame, given) | given
         check_columns(source, len(given))
-        kept, columns = {}, {}
+        columns, self.declared = {}, {}
         for place, (heading, series) in enumerate(given.items(), 1):
             name = column_name(heading)
             try:
-                values = as_polars(heading, series)
+                cells = unpacked(heading, series)
+                values = as_polars(heading, cells)
             except InputError:
                 self._skip(name, "values that are neither text nor numbers", place == len(given))
                 continue
@@ -71,9 +72,11 @@ class Frame(_TypedSource):
             name = name or f"column {place}"
             if name in columns:
                 raise InputError(f"{source}: two columns are named {name!r}; rename one")
-            kept[name], columns[name] = series, values.alias(name)
+            columns[name] = values.alias(name)
+            if declared := declared_by(series.dtype, cells):
+                self.declared[name] = declared
         self._rows = pl.DataFrame(list(columns.values()))
-        self.names, self.declared, self._height = list(columns), declared_in(kept), len(self._rows)
+        self.names, self._height = list(columns), len(self._rows)
 
     def _slice(self, first: int, rows: int) -> pl.DataFrame:
         return self._rows.slice(first, rows)

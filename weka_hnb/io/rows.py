@@ -288,13 +288,9 @@ def _is_blank(cells: pl.Series) -> NDArray[np.bool_]:
 def _equals(cells: pl.Series, text: str) -> NDArray[np.bool_]:
     """But for padding, which is stripped only from the few cells that pass a quicker test."""
     found = np.zeros(len(cells), np.bool_)
-    # Padding starts with a space, a control character or no ASCII at all.
-    first, last = str(cells.min() or ""), str(cells.max() or "")
-    if not cells.has_nulls() and first[:1] > max(text[:1], " ") and last < "\x7f":
-        return found
     if text:
         maybe = cells.str.contains(text, literal=True).fill_null(False)
-    else:
+    else:  # padding starts with a space, a control character or no ASCII at all
         maybe = ((cells < "!") | (cells > "\x7f")).fill_null(True)
     if maybe.any():
         stripped = cells.filter(maybe).str.strip_chars(PADDING)

@@ -1,6 +1,6 @@
 """A column's cells before it has a type: stored numbers, dates or truths, or else text.
 
-An array of numbers needs no polars, so that is loaded only when anything else is met.
+Stored numbers and a frame's labels need no polars, so that is loaded only for the rest.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from weka_hnb.table.frames import Factorized, unpacked
 from weka_hnb.table.labels import labelled, without_markers
+from weka_hnb.table.matching import clean
 from weka_hnb.table.table import Column, Kind, Spelling
 from weka_hnb.table.values import as_typed, distinct, has_long_numbers, is_gap, label_text
 
 if TYPE_CHECKING:
     from weka_hnb.table.text import TextCells
 
-Cells: TypeAlias = "StoredCells | TextCells"
+Cells: TypeAlias = "StoredCells | WordCells | TextCells"
 
 _KINDS: dict[str, Kind] = {"b": "nominal", "M": "date", **dict.fromkeys("iuf", "numeric")}
 
@@ -58,6 +60,17 @@ class StoredCells:
         return text_cells([as_polars("", self.values)], self.markers)[0]
 
 
+@dataclass(frozen=True, eq=False)
+class WordCells:
+    """Text that is known to be labels."""
+
+    words: Factorized
+
+    def labels(self, name: str) -> Column:
+        places, words = self.words
+        return labelled(name, places, [None if is_gap(word) else clean(word) for word in words])
+
+
 def cells_of(
     columns: Mapping[str, Any], markers: Sequence[str] = (), labels: Collection[str] = ()
 ) -> dict[str, Cells]:
@@ -68,6 +81,10 @@ def cells_of(
     cells: dict[str, Cells] = {}
     texts: dict[bool, dict[str, Any]] = {}
     for name, column in columns.items():
+        column = unpacked(name, column)
+        if name in labels and is_text(column):
+            cells[name] = WordCells(column)
+            continue
         is_stored = isinstance(column, np.ndarray) and column.dtype.kind in _KINDS
         if not is_stored or (column.dtype.kind in "iu" and has_long_numbers(column)):
             from weka_hnb.table.series import as_polars, as_stored
@@ -82,6 +99,12 @@ def cells_of(
 
         cells.update(zip(some, text_cells(list(some.values()), markers, is_parsed), strict=True))
     return {name: cells[name] for name in columns}
+
+
+def is_text(column: Any) -> bool:
+    """Whether it is Factorized, and holds only text and gaps."""
+    is_factorized = isinstance(column, Factorized)
+    return is_factorized and all(isinstance(each, str) or is_gap(each) for each in column.values)
 
 
 def labels_of(name: str, column: Any) -> Column:

@@ -2,11 +2,20 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.table.values import distinct
+
+
+class Factorized(NamedTuple):
+    """A column of Python values."""
+
+    places: NDArray[Any]  # of each row among the values, or -1 for a gap
+    values: list[Any]  # the distinct ones
 
 
 def is_a(candidate: Any, library: str, type_name: str) -> bool:
@@ -49,6 +58,30 @@ def series_by_name(named: Any, source: str) -> dict[str, Any]:
         ):
             raise InputError(f"{source}: two columns are named {name!r}; rename one")
     return dict(pairs)
+
+
+def unpacked(name: str, column: Any) -> Any:
+    """A column as an array of numbers, dates or truths, as Factorized, or as a polars series."""
+    if is_a(column, "pandas", "Series"):
+        column = _out_of_pandas(column)
+    if isinstance(column, np.ndarray) and column.dtype.kind not in "biufmM":
+        return Factorized(*distinct(name, column))
+    return column
+
+
+def _out_of_pandas(series: Any) -> Any:
+    dtype = series.dtype
+    if dtype.name.startswith("datetime64"):
+        return series.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
+    is_whole_with_gaps = dtype.kind in "iu" and series.hasnans  # floats would round them
+    is_measure = dtype.kind in "iufm" and not is_whole_with_gaps
+    if is_measure and (values := series.to_numpy()).dtype.kind != "O":
+        return values
+    try:
+        places, values = series.factorize()
+    except (TypeError, NotImplementedError):  # lists and the like, which are refused by name
+        return series.to_numpy(object)
+    return Factorized(places, values.tolist())
 
 
 def _pandas_columns(frame: Any) -> list[Any]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from weka_hnb.table.frames import is_a
-from weka_hnb.table.values import cell_text, distinct, has_long_numbers, is_gap
+from weka_hnb.table.frames import Factorized, unpacked
+from weka_hnb.table.values import cell_text, has_long_numbers, is_gap
 
 _STORED_TYPES = {bool, int, float, Decimal, datetime, date, time, timedelta}
 
@@ -19,11 +19,17 @@ def as_polars(name: str, column: Any) -> pl.Series:
 
     polars' own conversion would need pyarrow, and refuses mixed cells.
     """
-    if is_a(column, "pandas", "Series"):
-        column = _from_pandas(column)
-    elif isinstance(column, pl.Series) and (column.dtype.is_nested() or column.dtype.is_object()):
+    if isinstance(column, pl.Series) and (column.dtype.is_nested() or column.dtype.is_object()):
         column = np.fromiter(column.to_list(), object, len(column))
-    series = _from_array(name, column) if isinstance(column, np.ndarray) else column
+    series = unpacked(name, column)
+    if isinstance(series, Factorized):
+        values = [None if is_gap(value) else _python_value(value) for value in series.values]
+        series = _series_of([*values, None]).gather(series.places.astype(np.int64))
+    elif isinstance(series, np.ndarray):
+        kind = series.dtype.kind
+        series = pl.Series(
+            series.astype(f"{kind}8[us]") if kind in "mM" else series, nan_to_null=True
+        )
     dtype = series.dtype
     if isinstance(dtype, pl.Duration):
         return series.alias("").dt.total_microseconds() / 1e6
@@ -59,34 +65,6 @@ def as_text(series: pl.Series) -> pl.Series:
     if series.dtype == pl.Datetime:
         return text.str.replace(r"( 00:00:00)?\.0+(\+00:00)?$", "")
     return text
-
-
-def _from_pandas(series: Any) -> Any:
-    if series.dtype.name.startswith("datetime64"):
-        return series.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
-    is_whole_with_gaps = series.dtype.kind in "iu" and series.hasnans  # floats would round them
-    is_measure = series.dtype.kind in "iufcm" and not is_whole_with_gaps
-    if is_measure and (values := series.to_numpy()).dtype.kind != "O":
-        return values
-    try:
-        places, values = series.factorize()
-    except (TypeError, NotImplementedError):  # lists and the like, which are refused by name
-        return series.to_numpy(object)
-    return _from_values(places, values.tolist())
-
-
-def _from_array(name: str, cells: Any) -> pl.Series:
-    if cells.dtype.kind in "mM":
-        return pl.Series(cells.astype(f"{cells.dtype.kind}8[us]"))
-    if cells.dtype.kind in "biuf":
-        return pl.Series(cells, nan_to_null=True)
-    return _from_values(*distinct(name, cells))
-
-
-def _from_values(places: Any, values: list[Any]) -> pl.Series:
-    """From each row's place among some Python values, or -1 for a gap."""
-    plain = [None if is_gap(value) else _python_value(value) for value in values]
-    return _series_of([*plain, None]).gather(places.astype(np.int64))
 
 
 def _python_value(value: Any) -> Any:

@@ -17,7 +17,7 @@ from weka_hnb.core.threads import spread
 from weka_hnb.table import forms
 from weka_hnb.table.forms import Parsed
 from weka_hnb.table.labels import labelled, marked, numbers_among
-from weka_hnb.table.matching import BLANKS, clean, fold_label, truth
+from weka_hnb.table.matching import BLANKS, clean, fold_label, is_marker, truth
 from weka_hnb.table.parsing import MEASURE, parse_dates, parse_plain, parse_spelled, tidied
 from weka_hnb.table.series import as_text
 from weka_hnb.table.table import Column, Kind, Spelling
@@ -35,16 +35,23 @@ class _Block:
 
     def __init__(self, columns: Sequence[pl.Series], markers: Sequence[str]) -> None:
         self.text = pl.concat(list(map(as_text, columns)), rechunk=len(columns) > 1).alias("")
-        self.markers = markers
+        self.markers, self._width = markers, len(columns)
         self._distinct: tuple[NDArray[np.integer], pl.Series] | None = None
 
     def parse(self) -> None:
-        # Where words come first, the distinct texts are needed anyway, and are far fewer.
-        if any((cell or "")[:1].isalpha() for cell in self.text.head(3)):
+        if self._width == 1 and any(map(_is_word, self.text.head(3))):
+            # The distinct texts are then needed anyway, and are far fewer.
             places, texts = self._distinct = _distinct(self.text)
-            self.parsed = _parsed(texts, self.markers)[places.astype(np.intp)]
-        else:
-            self.parsed = _parsed(self.text, self.markers)
+            self.parsed = _spelled(texts, self.markers)[places.astype(np.intp)]
+            return
+        self.parsed = parsed = parse_plain(self.text)
+        rows = np.flatnonzero(parsed.forms == forms.EMPTY)
+        if len(rows) > self.text.null_count():
+            places, texts = _distinct(self.text[rows])
+            rest = _spelled(texts, self.markers)[places]
+            parsed.values[rows], parsed.forms[rows] = rest.values, rest.forms
+        if numbers := numbers_among(self.markers):
+            _empty(parsed, np.isin(parsed.values, numbers) & parsed.showing(forms.NUMBER))
 
     @cached_property
     def labels(self) -> tuple[NDArray[np.integer], list[str | None]]:
@@ -169,17 +176,14 @@ def text_cells(
     return [TextCells(blocks[at // width], spans[at % width]) for at in range(len(columns))]
 
 
-def _parsed(text: pl.Series, markers: Sequence[str]) -> Parsed:
-    parsed = parse_plain(text)
-    rows = np.flatnonzero(parsed.forms == forms.EMPTY)
-    if len(rows) > text.null_count():
-        places, texts = _distinct(text[rows])
-        spelled = parse_spelled(texts)
-        if markers:
-            _empty(spelled, marked(texts.fill_null(""), markers))
-        parsed.values[rows], parsed.forms[rows] = spelled.values[places], spelled.forms[places]
+def _is_word(cell: str | None) -> bool:
+    return cell is not None and cell[:1].isalpha() and not is_marker(cell)
+
+
+def _spelled(texts: pl.Series, markers: Sequence[str]) -> Parsed:
+    parsed = parse_spelled(texts)
     if markers:
-        _empty(parsed, np.isin(parsed.values, numbers_among(markers)) & ~parsed.showing(forms.DATE))
+        _empty(parsed, marked(texts.fill_null(""), markers))
     return parsed
 
 
@@ -190,7 +194,7 @@ def _empty(parsed: Parsed, cells: Sequence[bool] | NDArray[np.bool_]) -> None:
 def _distinct(text: pl.Series) -> tuple[NDArray[np.integer], pl.Series]:
     """Each cell's place among the distinct texts, and those texts. A null is the last of them."""
     # The first cells mostly show every text, and looking up is far quicker than finding uniques.
-    texts = text.head(_GLANCE).unique().drop_nulls().sort()  # as chunks will be joined
+    texts = pl.Series(sorted(set(text.head(_GLANCE).to_list()) - {None}), dtype=pl.String)
     if 2 * len(texts) < _GLANCE:
         places = text.cast(pl.Enum(texts), strict=False)
     if 2 * len(texts) >= _GLANCE or places.null_count() > text.null_count():

@@ -6,26 +6,24 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from weka_hnb.core.notices import note
 from weka_hnb.table import forms
-from weka_hnb.table.cells import Cells, StoredCells, cells_of
+from weka_hnb.table.cells import Cells, StoredCells, cells_of, is_text
 from weka_hnb.table.census import Census, agreed_mark
+from weka_hnb.table.frames import unpacked
 from weka_hnb.table.labels import Renames, label_rows, labelled, renamed, without_markers
 from weka_hnb.table.matching import clean, first_few, is_marker, listed
 from weka_hnb.table.renames import are_truths, code_renames, has_abbreviation, spelling_renames
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling
-from weka_hnb.table.values import distinct, is_gap, label_text
+from weka_hnb.table.values import is_gap, label_text
 
 _LABELS: tuple[Kind, Spelling] = ("nominal", UNSPELLED)
 _MOST_RENAMES_NAMED = 3
 _WHOLE_NUMBER = re.compile(r"\s*[+-]?[0-9]+\s*")
+_NO_FIGURE = re.compile(r"\D*|[A-Za-z_][0-9]+")
 _FEW_CODES, _LEAST_ROWS_A_CODE = 20, 5
-_GLANCE = 10
 
 
 class Declared(NamedTuple):
@@ -184,40 +182,39 @@ def typed_columns(
     source: str, columns: Mapping[str, Any], labels: Collection[str], markers: Sequence[str] = ()
 ) -> tuple[Column, ...]:
     """Of a whole frame's columns, with Python's warnings for any doubts."""
-    typer = Typer(source, dict.fromkeys(labels, Declared()) | declared_in(columns), markers)
-    typed = typer.settle(typer.survey(columns))
+    cells, declared = {}, dict.fromkeys(labels, Declared())
+    for name, column in columns.items():
+        cells[name] = unpacked(name, column)
+        if own := declared_by(column.dtype, cells[name]):
+            declared[name] = own
+    typer = Typer(source, declared, markers)
+    typed = typer.settle(typer.survey(cells))
     for doubt in first_few(typer.doubts()):
         warnings.warn(doubt, stacklevel=2)
     return tuple(typed)
 
 
-def declared_in(columns: Mapping[str, Any]) -> dict[str, Declared]:
-    """Those of a frame's columns that it holds as labels: categoricals, and codes cast to text."""
-    declared = {}
-    for name, column in columns.items():
-        dtype = column.dtype
-        if type(dtype).__name__ in ("CategoricalDtype", "Enum"):
-            labels = (clean(label_text(each)) for each in dtype.categories if not is_gap(each))
-            declared[name] = Declared(
-                tuple(dict.fromkeys(labels)), getattr(dtype, "ordered", False)
-            )
-        elif type(dtype).__name__ == "Categorical" or _holds_codes(column):
-            declared[name] = Declared()
-    return declared
+def declared_by(dtype: Any, column: Any) -> Declared | None:
+    """If a frame's ``unpacked`` column is labels: a categorical, words, or codes cast to text.
 
-
-def _holds_codes(column: Any) -> bool:
-    """People cast codes to text on purpose. Whole numbers that seldom repeat are amounts."""
-
-    def is_code(value: Any) -> bool:
-        return is_gap(value) or (isinstance(value, str) and bool(_WHOLE_NUMBER.fullmatch(value)))
-
-    is_text = getattr(column.dtype, "kind", type(column.dtype).__name__) in ("O", "U", "String")
-    if not is_text or not all(map(is_code, islice(column, _GLANCE))):
-        return False
-    _, values = distinct("", np.asarray(column, object))
-    is_few = len(values) <= max(_FEW_CODES, len(column) / _LEAST_ROWS_A_CODE)
-    return is_few and all(map(is_code, values))
+    People cast codes to text on purpose. Whole numbers that seldom repeat are amounts, though.
+    """
+    type_name = type(dtype).__name__
+    if type_name in ("CategoricalDtype", "Enum"):
+        labels = (clean(label_text(each)) for each in dtype.categories if not is_gap(each))
+        return Declared(tuple(dict.fromkeys(labels)), getattr(dtype, "ordered", False))
+    if type_name == "Categorical":
+        return Declared()
+    if is_text(column):
+        rows, texts = len(column.places), column.values
+    elif type_name == "String" and all(_WHOLE_NUMBER.fullmatch(x or "0") for x in column.head(1)):
+        rows, texts = len(column), column.unique().to_list()
+    else:
+        return None
+    texts = [text for text in texts if not is_gap(text)]
+    are_few = len(texts) <= max(_FEW_CODES, rows / _LEAST_ROWS_A_CODE)
+    are_codes = are_few and all(map(_WHOLE_NUMBER.fullmatch, texts))
+    return Declared() if are_codes or all(map(_NO_FIGURE.fullmatch, texts)) else None
 
 
 def _by_value(label: str) -> tuple[float, str]:
