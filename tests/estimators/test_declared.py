@@ -12,7 +12,6 @@ from sklearn.preprocessing import OrdinalEncoder
 
 from weka_hnb import HNB, NaiveBayes
 from weka_hnb.io.read import read_table
-from weka_hnb.study.adapters.method import Setting
 from weka_hnb.study.adapters.scikit import Scikit
 
 
@@ -39,7 +38,7 @@ def test_in_a_study_a_wrapped_estimator_scores_as_on_the_frame(wrapped):
     X, y, table = frame[["shop", "basket"]], frame.late, read_table(frame)
     expected = HNB(bins=4).fit(X[:1000], y[:1000]).predict_proba(X[1000:])
     train, test = table.take(slice(1000)), table.take(slice(1000, None))
-    trial = Scikit.of(wrapped, "ours").trial(train, test, Setting(bins=10, seed=1))
+    trial = Scikit.of(wrapped, "ours", input=None, bins=None).trial(train, test, seed=1)
     trial.fit()
     assert_allclose(trial.predict(), expected, rtol=1e-9)
 

@@ -23,7 +23,6 @@ def read_new(tmp_path):
 def test_rows_take_the_names_types_and_spellings_of_training(read_new):
     table = read_new("KG;late;pack type;depot;ref\n2,5;1.0;BOX;10.0;1\n007;0.0;bag;10;2\n")
     assert contents(table) == {
-        "ref": ["1", "2"],
         "Pack_Type": ["Box", "bag"],
         "depot": ["10", "10"],
         "kg": [2.5, 7],

@@ -69,7 +69,7 @@ def frame_codes(schema, frame):
     return schema.encode(Table("X", columns_as_trained(schema.attributes, series))).tolist()
 
 
-@pytest.mark.filterwarnings("ignore:column")
+@pytest.mark.filterwarnings("ignore:X. column")
 @pytest.mark.parametrize("recorded", [True, False], ids=["spelling recorded", "version 1"])
 @pytest.mark.parametrize("seed", range(4))
 def test_file_frame_and_record_agree_alone_and_among_others(seed, recorded, tmp_path):
@@ -92,7 +92,7 @@ def test_file_frame_and_record_agree_alone_and_among_others(seed, recorded, tmp_
         assert file_codes(schema, write_rows(path, [header, row])) == [codes]
 
 
-@pytest.mark.filterwarnings("ignore:column")
+@pytest.mark.filterwarnings("ignore:X. column")
 def test_a_record_of_any_values_is_encoded_as_a_frame_of_them(tmp_path):
     text = "n,share,code,y\n1,10%,03,p\n5,20%,1,q\n9,90%,7,p\n"
     schema = Schema.fit(read_text(tmp_path, text), bins=4)

@@ -16,7 +16,7 @@ from weka_hnb.io.formats import ReadOptions, is_arff
 from weka_hnb.io.parts import Parts
 from weka_hnb.io.read import read_arff
 from weka_hnb.table.as_trained import TrainedReader
-from weka_hnb.table.cells import cells_of, labels_of
+from weka_hnb.table.cells import labels_of
 from weka_hnb.table.labels import joined, marked, renamed, without_markers
 from weka_hnb.table.matching import LabelMatcher, find_column, first_few, is_marker, listed
 from weka_hnb.table.schema import Attribute, Schema
@@ -30,7 +30,7 @@ class NewRows:
     """``in_file`` maps the model's names, that of the class included, to those of the file."""
 
     def __init__(self, source: Any, schema: Schema, options: ReadOptions) -> None:
-        self._schema, options = schema, replace(options, missing=schema.missing)
+        self._schema, self._markers = schema, (*schema.missing, *options.missing)
         self._file = read_arff(Path(source), options) if is_arff(source) else Parts(source, options)
         self.source, self.names = self._file.source, self._file.names
         self._aside = {
@@ -53,44 +53,30 @@ class NewRows:
     def chunks(self, activity: str) -> Iterator[tuple[Table, pl.DataFrame]]:
         """The columns that the model knows, beside all the cells of the same rows as typed."""
         separator = self._file.separator if isinstance(self._file, Parts) else None
-        readers = [
-            TrainedReader(each, f"{self.source}: column {self.in_file[each.name]!r}", separator)
-            for each in self._trained
-        ]
+        reader = TrainedReader(self.source, self._trained, self._markers, separator)
         step = max(1, _MOST_SCORES_A_CHUNK // len(self._schema.class_labels))
         for parsed, typed in self._cells(activity):
             for first in range(0, len(typed), step):
                 series = parsed.slice(first, step).to_dict()
-                table = self._as_trained(series, readers)
+                table = self._as_trained(series, reader)
                 if self._weight is not None:
-                    scales = TrainedReader(
-                        Attribute(self._weight, "numeric"), self.source, separator
-                    )
-                    (cells,) = cells_of({"": series[self._weight]}, self._schema.missing).values()
-                    weights = weights_of(scales.read(cells), self.source, scales.census)
+                    weight = Attribute(self._weight, "numeric")
+                    scales = TrainedReader(self.source, [weight], self._markers, separator)
+                    (column,) = scales.read([series[weight.name]])
+                    weights = weights_of(column, self.source, scales.censuses.get(weight.name))
                     table = replace(table, weights=weights)
                 yield table, typed.slice(first, step)
         if not self._has_warned:
-            for doubt in first_few(doubt for reader in readers for doubt in reader.doubts()):
+            for doubt in first_few(reader.doubts()):
                 warn(doubt)
         self._has_warned = True
 
     def table(self) -> Table:
-        """All the rows. Columns that the model does not know come first, as strings."""
-        matched = {*self.in_file, *self.in_file.values()}
-        others = [name for name in self.names if name not in matched]
-        chunks = [
-            (
-                *(replace(labels_of(name, cells[name]), kind="string") for name in others),
-                *known.columns,
-                *known.aside.values(),
-            )
-            for known, cells in self.chunks("reading")
-        ]
-        columns = [joined(parts) for parts in zip(*chunks, strict=True)]
-        own = len(columns) - len(self._aside)
-        aside = dict(zip(self._aside, columns[own:], strict=True))
-        return Table(self.source, tuple(columns[:own]), self._class_name, aside=aside)
+        """All the rows, with the columns that the model knows."""
+        chunks = [known for known, _ in self.chunks("reading")]
+        columns = map(joined, zip(*(chunk.columns for chunk in chunks), strict=True))
+        aside = {role: joined([chunk.aside[role] for chunk in chunks]) for role in self._aside}
+        return Table(self.source, tuple(columns), self._class_name, aside=aside)
 
     def _cells(self, activity: str) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """The cells to parse, and to show. They differ for an ARFF file."""
@@ -104,18 +90,14 @@ class NewRows:
         }
         return iter([(pl.DataFrame(typed | numbers), pl.DataFrame(typed))])
 
-    def _as_trained(self, series: dict[str, pl.Series], readers: list[TrainedReader]) -> Table:
-        markers = self._schema.missing
-        labels = {each.name for each in self._trained if each.kind == "nominal"}
-        cells = cells_of({name: series[own] for name, own in self.in_file.items()}, markers, labels)
-        columns = []
-        for trained, reader in zip(self._trained, readers, strict=True):
-            column = reader.read(cells[trained.name])
-            if column.has_labels:
-                column = _respelled(column, trained.matcher, markers)
-            columns.append(column)
+    def _as_trained(self, series: dict[str, pl.Series], reader: TrainedReader) -> Table:
+        read = reader.read([series[self.in_file[each.name]] for each in self._trained])
+        columns = (
+            _respelled(column, trained.matcher, self._markers) if column.has_labels else column
+            for column, trained in zip(read, self._trained, strict=True)
+        )
         aside = {
-            role: without_markers(labels_of(name, series[name]), markers)
+            role: without_markers(labels_of(name, series[name]), self._markers)
             for role, name in self._aside.items()
         }
         return Table(self.source, tuple(columns), self._class_name, aside=aside)

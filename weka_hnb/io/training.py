@@ -173,7 +173,7 @@ class TrainingFile:
 
     def _checked(self, columns: list[Column]) -> Table:
         for doubt in first_few(self._typer.doubts()):
-            warn(f"{self.source}: {doubt}")
+            warn(doubt)
         columns = [
             replace(column, kind="string")
             if column.name not in self._as_labels and _differs_in_every_row(column)

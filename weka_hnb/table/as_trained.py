@@ -1,6 +1,7 @@
 """New cells, read with the types and spellings that a model's training table had."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.table import forms
-from weka_hnb.table.cells import Cells, StoredCells, cells_of
+from weka_hnb.table.cells import StoredCells, cells_of
 from weka_hnb.table.census import Census
+from weka_hnb.table.matching import first_few
 from weka_hnb.table.table import Column
 
 if TYPE_CHECKING:
@@ -19,78 +21,82 @@ _LARGEST_LIKELY_FRACTION = 3
 
 
 class TrainedReader:
-    """For one attribute. ``about`` starts its messages. The census serves only for those."""
+    """Reads chunks of rows. Their censuses serve only for its messages."""
 
-    def __init__(self, attribute: "Attribute", about: str, separator: str | None = None) -> None:
-        self._attribute, self._about, self._semicolons = attribute, about, separator == ";"
-        self.census: Census | None = None  # of any text that it has met
-        self._signs_lost: set[bool] = set()  # in each chunk of percentages that had bare numbers
+    def __init__(
+        self,
+        source: str,
+        attributes: Sequence["Attribute"],
+        markers: Sequence[str],
+        separator: str | None = None,
+    ) -> None:
+        self._source, self._markers, self._semicolons = source, markers, separator == ";"
+        self._attributes = {each.name: each for each in attributes}
+        self.censuses: dict[str, Census] = {}  # of the columns that came as text
+        # For each chunk of percentages that had bare numbers, whether those had lost their signs.
+        self._signs_lost: dict[str, set[bool]] = defaultdict(set)
 
-    def read(self, cells: Cells) -> Column:
-        trained = self._attribute
+    def read(self, series: Sequence[Any]) -> list[Column]:
+        """Of a series or a flat array for each attribute."""
+        labels = {name for name, each in self._attributes.items() if each.kind == "nominal"}
+        named = dict(zip(self._attributes, series, strict=True))
+        return [
+            cells.labels(name) if name in labels else self._measures(self._attributes[name], cells)
+            for name, cells in cells_of(named, self._markers, labels).items()
+        ]
+
+    def doubts(self) -> Iterator[str]:
+        """What to tell the user, once all the rows are read."""
+        for name, trained in self._attributes.items():
+            doubts = list(self._doubts(trained)) if name in self.censuses else []
+            if True in self._signs_lost.get(name, ()):
+                doubts.append(
+                    "has lost the percent signs of training, and is read as if it had them"
+                )
+            yield from (f"{self._source}: column {name!r} {doubt}" for doubt in doubts)
+
+    def _measures(self, trained: "Attribute", cells: Any) -> Column:
         name, kind, spelling = trained.name, trained.kind, trained.spelling
-        if kind == "nominal":
-            return cells.labels(name)
         if isinstance(cells, StoredCells):
             if cells.kind == kind:
-                self._check_signs(cells.values)
+                self._check_signs(trained, cells.values)
                 return cells.column(name, kind, spelling)
             cells = cells.as_text()
         if kind == "numeric":
             cells = cells.with_truths_as_numbers(all(-1e-9 <= cut <= 1 for cut in trained.cuts))
-        self.census = self.census or Census(spelling.unit)
-        self.census.add(cells)
+        self.censuses.setdefault(name, Census(spelling.unit)).add(cells)
         if spelling.percent:
             parsed = cells.parsed()
-            self._check_signs(parsed.values[~parsed.showing(forms.PERCENT | forms.DATE)])
-        return cells.column(name, kind, spelling, self._fraction_marks())
+            self._check_signs(trained, parsed.values[~parsed.showing(forms.PERCENT | forms.DATE)])
+        marks = spelling.fraction_marks(trained.cuts, self._semicolons)
+        return cells.column(name, kind, spelling, marks)
 
-    def doubts(self) -> list[str]:
-        """What to tell the user, once all the rows are read."""
-        doubts = list(self._doubts(self.census)) if self.census else []
-        if True in self._signs_lost:
-            doubts.append("has lost the percent signs of training, and is read as if it had them")
-        return [f"{self._about} {doubt}" for doubt in doubts]
+    def _check_signs(self, trained: "Attribute", bare: Any) -> None:
+        if trained.spelling.percent and (np.abs(bare) > 0).any():
+            self._signs_lost[trained.name].add(trained.spelling.lacks_signs(bare))
+            if len(self._signs_lost[trained.name]) > 1:
+                raise InputError(
+                    f"{self._source}: column {trained.name!r} had percent signs in training, and "
+                    "now looks like fractions in some rows and like percentages in others; write "
+                    "the sign in every cell"
+                )
 
-    def _fraction_marks(self) -> str:
-        return self._attribute.spelling.fraction_marks(self._attribute.cuts, self._semicolons)
-
-    def _check_signs(self, bare: Any) -> None:
-        spelling = self._attribute.spelling
-        if spelling.percent and (np.abs(bare) > 0).any():
-            self._signs_lost.add(spelling.lacks_signs(bare))
-        if len(self._signs_lost) > 1:
-            raise InputError(
-                f"{self._about} had percent signs in training, and now looks like fractions in "
-                "some rows and like percentages in others; write the sign in every cell"
-            )
-
-    def _doubts(self, census: Census) -> Iterator[str]:
-        trained, count = self._attribute, census.count
-        spelling, marks = trained.spelling, self._fraction_marks()
-        yield from census.losses(trained.kind)
-        if trained.kind == "date":
-            contrary = forms.DAY_FIRST if spelling.day_first is False else forms.MONTH_FIRST
-            if count[contrary] or (spelling.day_first is None and not count[forms.DAY_FIRST]):
-                yield from census.two_way_dates(spelling)
-            return
+    def _doubts(self, trained: "Attribute") -> Iterator[str]:
+        census, spelling = self.censuses[trained.name], trained.spelling
+        marks = spelling.fraction_marks(trained.cuts, self._semicolons)
         largest_cut = max(map(abs, trained.cuts), default=0)
         may_be_thousands = self._semicolons and largest_cut >= 1000 and not census.clear_mark
-        if "." in marks and may_be_thousands and count[forms.TWO_WAY_POINT]:
+        if "." in marks and may_be_thousands and census.count[forms.TWO_WAY_POINT]:
             raise InputError(
-                f"{self._about} has {census.example(forms.TWO_WAY_POINT)}, where the dot may part "
-                "thousands, but was a decimal point in training; save the file with commas "
-                "between the cells, decimal points and no thousands separators"
+                f"{self._source}: column {trained.name!r} has "
+                f"{census.example(forms.TWO_WAY_POINT)}, where the dot may part thousands, but was "
+                "a decimal point in training; save the file with commas between the cells, decimal "
+                "points and no thousands separators"
             )
-        for mark, other in (".,", ",."):
-            # Reading 1.250 as thousands takes the decimal mark to be a comma, and so on.
-            contrary = forms.CLEAR_MARK[other if mark in marks else mark]
-            is_usual = mark == "." and mark in marks
-            is_guess = not (spelling.decimal_mark or census.clear_mark or is_usual)
-            if count[contrary] or is_guess:
-                yield from census.two_way_numbers(mark, marks)
+        is_on_record = bool(spelling.decimal_mark) or spelling.day_first is not None
+        yield from census.doubts(trained.kind, spelling, marks, is_on_record, self._semicolons)
         were_larger = spelling.percent is None and largest_cut > _LARGEST_LIKELY_FRACTION
-        if count[forms.PERCENT] and were_larger:
+        if census.count[forms.PERCENT] and were_larger:
             yield (
                 f"has percent signs, so {census.example(forms.PERCENT)} is read in hundredths, "
                 "though the training values were larger; remove the signs if that is wrong"
@@ -100,14 +106,9 @@ class TrainedReader:
 def columns_as_trained(
     attributes: Sequence["Attribute"], series: Sequence[Any]
 ) -> tuple[Column, ...]:
-    """Of a series or a flat array for each attribute, with Python's warnings for any doubts."""
-    named = {each.name: cells for each, cells in zip(attributes, series, strict=True)}
-    labels = {each.name for each in attributes if each.kind == "nominal"}
-    cells = cells_of(named, attributes[0].missing if attributes else (), labels)
-    columns = []
-    for attribute in attributes:
-        reader = TrainedReader(attribute, f"column {attribute.name!r}")
-        columns.append(reader.read(cells[attribute.name]))
-        for doubt in reader.doubts():
-            warnings.warn(doubt, stacklevel=2)
+    """Of a whole frame's columns, with Python's warnings for any doubts."""
+    reader = TrainedReader("X", attributes, attributes[0].missing if attributes else ())
+    columns = reader.read(series)
+    for doubt in first_few(reader.doubts()):
+        warnings.warn(doubt, stacklevel=2)
     return tuple(columns)

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 Mark = Literal[".", ","]
 
-_FORM_OF_KIND = {"numeric": NUMBER, "date": DATE}
 _MOST_EXAMPLES = 3
 _MOST_STRAY_SHARE = 0.1
 _LEAST_CELLS_BESIDE_STRAYS = 4
@@ -98,10 +97,13 @@ class Census:
         )
 
     def doubts(
-        self, kind: Kind, spelling: Spelling, beside: Mark | None, separator: str | None
+        self, kind: Kind, spelling: Spelling, marks: str, is_settled: bool, semicolons: bool
     ) -> Iterator[str]:
-        """What to tell the user about a training column that is read in this way."""
-        count, first = self.count, self.example
+        """What to tell the user about a column that is read with these fraction ``marks``.
+
+        ``is_settled`` if something besides its own cells showed its spelling.
+        """
+        count = self.count
         if kind == "nominal":
             is_varied = len(self._numbers) >= _LEAST_NUMBERS_BESIDE_STRAYS or self._mostly(NUMBER)
             if is_varied and count[NUMBER] < self.known < 2 * count[NUMBER] and not self._has_codes:
@@ -110,50 +112,26 @@ class Census:
                     "labels; correct or empty those cells to have it read as numbers"
                 )
             return
-        yield from self.losses(kind)
-        if kind == "date" and count[forms.DAY_FIRST] and count[forms.MONTH_FIRST]:
-            yield (
-                f"has both {first(forms.DAY_FIRST)} and {first(forms.MONTH_FIRST)}, so other "
-                "dates may be misread; write them as YYYY-MM-DD"
-            )
-        elif kind == "date" and not count[forms.DAY_FIRST] + count[forms.MONTH_FIRST]:
-            yield from self.two_way_dates(spelling)
-        elif kind == "numeric" and count[forms.POINT] and count[forms.COMMA]:
-            yield (
-                f"has both {first(forms.POINT)} and {first(forms.COMMA)}, each read by its own "
-                "decimal mark; if that is wrong, write all with decimal points and no thousands "
-                "separators"
-            )
-        elif kind == "numeric" and not (self.clear_mark or beside):
-            yield from self.two_way_numbers(",", spelling.fraction_marks())
-            if separator == ";" and not self.has_thousands_dots(separator):
-                yield from self.two_way_numbers(".", spelling.fraction_marks())
-
-    def losses(self, kind: Kind) -> Iterator[str]:
-        """The cells of a column of numbers or dates that are not taken as they stand."""
-        form = _FORM_OF_KIND[kind]
-        if self.count[form] < self.known:
-            things = "dates" if kind == "date" else "numbers"
+        form, things = (DATE, "dates") if kind == "date" else (NUMBER, "numbers")
+        if count[form] < self.known:
             yield f"holds {things}, so {self._unread(form)} taken as missing; correct or empty them"
-        if kind == "numeric" and self.count[forms.BOUND]:
+        if kind == "date":
+            yield from self._two_way_dates(spelling.day_first is False, is_settled)
+            return
+        if count[forms.BOUND]:
             yield f"has limits such as {self.example(forms.BOUND)}, each read as the limit itself"
-
-    def two_way_numbers(self, mark: str, fraction_marks: str) -> Iterator[str]:
-        if self.count[TWO_WAY_MARK[mark]]:
-            meaning = "a decimal fraction" if mark in fraction_marks else "thousands"
-            yield (
-                f"has numbers such as {self.example(TWO_WAY_MARK[mark])}, which is read as "
-                f"{meaning}; if that is wrong, save the file with decimal points and no "
-                "thousands separators"
-            )
-
-    def two_way_dates(self, spelling: Spelling) -> Iterator[str]:
-        if self.count[forms.TWO_WAY_DATE]:
-            first, other = ("month", "day") if spelling.day_first is False else ("day", "month")
-            yield (
-                f"has dates such as {self.example(forms.TWO_WAY_DATE)}, which are read with the "
-                f"{first} first; if the {other} is first, write them as YYYY-MM-DD"
-            )
+        for mark, other in (".,", ",."):
+            # Reading 1.250 as thousands takes the decimal mark to be a comma, and so on.
+            contrary = forms.CLEAR_MARK[other if mark in marks else mark]
+            is_usual = mark == "." and mark in marks and not semicolons
+            is_guess = not (is_settled or self.clear_mark or is_usual)
+            if count[TWO_WAY_MARK[mark]] and (count[contrary] or is_guess):
+                meaning = "a decimal fraction" if mark in marks else "thousands"
+                yield (
+                    f"has numbers such as {self.example(TWO_WAY_MARK[mark])}, which is read as "
+                    f"{meaning}; if that is wrong, save the file with decimal points and no "
+                    "thousands separators"
+                )
 
     def has_thousands_dots(self, separator: str | None) -> bool:
         """As 2.900 has beside 950: a program that wrote 950 for 950.000 would write 2.9."""
@@ -168,6 +146,15 @@ class Census:
 
     def example(self, form: int) -> str:
         return repr(self.examples(form)[0])
+
+    def _two_way_dates(self, month_first: bool, is_settled: bool) -> Iterator[str]:
+        shown = {"day": self.count[forms.DAY_FIRST], "month": self.count[forms.MONTH_FIRST]}
+        first, other = ("month", "day") if month_first else ("day", "month")
+        if self.count[forms.TWO_WAY_DATE] and (shown[other] or not (is_settled or shown[first])):
+            yield (
+                f"has dates such as {self.example(forms.TWO_WAY_DATE)}, which are read with the "
+                f"{first} first; if the {other} is first, write them as YYYY-MM-DD"
+            )
 
     @property
     def _has_codes(self) -> bool:

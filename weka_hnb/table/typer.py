@@ -95,8 +95,13 @@ class Typer:
 
     def doubts(self) -> Iterator[str]:
         for name, census in self.censuses.items():
-            for doubt in census.doubts(*self.types[name], self._beside, self._separator):
-                yield f"column {name!r} {doubt}"
+            kind, spelling = self.types[name]
+            is_settled = kind == "numeric" and bool(
+                self._beside or census.has_thousands_dots(self._separator)
+            )
+            marks, semicolons = spelling.fraction_marks(), self._separator == ";"
+            for doubt in census.doubts(kind, spelling, marks, is_settled, semicolons):
+                yield f"{self._source}: column {name!r} {doubt}"
 
     def _suggest(
         self, name: str, kind: Kind, spelling: Spelling, count: Counter[int] | None = None
