@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Ints
 from weka_hnb.core.notices import argument
@@ -77,50 +76,27 @@ def _likely_codes(column: Column, declared: Sequence[float]) -> list[str]:
 
 def _leaks(predictors: list[Column], classes: Ints, positive: int) -> list[tuple[str, float]]:
     """The columns that give the class away, with their AUC, worst first."""
-    found = dict(_telling(predictors, classes == positive))
-    rows = np.bincount(classes)
-    rows[positive] = 0
-    if found and np.count_nonzero(rows) > 1:
-        # Among several classes, one may be plain to see for honest reasons. A leak gives more.
-        suspects = [column for column in predictors if column.name in found]
-        also = dict(_telling(suspects, classes == rows.argmax()))
-        found = {k: area for k, area in found.items() if k in also or area >= _SURELY_LEAKING_AUC}
-    return sorted(found.items(), key=lambda leak: -leak[1])
-
-
-def _telling(predictors: list[Column], hits: Hits) -> Iterator[tuple[str, float]]:
-    generator = np.random.default_rng(1)
-    sides = [np.flatnonzero(side) for side in (hits, ~hits)]
+    generator, hits = np.random.default_rng(1), classes == positive
+    sides = [generator.permutation(np.flatnonzero(side))[:_ROWS_A_SIDE] for side in (hits, ~hits)]
     if min(map(len, sides)) < _LEAST_ROWS:
-        return
-    rows = np.concatenate(
-        [generator.choice(side, min(len(side), _ROWS_A_SIDE), replace=False) for side in sides]
-    )
-    for column in predictors:
-        if (area := _auc_alone(column, column.values[rows], hits[rows])) >= _LEAKING_AUC:
-            yield column.name, area
+        return []
+    rows = np.concatenate(sides)
+    areas = [(column.name, _auc_alone(column, rows, hits[rows])) for column in predictors]
+    # Among several classes, one may be plain to see for honest reasons.
+    least = _LEAKING_AUC if classes.max() < 2 else _SURELY_LEAKING_AUC
+    return sorted((each for each in areas if each[1] >= least), key=lambda leak: -leak[1])
 
 
-def _auc_alone(column: Column, values: NDArray[np.generic], hits: Hits) -> float:
-    """That of the class's rate in the row's band, taken from the other four fifths of the rows."""
-    plain = 0.5
-    if column.has_labels:
-        bands = np.unique(values, return_inverse=True)[1]
-    else:
-        numbers = values.astype(np.float64)
-        gaps = np.isnan(numbers)
-        cuts = np.unique(np.sort(numbers[~gaps])[:: max(5, len(numbers) // 100)])
+def _auc_alone(column: Column, rows: Ints, hits: Hits) -> float:
+    """That of the class's rate among the other rows of a row's label or narrow band."""
+    values = column.values[rows]
+    if not column.has_labels:
+        cuts = np.unique(np.sort(values)[:: max(5, len(values) // 100)])
         # A value that is a cut has a band of its own, since it may be a common one, such as 0.
-        bands = np.searchsorted(cuts, numbers) + np.searchsorted(cuts, numbers, "right")
-        bands[gaps] = 2 * len(cuts) + 1
-        if not gaps.any():
-            plain = auc(numbers, hits)
-    cells = bands * 5 + np.arange(len(hits)) % 5
-    size = 5 * (bands.max() + 1)
-    rows, found = (np.bincount(cells, w, size).reshape(-1, 5) for w in (None, hits))
-    rows, found = (each.sum(axis=1, keepdims=True) - each for each in (rows, found))
-    rates = ((found + hits.mean()) / (rows + 1)).ravel()[cells]
-    return max(auc(rates, hits), plain, 1 - plain)
+        values = np.searchsorted(cuts, values) + np.searchsorted(cuts, values, "right")
+    bands = np.unique(values, return_inverse=True)[1]
+    others = np.bincount(bands, hits)[bands] - hits
+    return auc((others + hits.mean()) / np.bincount(bands)[bands], hits)
 
 
 def _orders_the_rows(column: Column) -> bool:

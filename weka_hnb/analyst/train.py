@@ -259,24 +259,19 @@ def _with_unseen_pooled(model: TrainedModel) -> TrainedModel:
 
 def _counted_cases(rows: Screened, learner: Learner) -> Floats | None:
     """How many cases each row stands for, if the table is a tally. Says what was assumed."""
-    weights_are = learner.options().get("weights_are")
-    is_judged = isinstance(learner, ScorecardLearner) and weights_are is None
-    counts, sampling = (argument("weights_are", kind) for kind in ("counts", "sampling"))
-    if rows.table.weights is None or (rows.table.weights == 1).all():
-        if is_judged and rows.copies is not None:
-            note(f"the copies add no evidence; give {counts} if each is a case of its own")
-        return None
-    evidence, encoded = evidence_in_table(rows.table, rows.left_out, weights_are)
-    if is_judged and evidence.are_counts:
-        note(
-            f"the weights are taken as counts of cases; give {sampling} if they come from sampling"
-        )
-    elif is_judged:
-        note(
-            "the weights are taken to come from sampling, so they set the base rate but add no "
-            f"evidence; give {counts} if they count cases"
-        )
-    return evidence.observed(encoded) if evidence.common.all() else None
+    weights, weights_are = rows.table.weights, learner.options().get("weights_are")
+    tally, assumed, other = None, "", "counts"
+    if weights is not None and (weights != 1).any():
+        evidence, encoded = evidence_in_table(rows.table, rows.left_out, weights_are)
+        tally = evidence.observed(encoded) if evidence.common.all() else None
+        assumed = "the weights are taken to come from sampling, so they add no evidence"
+        if evidence.are_counts:
+            assumed, other = "the weights are taken as counts of cases", "sampling"
+    elif rows.copies is not None:
+        assumed = "the copies add no evidence"
+    if assumed and isinstance(learner, ScorecardLearner) and weights_are is None:
+        note(f"{assumed}; if that is wrong, give {argument('weights_are', other)}")
+    return tally
 
 
 def _fitted(rows: Screened, learner: Learner, client: Any) -> TrainedModel:

@@ -14,16 +14,15 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, note, warn
 from weka_hnb.io.checks import WEIGHT
 from weka_hnb.io.formats import ReadOptions
-from weka_hnb.io.suspects import class_copies, copied_rows, holds_days, identifiers
-from weka_hnb.table.labels import BLANK, POOLED, is_ticked_or_blank, labelled
+from weka_hnb.io.suspects import DATE, IDENTIFIER, REPEATED, class_copies, copied_rows, identifiers
+from weka_hnb.table.labels import BLANK, POOLED, is_ticked_or_blank, label_counts, labelled
 from weka_hnb.table.matching import find_column, listed
 from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text
 
 # Why a column is left out.
-_TEXT, _DATE = "free text or an identifier", "a date"
+_TEXT = "free text or an identifier"
 _NEARLY_UNIQUE = "an identifier, with nearly one value a row"
-_IDENTIFIER, _REPEATED = "a row number or an identifier", "an identifier that repeats"
 _CLASS_COPY, _ALL_RARE = "the class under other labels", "each label stands for a row or two"
 
 _IDENTIFIER_SHARE, _IDENTIFIER_ROWS = 0.9, 10
@@ -102,18 +101,19 @@ def screen(
     reasons |= {each.name: why for each in candidates(table) if (why := _by_type(each, options))}
     screened = Screened(table, reasons, len(table))
     if options.screen:
-        classes = table.target.values
-        leaks = class_copies(candidates(table), classes)
+        leaks = class_copies(candidates(table), table.target.values)
         if len(reasons) + len(leaks) < len(names):  # or else they are what the table is about
-            reasons |= {column.name: _CLASS_COPY for column in leaks}
+            reasons |= dict.fromkeys(leaks, _CLASS_COPY)
         # A row number hides copies, and a join that copies rows makes their numbers repeat.
-        found = list(identifiers(candidates(table), classes))
-        reasons |= {column.name: _IDENTIFIER for column, repeats in found if not repeats}
+        found = identifiers(candidates(table), table.target.values)
+        reasons |= {name: why for name, why in found.items() if why == IDENTIFIER}
         originals, copies = table, copied_rows(screened.predictors())
         if copies is not None:
             originals = table.take(np.sort(np.unique(copies, return_index=True)[1]))
-            found = list(identifiers(candidates(originals), originals.target.values))
-        reasons |= {each.name: _REPEATED if repeats else _IDENTIFIER for each, repeats in found}
+            found = identifiers(candidates(originals), originals.target.values)
+        reasons |= {
+            name: why for name, why in found.items() if why != DATE or not options.use_dates
+        }
         common = {} if declared else _common_labels(originals, candidates(originals), all_rows)
         reasons |= {name: _ALL_RARE for name, labels in common.items() if not labels}
         screened = replace(
@@ -141,13 +141,10 @@ def screen(
 def _by_type(column: Column, options: ReadOptions) -> str | None:
     if column.kind == "string":
         return _TEXT
-    if not options.use_dates and (column.kind == "date" or (options.screen and holds_days(column))):
-        return _DATE
-    if len(column.labels) >= _IDENTIFIER_SHARE * _IDENTIFIER_ROWS:
-        known = column.values[~column.gaps]
-        used = np.count_nonzero(np.bincount(known))
-        if len(known) >= _IDENTIFIER_ROWS and used >= _IDENTIFIER_SHARE * len(known):
-            return _NEARLY_UNIQUE
+    if column.kind == "date" and not options.use_dates:
+        return DATE
+    if column.labels and (rows := label_counts(column)).sum() >= _IDENTIFIER_ROWS:
+        return _NEARLY_UNIQUE if np.count_nonzero(rows) >= _IDENTIFIER_SHARE * rows.sum() else None
     return None
 
 
@@ -207,13 +204,13 @@ def _weight_unit(table: Table) -> float:
 def _tell(screened: Screened) -> None:
     """A line for each thing that was done."""
     source, reasons = screened.table.source, screened.left_out
-    for why in (_TEXT, _NEARLY_UNIQUE, _IDENTIFIER, _REPEATED, _CLASS_COPY, _ALL_RARE, _DATE):
+    for why in (_TEXT, _NEARLY_UNIQUE, IDENTIFIER, REPEATED, _CLASS_COPY, _ALL_RARE, DATE):
         if not (names := [name for name in reasons if reasons[name] == why]):
             continue
         line = f"{source}: left out {listed(names)}: {why}"
-        if why == _DATE:
+        if why == DATE:
             note(f"{line}; dates are predictors only with {argument('use_dates', True)}")
-        elif why == _REPEATED and not screened.table.aside.keys() - {WEIGHT}:
+        elif why == REPEATED and not screened.table.aside.keys() - {WEIGHT}:
             group = argument("group", names[0])
             warn(f"{line}; rows that share one may flatter an estimate, so give {group}")
         else:

@@ -1,11 +1,10 @@
 """Tests for what only looks like evidence: identifiers, copies of the class and copied rows.
 
-Each looks at a block of columns at once, so that its cost grows with the cells.
+Each looks at all the columns at once, so that its cost grows with the cells.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -14,10 +13,10 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.scoring.model import stray_classes
 from weka_hnb.table.codes import hashed_rows
-from weka_hnb.table.labels import is_ticked_or_blank, label_counts
+from weka_hnb.table.labels import label_counts
 from weka_hnb.table.table import Column, Table
 
-_FIRST_ROWS, _GLANCE, _BLOCK_CELLS = 20_000, 200, 500_000
+_MOST_ROWS, _GLANCE, _MOST_CELLS = 20_000, 200, 2_000_000
 _LEAST_ROWS, _LEAST_VALUES = 10, 20  # fewer make no pattern
 _MOST_RUNS = 3  # more columns that number the rows are ranks
 _MOST_ROWS_AN_IDENTIFIER = 10
@@ -25,7 +24,11 @@ _LONG_CODE = 1e6
 _FIRST_DAY, _LAST_DAY = 1900_01_01, 2100_01_01
 _ROWS_BEYOND_DOUBT = 200
 _WIDE = 500  # columns; in so many, rows are not equal by chance
+_TELLING_COLUMNS = 6  # so few tell the rows of most tables apart
 _LEAST_COPIED, _SELDOM = 5, 0.05
+
+# What a column may turn out to be.
+DATE, IDENTIFIER, REPEATED = "a date", "a row number or an identifier", "an identifier that repeats"
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SERIAL = re.compile(r"(\D+)\d+")
@@ -37,60 +40,68 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
-def identifiers(columns: Sequence[Column], classes: Ints) -> Iterator[tuple[Column, bool]]:
-    """The columns that name rows and measure nothing, each with whether its values repeat."""
-    if len(classes) < _LEAST_ROWS:
-        return
-    runs = []
-    for block, values in _blocks([each for each in columns if each.kind == "numeric"], _FIRST_ROWS):
-        is_whole = ((values == np.floor(values)) | np.isnan(values)).all(axis=1)
-        whole = [block[at] for at in np.flatnonzero(is_whole)]
-        for column, shape in zip(whole, _shapes(values[is_whole]), strict=True):
-            distinct, repeats, is_run, is_stepped = shape
-            is_varied = distinct >= _LEAST_VALUES
-            if is_varied and _is_named_like_an_identifier(column.name):
-                yield column, repeats
-            elif is_run:
-                runs.append(column)
-            elif is_varied and is_stepped and _shares_the_class(column, classes):
-                yield column, True
-    if len(runs) <= _MOST_RUNS:
-        yield from ((column, False) for column in runs)
-    for column in columns:
-        if len(column.labels) >= _LEAST_VALUES and _labels_identify(column, classes):
-            yield column, bool(label_counts(column).max() > 1)
+def identifiers(columns: Sequence[Column], classes: Ints) -> dict[str, str]:
+    """The columns that name rows or days, and measure nothing. Each has what it is."""
+    found = {
+        column.name: REPEATED if label_counts(column).max() > 1 else IDENTIFIER
+        for column in columns
+        if len(column.labels) >= _LEAST_VALUES and _labels_identify(column, classes)
+    }
+    numbers = [column for column in columns if column.kind == "numeric"]
+    if not numbers or len(classes) < _LEAST_ROWS:
+        return found
+    values = _matrix(numbers, slice(_rows_to_look_at(numbers)))
+    whole = np.flatnonzero(~(values > np.floor(values)).any(axis=1))
+    values = values[whole]
+    ordered, known = np.sort(values), (~np.isnan(values)).sum(axis=1)
+    steps = np.diff(ordered)
+    ties = (steps == 0).sum(axis=1)
+    is_run, is_day = _are_runs(values, ordered, known, ties), _are_days(values)
+    is_stepped = ~((steps > 0) & (steps < np.fmax.reduce(steps, axis=1)[:, None])).any(axis=1)
+    are_ranks = is_run.sum() > _MOST_RUNS
+    for at in np.flatnonzero(known - ties >= _LEAST_ROWS):
+        column, is_varied = numbers[whole[at]], known[at] - ties[at] >= _LEAST_VALUES
+        if is_day[at]:
+            found[column.name] = DATE
+        elif (is_varied and _is_named_like_an_identifier(column.name)) or (
+            is_run[at] and not are_ranks
+        ):
+            found[column.name] = REPEATED if ties[at] > 0.1 * known[at] else IDENTIFIER
+        elif is_varied and is_stepped[at] and _shares_the_class(column, classes):
+            found[column.name] = REPEATED
+    return found
 
 
-def _blocks(columns: Sequence[Column], rows: int) -> Iterator[tuple[Sequence[Column], Floats]]:
-    """Some columns at a time, with their first values as the rows of a matrix. NaN is a gap."""
-    size = 1 + _BLOCK_CELLS // max((len(each.values[:rows]) for each in columns[:1]), default=1)
-    for first in range(0, len(columns), size):
-        block = columns[first : first + size]
-        values = np.array([column.values[:rows] for column in block], np.float64)
-        has_labels = np.array([[column.has_labels] for column in block])
-        yield block, np.where(np.isinf(values) | (has_labels & (values < 0)), np.nan, values)
+def _rows_to_look_at(columns: Sequence[Column]) -> int:
+    return min(_MOST_ROWS, _GLANCE + _MOST_CELLS // len(columns))
 
 
-def _shapes(values: Floats) -> Iterator[tuple[int, bool, bool, bool]]:
-    """Of each row of whole numbers: how many are distinct, whether they often repeat, whether
-    they were handed out one to a case, and whether they go up in equal steps."""
-    ordered = np.sort(values)
-    steps, known = np.diff(ordered), np.count_nonzero(~np.isnan(values), axis=1)
-    ties, neighbours = (steps == 0).sum(axis=1), (steps == 1).sum(axis=1)
+def _matrix(columns: Sequence[Column], rows: Ints | slice) -> Floats:
+    """A row for each column, with NaN for a gap."""
+    values = np.array([column.values[rows] for column in columns], np.float64)
+    has_labels = np.array([[column.has_labels] for column in columns])
+    values[np.isinf(values) | (has_labels & (values < 0))] = np.nan
+    return values
+
+
+def _are_runs(values: Floats, ordered: Floats, known: Ints, ties: Ints) -> NDArray[np.bool_]:
+    """Whether whole numbers were handed out one to a case."""
     # Measurements that so often lie next to each other would more often coincide.
+    neighbours = (np.diff(ordered) == 1).sum(axis=1)
     never_coincide = neighbours >= np.minimum(_LEAST_VALUES + 10 * ties, known - 1)
+    # Most amounts thin out towards their ends, which serial numbers and random codes do not.
+    low, high, rows = ordered[:, 0], ordered[:, -1], values.shape[1]
+    bulge = np.abs(ordered - np.linspace(low, high, rows, axis=1)).max(axis=1)
+    is_even = bulge <= (high - low) * (0.05 + rows**-0.5)
+    is_in_order = np.abs(np.sign(np.diff(values)).sum(axis=1)) == rows - 1
+    is_long_code = (ties == 0) & (rows >= _LEAST_VALUES) & (low >= _LONG_CODE)
+    return never_coincide | (is_even & (is_in_order | is_long_code))
 
-    low, high = ordered[:, :1], np.fmax.reduce(values, axis=1, keepdims=True)
-    evenly = low + (high - low) * np.linspace(0, 1, values.shape[1])
-    leeway = (high - low) * (0.05 + 1 / np.sqrt(values.shape[1]))
-    is_even = (np.abs(ordered - evenly) <= leeway).all(axis=1)  # unlike most amounts
-    moves = np.diff(values)
-    is_in_order = (moves > 0).all(axis=1) | (moves < 0).all(axis=1)
-    is_long_code = (ties == 0) & (known >= _LEAST_VALUES) & (low[:, 0] >= _LONG_CODE)
-    is_run = (known >= _LEAST_ROWS) & (never_coincide | (is_even & (is_in_order | is_long_code)))
 
-    is_stepped = ~((steps > 0) & (steps < np.fmax.reduce(steps, axis=1, keepdims=True))).any(axis=1)
-    return zip(known - ties, ties > 0.1 * known, is_run, is_stepped, strict=True)
+def _are_days(values: Floats) -> NDArray[np.bool_]:
+    """Whether whole numbers are dates that were written like 20240331."""
+    is_no_day = (values < _FIRST_DAY) | (values > _LAST_DAY)
+    return ~(is_no_day | (values % 100 > 31) | (values % 10_000 > 12_31)).any(axis=1)
 
 
 def _is_named_like_an_identifier(name: str) -> bool:
@@ -114,7 +125,7 @@ def _labels_identify(column: Column, classes: Ints) -> bool:
 
 def _shares_the_class(column: Column, classes: Ints) -> bool:
     """Whether rows with one value agree on the class far more than those with the next value."""
-    known = np.flatnonzero(~column.gaps[:_FIRST_ROWS])
+    known = np.flatnonzero(~column.gaps[:_MOST_ROWS])
     # Shuffled, since in a file that is sorted by class, neighbours would agree for that reason.
     known = np.random.default_rng(1).permutation(known)
     rows = known[np.argsort(column.values[known], kind="stable")]
@@ -128,52 +139,29 @@ def _shares_the_class(column: Column, classes: Ints) -> bool:
     return bool(is_enough and within.sum() < by_chance / 3)
 
 
-def holds_days(column: Column) -> bool:
-    """Whether its numbers are dates that were written like 20240331."""
-    if column.kind != "numeric" or np.fmin.reduce(column.values[:_GLANCE]) < _FIRST_DAY:
-        return False
-    days = np.unique(column.values[:_FIRST_ROWS])
-    days = days[~np.isnan(days)]
-    is_a_day = np.isin(days % 100, range(1, 32)) & np.isin(days // 100 % 100, range(1, 13))
-    return len(days) >= _LEAST_ROWS and bool((is_a_day & (days < _LAST_DAY)).all())
-
-
-def class_copies(columns: Sequence[Column], classes: Ints) -> list[Column]:
+def class_copies(columns: Sequence[Column], classes: Ints) -> list[str]:
     """The columns that have one value for each class, and so are the class under other labels.
 
     Among more such coarse columns than a small table has rows, a true marker may match as well.
     """
     class_rows = np.bincount(classes)
-    is_real = ~stray_classes(class_rows)
-    if len(classes) < _LEAST_VALUES or len(classes) - class_rows.max() < _LEAST_ROWS / 2:
+    rarer = len(classes) - class_rows.max()
+    if not columns or len(classes) < _LEAST_VALUES or rarer < _LEAST_COPIED:
         return []
-    coarse: list[Column] = []
-    for block, values in _blocks(columns, _GLANCE):
-        changes = (np.diff(np.sort(values)) > 0).sum(axis=1)
-        coarse += [block[at] for at in np.flatnonzero(changes <= len(class_rows))]
-    if len(classes) < min(len(coarse), _ROWS_BEYOND_DOUBT):
+    rows = np.flatnonzero(~stray_classes(class_rows)[classes])
+    rows = rows[:: 1 + len(rows) // _rows_to_look_at(columns)]
+    values, (present, own) = _matrix(columns, rows), np.unique(classes[rows], return_inverse=True)
+    is_coarse = (np.diff(np.sort(values)) > 0).sum(axis=1) <= len(present)
+    if len(classes) < min(is_coarse.sum(), _ROWS_BEYOND_DOUBT) or len(present) < 2:
         return []
-    rows = np.flatnonzero(is_real[classes])
-    some = rows[:: 1 + len(rows) // _GLANCE]
-    return [
-        column
-        for column in coarse
-        if _follows(column, classes, some) and _follows(column, classes, rows, every_class=True)
-    ]
-
-
-def _follows(column: Column, classes: Ints, rows: Ints, every_class: bool = False) -> bool:
-    """Whether, in these rows, each class has a value of its own. A few cells may be empty."""
-    column = replace(column, values=column.values[rows])
-    values, classes, known = np.nan_to_num(column.values, nan=-np.inf), classes[rows], ~column.gaps
-    present = len(np.unique(classes))
-    if not is_ticked_or_blank(column) and 2 * known.sum() > len(rows):
-        values, classes = values[known], classes[known]
-    by_class = np.zeros(classes.max() + 1)
-    by_class[classes] = values
-    if (values != by_class[classes]).any():
-        return False
-    return not every_class or len(np.unique(values)) == len(np.unique(classes)) == present > 1
+    values[np.isnan(values)] = -np.inf
+    by_class = np.transpose([values[:, own == at].max(axis=1) for at in range(len(present))])
+    ordered, differs = np.sort(by_class), values != by_class[:, own]
+    is_copy = (ordered[:, 1:] > ordered[:, :-1]).all(axis=1)
+    is_copy &= ~(differs & np.isfinite(values)).any(axis=1)
+    # Some cells may be empty, unless a blank is what stands for one of the classes.
+    is_copy &= differs.mean(axis=1) <= np.where(np.isfinite(ordered[:, 0]), 0.5, 0)
+    return [columns[at].name for at in np.flatnonzero(is_copy)]
 
 
 def copied_rows(table: Table) -> Ints | None:
@@ -182,13 +170,14 @@ def copied_rows(table: Table) -> Ints | None:
     Rows that are equal by chance lie where there are many that are nearly equal. Copying also
     repeats the rows that stand alone.
     """
-    if not _has_equal_rows(table):
+    glance = np.sort(_keys(table.columns[:_TELLING_COLUMNS], slice(None)))
+    if np.diff(glance).all():
         return None
     keys = _keys(table.columns, slice(None))
     _, firsts, cases, sizes = np.unique(
         keys, return_index=True, return_inverse=True, return_counts=True
     )
-    probed = slice(None, None, 1 + len(firsts) // _FIRST_ROWS)
+    probed = slice(None, None, 1 + len(firsts) // _MOST_ROWS)
     is_alone = _equals_by_chance(table, firsts, probed) < _SELDOM
     classes, repeats = table.target.values[firsts[probed]][is_alone], sizes[probed][is_alone]
     alone, repeated = np.bincount(classes), np.bincount(classes, repeats > 1)
@@ -217,18 +206,6 @@ def _equals_by_chance(table: Table, distinct: Ints, probed: slice) -> Floats:
             alike, neighbours = matches(own), matches(whole - own) - 1
             expected = np.maximum(expected, neighbours * alike / np.maximum(len(own) - alike, 1))
     return expected
-
-
-def _has_equal_rows(table: Table) -> bool:
-    """A few columns tell most rows apart, and then the others need no look."""
-    rows, columns = np.arange(len(table)), 4
-    while True:
-        keys = _keys(table.columns[:columns], rows)
-        ordered = np.sort(keys)
-        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-        if not len(repeated) or columns >= len(table.columns):
-            return len(repeated) > 0
-        rows, columns = rows[np.isin(keys, repeated)], 4 * columns
 
 
 def _keys(columns: Sequence[Column], rows: Ints | slice) -> NDArray[np.uint64]:
