@@ -78,6 +78,16 @@ def test_one_exclusive_or_is_found_among_120_columns():
     assert pairs_of(model) == {frozenset({"x17", "x93"})}
 
 
+def test_a_wide_table_is_screened_within_the_fit():
+    random = np.random.default_rng(315)
+    X = random.normal(size=(1000, 1500))
+    y = ((X[:, 700] > 0) ^ (X[:, 900] > 0)) & (X[:, 1400] > -1)
+    model = Scorecard(monotone={3: 1}).fit(X[:600], y[:600])
+    assert model.n_features_in_ == 1500
+    assert np.count_nonzero(model.feature_importances_) <= 50
+    assert auc(model, X[600:], y[600:]) > 90
+
+
 @pytest.mark.parametrize("base", [-2.3, -3.5])
 def test_balanced_weights_move_the_base_rate_and_cost_no_auc(base):
     X, y, *test, _ = additive(2000, 12, 21, base)

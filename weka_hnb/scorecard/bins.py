@@ -77,9 +77,12 @@ def round_cuts(attribute: Attribute, values: Floats) -> list[float]:
     """For a card: round numbers beside the attribute's cuts, which part the values differently."""
     cuts = np.array(attribute.cuts)
     with np.errstate(all="ignore"):
-        spread = np.ptp(np.percentile(cuts, [25, 75]))
+        low, high = np.percentile(cuts, [25, 75])
+        spread = high - low
         if attribute.kind != "date":
-            coarsest = np.minimum(np.abs(cuts) / 3, spread / _STEPS_IN_THE_SPREAD)
+            coarsest = spread / _STEPS_IN_THE_SPREAD
+            if not low < 0 < high:  # amounts, of which the small ones need finer steps
+                coarsest = np.minimum(coarsest, np.abs(cuts) / 3)
             power = 10 ** np.floor(np.log10(coarsest))
             step = np.where(coarsest >= 5 * power, 5 * power, power)
             near = np.array([np.ceil(cuts / step - 1e-9), np.floor(cuts / step + 1e-9)]) * step

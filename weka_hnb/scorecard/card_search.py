@@ -7,12 +7,12 @@ import numpy as np
 
 from weka_hnb.core import threads
 from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
-from weka_hnb.learners.learner import Learned
+from weka_hnb.learners.learner import NOT_SELECTED, Learned
 from weka_hnb.scorecard.bins import has_order, regular_values, round_cuts
 from weka_hnb.scorecard.fitting import closest_trend
 from weka_hnb.scorecard.grades import in_order_of_grades
 from weka_hnb.scorecard.settings import Choices, Mask, Settings
-from weka_hnb.scorecard.stepwise import Draft, Pieces, Sample, renumbered
+from weka_hnb.scorecard.stepwise import Draft, Entry, Pieces, Sample, renumbered
 from weka_hnb.scoring.card import Scale
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.schema import Attribute
@@ -80,7 +80,9 @@ class Search:
         )
         members = [pair.columns for pair in by_size[:_MOST_PAIRS]]
         offered = [(place[i], place[j]) for i, j in members if i in place and j in place]
-        self._draft = Draft(pieces, offered, most_rules, sample, len(names))
+        unselected = list(full.schema.left_out.values()).count(NOT_SELECTED)
+        entry = Entry(len(names) + unselected, was_screened=unselected > 0)
+        self._draft = Draft(pieces, offered, most_rules, sample, entry)
         self._has_grown = False
 
     @threads.one_blas_thread()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +12,7 @@ from weka_hnb.core import threads
 from weka_hnb.core.arrays import Ints
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
-from weka_hnb.learners.learner import Learned, Learner, flag
+from weka_hnb.learners.learner import NOT_SELECTED, Learned, Learner, flag
 from weka_hnb.scorecard.assembly import Assembly, Order
 from weka_hnb.scorecard.axes import Ruler
 from weka_hnb.scorecard.bins import binned, labelled
@@ -37,9 +37,12 @@ _PAIRS_A_COLUMN = 3
 _MOST_PAIRS = 60
 _SIZES_COMPARED = (5, 10, 20, 30, 45, 60, 90)
 # These keep a fit quick where there are very many columns or classes.
-_MOST_BIN_CELLS = 100_000  # bins times columns times classes
+_MOST_COEFFICIENTS = 100_000  # bins times columns times classes
 _MOST_PAIR_TABLES = 1600  # pairs times classes
+_WIDE = 200  # columns, past which only some are kept
+_ROWS_A_COLUMN, _COLUMNS_OF_A_WIDE_TABLE = 40, (50, 400)
 
+_BESIDE_SETTINGS = ("settings", "positive", "weights_are", "max_table_mb")
 _COPIES = 40  # of the tables, which the optimiser keeps
 
 
@@ -102,12 +105,7 @@ class ScorecardLearner(Learner):
             )
         changed = [name for name, value in self.options().items() if value != self.defaults()[name]]
         for name in changed:
-            if self.settings and name not in (
-                "settings",
-                "positive",
-                "weights_are",
-                "max_table_mb",
-            ):
+            if self.settings and name not in _BESIDE_SETTINGS:
                 raise InputError(
                     f"{argument('settings')} holds every choice; leave out {argument(name)}"
                 )
@@ -158,24 +156,28 @@ class ScorecardLearner(Learner):
             if lines != self.lines and lines <= max(30, 1.5 * self.lines):
                 yield card(lines)
 
+    def checked_schema(self, table: Table, left_out: dict[str, str] | None) -> Schema:
+        """Of a wide table, only the columns that tell most, alone or in pairs."""
+        most = int(np.clip(len(table) / _ROWS_A_COLUMN, *_COLUMNS_OF_A_WIDE_TABLE))
+        width = sum(each.name not in (left_out or ()) for each in table.attributes)
+        if self.selects or width <= max(_WIDE, most):
+            return super().checked_schema(table, left_out)
+        return replace(self, select_top=most).checked_schema(table, left_out)
+
     def schema(self, table: Table, left_out: dict[str, str] | None = None) -> Schema:
-        weight = len(table) if table.weights is None else table.weights.sum()
-        predictors = len(table.attributes) - len(set(left_out or ()) & set(table.names))
-        affordable = _MOST_BIN_CELLS // max(1, predictors * len(table.target.labels))
-        bins = max(_FEWEST_BINS, min(affordable, int(np.clip(1.5 * weight**0.5 + 1e-6, *_BINS))))
         left_out = left_out or {}
-        columns = {
-            each.name: without_markers(each, self.missing)
-            for each in table.attributes
-            if each.name not in left_out
-        }
-        self._check_names(columns, len(table.target.labels))
+        offered = [c for c in table.attributes if left_out.get(c.name) in (None, NOT_SELECTED)]
+        self._check_names({each.name: each for each in offered}, len(table.target.labels))
+        columns = [without_markers(c, self.missing) for c in offered if c.name not in left_out]
+        weight = len(table) if table.weights is None else table.weights.sum()
+        affordable = _MOST_COEFFICIENTS // max(1, len(columns) * len(table.target.labels))
+        bins = max(_FEWEST_BINS, min(affordable, int(np.clip(1.5 * weight**0.5 + 1e-6, *_BINS))))
         cuts, special = self.cuts or {}, self.special or {}
         attributes = tuple(
-            labelled(column, bool(self._directions.get(name)))
-            if column.has_labels
-            else binned(column, table.weights, bins, cuts.get(name), special.get(name, ()))
-            for name, column in columns.items()
+            labelled(c, bool(self._directions.get(c.name)))
+            if c.has_labels
+            else binned(c, table.weights, bins, cuts.get(c.name), special.get(c.name, ()))
+            for c in columns
         )
         schema = Schema(attributes, table.target.name, tuple(table.target.labels), left_out)
         return schema.with_missing(self.missing)

@@ -25,8 +25,9 @@ _RIDGE_OF_A_RULE = 1.0  # so that an effect which bands can carry is left to the
 _LEAST_GAIN = 1.0  # in chi-squared, for one more band of a column that has some
 _FALSE_COLUMNS = 0.025  # the false discovery rate
 _FALSE_RULE = 0.1  # the chance that the best of all pairs passes, if the full scorecard let it in
-# The full scorecard has shrunk each effect, and one cut takes only a part of what is left.
-_KEPT_OF_CHI_SQUARED = 0.7
+# A line's gain over the chi-squared of one plain test. The full scorecard has shrunk each effect,
+# and one cut takes only a part of it; but a screen leaves it only columns that look real.
+_GAIN_RATIO, _GAIN_RATIO_IF_SCREENED = 0.7, 1.2
 _LONGEST_STEP = 8.0  # in log-odds
 _MOVES_A_ROUND = 5
 _RULES_WEIGHED = 24
@@ -65,6 +66,24 @@ class Sample(NamedTuple):
     support: Floats  # as in Pieces
 
 
+class Entry(NamedTuple):
+    """The least gain with which a line may enter, when so many columns were ``tried``."""
+
+    tried: int
+    was_screened: bool
+
+    def of_a_column(self, entered: int) -> float:
+        """Benjamini and Gavrilov's: each column that has entered makes one more the likelier."""
+        return self._critical_value(_FALSE_COLUMNS * (entered + 1) / max(1, self.tried - entered))
+
+    def of_a_rule(self) -> float:
+        return self._critical_value(_FALSE_RULE / max(1, math.comb(self.tried, 2)))
+
+    def _critical_value(self, chance: float) -> float:
+        ratio = _GAIN_RATIO_IF_SCREENED if self.was_screened else _GAIN_RATIO
+        return ratio * NormalDist().inv_cdf(min(chance, 1) / 2) ** 2
+
+
 class Rule(NamedTuple):
     """One line, for the rows that meet a condition on each of two columns."""
 
@@ -89,15 +108,13 @@ class Draft:
         pairs: list[tuple[int, int]],
         most_rules: int,
         sample: Sample,
-        tried: int,
+        entry: Entry,
     ) -> None:
-        """``columns`` are the strongest of so many that were ``tried``."""
         self.bands = [np.zeros(each.count, np.int64) for each in columns]
         self.rules: list[Rule] = []
         self._columns, self._pairs, self._most_rules = columns, pairs, most_rules
         self._chances, self._weights, self._support = sample
-        self._tried = tried
-        self._least_gain_of_a_rule = _critical_value(_FALSE_RULE / max(1, math.comb(tried, 2)))
+        self._entry = entry
         logs = np.log(self._chances @ self._weights + _TINY)
         start = logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
         self._scores = np.repeat(start[:, None], len(self._weights), axis=1)  # (outputs, rows)
@@ -109,9 +126,7 @@ class Draft:
 
     @property
     def _least_gain_of_a_column(self) -> float:
-        """Benjamini and Gavrilov's: each column that has entered makes one more the likelier."""
-        entered = sum(each.any() for each in self.bands)
-        return _critical_value(_FALSE_COLUMNS * (entered + 1) / max(1, self._tried - entered))
+        return self._entry.of_a_column(sum(each.any() for each in self.bands))
 
     def resized(self, lines: int, rounds: int) -> "Draft":
         """Each round goes past the budget and comes back, which undoes poor early choices."""
@@ -191,7 +206,7 @@ class Draft:
         costs = np.array([1 if m.rule or self.bands[m.column].any() else 2 for m in moves])
         is_rule, is_open = np.array([m.rule is not None for m in moves]), np.ones(len(moves), bool)
         needed = np.where(costs == 2, self._least_gain_of_a_column, _LEAST_GAIN)
-        needed[is_rule], enough = self._least_gain_of_a_rule, 0.0
+        needed[is_rule], enough = self._entry.of_a_rule(), 0.0
         for _ in range(_MOVES_A_ROUND):
             is_open &= costs <= most - self.lines
             if len(self.rules) >= self._most_rules:
@@ -292,7 +307,7 @@ class Draft:
                     merges.append((at, a, b))
                     tests.append(by_column[at][b] - by_column[at][a])
                     limits.append((1 + is_last, needed, trend, min(support[a], support[b])))
-            limits += [(1, self._least_gain_of_a_rule, 0, each) for each in rules_support]
+            limits += [(1, self._entry.of_a_rule(), 0, each) for each in rules_support]
             costs, least_gains, trends, supports = np.array(limits).T
             contrasts = np.vstack([*tests, of_rules])
             steps = contrasts @ coefficients
@@ -342,11 +357,6 @@ class Draft:
     def _centred(self, rule: Rule) -> Floats:
         meets = self._meets(rule)
         return (meets - np.average(meets, weights=self._curvature)) * self._curvature
-
-
-def _critical_value(chance: float) -> float:
-    """The gain that a line of noise exceeds with this chance."""
-    return _KEPT_OF_CHI_SQUARED * NormalDist().inv_cdf(min(chance, 1) / 2) ** 2
 
 
 def renumbered(bands: Ints) -> Ints:
