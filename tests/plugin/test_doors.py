@@ -39,7 +39,7 @@ def clean():
         {
             "income": np.where(rng.random(ROWS) < 0.1, np.nan, income),
             "share": rng.integers(10 * is_late, 90) / 100,
-            "visits": leaning(0, 1, 7),
+            "visits": leaning(0.0, 1.0, 7.0),
             "zip": leaning("00501", "02139", "10001"),
             "zone": leaning("APAC", "EU", "NA"),
             "smoker": leaning(None, None, "x"),
