@@ -11,15 +11,14 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Counts, Tally
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.scoring.model import TrainedModel, provenance
-from weka_hnb.table.binning import mean_of
 from weka_hnb.table.limits import check_weights
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.summary import Summary
 from weka_hnb.table.table import Column, Table
 
 # The share of all rows that may be unlike the first batch. A short one is allowed more.
 _LEAST_ALLOWED, _MOST_ALLOWED, _CHANCE_ROWS = 0.05, 0.45, 12
-_TINY = np.finfo(np.float64).tiny
 
 
 def usable_rows(table: Table) -> Table:
@@ -124,7 +123,8 @@ class Batches:
         schema = learner.checked_schema(table, None)
         tally = learner.tally(schema.rows_of(table))
         history = provenance(table.source, len(table))
-        batches = cls(tally, _means(table), FirstBatch.of(table, learner))
+        means = [0 if c.has_labels else Summary.of(c, table.weights).mean for c in table.attributes]
+        batches = cls(tally, np.array(means, np.float64), FirstBatch.of(table, learner))
         return model_of_tally(learner, schema, tally, history), batches
 
     def plus(
@@ -138,18 +138,20 @@ class Batches:
         learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
         rows, rows_so_far = schema.rows_of(table), model.provenance["rows"] + len(table)
         first = first and first.followed_by(table, rows.classes, rows_so_far)
-        batch = learner.tally(rows)
         changes = np.array(
             [a.gap_is_value - b.gap_is_value for a, b in zip(grown, before, strict=True)]
         )
         ticked, unticked = (np.flatnonzero(changes == change).tolist() for change in (1, -1))
-        tally = self.tally.widened(schema.sizes, ticked, unticked) + batch
-        # By shares, since sums could overflow.
-        share = batch.known_weights() / np.maximum(tally.known_weights(), _TINY)
-        means = self.means * (1 - share) + _means(table) * share
-        history = provenance(table.source, rows_so_far)
-        model = model_of_tally(learner, _refilled(schema, tally, means), tally, history)
-        return model, Batches(tally, means, first)
+        earlier = self.tally.widened(schema.sizes, ticked, unticked)
+        weights, summaries = earlier.known_weights(), []
+        for at, (attribute, column) in enumerate(zip(grown, table.attributes, strict=True)):
+            by_label = dict(zip(attribute.labels, earlier.value_weights(at), strict=False))
+            so_far = Summary(by_label, weights[at], self.means[at])
+            summaries.append(so_far + Summary.of(column, table.weights))
+        schema = replace(schema, attributes=tuple(map(Attribute.filled, grown, summaries)))
+        tally = earlier + learner.tally(rows)
+        model = model_of_tally(learner, schema, tally, provenance(table.source, rows_so_far))
+        return model, Batches(tally, np.array([each.mean for each in summaries]), first)
 
     def to_plain(self) -> dict[str, Any]:
         """For pickles, which every later release must open."""
@@ -166,16 +168,6 @@ class Batches:
         return cls(tally, stored["means"], first and FirstBatch(**first))
 
 
-def _means(table: Table) -> Floats:
-    def mean(column: Column) -> float:
-        values, weights = column.values, table.weights
-        if not (known := np.isfinite(values)).all():
-            values, weights = values[known], None if weights is None else weights[known]
-        return mean_of(values, weights) if len(values) else 0.0
-
-    return np.array([0.0 if column.has_labels else mean(column) for column in table.attributes])
-
-
 def _grown(attribute: Attribute, column: Column, had_gaps: bool, was_constant: bool) -> Attribute:
     """With a batch's new labels. It is ticked or blank while it has one value, and gaps."""
     places = match(column.labels, attribute.labels)
@@ -184,15 +176,3 @@ def _grown(attribute: Attribute, column: Column, had_gaps: bool, was_constant: b
     has_gaps = attribute.gap_is_value or had_gaps or column.gaps.any()
     is_ticked = has_gaps and (was_constant or len(labels) == 1)
     return replace(attribute, labels=labels, gap_is_value=bool(is_ticked))
-
-
-def _refilled(schema: Schema, tally: Tally, means: Floats) -> Schema:
-    def refilled(place: int, old: Attribute) -> Attribute:
-        weights = tally.value_weights(place)
-        if old.kind == "nominal":
-            new = Attribute.nominal(old.name, old.labels, weights[: len(old.labels)])
-        else:
-            new = Attribute.binned(old.name, old.kind, np.array(old.cuts), means[place])
-        return replace(old, fill=new.fill)
-
-    return replace(schema, attributes=tuple(map(refilled, range(len(means)), schema.attributes)))

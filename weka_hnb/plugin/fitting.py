@@ -28,6 +28,7 @@ from weka_hnb.scoring.shapes import Product
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.methods import Method
 from weka_hnb.selection.ranking import best_first
+from weka_hnb.table.limits import check_weights
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
 
@@ -41,8 +42,7 @@ def answer(request: Message) -> Message:
     start = time.process_time()
     try:
         weights = request["weights"].astype(np.float64)
-        if not (np.isfinite(weights) & (weights >= 0)).all():
-            raise InputError("row weights must be finite and not negative")
+        check_weights(weights, lambda row: f"the weight of row {row + 1}")
         columns = tuple(map(_column, request["columns"]))
         table = usable_rows(
             Table("the data", columns, weights=None if (weights == 1).all() else weights)

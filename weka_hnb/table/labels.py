@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import GAP
+from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.table.matching import clean
 from weka_hnb.table.table import Column
 
@@ -76,8 +77,8 @@ def without_markers(column: Column, markers: Sequence[str]) -> Column:
     return replace(column, values=np.where(is_marked, np.nan, column.values))
 
 
-def label_counts(column: Column) -> NDArray[np.intp]:
-    return np.bincount(np.add(column.values, 1, dtype=np.intp), None, len(column.labels) + 1)[1:]
+def label_counts(column: Column, weights: Floats | None = None) -> NDArray[Any]:
+    return np.bincount(np.add(column.values, 1, dtype=np.intp), weights, len(column.labels) + 1)[1:]
 
 
 def label_rows(column: Column) -> dict[str, int]:

@@ -10,6 +10,7 @@ from weka_hnb.table.matching import fold_loosely, is_marker, truth, without_frac
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _MOST_STRAY_SHARE = 0.1
+_LEAST_USUAL = 3  # rows of a spelling, beside which one row of another is a slip
 _MOST_LABELS_TO_COMPARE = 10_000
 _LONGEST_ABBREVIATION = 4
 
@@ -50,7 +51,8 @@ def spelling_renames(rows: Mapping[str, int], is_class: bool) -> Renames:
     for group in groups:
         usual = max(group, key=rows.__getitem__)
         others = [label for label in group if label != usual]
-        if is_class or sum(rows[label] for label in others) <= _MOST_STRAY_SHARE * rows[usual]:
+        most_strays = max(1, _MOST_STRAY_SHARE * rows[usual]) if rows[usual] >= _LEAST_USUAL else 0
+        if is_class or sum(rows[label] for label in others) <= most_strays:
             renames |= dict.fromkeys(others, usual)
     return renames
 

@@ -20,12 +20,14 @@ from weka_hnb.table.binning import (
     Binning,
     bin_codes,
     cut_points,
+    equal_width_cuts,
     mean_of,
     rows_for_auto,
 )
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.labels import POOLED, is_ticked_or_blank, marked, numbers_among
 from weka_hnb.table.matching import BLANKS, LabelMatcher, clean, is_marker, listed, match_names
+from weka_hnb.table.summary import Summary
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling, Table
 from weka_hnb.table.values import EXACT_WHOLE_FLOATS, as_typed, is_gap, label_text
 
@@ -48,20 +50,22 @@ class Attribute:
     special: tuple[float, ...] = ()  # numbers that are codes; each has a code after the bins
     missing: tuple[str, ...] = ()  # the training table's own markers for a gap
 
-    @classmethod
-    def nominal(cls, name: str, labels: Sequence[str], label_weights: Floats) -> "Attribute":
+    def filled(self, summary: Summary) -> "Attribute":
+        """With the summary's mean or mode to fill gaps, and its new labels after the old."""
+        if self.kind != "nominal":
+            # A mean that lies on a cut point must not change bins with the order of summation.
+            rounding = 1e-13 * (max(map(abs, self.cuts), default=0) or 1.0)
+            return replace(self, fill=bisect_left(self.cuts, summary.mean - rounding))
+        weights = dict.fromkeys(self.labels, 0.0)
+        for label, weight in sorted(summary.by_label.items()):
+            place = self.matcher.place(label)
+            own = label if place == GAP else self.labels[place]
+            weights[own] = weights.get(own, 0) + weight
+        heaviest = max(weights.values(), default=0) * (1 - 1e-12)
         # Tied modes go by their text, so that the order of declaration changes no score.
-        heaviest = np.flatnonzero(label_weights >= label_weights.max(initial=0) * (1 - 1e-12))
-        mode = min(heaviest.tolist(), key=labels.__getitem__) if len(labels) else 0
-        fill = labels.index(POOLED) if POOLED in labels else mode
-        return cls(name, "nominal", labels=tuple(labels), fill=fill)
-
-    @classmethod
-    def binned(cls, name: str, kind: Kind, cuts: Floats, mean: float) -> "Attribute":
-        # A mean that lies on a cut point must not change bins with the order of summation.
-        rounding = 1e-13 * (np.abs(cuts).max(initial=0) or 1.0)
-        fill = int(np.searchsorted(cuts, mean - rounding))
-        return cls(name, kind, cuts=tuple(cuts.tolist()), fill=fill)
+        modes = [POOLED] if POOLED in weights else [x for x in weights if weights[x] >= heaviest]
+        labels = tuple(weights)
+        return replace(self, labels=labels, fill=labels.index(min(modes)) if modes else 0)
 
     @property
     def size(self) -> int:
@@ -162,13 +166,20 @@ class Schema:
         fitted: dict[Column, Attribute] = {}
 
         def fit(column: Column) -> None:
-            fitted[column] = (
-                _nominal(column, table.weights)
-                if column.has_labels
-                else _binned(column, table, binning, bins, impute, sample)
-            )
-            if is_ticked_or_blank(column):
-                fitted[column] = replace(fitted[column], gap_is_value=True)
+            summary, cuts = Summary.of(column, table.weights), np.empty(0)
+            if summary.weight and binning == "equal-width":
+                cuts = equal_width_cuts(summary.low, summary.high, bins)
+            elif summary.weight:
+                cuts = _cuts(column, table, binning, bins, impute, sample)
+            fitted[column] = Attribute(
+                column.name,
+                "nominal" if column.has_labels else column.kind,
+                tuple(column.labels),
+                tuple(cuts.tolist()),
+                ordered=column.ordered,
+                gap_is_value=is_ticked_or_blank(column),
+                spelling=column.spelling,
+            ).filled(summary)
 
         spread(fit, columns, len(table) * len(columns))
         attributes = tuple(fitted[column] for column in columns)
@@ -298,34 +309,21 @@ class Schema:
         return [(each.name, each.cuts, *each.shortcut, each) for each in self.attributes]
 
 
-def _nominal(column: Column, weights: Floats | None) -> Attribute:
-    tally = np.bincount(np.add(column.values, 1, dtype=np.intp), weights, len(column.labels) + 1)
-    attribute = Attribute.nominal(column.name, column.labels, tally[1:].astype(np.float64))
-    return replace(attribute, ordered=column.ordered)
-
-
-def _binned(
+def _cuts(
     column: Column, table: Table, binning: Binning, bins: int, impute: bool, sample: Ints | slice
-) -> Attribute:
-    """The cuts come from the rows of ``sample``."""
-    values, known = column.values, np.isfinite(column.values)
-    if not known.any():
-        return Attribute(column.name, column.kind)
-    rows = slice(None) if known.all() else known
-    mean = mean_of(values[rows], None if table.weights is None else table.weights[rows])
-    weights = np.broadcast_to(1.0, len(table)) if table.weights is None else table.weights
-    values, known, weights = values[sample], known[sample], weights[sample]
-    classes = table.target.values[sample]
-    if binning != "equal-width" and impute and known.any() and not known.all():
+) -> Floats:
+    """From the rows of ``sample``."""
+    values, classes = column.values[sample], table.target.values[sample]
+    weights = np.broadcast_to(1.0, len(values)) if table.weights is None else table.weights[sample]
+    known = np.isfinite(values)
+    if impute and known.any() and not known.all():
         # Weka fills the gaps before it bins. The mean then stands among the values, so not even
         # its last bit may depend on the order of the rows.
         distinct, places = np.unique(values[known], return_inverse=True)
-        mean = mean_of(distinct, np.bincount(places, weights[known]))
-        values = np.where(known, values, mean)
+        values = np.where(known, values, mean_of(distinct, np.bincount(places, weights[known])))
     elif not known.all():
         values, classes, weights = values[known], classes[known], weights[known]
-    cuts = cut_points(binning, bins, values, classes, weights)
-    return replace(Attribute.binned(column.name, column.kind, cuts, mean), spelling=column.spelling)
+    return cut_points(binning, bins, values, classes, weights)
 
 
 def _is_sound(read: Attribute, stored: dict[str, Any]) -> bool:
