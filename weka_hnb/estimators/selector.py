@@ -18,7 +18,7 @@ from weka_hnb.estimators.targets import checked_weights, class_name, distinct_cl
 from weka_hnb.learners.curves import curve
 from weka_hnb.learners.hnb import HNBLearner
 from weka_hnb.selection.choice import Choice
-from weka_hnb.selection.matrix import Matrix, stacked
+from weka_hnb.selection.matrix import Matrix, stacked, with_blanks_as_values
 from weka_hnb.selection.methods import DEFAULT
 from weka_hnb.table.frames import is_frame
 from weka_hnb.table.table import Column
@@ -89,7 +89,8 @@ class Selector(SelectorMixin, BaseEstimator):
         are_numbers = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
         if issparse(X) or (are_numbers and self.categorical_features is None):
             values = check_array(X, accept_sparse="csc", ensure_all_finite="allow-nan").T
-            names, labels = [f"x{at}" for at in range(values.shape[0])], {}
+            names = [f"x{at}" for at in range(values.shape[0])]
+            values, labels = (values, {}) if issparse(X) else with_blanks_as_values(values, {})
         else:
             features = Features(X)
             columns = features.typed(features.categorical(self.categorical_features))

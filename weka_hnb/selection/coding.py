@@ -1,4 +1,4 @@
-"""Numbers cut into bins, and every column counted against one other variable in a single pass."""
+"""Every column counted against one other variable, in a single pass."""
 
 from functools import cached_property
 
@@ -7,13 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.compiled import Kernel
-from weka_hnb.core.threads import spread
-from weka_hnb.selection.matrix import Matrix
 
 Codes = NDArray[np.int32]  # (columns, rows)
 
-_BLOCK_CELLS = 1 << 16
-_FEW_VALUES = 5  # a column with no more is not cut
 _TINY = 1e-300
 
 
@@ -52,14 +48,6 @@ class Coded:
     def entropy_of(self, counts: Floats) -> float:
         """That of one table."""
         return np.log2(self.total) - n_log_n(counts).sum() / self.total
-
-    @cached_property
-    def own_counts(self) -> Floats:
-        return self.counts(np.zeros(len(self.weights), np.int64))[0]
-
-    @cached_property
-    def own_entropy(self) -> Floats:
-        return self.entropy(self.own_counts)
 
     @cached_property
     def _uncommon(self) -> tuple[NDArray[np.integer], ...]:
@@ -114,112 +102,3 @@ def _count(
             for value in range(start, np.uint64(end)):
                 rest -= counts[code, value]
             counts[code, starts[j] + modes[j]] = max(rest, 0.0)
-
-
-def coded(matrix: Matrix, bins: int | None = None) -> Coded:
-    """Numbers are cut into bins of equal weight, or for None as Weka's evaluators cut them."""
-    codes = np.zeros((matrix.width, len(matrix)), np.int32)
-    has_gaps = np.empty(matrix.width, np.bool_)
-    has_labels, classes, weights = matrix.label_counts > 0, matrix.classes, matrix.weights
-    step = 1 + _BLOCK_CELLS // len(matrix)
-    counts = np.arange(len(matrix) + 1.0 if (weights == 1).all() else 0)
-    n_ln_n = counts * np.log(np.maximum(counts, 1))
-
-    def cut(first: int) -> None:
-        block = slice(first, first + step)
-        values, own = matrix.dense(block), codes[block]
-        gaps, order = np.isnan(values), values.argsort(axis=1)
-        known = len(matrix) - np.count_nonzero(gaps, axis=1)
-        if bins is None:
-            _cut_by_mdl(own, values, order, known, weights, classes, n_ln_n)
-        else:
-            _cut_evenly(own, values, order, known, weights, bins)
-        own[has_labels[block]] = np.nan_to_num(values[has_labels[block]])
-        has_gaps[block] = known < len(matrix)
-        np.copyto(own, own.max(axis=1, keepdims=True) + 1, where=gaps)
-
-    spread(cut, range(0, matrix.width, step), 10 * codes.size)
-    return Coded(codes, weights, has_gaps)
-
-
-@Kernel
-def _cut_evenly(
-    codes: Codes, values: Floats, order: Ints, known: Ints, weights: Floats, bins: int
-) -> None:
-    """Equal values go together, to the bin in which the middle of their weight lies."""
-    ends, below = np.zeros(len(weights) + 1, np.int64), np.zeros(len(weights) + 1)
-    for j in range(len(codes)):
-        column, rows = values[j], order[j].view(np.uint64)
-        distinct, total = 0, 0.0
-        for at in range(known[j]):
-            distinct += at == 0 or column[rows[at]] > column[rows[at - 1]]
-            total += weights[rows[at]]
-            ends[distinct], below[distinct] = at + 1, total
-        code, last = -1, -1
-        for value in range(distinct):
-            middle = (below[value] + below[value + 1]) / 2
-            place = value if distinct <= _FEW_VALUES else int(bins * middle / total)
-            code, last = code + (place > last), place
-            for at in range(ends[value], ends[value + 1]):
-                codes[j, rows[at]] = code
-
-
-@Kernel
-def _cut_by_mdl(
-    codes: Codes,
-    values: Floats,
-    order: Ints,
-    known: Ints,
-    weights: Floats,
-    classes: Ints,
-    n_ln_n: Floats,
-) -> None:
-    """Fayyad and Irani's splits, charging for a choice among the distinct values.
-
-    Entropies are summed in Weka's order, so that a tie between two splits falls the same way.
-    """
-    k = classes.max() + 1
-    sides, best = np.empty((2, k + 1)), np.empty((2, k + 1))  # each class's weight, then their sum
-    for j in range(len(codes)):
-        column, rows = values[j], order[j].view(np.uint64)
-        spans, code = [(0, known[j])], 0
-        while spans:
-            first, end = spans.pop()
-            sides[:] = 0.0
-            for row in rows[first:end]:
-                sides[1, classes[row]] += weights[row]
-                sides[1, k] += weights[row]
-            total, before, least, split, candidates = sides[1, k], 0.0, np.inf, first, -1
-            for at in range(first, end):
-                row = rows[at]
-                if at == first or column[rows[at - 1]] < column[row]:
-                    logs = 0.0
-                    for side in range(2):
-                        for c in range(k + 1):
-                            n = sides[side, c]
-                            term = (
-                                n_ln_n[np.uint32(n)] if len(n_ln_n) else n * np.log(max(n, _TINY))
-                            )
-                            logs += term if c < k else -term
-                    entropy, candidates = -logs / (total * np.log(2.0)), candidates + 1
-                    before = entropy if at == first else before
-                    if entropy < least:
-                        least, split = entropy, at
-                        for c in range(k + 1):
-                            best[0, c], best[1, c] = sides[0, c], sides[1, c]
-                for c in (classes[row], k):
-                    sides[0, c] += weights[row]
-                    sides[1, c] -= weights[row]
-            if split > first:
-                present = (sides[0, :k] > 0).sum()
-                delta = np.log2(3.0**present - 2) - present * before
-                for side in range(2):
-                    shares = best[side, :k][best[side, :k] > 0] / best[side, k]
-                    delta -= len(shares) * (shares * np.log2(shares)).sum()
-                if before - least > (np.log2(candidates) + delta) / total:
-                    spans.append((split, end))
-                    spans.append((first, split))
-                    continue
-            for row in rows[first:end]:
-                codes[j, row] = code
-            code += 1

@@ -9,27 +9,65 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
-from weka_hnb.selection.coding import Coded, coded
+from weka_hnb.selection.bins import coded
+from weka_hnb.selection.coding import Coded
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.ranking import Ranking
 
 _TIED = 1e-12
+_MANY_ROWS = 5_000
 
 
 class Information:
-    """In bits, for every X. With no S, the conditional and the joint information are I(X; C)."""
+    """In bits, for every X. With no S, all but ``shared`` measure I(X; C)."""
 
     def __init__(self, columns: Coded, classes: Ints, place: int | None = None) -> None:
         given = np.zeros_like(classes) if place is None else columns.codes[place]
-        given = np.unique(given, return_inverse=True)[1]
-        shape = given.max() + 1, classes.max() + 1
-        xsc = columns.counts(given * shape[1] + classes, shape[0] * shape[1]).reshape(*shape, -1)
-        sc = xsc[..., : columns.sizes[0]].sum(axis=-1)
-        h_xs, h_xsc = columns.entropy(xsc.sum(axis=1)), columns.entropy(xsc)
-        h_s, h_c, h_sc = map(columns.entropy_of, (sc.sum(axis=1), sc.sum(axis=0), sc))
-        self.conditional = h_xs + h_sc - h_xsc - h_s  # I(X; C | S)
-        self.joint = h_xs + h_c - h_xsc  # I(X, S; C)
-        self.shared = columns.own_entropy + h_s - h_xs  # I(X; S)
+        given, k = np.unique(given, return_inverse=True)[1], classes.max() + 1
+        counts = columns.counts(given * k + classes, (given.max() + 1) * k)
+        self._columns, self._h, self._h_of = columns, columns.entropy, columns.entropy_of
+        # Both have the axes S, C and X's values.
+        self._xsc = counts.reshape(-1, k, counts.shape[-1])
+        self._sc = self._xsc[..., : columns.sizes[0]].sum(axis=-1, keepdims=True)
+
+    def joint(self) -> Floats:
+        """I(X, S; C) = H(X, S) + H(C) - H(X, S, C)."""
+        return self._h(self._xsc.sum(1)) + self._h_of(self._sc.sum(0)) - self._h(self._xsc)
+
+    def conditional(self) -> Floats:
+        """I(X; C | S) = I(X, S; C) - I(S; C)."""
+        h_s, h_c, h_sc = map(self._h_of, (self._sc.sum(1), self._sc.sum(0), self._sc))
+        return self.joint() - (h_s + h_c - h_sc)
+
+    def shared(self) -> Floats:
+        """I(X; S) = H(X) + H(S) - H(X, S)."""
+        xs = self._xsc.sum(1)
+        return self._h(xs.sum(0)) + self._h_of(self._sc.sum(1)) - self._h(xs)
+
+    def held_out(self) -> Floats:
+        """I(X; C | S) as the mean of log P(c | x, s) / P(c | s), with each row left out of P.
+
+        Counts alone flatter a column of many values, and more so the fewer the rows.
+        """
+        given_s = _left_out(self._sc, self._sc.sum(0) / self._columns.total + _TIED)
+        gains = self._xsc * np.log2(_left_out(self._xsc, given_s) / given_s)
+        return self._columns.sums(gains.sum(axis=(0, 1))) / self._columns.total
+
+    def spared(self) -> Floats:
+        """Of the loss that holding rows out costs any X, the part that a copy of S escapes.
+
+        That loss is a nat for each degree of freedom, as in AIC, and a copy leaves cells empty.
+        """
+        values, classes, _ = self._sc.shape
+        freedom = (self._columns.sizes - 1) * values * (classes - 1)
+        copied = self.shared() / np.maximum(self._h(self._xsc.sum(axis=(0, 1))), _TIED)
+        return copied * freedom / (np.log(2) * self._columns.total)
+
+
+def _left_out(counts: Floats, prior: Floats) -> Floats:
+    """The m-estimate of a row's own class from the other rows, with m the number of classes."""
+    m, others = counts.shape[1], np.maximum(counts.sum(1, keepdims=True) - 1, 0)
+    return (np.maximum(counts - 1, 0) + m * prior) / (others + m)
 
 
 # The merits after one more step, from those before, I(X; C), the news of S and the number taken.
@@ -38,28 +76,33 @@ Criterion = Callable[[Floats, Floats, Information, int], Floats]
 
 def mrmr(merits: Floats, relevance: Floats, news: Information, taken: int) -> Floats:
     """I(X; C) less the mean of I(X; S) (Peng, Long and Ding, 2005)."""
-    return merits + (relevance - news.shared - merits) / taken
+    return merits + (relevance - news.shared() - merits) / taken
 
 
 def jmi(merits: Floats, relevance: Floats, news: Information, taken: int) -> Floats:
     """The mean of I(X, S; C) (Yang and Moody, 1999)."""
-    return merits + (news.joint - merits) / taken
+    return merits + (news.joint() - merits) / taken
 
 
 def cmim(merits: Floats, relevance: Floats, news: Information, taken: int) -> Floats:
     """The least of I(X; C) and every I(X; C | S) (Fleuret, 2004)."""
-    return np.minimum(merits, news.conditional)
+    return np.minimum(merits, news.conditional())
+
+
+def held_out_cmim(merits: Floats, relevance: Floats, news: Information, taken: int) -> Floats:
+    """The least held-out I(X; C | S). A column may tell more beside the others than alone."""
+    return np.minimum(merits if taken > 1 else np.inf, news.held_out() - news.spared())
 
 
 def greedy(criterion: Criterion, matrix: Matrix) -> Ranking:
     columns = evenly_coded(matrix)
-    merits = Information(columns, matrix.classes).joint
+    merits = Information(columns, matrix.classes).joint()
     return Ranking(merits, search(criterion, columns, matrix.classes, merits))
 
 
 def evenly_coded(matrix: Matrix) -> Coded:
-    """With as many bins as the rows can fill in a table of two columns and the class."""
-    return coded(matrix, 3 if matrix.weights.sum() < 300 else 5)
+    """Few bins, since the rows must fill a table of two columns and the class."""
+    return coded(matrix, 4 if matrix.weights.sum() < _MANY_ROWS else 8)
 
 
 def search(criterion: Criterion, columns: Coded, classes: Ints, merits: Floats) -> Iterator[int]:

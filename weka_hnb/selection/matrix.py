@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.table.table import Column, Table
 
+Labels = Mapping[int, Sequence[str]]  # of the columns that have any, by place
+
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
@@ -17,7 +19,7 @@ class Matrix:
 
     values: Any  # (columns, rows), dense or sparse: numbers or label codes, with NaN for a gap
     names: Sequence[str]
-    labels: Mapping[int, Sequence[str]]  # of the columns that have any, by place
+    labels: Labels
     target: Column
     weights: Floats
     groups: Ints | None = None  # the rows of one group stay in one fold
@@ -56,9 +58,10 @@ class Matrix:
         return counts
 
     def dense(self, places: Ints | slice = slice(None)) -> Floats:
+        """A copy of those columns."""
         chosen = self.values[places]
         is_sparse = not isinstance(chosen, np.ndarray)
-        return np.ascontiguousarray(chosen.toarray() if is_sparse else chosen, np.float64)
+        return np.array(chosen.toarray() if is_sparse else chosen, np.float64, order="C")
 
     def take(self, rows: NDArray[Any]) -> "Matrix":
         return replace(
@@ -95,11 +98,21 @@ class Matrix:
         return Table("the selected columns", (*columns, self.target), weights=self.weights)
 
 
-def stacked(columns: Sequence[Column]) -> tuple[Floats, dict[int, Sequence[str]]]:
+def stacked(columns: Sequence[Column]) -> tuple[Floats, Labels]:
     """The values and the labels, as a Matrix holds them."""
     values = np.array([column.values for column in columns], np.float64)
     labels = {at: column.labels for at, column in enumerate(columns) if column.has_labels}
     codes = values[list(labels)]
     values[list(labels)] = np.where(codes == GAP, np.nan, codes)
     values[np.isinf(values)] = np.nan
-    return values, labels
+    return with_blanks_as_values(values, labels)
+
+
+def with_blanks_as_values(values: Floats, labels: Labels) -> tuple[Floats, Labels]:
+    """A column that holds one mark or nothing has two values, and no gaps."""
+    gappy = np.flatnonzero(np.isnan(values.sum(axis=1)))
+    has_one = np.fmin.reduce(values[gappy], axis=1) == np.fmax.reduce(values[gappy], axis=1)
+    if ticked := [at for at in gappy[has_one].tolist() if len(labels.get(at, ())) < 2]:
+        values = values.copy()
+        values[ticked] = np.isnan(values[ticked])
+    return values, {**labels, **dict.fromkeys(ticked, ("ticked", "blank"))}

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats
-from weka_hnb.selection.coding import Coded, coded, n_log_n
+from weka_hnb.selection.bins import coded
+from weka_hnb.selection.coding import Coded, n_log_n
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.ranking import Ranking
 

@@ -6,31 +6,37 @@ column is first joined to its best partner, if their interaction is beyond chanc
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import chdtri
 
 from weka_hnb.core.arrays import Ints
 from weka_hnb.selection.coding import Coded
-from weka_hnb.selection.greedy import Information, cmim, evenly_coded, search
+from weka_hnb.selection.greedy import Information, evenly_coded, held_out_cmim, search
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.ranking import Ranking, best_first
 
-_MOST_CANDIDATES = 3_000
+_MOST_CANDIDATES = 2_000
 _LEVEL = 0.05  # the chance of any false pair, among all that could be formed
 
 
 def cmim_with_pairs(matrix: Matrix) -> Ranking:
+    if (matrix.weights % 1).any():  # no counts, so each row is one case
+        matrix = replace(matrix, weights=matrix.weights / matrix.weights.mean())
     every, classes = evenly_coded(matrix), matrix.classes
-    merits = Information(every, classes).joint
+    merits = Information(every, classes).held_out()
     candidates, rest = np.split(best_first(merits), [_MOST_CANDIDATES])
     columns = Coded(every.codes[candidates], every.weights)
     partners = _partners(columns, classes)
     joined = _joined(columns, partners)
 
     def order() -> Iterator[int]:
-        scores, is_open = Information(joined, classes).joint, np.ones(len(candidates), np.bool_)
-        for best in search(cmim, joined, classes, scores):
+        scores, is_open = (
+            Information(joined, classes).held_out(),
+            np.ones(len(candidates), np.bool_),
+        )
+        for best in search(held_out_cmim, joined, classes, scores):
             merits[candidates[is_open]] = scores[is_open]
             for member in (best, partners[best]):
                 if is_open[member]:
@@ -44,8 +50,8 @@ def cmim_with_pairs(matrix: Matrix) -> Ranking:
 def _partners(columns: Coded, classes: Ints) -> Ints:
     """For each column its likeliest partner if a G-test confirms it, and else itself."""
     partners, width = _likeliest_partners(columns, classes), len(columns.sizes)
-    alone = Information(columns, classes).joint
-    interaction = Information(_joined(columns, partners), classes).joint - alone - alone[partners]
+    alone = Information(columns, classes).joint()
+    interaction = Information(_joined(columns, partners), classes).joint() - alone - alone[partners]
     freedom = (columns.sizes - 1) * (columns.sizes[partners] - 1) * (len(np.unique(classes)) - 1)
     critical = chdtri(np.maximum(freedom, 1), _LEVEL / max(1, math.comb(width, 2)))
     g = 2 * columns.total * math.log(2) * interaction

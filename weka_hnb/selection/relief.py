@@ -18,7 +18,7 @@ from weka_hnb.selection.ranking import Ranking
 
 _NEIGHBOURS = 10
 _MOST_COMPARISONS = 10**11  # rows x rows x columns
-_BLOCK_ROWS, _TILE_ROWS, _TILE_WIDTH = 512, 16, 256
+_BLOCK_ROWS, _TILE_ROWS, _TILE_WIDTH = 256, 16, 512
 
 
 def relieff(matrix: Matrix) -> Ranking:
@@ -27,7 +27,7 @@ def relieff(matrix: Matrix) -> Ranking:
     if len(matrix) > most:
         note(f"ReliefF compares a random sample of {most:,} of the {len(matrix):,} rows")
         matrix = matrix.sample(most)
-    values, from_gap, has_gaps = _scaled(matrix)
+    values, from_gap, is_plain = _scaled(matrix)
     classes, n = matrix.classes, len(matrix)
     nearest = np.full((n, matrix.n_classes, _NEIGHBOURS), -1)
     nearest_distances = np.full(nearest.shape, np.inf)
@@ -37,7 +37,7 @@ def relieff(matrix: Matrix) -> Ranking:
         distances = np.zeros((min(_BLOCK_ROWS, n - first), min(first + _BLOCK_ROWS, n)))
 
         def measure(at: int) -> None:
-            _add_distances(distances[at : at + _TILE_ROWS], first + at, values, from_gap, has_gaps)
+            _add_distances(distances[at : at + _TILE_ROWS], first + at, values, from_gap, is_plain)
 
         spread(measure, range(0, len(distances), _TILE_ROWS), distances.size * len(values))
         _keep_nearest(nearest, nearest_distances, distances, first, classes)
@@ -56,40 +56,49 @@ def relieff(matrix: Matrix) -> Ranking:
 
 
 def _scaled(matrix: Matrix) -> tuple[Floats, Floats, NDArray[np.bool_]]:
-    """Numbers from 0 to 1, each cell's difference from a gap, and which columns have gaps."""
+    """Numbers from 0 to 1, each cell's difference from a gap, and which are gapless numbers."""
     values, labels = matrix.dense(), matrix.label_counts[:, None]
-    low = np.fmin.reduce(values, axis=1, keepdims=True)
-    span = np.fmax.reduce(values, axis=1, keepdims=True) - low
-    values = (values - low) / np.where((span > 0) & (labels == 0), span, 1)
-    has_gaps = np.isnan(values).any(axis=1)
-    if not has_gaps.any():
-        return values, values, has_gaps
-    farthest = np.nan_to_num(np.maximum(values, 1 - values), nan=1)
-    return values, np.where(labels, 1 - 1 / np.maximum(labels, 1), farthest), has_gaps
+    values -= np.fmin.reduce(values, axis=1, keepdims=True)
+    span = np.fmax.reduce(values, axis=1, keepdims=True)
+    values /= np.where((span > 0) & (labels == 0), span, 1)
+    has_gaps, from_gap = np.isnan(values.sum(axis=1)), values
+    if has_gaps.any():
+        farthest = np.nan_to_num(np.maximum(values, 1 - values), nan=1)
+        from_gap = np.where(labels, 1 - 1 / np.maximum(labels, 1), farthest)
+    return values, from_gap, ~has_gaps & (matrix.label_counts == 0)
 
 
 @Kernel
 def _add_distances(
-    distances: Floats, first: int, values: Floats, from_gap: Floats, has_gaps: NDArray[np.bool_]
+    distances: Floats, first: int, values: Floats, from_gap: Floats, is_plain: NDArray[np.bool_]
 ) -> None:
     """Column after column, as Weka adds them, since the last bit decides between equal rows."""
-    for start in range(0, first + len(distances), _TILE_WIDTH):
-        tile = slice(start, min(start + _TILE_WIDTH, first + len(distances)))
-        for j in range(len(values)):
-            others, theirs = values[j, tile], from_gap[j, tile]
+    end = first + len(distances)
+    for start in range(0, end, _TILE_WIDTH):
+        others = range(np.uint64(start), np.uint64(min(start + _TILE_WIDTH, end)))
+        j = 0
+        while j < len(values):
+            by_four = is_plain[j : j + 4].sum() == 4  # which spares three in four writes
             for i in range(len(distances)):
-                own, sums = values[j, first + i], distances[i, tile]
-                if np.isnan(own):
-                    sums += theirs
-                elif has_gaps[j]:
-                    for r in range(len(sums)):
-                        is_gap = np.isnan(others[r])
-                        sums[r] += (
-                            from_gap[j, first + i] if is_gap else min(abs(own - others[r]), 1)
-                        )
+                row, own = first + i, values[j, first + i]
+                if by_four:
+                    second, third, fourth = (
+                        values[j + 1, row],
+                        values[j + 2, row],
+                        values[j + 3, row],
+                    )
+                    for r in others:
+                        total = distances[i, r] + abs(own - values[j, r])
+                        total += abs(second - values[j + 1, r])
+                        total += abs(third - values[j + 2, r])
+                        distances[i, r] = total + abs(fourth - values[j + 3, r])
                 else:
-                    for r in range(len(sums)):
-                        sums[r] += min(abs(own - others[r]), 1.0)
+                    own_from_gap = from_gap[j, row]
+                    for r in others:
+                        gap = from_gap[j, r] if np.isnan(own) else own_from_gap
+                        difference = abs(own - values[j, r])
+                        distances[i, r] += gap if np.isnan(difference) else min(difference, 1.0)
+            j += 4 if by_four else 1
 
 
 @Kernel

@@ -19,8 +19,8 @@ from weka_hnb.learners.curves import curve
 from weka_hnb.learners.learner import Learner
 from weka_hnb.registry import parse_learner
 from weka_hnb.render.result import PathLike, files_among
+from weka_hnb.selection.bins import coded
 from weka_hnb.selection.choice import Choice
-from weka_hnb.selection.coding import coded
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.result import Evidence, Ranks, Selection, check_table_or_page
 from weka_hnb.selection.validation import FOLDS, SIZES, CrossValidation, scores_along, sizes_up_to

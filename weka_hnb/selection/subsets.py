@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from weka_hnb.core.arrays import Floats
-from weka_hnb.selection.coding import coded
+from weka_hnb.selection.bins import coded
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.merits import Contingency
 from weka_hnb.selection.ranking import Ranking, best_first

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.evaluation.discrimination import auc, auc_influence
-from weka_hnb.selection.coding import coded
+from weka_hnb.selection.bins import coded
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.methods import Method
 from weka_hnb.table.table import Table
@@ -22,7 +22,7 @@ SIZES = (*range(1, 13), 14, 16, 20, 25, 30, 40, 50, 70, 100)
 _MOST_ROWS = 20_000
 _COLUMNS_COMPARED = 200  # in looking for copied rows
 # In standard errors. The best of many sizes, each chosen on the other folds' rows, strays far.
-_ABOVE_CHANCE, _BELOW_BEST = 2.8, 1.0
+_ABOVE_CHANCE = 2.8
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,10 @@ class Area:
     @classmethod
     def of(cls, log_scores: Floats, matrix: Matrix) -> "Area":
         values, influences = [], []
-        rows = np.bincount(matrix.classes)
-        judged = np.flatnonzero(rows >= min(FOLDS, np.sort(rows)[-2]))  # a stray class is noise
-        for positive in judged[1:] if np.count_nonzero(rows) == 2 else judged:
+        k = matrix.n_classes
+        groups = np.bincount(np.unique(matrix.groups * k + matrix.classes) % k)
+        judged = np.flatnonzero(groups >= min(FOLDS, np.sort(groups)[-2]))  # and no stray class
+        for positive in judged[1:] if np.count_nonzero(groups) == 2 else judged:
             hits = matrix.classes == positive
             odds = log_scores[:, positive] - logsumexp(np.delete(log_scores, positive, 1), axis=1)
             odds = odds.round(9)  # or rounding would break ties
@@ -54,9 +55,9 @@ class Area:
         return self.value - 0.5 > _ABOVE_CHANCE * self.error
 
     def is_as_good_as(self, best: "Area") -> bool:
-        """Within the standard error of their difference on the same rows."""
-        error = np.linalg.norm(best.influence - self.influence)
-        return bool(best.value - self.value <= _BELOW_BEST * error + 1e-12)
+        """Within the standard error of their difference, or within half of the best's own."""
+        error = max(np.linalg.norm(best.influence - self.influence), best.error / 2)
+        return bool(best.value - self.value <= error + 1e-12)
 
 
 class CrossValidation:
@@ -113,7 +114,9 @@ def _grouped(matrix: Matrix) -> Matrix:
     """Equal rows form a group, unless the table is so narrow that chance would make some."""
     places = np.arange(0, matrix.width, 1 + matrix.width // _COLUMNS_COMPARED)
     columns = coded(Matrix.of(matrix.table(places)), 5)
-    chance_of_equal = columns.sums((columns.own_counts / columns.total) ** 2).prod()
+    chance_of_equal = columns.sums(
+        (columns.counts(matrix.classes).sum(0) / columns.total) ** 2
+    ).prod()
     patterns = np.unique(columns.codes, axis=1, return_inverse=True)[1].ravel()
     if chance_of_equal * columns.total**2 < 1:
         return replace(matrix, groups=patterns)
