@@ -185,6 +185,17 @@ def test_a_folder_of_format_2_keeps_its_curves_metric_and_predictions(tmp_path):
     assert [len(probabilities) for *_, probabilities in stored] == [216 * 2 * 8] * 4
 
 
+def test_a_folder_of_format_3_opens_whole_and_resumes(tmp_path):
+    folder = shutil.copytree(FROZEN / "version-3", tmp_path / "study")
+    frozen = {name: read_csv(folder / name) for name in ("results.csv", "selected.csv")}
+    assert len(load_study(folder).results) == len(frozen["results.csv"]) == 8
+    learners = ["kdb:k=0|1", "sbc", "nb:select=ig,select_top=[1,2]"]
+    compare("monks-3", learners, runs=1, folds=2, out=folder, save_predictions=True, report=False)
+    for name, rows in frozen.items():  # the same times show that nothing was computed again
+        assert [{key: row[key] for key in rows[0]} for row in read_csv(folder / name)] == rows
+    assert len(read_csv(folder / "predictions/monks-3.csv")) == 4 * 432
+
+
 def test_a_newer_or_foreign_store_is_refused_and_left_alone(tmp_path):
     database = shutil.copytree(FROZEN / "version-1", tmp_path / "study") / DATABASE
     for change, reason in (("user_version = 4", "upgrade"), ("application_id = 0", "no study of")):

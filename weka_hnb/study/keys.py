@@ -19,7 +19,10 @@ def key_of(dataset: Dataset, entrant: Entrant, weka: str, metric: str, own: str 
     split = settings, dataset.summary.folds_hash
     data = digest(repr((dataset.content_hash, dataset.header_hash, split)))
     tuned_on = metric if len(entrant.methods) > 1 else None
-    return digest(repr((data, entrant.fingerprint, _EDITION, weka, tuned_on, own)))
+    edition, weights = _EDITION, dataset.table.weights
+    if "'nbtree'" in entrant.fingerprint and weights is not None and weights.max() >= 2:
+        edition += 1  # in edition 2, a weight of 2 was not two rows there
+    return digest(repr((data, entrant.fingerprint, edition, weka, tuned_on, own)))
 
 
 def digest(text: str) -> str:

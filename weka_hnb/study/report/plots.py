@@ -24,6 +24,7 @@ from weka_hnb.study.result import TRAIN_SIZE
 _MOST_COLUMNS = 4
 _PANEL_INCHES = 2.6
 _NARROWEST_INCHES = 3.6  # room for a legend above a single panel
+_CURVES_INCHES = 6.4
 # Ties come first, so that wins and losses are drawn over them.
 _POINTS = {
     Finding.TIE: {"color": MUTED, "marker": "o", "s": 16, "alpha": 0.55},
@@ -53,12 +54,17 @@ def study_plots(scores: Scores) -> list[Illustration]:
 
 
 @contextmanager
-def _panels(names: Collection[str], aspect: float = 1) -> Iterator[tuple[Figure, dict[str, Axes]]]:
+def _panels(
+    names: Collection[str],
+    aspect: float = 1,
+    narrowest: float = _NARROWEST_INCHES,
+    top: float = 0.4,
+) -> Iterator[tuple[Figure, dict[str, Axes]]]:
     """A panel for each name, in rows of equal length; ``aspect`` is height over width."""
     rows = math.ceil(len(names) / _MOST_COLUMNS)
     columns = math.ceil(len(names) / rows)
-    width = max(columns * _PANEL_INCHES, _NARROWEST_INCHES)
-    with new_figure(width, rows * aspect * width / columns + 0.4) as figure:
+    width = max(columns * _PANEL_INCHES, narrowest)
+    with new_figure(width, rows * aspect * width / columns + top) as figure:
         places = figure.add_gridspec(rows, columns, wspace=0.06, hspace=0.06)
         yield figure, {name: figure.add_subplot(places[at]) for at, name in enumerate(names)}
 
@@ -168,7 +174,8 @@ def _curves(
     places = scores.each(pl.mean(column)) if column else {}
     if not families:
         return None
-    with _panels(scores.datasets, aspect=0.8) as (figure, panels):
+    legend_inches = 0.5 + 0.2 * len(families)
+    with _panels(scores.datasets, 0.7, _CURVES_INCHES, legend_inches) as (figure, panels):
         for dataset, axes in panels.items():
             lines = []
             for at, (label, steps) in enumerate(families.items()):
@@ -186,13 +193,16 @@ def _curves(
             axes.set_title(printable(dataset))
             if column:
                 _log_scale(axes)
-                axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=7))
+                low, high = axes.get_xlim()
+                axes.xaxis.set_major_locator(
+                    LogLocator(subs=[1, 2, 5] if high < 100 * low else [1])
+                )
             else:
                 axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
             axes.grid()
         figure.supxlabel(printable(across), fontsize="medium")
         figure.supylabel(heading(scores), fontsize="medium")
-        figure.legend(handles=lines, loc=_ABOVE, ncols=min(len(panels), _MOST_COLUMNS))
+        figure.legend(handles=lines, loc=_ABOVE)
     return Illustration(
         name,
         "Options and sizes",
