@@ -110,4 +110,10 @@ def test_the_readme_compares_a_users_classifier(capsys):
 
 
 def test_the_estimators_page_prints_what_it_shows():
-    assert_python_examples_hold("reference/estimators.md")
+    assert_python_examples_hold("estimators.md")
+
+
+def test_the_page_on_files_prints_what_it_shows():
+    Path("orders.csv").write_text(blocks("files.md", "csv")[0], encoding="utf-8")
+    _, shown = blocks("files.md", "console")[0].split("\n", 1)
+    assert invoke("inspect", "orders.csv").stdout == shown
