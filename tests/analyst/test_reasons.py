@@ -53,7 +53,7 @@ def test_a_fraction_is_not_said_to_lie_among_whole_numbers(scorecard, tmp_path):
     rows = [["late", "ratio", "age", "job"], ["0.5", "", "", "x"], ["3.5", "", "", "x"]]
     text = explain(scorecard, write_rows(tmp_path / "new.csv", rows))
     assert "late = 0.5, in 0 to 2\n" in text
-    assert "late = 3.5, in above 3\n" in text
+    assert "late = 3.5, above 3\n" in text
     assert "+0.00  job unknown\n" in text
 
 

@@ -137,16 +137,18 @@ def test_pmml(learner, classes, tmp_path):
     model = trained(learner, classes)
     new = awkward_files(model)
     found, expected = by_pmml(model, new, tmp_path), ranked(model, new, reasons="for")
-    is_scorecard = "<Scorecard" in (tmp_path / "m.pmml").read_text("utf-8")
-    assert is_scorecard == ("lines" in learner and classes == TWO)
-    assert_equal_scores(
-        found, expected if is_scorecard else expected.drop(columns="points", errors="ignore")
-    )
-    if is_scorecard:
+    has_reason_codes = "<Scorecard" in (tmp_path / "m.pmml").read_text("utf-8")
+    assert has_reason_codes == ("lines" in learner and classes == TWO)
+    assert_equal_scores(found, expected)
+    if has_reason_codes:
         first = zip(
             expected.reason_1.fillna(""), expected.reason_2.fillna(""), found.reason_1, strict=True
         )
-        clear = [(ours, theirs) for ours, second, theirs in first if ours[-7:] != second[-7:]]
+        clear = [
+            (ours, theirs)
+            for ours, second, theirs in first
+            if ours.split("(")[-1] != second.split("(")[-1]
+        ]
         assert len(clear) > 100
         assert all(ours.startswith(theirs.partition(":")[0]) for ours, theirs in clear)
 
@@ -207,6 +209,64 @@ def test_one_table_from_training_through_sign_off_to_every_engine(tmp_path):
     flags = "-lines 25 -special bureau=9998,9999 -missing -1 -unknown worst"
     in_java = by_weka(flags, credit_files(900, 0), new, tmp_path)
     assert_equal_scores(ranked(model, new), in_java)
+
+
+def in_engine(engine, model, new, folder):
+    if engine in ENGINES:
+        return by_sql(engine, model, new)
+    return {"onnx": by_onnx, "pmml": by_pmml}[engine](model, new, folder)
+
+
+ALL_ENGINES = [*ENGINES, "onnx", pytest.param("pmml", marks=pytest.mark.slow)]
+
+
+@pytest.mark.parametrize("engine", ALL_ENGINES)
+def test_a_padded_or_recased_label_is_that_label(engine, tmp_path):
+    labels = ["Self Employed", "part-time", "Zürich", "a.(b", "AA", "Aa", "aa"]
+    at = np.arange(700) % 7
+    past = pd.DataFrame(
+        {"job": np.array(labels)[at], "y": np.where(np.arange(700) < 90 * at, *"ab")}
+    )
+    model = train(past, learner="nb:missing=skip")
+    typed = [" self EMPLOYED  ", "Self\u00a0Employed\t", "PART\u2011time ", " zürich", "A.(B "]
+    new = pd.DataFrame({"job": [*typed, " AA", "Aa ", " aa ", "aA", "ax(b", " ", None]})
+    expected = ranked(model, new)
+    assert expected.score.nunique() == 8
+    assert_equal_scores(in_engine(engine, model, new, tmp_path), expected)
+
+
+@pytest.mark.parametrize("engine", ALL_ENGINES)
+@pytest.mark.parametrize("learner", ["scorecard:lines=25,higher_is=safer", "scorecard", "tan"])
+def test_unknown_is_worst_in_every_engine(engine, learner, tmp_path):
+    model = trained(learner, TWO, "worst")
+    new = awkward_files(model)
+    assert_equal_scores(in_engine(engine, model, new, tmp_path), ranked(model, new))
+
+
+@pytest.mark.slow
+def test_pmml_turns_its_points_but_not_its_reason_codes(tmp_path):
+    riskier, safer = (trained(f"scorecard:lines=25{x}", TWO) for x in ("", ",higher_is=safer"))
+    up, down = (by_pmml(each, awkward_files(riskier), tmp_path) for each in (riskier, safer))
+    assert list(down.points - 600) == list(600 - up.points)
+    assert down.reason_1.equals(up.reason_1)
+
+
+@pytest.mark.slow
+def test_pmml_takes_nan_for_a_gap(tmp_path):
+    jpmml = pytest.importorskip("jpmml_evaluator")
+    model = train(credit_files(900, 0)[["debt", "outcome"]], learner="nb:missing=skip")
+    model.export(tmp_path / "m.pmml")
+    evaluator = jpmml.make_evaluator(str(tmp_path / "m.pmml"), _own_jvm(), transpile=False)
+    found = evaluator.evaluate({"debt": np.nan}, nan_as_missing=False)
+    assert found["score"] == pytest.approx(ranked(model, [{"debt": None}]).score[0])
+
+
+@pytest.mark.parametrize("engine", ALL_ENGINES)
+def test_an_empty_card(engine, tmp_path):
+    past = pd.DataFrame({"x": [1, 2, 3, 4] * 20, "y": list("aaaabbbb") * 10})
+    model = train(past, lines=5)
+    model.export(tmp_path / "m.xlsx")
+    assert_equal_scores(in_engine(engine, model, past[["x"]], tmp_path), ranked(model, past))
 
 
 def test_what_a_format_cannot_hold_is_refused(tmp_path):

@@ -49,9 +49,7 @@ def in_process(connection, types, rows, query, table):
         return [each[0] for each in cursor.description], cursor.fetchall()
 
 
-def in_postgresql(types, rows, query, table):
-    if not (url := os.environ.get("WEKA_HNB_TEST_POSTGRES")):
-        pytest.skip("set WEKA_HNB_TEST_POSTGRES to a server's URL, as .ci/run does")
+def in_postgresql(types, rows, query, table, database=None):
     lines = (
         ",".join("" if cell is None else name(str(cell)) for cell in row) + "\n" for row in rows
     )
@@ -61,6 +59,15 @@ def in_postgresql(types, rows, query, table):
         f"SET standard_conforming_strings = off; {definition(types, table)};\n"
         f"COPY {name(table)} FROM STDIN (FORMAT csv);\n{''.join(lines)}\\.\n{query}ROLLBACK;"
     )
+    header, *result = csv.reader(io.StringIO(psql(script, database)))
+    return header, result
+
+
+def psql(script, database=None):
+    if not (url := os.environ.get("WEKA_HNB_TEST_POSTGRES")):
+        pytest.skip("set WEKA_HNB_TEST_POSTGRES to a server's URL, as .ci/run does")
+    if database:
+        url = f"{url.rpartition('/')[0]}/{database}"
     done = subprocess.run(
         ["psql", "--no-psqlrc", "--quiet", "--csv", "--set=ON_ERROR_STOP=1", url],
         input=script.encode(),
@@ -70,8 +77,7 @@ def in_postgresql(types, rows, query, table):
     )
     if done.returncode:
         raise RuntimeError(done.stderr.decode())
-    header, *result = csv.reader(io.StringIO(done.stdout.decode()))
-    return header, result
+    return done.stdout.decode()
 
 
 ENGINES = {
@@ -157,6 +163,23 @@ def test_awkward_names_and_values(engine, learner, classes, tmp_path):
     types = {JOB: "text", AMOUNT: "float8", "select": "integer", "code": "float8", "day": "date"}
     scores = assert_equals_rank(engine, model, types, rows, classes[1])
     assert len(set(scores)) > 20
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "WIN1252", "SQL_ASCII"])
+def test_postgresql_in_another_encoding(encoding, tmp_path):
+    labels = ["Zürich", "voilà í", "plain text", "Łódź"]
+    frame = pd.DataFrame({"town": np.repeat(labels, 5), "y": list("aaaabaaabbabbbbbbbbb")})
+    model = Model.load(saved(frame, "nb:missing=skip", tmp_path))
+    towns = [*labels[:3], " zürich ", "elsewhere"]
+    database = f"test_{uuid.uuid4().hex}"
+    psql(f"CREATE DATABASE {database} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
+    try:
+        query, rows = model.to_sql("postgresql", "t", reasons="both"), [[x] for x in towns]
+        _, found = in_postgresql({"town": "text"}, rows, query, "t", database)
+    finally:
+        psql(f"DROP DATABASE {database}")
+    expected = model.rank(pd.DataFrame({"town": towns})).to_frame().sort_values("row")
+    assert [float(row[1]) for row in found] == pytest.approx(expected.score.tolist())
 
 
 @every_engine

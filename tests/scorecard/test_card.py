@@ -30,15 +30,19 @@ def ranked(model, rows, **options):
     return model.rank(rows, **options).to_frame().sort_values("row", ignore_index=True)
 
 
+def read_aloud(band):
+    return re.split(r",? or (?!more)|, (?!up to)", band)
+
+
 def is_in(band, cell, listed=()):
     """Whether a person would put the cell in this band. ``listed`` are the column's other bands."""
-    parts = re.split(r" or (?!more)", band)
+    if but := re.fullmatch("(anything|any label) but (.*)", band):
+        return but[1] == "anything" if pd.isna(cell) else cell not in read_aloud(but[2])
+    parts = read_aloud(band)
     if pd.isna(cell) or cell == -1:
         return "missing" in parts
     if isinstance(cell, str):
-        if parts[-1].startswith("any label"):
-            return cell not in parts[-1].removeprefix("any label but ").split(", ")
-        is_listed = any(cell in each.split(" or ") for each in listed)
+        is_listed = any(cell in read_aloud(each) for each in listed)
         return cell in parts or ("any other" in parts and not is_listed)
     if cell in (9998, 9999):
         return f"code {cell:.0f}" in parts
@@ -176,7 +180,7 @@ def test_edited_settings_are_obeyed(card, tmp_path):
     invoke("train", past, *flags)
     assert set(Model.load(tmp_path / "m.hnb").tables().band) - {"above 0.5", "up to 0.5"} >= {
         "rent or missing",
-        "own or part-share or any other",
+        "own, part-share or any other",
     }
 
 
@@ -279,6 +283,6 @@ def test_a_new_label_meets_a_rule_that_only_names_exceptions(tmp_path):
     (tmp_path / "card.toml").write_text(rule)
     past = pd.DataFrame({"shop": shop, "age": age, "late": is_late})
     card = train(past, settings=str(tmp_path / "card.toml"))
-    assert "any label but main" in str(card)
+    assert "anything but main" in str(card)
     main, rare, new = ranked(card, pd.DataFrame({"shop": ["main", "a", "new"], "age": 50})).points
     assert new == rare > main

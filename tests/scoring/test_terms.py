@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.estimators.cases import cases
+from weka_hnb import train
 from weka_hnb.io.read import read_table
 from weka_hnb.learners.training import fit_model
 from weka_hnb.registry import parse_learner
@@ -51,7 +52,8 @@ def test_rows_and_rates_are_those_of_the_training_table():
         ("numeric", (1 / 3, 25_000), ["up to 0.333333", "0.333333 to 25,000", "above 25,000"]),
         ("numeric", (0.1 + 0.2, 25_013.75), ["up to 0.3", "0.3 to 25,013.75", "above 25,013.75"]),
         ("numeric", (1.00001, 1.00002), ["up to 1.00001", "1.00001 to 1.00002", "above 1.00002"]),
-        ("date", (36 * HOUR,), ["up to 1970-01-02", "after 1970-01-02"]),
+        ("date", (36 * HOUR,), ["up to 1970-01-02 12:00", "after 1970-01-02 12:00"]),
+        ("date", (24 * HOUR,), ["up to 1970-01-02 00:00", "after 1970-01-02 00:00"]),
     ],
 )
 def test_bins_have_short_distinct_names(kind, cuts, names):
@@ -63,6 +65,8 @@ def test_bins_have_short_distinct_names(kind, cuts, names):
     [
         ((0, 2, 3), {"whole": True}, ["up to 0", "1 to 2", "3", "4 or more"]),
         ((1999, 2010), {"whole": True}, ["up to 1999", "2000 to 2010", "2011 or more"]),
+        ((1100,), {"whole": True}, ["up to 1,100", "1,101 or more"]),
+        ((2000,), {"whole": True}, ["up to 2,000", "2,001 or more"]),
         ((2.5,), {"whole": True}, ["up to 2.5", "above 2.5"]),
         ((0.07,), {"spelling": Spelling(percent=1.0)}, ["up to 7%", "above 7%"]),
         ((1200.5,), {"spelling": Spelling(",")}, ["up to 1.200,5", "above 1.200,5"]),
@@ -87,3 +91,28 @@ def test_the_tables_add_up_to_the_scores(learner):
 def test_a_label_is_not_mistaken_for_a_gap():
     attribute = Attribute("x", "nominal", ("missing", "unknown"), gap_is_value=True)
     assert Bands.of(0, attribute).names == ["missing", "unknown", "(missing)", "(unknown)"]
+
+
+@pytest.mark.parametrize("learner", ["nb", "scorecard"])
+@pytest.mark.parametrize("step", ["D", "7h"])
+def test_a_cut_names_a_time_unless_the_column_has_only_days(learner, step):
+    frame = pd.DataFrame({"at": pd.date_range("2024-01-01", periods=60, freq=step)})
+    model = train(
+        frame.assign(y=np.repeat(["a", "b"], 30)), learner=learner, use_dates=True, keep="at"
+    )
+    assert (":" in model.tables().band[0]) == (step != "D")
+
+
+def test_a_reason_reads_on_from_its_number():
+    bands = Bands.of(0, Attribute("x", "numeric", cuts=(0, 2, 3), whole=True))
+    assert bands.tails(whole=True) == [", up to 0", ", in 1 to 2", "", ", at least 4", ""]
+    assert bands.tails(whole=False)[3] == ", above 3"
+
+
+def test_with_three_classes_reasons_are_for_the_class_predicted():
+    frame = pd.DataFrame({"x": list("pqr") * 30, "y": list("abc") * 25 + list("bca") * 5})
+    model = train(frame, learner="nb", positive="c", keep="x")
+    ranking = model.rank(frame[:3], reasons="for").to_frame()
+    assert sorted(ranking.predicted) == list("abc")
+    assert ranking.reason_1.str.endswith(f"({np.log(26 / 6):+.2f})").all()
+    assert "log-odds of 'a' against 'b'" in str(model.explain(frame[:1]))

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from weka_hnb.analyst.cutoffs import CutoffGoal, PointScale, choose_threshold
-from weka_hnb.analyst.scored import predicted_classes
 from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
 from weka_hnb.evaluation.discrimination import (
     Hits,
@@ -25,7 +24,7 @@ from weka_hnb.evaluation.discrimination import (
     ks,
 )
 from weka_hnb.evaluation.metrics import Predicted
-from weka_hnb.scoring.reasons import log_odds
+from weka_hnb.scoring.reasons import log_odds, predicted_classes
 
 RATES = ("selection_rate", "true_positive_rate", "false_positive_rate", "precision")
 _FALSE_GAPS = 0.05  # the chance that any gap at all is called real, among equal segments

@@ -16,9 +16,11 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, gathered_warnings, note
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
+from weka_hnb.render.card import percent
 from weka_hnb.render.document import Breakdown, Document, Section, printable
 from weka_hnb.render.result import Library, Result, frame_of
 from weka_hnb.render.terminal import to_text
+from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.listing import listing
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.reasons import evidence, strongest_rivals
@@ -46,27 +48,44 @@ class Explanation(Result):
         self.warnings = list(warnings)
 
     def to_frame(self, library: Library | None = None) -> Any:
-        """The model's cells; or for rows, the columns ``row``, ``reason`` and ``effect``."""
+        """The model's cells; or for rows, the columns ``row``, ``reason`` and ``effect``.
+
+        A card's rows have ``points`` too.
+        """
         if self._rows is None:
             return frame_of(listing(self._model, self._positive), library)
         steps = [(number, *step) for number, row in self._rows.items() for step in row.steps]
         names = ("row", "reason", "effect")
-        return frame_of(
-            {name: [step[at] for step in steps] for at, name in enumerate(names)}, library
-        )
+        frame = {name: [step[at] for step in steps] for at, name in enumerate(names)}
+        if self._model.fitted.card:
+            frame["points"] = [points for row in self._shown() for _, points in row.steps]
+        return frame_of(frame, library)
 
     def __str__(self) -> str:
         if self._rows is None:
             return super().__str__()
-        return to_text(Document("", [], [], [Section("", [], breakdowns=[*self._rows.values()])]))
+        return to_text(Document("", [], [], [Section("", [], breakdowns=self._shown())]))
+
+    def _shown(self) -> list[Breakdown]:
+        """A card's steps are shown in points."""
+        rows, card = list((self._rows or {}).values()), card_of(self._model, self._positive)
+        return [_in_points(card, row) for row in rows] if card else rows
 
     def _document(self) -> Document:
         document = model_document(self._model, self._positive)
         if self._rows is None:
             return document
         title = printable(f"Rows of {PurePath(self._source).name}, best first")
-        rows = Section(title, [], breakdowns=list(self._rows.values()))
+        rows = Section(title, [], breakdowns=self._shown())
         return replace(document, sections=[rows, *document.sections])
+
+
+def _in_points(card: Card, row: Breakdown) -> Breakdown:
+    steps = [(text, round(amount / card.whole.point)) for text, amount in row.steps]
+    name = row.total_name.replace("log-odds", "lead in points", 1)
+    if len(card.totals) == 1:
+        name, steps[0] = "points", ("start", int(card.start[0]))
+    return Breakdown(row.verdict, name, steps, in_points=True)
 
 
 def explain_rows(
@@ -83,9 +102,14 @@ def explain_rows(
         choice = _Choice(scoring.file, numbers, where)
         best = _chosen_rows(scoring, choice, top)
     verdicts = _verdicts(model, positive, best, choice.values)
-    labels, rivals = model.schema.class_labels, strongest_rivals(best.log_scores, positive)
-    totals = [f"log-odds of {labels[positive]!r} against {labels[rival]!r}" for rival in rivals]
-    breakdowns = map(Breakdown, verdicts, totals, _steps(scoring, best, rivals))
+    labels = model.schema.class_labels
+    argued = first_best(best.log_scores) if len(labels) > 2 else np.full(len(best), positive)
+    rivals = strongest_rivals(best.log_scores, argued)
+    totals = [
+        f"log-odds of {labels[own]!r} against {labels[rival]!r}"
+        for own, rival in zip(argued, rivals, strict=True)
+    ]
+    breakdowns = map(Breakdown, verdicts, totals, _steps(scoring, best, argued, rivals))
     rows = dict(zip(best.numbers.tolist(), breakdowns, strict=True))
     return Explanation(model, positive, rows, scoring.file.source, warnings)
 
@@ -162,25 +186,27 @@ def _verdicts(
             title += f" ({', '.join(f'{name} = {column[at]}' for name, column in cells.items())})"
         yield (
             f"{printable(title)}: {labels[positive]!r} has a probability of "
-            f"{_percent(chances[at])} (score {rows.odds[at]:+.2f}); "
+            f"{percent(chances[at])} (score {rows.odds[at]:+.2f}); "
             f"predicted {labels[predicted]!r}"
         )
 
 
-def _steps(scoring: ScoringPass, rows: ScoredRows, rivals: Ints) -> list[list[tuple[str, float]]]:
+def _steps(
+    scoring: ScoringPass, rows: ScoredRows, argued: Ints, rivals: Ints
+) -> list[list[tuple[str, float]]]:
     """For each row: the prior, the weightiest reasons, and the rest together."""
-    model, positive = scoring.model, scoring.positive
+    model = scoring.model
     if not model.fitted.is_additive:
         note(f"{model.learner.name} combines several models, so its scores have no reasons")
         return [[] for _ in rivals]
-    amounts = evidence(model.fitted.addends(rows.codes), positive, rivals)
+    amounts = evidence(model.fitted.addends(rows.codes), argued, rivals)
     order, prior = strongest_first(np.abs(amounts)), model.fitted.log_prior
     # A rest of one would take as much room as naming it.
     most = order.shape[1] if order.shape[1] <= _MOST_REASONS + 1 else _MOST_REASONS
     words = Wording(scoring).of(rows, np.arange(len(rows)).repeat(most), order[:, :most].ravel())
     all_steps = []
     for at, (named, rest) in enumerate(zip(order[:, :most], order[:, most:], strict=True)):
-        steps = [("before any column is known", prior[positive] - prior[rivals[at]])]
+        steps = [("before any column is known", prior[argued[at]] - prior[rivals[at]])]
         steps += zip(map(printable, words.slice(at * most, most)), amounts[at, named], strict=True)
         if len(rest):
             has_pairs = rest.max() >= len(model.bands)
@@ -190,10 +216,3 @@ def _steps(scoring: ScoringPass, rows: ScoredRows, rivals: Ints) -> list[list[tu
             steps[1:] = [step for step in steps[1:] if step[1]]
         all_steps.append(steps)
     return all_steps
-
-
-def _percent(share: float) -> str:
-    """Never 0% or 100%, which no model of counts can mean."""
-    if share < 0.001:
-        return "under 0.1%"
-    return "over 99.9%" if share > 0.999 else f"{share:.1%}"

@@ -18,10 +18,10 @@ from weka_hnb.render.result import (
     files_among,
     frame_of,
 )
-from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.file import read_model, write_model
 from weka_hnb.scoring.listing import listing
 from weka_hnb.scoring.model import TrainedModel, default_positive, positive_class
+from weka_hnb.scoring.worst import with_unknown_as_worst
 
 if TYPE_CHECKING:
     from weka_hnb.analyst.evaluate import Evaluation

@@ -180,10 +180,10 @@ def rank(
         )
     with gathered_warnings() as warnings:
         rows = NewRows(source, model.schema, reading)
-        scoring = ScoringPass(model, positive, rows, _REASONS, only_for)
+        scoring = ScoringPass(model, positive, rows, _REASONS, only_for, threshold)
         weight = model.provenance.get("weight_column")
         is_weighted = bool(weight and find_name(weight, rows.names))
-        columns, outcomes = RankingColumns(scoring, threshold), _Outcomes(positive, is_weighted)
+        columns, outcomes = RankingColumns(scoring), _Outcomes(positive, is_weighted)
         batches: Iterable[ScoredRows] = outcomes.noted(one_ahead(scoring.batches()))
         if output is not None and _is_workbook(output):
             batches = _within_a_sheet(batches, top, len(columns.names))

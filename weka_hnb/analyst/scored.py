@@ -8,13 +8,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from weka_hnb.analyst.drift import DriftWatch
-from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, first_best, probabilities
+from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, probabilities
 from weka_hnb.core.threads import one_ahead
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.scoring.bands import A_CODE, MISSING, Bands
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel
-from weka_hnb.scoring.reasons import log_odds, strongest_rivals, unknown_name, weightiest
+from weka_hnb.scoring.reasons import (
+    log_odds,
+    predicted_classes,
+    unknown_name,
+    weightiest,
+)
 from weka_hnb.table.matching import PADDING
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Table
@@ -58,11 +63,12 @@ class ScoringPass:
         file: NewRows,
         reasons: int = 0,
         only_for: bool = False,
+        threshold: float | None = None,
     ) -> None:
         self.model, self.positive, self.file = model, positive, file
         self.card = card_of(model, positive)
         self.reasons = min(reasons, len(model.addends)) if model.fitted.is_additive else 0
-        self._only_for = only_for
+        self._only_for, self.threshold = only_for, threshold
         self.watch = DriftWatch(self.model)
         self.rows = 0  # read so far
 
@@ -86,7 +92,12 @@ class ScoringPass:
         codes = schema.encode(table)
         if self.reasons:
             weighed = weightiest(
-                self.model.fitted, codes, self.positive, self.reasons, self._only_for
+                self.model.fitted,
+                codes,
+                self.positive,
+                self.reasons,
+                self._only_for,
+                self.threshold,
             )
         else:
             none = np.empty((len(table), 0))
@@ -127,7 +138,7 @@ class Wording:
     """A column's part of a reason is a head, the cell as typed if it is known, and a tail."""
 
     def __init__(self, scoring: ScoringPass) -> None:
-        model = scoring.model
+        model, self._card = scoring.model, scoring.card
         attributes, axes = model.schema.attributes, model.addends
         self._names = [scoring.file.in_file[attribute.name] for attribute in attributes]
         heads: list[str] = []
@@ -165,12 +176,12 @@ class Wording:
     def with_evidence(self, scored: ScoredRows) -> list[pl.Series]:
         """A column for each reason, with null where its evidence rounds to nothing."""
         rows, count = scored.reasons.shape
-        hundredths = np.rint(100 * scored.evidence.T.ravel()).astype(np.int64)
-        text = self.of(
-            scored, np.tile(np.arange(rows), count), scored.reasons.T.ravel(), _amounts(hundredths)
-        )
-        if not hundredths.all():
-            text = text.set(pl.Series(hundredths == 0), None)
+        unit = self._card.whole.point if self._card else 0.01
+        amounts = np.rint(scored.evidence.T.ravel() / unit).astype(np.int64)
+        after = _amounts(amounts, in_points=bool(self._card))
+        text = self.of(scored, np.tile(np.arange(rows), count), scored.reasons.T.ravel(), after)
+        if not amounts.all():
+            text = text.set(pl.Series(amounts == 0), None)
         return [text.slice(at * rows, rows) for at in range(count)]
 
     def _part(
@@ -199,29 +210,31 @@ def _tails(bands: Bands) -> list[str]:
     return [*tails, "", ""] if attribute.gap_is_value else tails
 
 
-def _amounts(hundredths: Ints) -> pl.Series:
-    """Each is spelt once, however many rows have it."""
-    amounts = np.arange(
-        hundredths.min(), min(hundredths.max(), hundredths.min() + _FEW_AMOUNTS) + 1
-    )
-    places = hundredths - amounts[0]
+def _amounts(units: Ints, in_points: bool) -> pl.Series:
+    """Points, or else hundredths of log-odds. Each is spelt once, however many rows have it."""
+    amounts = np.arange(units.min(), min(units.max(), units.min() + _FEW_AMOUNTS) + 1)
+    places = units - amounts[0]
     if places.max() >= len(amounts):
-        amounts, places = np.unique(hundredths, return_inverse=True)
-    return pl.Series([f" ({each / 100:+.2f})" for each in amounts.tolist()]).gather(places)
+        amounts, places = np.unique(units, return_inverse=True)
+    texts = [
+        f" ({each:+d} point{'s' * (abs(each) != 1)})" if in_points else f" ({each / 100:+.2f})"
+        for each in amounts.tolist()
+    ]
+    return pl.Series(texts).gather(places)
 
 
 class RankingColumns:
     """The columns of a ranking: ours, and then the user's own."""
 
-    def __init__(self, scoring: ScoringPass, threshold: float | None) -> None:
-        self.positive, self._threshold = scoring.positive, threshold
+    def __init__(self, scoring: ScoringPass) -> None:
+        self.positive, self._threshold = scoring.positive, scoring.threshold
         self._labels = pl.Series(scoring.model.schema.class_labels, dtype=pl.String)
         self.label: str = self._labels[self.positive]
         self._wording = Wording(scoring) if scoring.reasons else None
         self.probabilities = [f"p_{label}" for label in self._labels]
         self.reasons = [f"reason_{number + 1}" for number in range(scoring.reasons)]
         self._card = scoring.card
-        self.points = list(dict.fromkeys(["points", *self._card.totals])) if self._card else []
+        self.points = list(self._card.named_totals) if self._card else []
         self.names = [
             "rank",
             "row",
@@ -270,12 +283,4 @@ class RankingColumns:
         if self._card is None:
             return []
         totals = self._card.points_of(scored.log_scores).T
-        return list(map(pl.Series, [totals[self._card.own_total], *totals][: len(self.points)]))
-
-
-def predicted_classes(log_scores: Floats, positive: int, threshold: float | None) -> Ints:
-    """The likeliest. With a ``threshold``, the positive class where its probability reaches it."""
-    if threshold is None:
-        return first_best(log_scores)
-    is_reached = probabilities(log_scores)[:, positive] >= threshold
-    return np.where(is_reached, positive, strongest_rivals(log_scores, positive))
+        return [pl.Series(totals[at]) for at in self._card.named_totals.values()]

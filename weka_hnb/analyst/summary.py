@@ -9,7 +9,7 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.render.card import card_section
+from weka_hnb.render.card import card_section, chances_section
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, plain_grid, printable
 from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
@@ -45,7 +45,7 @@ def model_document(
 ) -> Document:
     name = printable(model.schema.class_name)
     if card := card_of(model, positive):
-        title, sections = f"A card for {name}", [card_section(card)]
+        title, sections = f"A card for {name}", [card_section(card), chances_section(card)]
         if card.lines and (cost := _cost_of(card)):
             sections.append(Section(LENGTH, [], cost))
     else:
@@ -184,7 +184,7 @@ def facts(model: TrainedModel) -> list[tuple[str, str]]:
     if model.fitted.card:
         gaps = "the card says where they go"
     if model.fitted.worst_for is not None:
-        gaps = "one that training never saw, like an unseen label, is scored as its column's worst"
+        gaps = "a gap or an unseen label is scored as its column's worst"
     shares = zip(schema.class_labels, model.class_weights / model.class_weights.sum(), strict=True)
     classes = _some([f"{label!r} {share:.1%}" for label, share in shares])
     pooled = [attribute.name for attribute in schema.attributes if POOLED in attribute.labels]

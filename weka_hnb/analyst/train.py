@@ -1,8 +1,9 @@
 """From a table of past cases to a model, with an estimate of its quality."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import Field, fields, replace
+from functools import partial
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,9 @@ from weka_hnb.registry import LEARNERS, parse_learner
 from weka_hnb.render.result import PathLike, files_among
 from weka_hnb.scorecard.scorecard import ScorecardLearner, evidence_in_table
 from weka_hnb.scorecard.settings import Settings
-from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.model import TrainedModel, named_class, rarest_class
 from weka_hnb.scoring.profile import profile_of
+from weka_hnb.scoring.worst import check_bad_outcome, with_unknown_as_worst
 from weka_hnb.table.labels import POOLED
 from weka_hnb.table.matching import find_name
 from weka_hnb.table.table import Table
@@ -95,6 +96,9 @@ def train(
         settings = Settings.read(Path(options["settings"]))
         markers += tuple(each.of(str) for each in settings["missing"].items())
         positive = settings["positive"].value if positive is None else positive
+    is_stated = "higher_is" in options  # the user has said which way the risk runs
+    if options.get("higher_is") == "riskier" and "settings" not in options:
+        del options["higher_is"]  # it is so for every learner
     chosen = _learner(learner, options)
     checked("unknown", unknown, Unknown)
     splitter = chosen_splitter("stratified", FOLDS, time=time, group=group)
@@ -116,10 +120,13 @@ def train(
         label = None if positive is None else str(positive)
         place = _positive(rows.table, label)
         chosen = _with_columns(chosen, options, rows, place)
-        trained = _trained(rows, chosen, splitter, place, client)
+        if chosen.options().get("higher_is") == "safer":
+            check_bad_outcome(rows.table.target.labels[place], 0.0, is_stated)
+        finish: Callable[[TrainedModel], TrainedModel] = _with_unseen_pooled
+        if unknown:
+            finish = partial(with_unknown_as_worst, positive=place, is_stated=is_stated)
+        trained = _trained(rows, chosen, splitter, place, client, finish)
     trained = replace(trained, schema=trained.schema.with_missing(markers))
-    if unknown:
-        trained = with_unknown_as_worst(trained, place)
     history = trained.provenance | ({} if weight is None else {"weight_column": weight})
     remembered = None if label is None else rows.table.target.labels[place]
     model = Model(replace(trained, provenance=history, positive=remembered), warnings)
@@ -218,7 +225,12 @@ def _positive(table: Table, given: str | None) -> int:
 
 
 def _trained(
-    rows: Screened, learner: Learner, splitter: Splitter, positive: int, client: Any
+    rows: Screened,
+    learner: Learner,
+    splitter: Splitter,
+    positive: int,
+    client: Any,
+    finish: Callable[[TrainedModel], TrainedModel],
 ) -> TrainedModel:
     table, left_out = rows.table, rows.left_out
     for column in table.aside.values():
@@ -231,13 +243,13 @@ def _trained(
     counts = _counted_cases(rows, learner)
 
     def fit(part: Table) -> Iterator[TrainedModel]:
-        return map(_with_unseen_pooled, fit_models(part, learner, left_out))
+        return map(finish, fit_models(part, learner, left_out))
 
     if learner.options().get("settings"):
         estimate = Estimate(lack=_CHOSEN_BEFORE)
     else:  # first, since a column that cannot split the rows should be refused before the long fit
         estimate = estimate_quality(rows, counts, splitter, fit, positive)
-    model = _with_unseen_pooled(_fitted(rows, learner, client))
+    model = finish(_fitted(rows, learner, client))
     model = replace(model, positive=table.target.labels[positive])
     history = dict(model.provenance)
     if history["rows"] < rows.rows:

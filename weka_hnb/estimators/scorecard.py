@@ -59,6 +59,8 @@ class Scorecard(WithParentWeights):
         The odds of ``classes_[1]`` at the base score.
     points_to_double : float, default=20
         The points that double the odds.
+    higher_is : {"riskier", "safer"}, default="riskier"
+        With "safer", a card's points fall as the odds rise. No probability changes.
     {categorical}
     max_table_mb : float, default=1024
         ``fit`` refuses at once if its tables would need more memory.
@@ -96,6 +98,7 @@ class Scorecard(WithParentWeights):
     base_score: int = 600
     base_odds: float = 1.0
     points_to_double: float = 20.0
+    higher_is: Literal["riskier", "safer"] = "riskier"
     max_table_mb: float = MAX_TABLE_MB
 
     positive = None  # the learner's option, which scikit-learn's convention fixes at classes_[1]

@@ -20,11 +20,11 @@ from weka_hnb.learners.learner import Learner
 from weka_hnb.learners.training import fit_model, usable_rows
 from weka_hnb.plugin.text import code_names, model_text
 from weka_hnb.registry import parse_learner
-from weka_hnb.scoring.adjusting import with_unknown_as_worst
 from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.scoring.packing import pack
 from weka_hnb.scoring.shapes import Product
+from weka_hnb.scoring.worst import with_unknown_as_worst
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.methods import Method
 from weka_hnb.selection.ranking import best_first
@@ -74,7 +74,7 @@ def _model(table: Table, learner: Learner, request: Message) -> Message:
         return {"learner": str(learner), "fitted": pack(prior), "columns": [], "text": text}
     model, positive = fit_model(table, learner), len(table.target.labels) - 1
     if request["options"].get("unknown") == "worst":
-        model = with_unknown_as_worst(model, positive)
+        model = with_unknown_as_worst(model, positive, "higher_is" in request["learner"])
     sent = {each["name"]: each for each in request["columns"]}
     return {
         "learner": str(learner),

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from weka_hnb.render.document import Entry, Grid, Heading, Section
+from weka_hnb.render.document import Entry, Grid, Heading, Section, plain_grid
 from weka_hnb.scoring.card import Card, Line
 
-CARD = "The card"
+CARD, CHANCES = "The card", "What a total means"
 _LEAST_REVERSAL = 0.05  # in log-odds
 
 
@@ -44,6 +44,24 @@ def card_section(card: Card) -> Section:
     return Section(CARD, tables, remarks, fills_a_sheet=True)
 
 
+def chances_section(card: Card) -> Section:
+    rows = [[f"{total:,}", percent(chance)] for total, chance in card.chances()]
+    return Section(CHANCES, [plain_grid("", chances_heading(card), rows)])
+
+
+def chances_heading(card: Card) -> list[str]:
+    if len(card.totals) > 1:
+        return ["lead in points", "the leader's chance, of the two"]
+    return ["points", f"chance of {card.model.schema.class_labels[card.positive]}"]
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100%, which no model of counts can mean."""
+    if share < 0.001:
+        return "under 0.1%"
+    return "over 99.9%" if share > 0.999 else f"{share:.1%}"
+
+
 def _goes_against_its_rows(card: Card, line: Line) -> bool:
     """A column's points have a mean of 0, so its weights of evidence are centred too."""
     term, cell = line.term, line.cell
@@ -61,19 +79,20 @@ def conditions(line: Line) -> list[str]:
 
 
 def instructions(card: Card) -> list[str]:
-    schema, (base_score, odds, double) = card.model.schema, card.scale
+    schema, (base_score, odds, double, higher_is) = card.model.schema, card.scale
     label = f"{schema.class_name} = {schema.class_labels[card.positive]}"
     adding = "Add up the start and one band of each column."
     if card.model.pairs:
         adding = "Add up the start, one band of each column, and each rule that holds."
     if len(card.totals) > 1:
-        lead = f"A lead of {double:.4g} points doubles the odds of one class against another."
+        verb = "halves" if higher_is == "safer" else "doubles"
+        lead = f"A lead of {double:.4g} points {verb} the odds of one class against another."
         return [f"{adding} Each class has its own total.", lead]
     chance = f"{odds:.4g} to 1" if odds >= 1 else f"1 to {1 / odds:.4g}"
     return [
         adding,
         f"At {base_score:,} points the odds of {label} are {chance}, and each "
-        f"{double:.4g} more double them.",
+        f"{double:.4g} more {'halve' if higher_is == 'safer' else 'double'} them.",
     ]
 
 

@@ -101,6 +101,10 @@ class Breakdown:
     verdict: str
     total_name: str
     steps: Sequence[tuple[str, float]]
+    in_points: bool = False  # whole numbers, of which the first is a card's start
+
+    def spelled(self, amount: float) -> str:
+        return f"{amount:+z.{0 if self.in_points else 2}f}"
 
     @property
     def total(self) -> float:

@@ -52,7 +52,10 @@ def _breakdown(breakdown: Breakdown) -> str:
     steps = list(breakdown.steps)
     if steps:
         steps.append((f"in all, the {breakdown.total_name}", breakdown.total))
-    lines = [f"{breakdown.verdict}.", *(f"{amount:+z9.2f}  {text}" for text, amount in steps)]
+    lines = [
+        f"{breakdown.verdict}.",
+        *(f"{breakdown.spelled(amount):>9}  {text}" for text, amount in steps),
+    ]
     return "\n".join(map(printable, lines))
 
 

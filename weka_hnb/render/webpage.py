@@ -72,5 +72,7 @@ def _printed_lines(table: Grid, characters: float) -> float:
 
 def _largest_step(section: Section) -> float:
     """The amount whose bar is longest. All of a section's bars are on one scale."""
-    amounts = [abs(amount) for each in section.breakdowns for _, amount in each.steps]
+    amounts = [
+        abs(amount) for each in section.breakdowns for _, amount in each.steps[each.in_points :]
+    ]
     return max(amounts, default=0) or 1

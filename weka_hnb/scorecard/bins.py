@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.scorecard.grades import in_order_of_grades
-from weka_hnb.table.schema import Attribute
+from weka_hnb.table.schema import Attribute, in_whole_days
 from weka_hnb.table.table import Column
 
 _DAY = 86_400_000
@@ -60,7 +60,7 @@ def binned(
         totals = np.bincount(places, weights[known])
     values = values.astype(np.float64)
     if cuts is None and len(values):
-        unit = _DAY if column.kind == "date" and not (values % _DAY).any() else 1
+        unit = _DAY if in_whole_days(column) else 1
         cuts = (_fine_cuts(values / unit, totals / totals.sum(), bins) * unit).tolist()
     return Attribute(
         column.name,
@@ -68,7 +68,7 @@ def binned(
         cuts=tuple(sorted(set(cuts or ()))),
         gap_is_value=has_gaps,
         special=tuple(sorted(set(map(float, special)))),
-        whole=column.kind == "numeric" and _are_whole(values),
+        whole=_are_whole(values) if column.kind == "numeric" else in_whole_days(column),
         spelling=column.spelling,
     )
 

@@ -22,7 +22,7 @@ from weka_hnb.scorecard.evidence import Evidence, WeightsAre, evidence_of
 from weka_hnb.scorecard.fitting import Fit
 from weka_hnb.scorecard.search import search
 from weka_hnb.scorecard.settings import MOST_LINES, RANGES, Settings, unfit
-from weka_hnb.scoring.card import Scale
+from weka_hnb.scoring.card import HigherIs, Scale
 from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.scoring.model import named_class
 from weka_hnb.table.codes import Rows
@@ -88,6 +88,11 @@ class ScorecardLearner(Learner):
     base_score: int = flag(600, "The points of a card at the base odds.")
     base_odds: float = flag(1.0, "The odds of the positive class at the base score.", metavar="X")
     points_to_double: float = flag(20.0, "The points of a card that double the odds.")
+    higher_is: HigherIs = flag(
+        "riskier",
+        "Which way a card's points run. With safer they fall as the positive class, the bad "
+        "outcome, gets likelier; the reasons stay those of that class.",
+    )
     missing: Sequence[str] = ()  # the table's own markers for a gap
     positive: str | None = None  # the class that directions and odds speak of, if not the second
 
@@ -114,7 +119,7 @@ class ScorecardLearner(Learner):
 
     @property
     def _scale(self) -> Scale:
-        return Scale(self.base_score, self.base_odds, self.points_to_double)
+        return Scale(self.base_score, self.base_odds, self.points_to_double, self.higher_is)
 
     @property
     def _directions(self) -> Mapping[str, int]:

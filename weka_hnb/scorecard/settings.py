@@ -28,6 +28,7 @@ _MOST_BYTES = 1 << 20
 _PREFACE = """\
 # The choices behind a card. Edit them, and fit the points with: weka-hnb train FILE --settings THIS
 #
+# [scale]         higher_is: "riskier", or "safer" for points that fall as the risk rises.
 # [columns.NAME]  cuts: a value on a cut is in the band below.
 #                 groups: labels that share a band. Those not listed are "any other".
 #                 special: numbers that are codes. Each has a band of its own, as gaps have.
@@ -264,10 +265,11 @@ class Settings:
     def scale(self) -> Scale:
         given, usual = self["scale"], Scale()
         given.keys(Scale._fields)
-        numbers = [given[name].of(type(value), value) for name, value in usual._asdict().items()]
-        if (name := unfit(Scale(*numbers))) is not None:
+        types = Scale.__annotations__
+        scale = Scale(*(given[k].of(types[k], value) for k, value in usual._asdict().items()))
+        if (name := unfit(scale)) is not None:
             raise given[name].fault(RANGES[name][2])
-        return Scale(*numbers)
+        return scale
 
     def direction(self) -> int:
         return DIRECTIONS.get(self["direction"].of(Literal["up", "down"]), 0)
@@ -282,5 +284,5 @@ RANGES = {
 
 def unfit(scale: Scale) -> str | None:
     """The first of its fields that is out of range."""
-    values = scale._asdict().items()
-    return next((n for n, value in values if not RANGES[n][0] <= value <= RANGES[n][1]), None)
+    ranges = RANGES.items()
+    return next((n for n, (low, high, _) in ranges if not low <= getattr(scale, n) <= high), None)

@@ -1,5 +1,6 @@
 """The bands of a column: which of its values a table treats alike, and what they are called."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ MISSING, UNKNOWN = "missing", "unknown"
 A_CODE = ", a code"  # follows a special value in a reason
 _MOST_LABELS_NAMED = 3
 _DECIMAL_COMMA = str.maketrans(".,", ",.")
+_NAMES_A_YEAR = re.compile("year|yr|born|built|vintage", re.IGNORECASE)
 _EXACT_DIGITS, _ROUNDED_DIGITS = 12, 6
 
 
@@ -72,8 +74,6 @@ class Bands:
         """With ``whole``, the names need only be true of whole numbers."""
         attribute = self.attribute
         members: list[list[str]] = [[] for _ in range(len(self) - 1)]
-        if attribute.gap_is_value:
-            members[self.gap].append(self.apart(MISSING))
         if self.is_scale:
             edges = cut_names(attribute)
             for band, first, last in self.runs:
@@ -83,11 +83,20 @@ class Bands:
         else:
             for band, label in zip(self.groups.tolist(), attribute.labels, strict=False):
                 members[band].append(label)
+        if attribute.gap_is_value:
+            members[self.gap].append(self.apart(MISSING))
         return [*map(_listed, members), self.apart(UNKNOWN)]
 
     def tails(self, whole: bool) -> list[str]:
         """What follows a number in a reason, for each place. A band of one value needs nothing."""
-        return [f", in {name}" if " " in name else "" for name in self.named(whole)]
+        edges, tails = cut_names(self.attribute), [""] * len(self)
+        for band, first, last in self.runs if self.runs[1:] else ():
+            name = _range_name(self.attribute, edges, first, last, whole)
+            if name.endswith(" or more"):
+                tails[band] = f", at least {name.removesuffix(' or more')}"
+            elif " " in name:
+                tails[band] = f", {name}" if name[0].isalpha() else f", in {name}"
+        return tails
 
     def range_name(self, first: int, last: int) -> str:
         """Of a run of bins. It leaves no doubt about a value on a cut."""
@@ -109,7 +118,15 @@ def special_name(value: float) -> str:
 def _listed(members: list[str]) -> str:
     if len(members) > _MOST_LABELS_NAMED:
         return f"{members[0]} or {len(members) - 1:,} others"
-    return " or ".join(members) or "no value"
+    return either(members)
+
+
+def either(names: list[str]) -> str:
+    """As it is read aloud: a, b or c. After a name with a comma in it, there is a pause."""
+    *firsts, last = names or ["no value"]
+    if any(", " in name for name in firsts):
+        return ", or ".join(names)
+    return f"{', '.join(firsts)} or {last}" if firsts else last
 
 
 def _range_name(attribute: Attribute, edges: list[str], first: int, last: int, whole: bool) -> str:
@@ -134,8 +151,10 @@ def cut_names(attribute: Attribute) -> list[str]:
     cuts = attribute.cuts
     if attribute.kind == "date":
         moments = np.array(cuts).astype("datetime64[ms]")
-        for unit in ("D", "m", "ms"):
-            names = moments.astype(f"datetime64[{unit}]").astype(str).tolist()
+        # A bare day would hide that a cut parts its morning from its evening.
+        has_seconds = (moments != moments.astype("datetime64[m]")).any()
+        for unit in ("D" if attribute.whole else "s" if has_seconds else "m", "ms"):
+            names = [name.replace("T", " ") for name in np.datetime_as_string(moments, unit)]
             if len(set(names)) == len(set(cuts)):
                 break
         return names
@@ -147,10 +166,19 @@ def cut_names(attribute: Attribute) -> list[str]:
     return names
 
 
+def _holds_years(attribute: Attribute) -> bool:
+    """A year has no thousands mark. An amount near 2,000 is known by its name and round cuts."""
+    cuts = attribute.cuts
+    if not (attribute.whole and cuts[0] >= 1800 and cuts[-1] <= 2100):
+        return False
+    return bool(_NAMES_A_YEAR.search(attribute.name)) or any(cut % 50 for cut in cuts)
+
+
 def _spelled(attribute: Attribute, number: float, digits: int) -> str:
     """As the column's own cells were, since a reason sets the two side by side."""
     sign = "%" if attribute.spelling.percent else ""
     rounded = float(f"{number * (100 if sign else 1):.{digits}g}")
-    may_be_years = attribute.whole and attribute.cuts[0] > 1000 and attribute.cuts[-1] < 3000
-    text = (f"{rounded:z}" if may_be_years else f"{rounded:z,}").removesuffix(".0") + sign
+    text = (f"{rounded:z}" if _holds_years(attribute) else f"{rounded:z,}").removesuffix(
+        ".0"
+    ) + sign
     return text.translate(_DECIMAL_COMMA) if attribute.spelling.decimal_mark == "," else text

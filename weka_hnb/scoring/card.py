@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import count
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from weka_hnb.core.arrays import GAP, Floats, Ints
-from weka_hnb.scoring.bands import MISSING, Bands, special_name
+from weka_hnb.scoring.bands import MISSING, Bands, either, special_name
 from weka_hnb.scoring.fitted import WholePoints
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.strengths import strongest
@@ -17,19 +18,25 @@ from weka_hnb.scoring.terms import Term
 ANY_OTHER = "any other"
 NO_LINE = "no line in the card"  # why a column is left out
 _MOST_LABELS_BESIDE_OTHERS = 3
+_MOST_TOTALS_SHOWN = 14
+_SUREST_SHOWN = 7.0  # in log-odds
+
+HigherIs = Literal["riskier", "safer"]
 
 
 class Scale(NamedTuple):
-    """A total of ``base_score`` means ``base_odds``, and ``points_to_double`` more doubles them."""
+    """A total of ``base_score`` means ``base_odds``, and ``points_to_double`` doubles them."""
 
     base_score: int = 600
     base_odds: float = 1.0
     points_to_double: float = 20.0
+    higher_is: HigherIs = "riskier"
 
     @property
     def point(self) -> float:
-        """The log-odds of one point."""
-        return float(summable(math.log(2) / self.points_to_double))
+        """The log-odds of one point, which is negative if higher is safer."""
+        size = float(summable(math.log(2) / self.points_to_double))
+        return -size if self.higher_is == "safer" else size
 
 
 def summable(values: Floats | float) -> Floats:
@@ -64,11 +71,17 @@ class Card:
     def own_total(self) -> int:
         return self.positive if len(self.totals) > 1 else 0
 
+    @property
+    def named_totals(self) -> dict[str, int]:
+        """The place of each total by the name of its output. ``points`` is the positive class's."""
+        return {"points": self.own_total} | {name: at for at, name in enumerate(self.totals)}
+
     @cached_property
     def scale(self) -> Scale:
         base_score, point = self.whole.base_score, self.whole.point
         log_odds = self._by_total(self.whole.origin)[self.own_total]
-        return Scale(base_score, _short(math.exp(log_odds)), _short(math.log(2) / point))
+        odds, double = _short(math.exp(log_odds)), _short(math.log(2) / abs(point))
+        return Scale(base_score, odds, double, "safer" if point < 0 else "riskier")
 
     @property
     def start(self) -> Ints:
@@ -81,6 +94,23 @@ class Card:
     def log_odds_at(self, total: float) -> float:
         """Those of the positive class, where there are two."""
         return math.log(self.scale.base_odds) + (total - self.whole.base_score) * self.whole.point
+
+    def chances(self) -> list[tuple[int, float]]:
+        """Round totals over the card's range, each with the probability of the positive class.
+
+        With more than two classes: leads of one over another, and its chance between the two.
+        """
+        point, is_lead = self.whole.point, len(self.totals) > 1
+        even = 0 if is_lead else self.whole.base_score - math.log(self.scale.base_odds) / point
+        low, high = 0, _SUREST_SHOWN / abs(point)
+        if not is_lead:
+            tables = [self.points(term.log_values) for term in self.model.terms or ()]
+            ends = self.start + sum(np.array([table.min(), table.max()]) for table in tables)
+            low, high = ends.clip(even - high, even + high).tolist()
+        steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        step = next(each for each in steps if each * _MOST_TOTALS_SHOWN >= high - low)
+        totals = range(int(low // step) * step, math.ceil(high) + step, step)
+        return [(total, 1 / (1 + math.exp((even - total) * point))) for total in totals]
 
     def points(self, log_values: Floats) -> Ints:
         """The last axis has a place for each class, and gets one for each total."""
@@ -132,23 +162,22 @@ class Card:
         """In full, and with what training never saw, so that every value has one line."""
         attribute, inside = bands.attribute, bands.groups == band
         takes_unknown = bool(inside[self.model.fitted.fill[bands.column]])
+        takes_gap = takes_unknown if attribute.gap_code == GAP else inside[attribute.gap_code]
+        gap = [bands.apart(MISSING)] if takes_gap else []
         if bands.is_scale:
             parts = [bands.range_name(*run[1:]) for run in bands.runs if run[0] == band]
             codes = zip(attribute.special, inside[attribute.bins :], strict=False)
             parts += [special_name(value) for value, is_inside in codes if is_inside]
         else:
             parts = [label for label, own in zip(attribute.labels, inside, strict=False) if own]
-            if takes_unknown and is_rule:
-                others = [label for label in attribute.labels if label not in parts]
-                parts = [f"any label but {', '.join(others)}" if others else "any label"]
-            elif takes_unknown:
+            others = [label for label in attribute.labels if label not in parts]
+            if takes_unknown and is_rule and others:
+                kind = "anything" if takes_gap else "any label"
+                return f"{kind} but {either(others)}"
+            if takes_unknown:
                 listed = parts if len(parts) <= _MOST_LABELS_BESIDE_OTHERS else []
-                parts = [*listed, bands.apart(ANY_OTHER)]
-        if takes_unknown if attribute.gap_code == GAP else inside[attribute.gap_code]:
-            # After "but", it would read as one more exception.
-            is_after_but = is_rule and takes_unknown and not bands.is_scale
-            parts.insert(0 if is_after_but else len(parts), bands.apart(MISSING))
-        return " or ".join(parts)
+                return either([*listed, *gap, bands.apart(ANY_OTHER)])
+        return either(parts + gap)
 
 
 def card_of(model: TrainedModel, positive: int) -> Card | None:

@@ -44,7 +44,7 @@ class WholePoints:
 
     bands: Ints  # the band of each value, as ``Layout`` places values
     base_score: int
-    point: float  # the log-odds of one point
+    point: float  # the log-odds of one point; negative if higher is safer
     origin: Floats  # the log scores of a row that has the base score in every total
 
 

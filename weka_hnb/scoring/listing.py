@@ -40,9 +40,10 @@ def _figures(term: Term, positive: int) -> Any:
 
 def _points(card: Card) -> dict[str, list[Any]]:
     lines = card.lines
-    totals = {"points": card.own_total} | {name: at for at, name in enumerate(card.totals)}
     return {
-        **{name: [int(line.points[at]) for line in lines] for name, at in totals.items()},
+        **{
+            name: [int(line.points[at]) for line in lines] for name, at in card.named_totals.items()
+        },
         "weight_of_evidence": [card.weights_of_evidence(line.term)[line.cell] for line in lines],
         "information_value": [
             None if line.cell[1:] else card.information_value(line.term) for line in lines

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weka_hnb.core.arrays import Codes, Floats, Ints, first_best
+from weka_hnb.core.arrays import Codes, Floats, Ints, first_best, probabilities
 from weka_hnb.scoring.bands import UNKNOWN
 from weka_hnb.scoring.fitted import Fitted
 
@@ -32,10 +32,11 @@ def evidence(terms: Floats, classes: Ints | int, rivals: Ints) -> Floats:
 
 
 def weightiest(
-    fitted: Fitted, codes: Codes, positive: int, most: int, only_for: bool = False
+    fitted: Fitted, codes: Codes, positive: int, most: int, only_for: bool, threshold: float | None
 ) -> tuple[Floats, Ints, Floats]:
     """The log scores; and each row's ``most`` weightiest addends, with their evidence.
 
+    Of two classes, that is for the positive one, and of more, for the one predicted.
     Where a row has too few that count, the evidence of the rest is 0.
     """
     prior = fitted.log_prior
@@ -48,7 +49,8 @@ def weightiest(
         if len(prior) == 2:
             weights = np.subtract(terms[..., positive], terms[..., 1 - positive])
         else:
-            weights = evidence(terms, positive, strongest_rivals(scores[block], positive))
+            argued = predicted_classes(scores[block], positive, threshold)
+            weights = evidence(terms, argued, strongest_rivals(scores[block], argued))
         strengths = np.ascontiguousarray(weights)
         strengths = np.maximum(strengths, 0) if only_for else np.abs(strengths)
         rows = np.arange(len(weights))
@@ -62,3 +64,11 @@ def weightiest(
 def unknown_name(fitted: Fitted) -> str:
     """What a reason calls a gap or a label that training never saw."""
     return UNKNOWN if fitted.worst_for is None else f"{UNKNOWN}, scored as its worst"
+
+
+def predicted_classes(log_scores: Floats, positive: int, threshold: float | None) -> Ints:
+    """The likeliest. With a ``threshold``, the positive class where its probability reaches it."""
+    if threshold is None:
+        return first_best(log_scores)
+    is_reached = probabilities(log_scores)[:, positive] >= threshold
+    return np.where(is_reached, positive, strongest_rivals(log_scores, positive))

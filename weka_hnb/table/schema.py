@@ -45,7 +45,7 @@ class Attribute:
     fill: int = 0  # the code of the training mode or mean
     ordered: bool = False  # as in Column
     gap_is_value: bool = False  # a gap has a code of its own, the last
-    whole: bool = False  # every training value was a whole number
+    whole: bool = False  # every training value was a whole number, or a date with no time
     spelling: Spelling = UNSPELLED
     special: tuple[float, ...] = ()  # numbers that are codes; each has a code after the bins
     missing: tuple[str, ...] = ()  # the training table's own markers for a gap
@@ -324,6 +324,10 @@ def _cuts(
     elif not known.all():
         values, classes, weights = values[known], classes[known], weights[known]
     return cut_points(binning, bins, values, classes, weights)
+
+
+def in_whole_days(column: Column) -> bool:
+    return column.kind == "date" and not (column.values % 86_400_000 > 0).any()
 
 
 def _is_sound(read: Attribute, stored: dict[str, Any]) -> bool:

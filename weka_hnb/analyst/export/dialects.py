@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from textwrap import fill, indent
 
+from weka_hnb.analyst.export.inputs import ODD_CHARACTERS
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.table.matching import LOOKALIKES
@@ -64,14 +65,23 @@ class Dialect(ABC):
 
     def as_label(self, cell: str) -> str:
         padding = " || ".join(["' '", *(f"{self.character}({at})" for at in (9, 10, 13))])
-        text = f"coalesce(CAST({cell} AS text), '')"
-        for odd, plain in LOOKALIKES.items():
-            text = f"replace({text}, {self.character}({ord(odd)}), '{plain}')"
+        text = self.as_plain(f"coalesce(CAST({cell} AS text), '')")
         return f"trim({text}, {padding})"
 
-    def signed(self, number: str) -> str:
-        """As text, with its sign and two decimals."""
-        return f"printf('%+.2f', {number})"
+    def as_plain(self, text: str) -> str:
+        """With no character that only looks like a space, a hyphen or nothing."""
+        for odd, plain in LOOKALIKES.items():
+            text = f"replace({text}, {self.character}({ord(odd)}), '{plain}')"
+        return text
+
+    def cases(self, subject: str, results: dict[str, int]) -> list[str]:
+        """The words of a CASE on texts, up to its ELSE."""
+        whens = (f"WHEN {self.text(text)} THEN {result}" for text, result in results.items())
+        return [f"CASE {subject}", *whens]
+
+    def signed(self, number: str, decimals: int) -> str:
+        """As text, with its sign."""
+        return f"printf('%+.{decimals}f', {number})"
 
     def lower(self, text: str) -> str:
         return f"lower({text})"
@@ -151,8 +161,27 @@ class PostgreSQL(_WithArrays):
     def lower(self, text: str) -> str:
         return f'lower({text} COLLATE "C")'
 
-    def signed(self, number: str) -> str:
-        return f"to_char({number}, 'FMS9999990.00')"
+    def as_plain(self, text: str) -> str:
+        """Outside UTF-8, chr refuses these characters, and a regular expression just finds none.
+
+        But SQL_ASCII would take them for bytes, which may be parts of other characters.
+        """
+        plainer = text
+        for plain, odd in ODD_CHARACTERS.items():
+            escapes = ", ".join(f"'u{ord(each):04x}'" for each in odd)
+            pattern = f"concat_ws(chr(92), '[', {escapes}) || ']'"
+            plainer = f"regexp_replace({plainer}, {pattern}, '{plain}', 'g')"
+        return f"CASE WHEN getdatabaseencoding() = 'SQL_ASCII' THEN {text} ELSE {plainer} END"
+
+    def cases(self, subject: str, results: dict[str, int]) -> list[str]:
+        """A text that the database's encoding cannot hold would stop the query, but not its hex."""
+        if all(map(str.isascii, results)):
+            return super().cases(subject, results)
+        in_hex = {text.encode().hex(): result for text, result in results.items()}
+        return super().cases(f"encode(convert_to({subject}, 'UTF8'), 'hex')", in_hex)
+
+    def signed(self, number: str, decimals: int) -> str:
+        return f"to_char({number}, 'FMS9999990{'.00' if decimals else ''}')"
 
     def array(self, numbers: str) -> str:
         return f"CAST('{{{numbers}}}' AS float8[])"

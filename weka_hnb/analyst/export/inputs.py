@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 
@@ -10,13 +11,19 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.terms import Term
-from weka_hnb.table.matching import BLANKS, GAP_MARKERS, clean
+from weka_hnb.table.matching import BLANKS, GAP_MARKERS, LOOKALIKES, PADDING, clean
 from weka_hnb.table.schema import Attribute, Schema
 
 TRUTHS = ("true", "false", "yes", "no", "y", "n", "t", "f")
 NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]{1,9})?")
 
 MOST_NUMBERS = 1_000_000
+# For regular expressions: what is stripped from a label, and what stands for each plain text.
+ANY_PADDING = rf"[\s{''.join(each for each in PADDING if not each.isascii())}]"
+ODD_CHARACTERS = {
+    plain: "".join(odd for odd, same in LOOKALIKES.items() if same == plain)
+    for plain in LOOKALIKES.values()
+}
 
 
 def lookup_tables(model: TrainedModel) -> list[Term]:
@@ -35,7 +42,19 @@ def lookup_tables(model: TrainedModel) -> list[Term]:
     return terms
 
 
-def spellings(attribute: Attribute) -> list[str]:
+def label_codes(attribute: Attribute) -> tuple[dict[str, int], dict[str, int]]:
+    """The codes of clean texts as they stand, and of those whose letter case does not matter."""
+    labels = list(map(clean, attribute.labels))
+    uses = Counter(label.lower() for label in labels)
+    exact = [label for label in labels if uses[label.lower()] > 1 or not label.isascii()]
+    # Some engines know the case of ASCII letters only.
+    texts = _spellings(attribute)
+    lowered = [x for text in texts for x in (text.lower(), text.encode().lower().decode())]
+    distinct = [text for text in lowered if uses[text.lower()] < 2]
+    return _codes_of(attribute, exact), _codes_of(attribute, distinct)
+
+
+def _spellings(attribute: Attribute) -> list[str]:
     """``rank`` accepts more spellings of a label than an export can fold, so here are the usual."""
     texts = [*sorted(BLANKS | GAP_MARKERS), *attribute.missing, *TRUTHS, "1", "0", "1.0", "0.0"]
     for label in attribute.labels:
@@ -47,7 +66,7 @@ def spellings(attribute: Attribute) -> list[str]:
     return list(dict.fromkeys(case(text) for text in texts for case in cases))
 
 
-def codes_of(attribute: Attribute, texts: Iterable[str]) -> dict[str, int]:
+def _codes_of(attribute: Attribute, texts: Iterable[str]) -> dict[str, int]:
     """What the encoder that ``rank`` uses makes of each text, if it knows it."""
     texts = [text for text in dict.fromkeys(texts) if "\0" not in text]
     codes = zip(texts, attribute.encode_cells(texts), strict=True)

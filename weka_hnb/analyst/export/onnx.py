@@ -1,6 +1,7 @@
 """Any model as an ONNX graph of standard operators, in double precision."""
 
 import json
+import re
 from functools import reduce, singledispatchmethod
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from weka_hnb._version import __version__
-from weka_hnb.analyst.export.inputs import codes_of, input_names, spellings
+from weka_hnb.analyst.export.inputs import ANY_PADDING, ODD_CHARACTERS, input_names, label_codes
 from weka_hnb.core.arrays import GAP, TIE, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing
@@ -25,9 +26,9 @@ try:
 except ImportError:
     raise InputError("ONNX needs the package onnx; install weka_hnb[onnx]") from None
 
-_OPSETS = {"": 17, "ai.onnx.ml": 2}
-_IR_VERSION = 8
+_OPSET, _IR_VERSION = 20, 9  # the first with regular expressions
 _MOST_BYTES = 2_000_000_000  # a protocol buffer holds no more
+_NO_TEXT = r"[^\s\S]"
 _LEAST = 1e-300
 _NEVER = -1e30  # a log score that no sum notices
 
@@ -72,7 +73,7 @@ def write(model: TrainedModel, positive: int, output: Path) -> None:
         [helper.make_tensor_value_info(name, *each[1:]) for name, each in outputs.items()],
         graph.constants,
     )
-    opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
+    opsets = [helper.make_opsetid("", _OPSET)]
     made = helper.make_model(body, opset_imports=opsets, ir_version=_IR_VERSION)
     made.producer_name, made.producer_version = "weka_hnb", __version__
     classes = {
@@ -82,6 +83,15 @@ def write(model: TrainedModel, positive: int, output: Path) -> None:
     helper.set_model_props(made, classes)
     with replacing(output) as scratch:
         scratch.write_bytes(made.SerializeToString())
+
+
+def _pattern(text: str) -> str:
+    """It takes the characters that look like a space or a hyphen for those."""
+    plain = (
+        f"[{each}{ODD_CHARACTERS[each]}]" if each in ODD_CHARACTERS else re.escape(each)
+        for each in text
+    )
+    return "".join(plain)
 
 
 class _Graph:
@@ -124,7 +134,7 @@ class _Graph:
 
     def log_sum(self, logs: Value) -> Value:
         """Along the second axis."""
-        most = self.op("ReduceMax", logs, axes=[1])
+        most = self.op("ReduceMax", logs, [1])
         total = self._sum(self.op("Exp", self.op("Sub", logs, most)))
         return self.op("Add", self.op("Log", total), self.op("Squeeze", most, [1]))
 
@@ -149,11 +159,8 @@ class _Graph:
             return code if code != GAP else attribute.size if fill == GAP else fill
 
         if attribute.kind == "nominal":
-            codes = codes_of(attribute, spellings(attribute)) or {"": GAP}
-            keys = {"keys_strings": list(codes), "values_int64s": list(map(place, codes.values()))}
-            return self.op(
-                "LabelEncoder", name, domain="ai.onnx.ml", default_int64=place(GAP), **keys
-            )
+            places = [place(code) for code in range(GAP, attribute.size)]
+            return self.op("Gather", places, self._label_number(name, attribute))
         value = name
         if attribute.spelling.percent:  # as ``Spelling.with_signs_restored``
             is_bare = self.op("Greater", self.op("Abs", name), attribute.spelling.most_without_sign)
@@ -165,6 +172,22 @@ class _Graph:
             found = self.op("Where", self.op("Equal", value, number), place(code), found)
         is_finite = self.op("Less", self.op("Abs", value), np.inf)
         return self.op("Where", is_finite, found, place(attribute.gap_code))
+
+    def _label_number(self, name: str, attribute: Attribute) -> Value:
+        """A label's code plus 1, whatever its padding and case; 0 for one that training never saw.
+
+        No operator trims text, so each bit of the number is found by a regular expression.
+        """
+        exact, lowered = label_codes(attribute)
+        numbers = {_pattern(text): code + 1 for text, code in exact.items()}
+        numbers |= {f"(?i:{_pattern(text)})": code + 1 for text, code in lowered.items()}
+        bits = []
+        for bit in (1 << at for at in range(attribute.size.bit_length())):
+            texts = "|".join(text for text, number in numbers.items() if number & bit) or _NO_TEXT
+            pattern = f"{ANY_PADDING}*(?:{texts}){ANY_PADDING}*"
+            found = self.op("RegexFullMatch", name, pattern=pattern)
+            bits.append(self.op("Mul", self.whole(found), bit))
+        return self.added(*bits)
 
     def _cell(self, table: Floats, places: list[Value]) -> Value:
         """The table has an axis for each of the places, and one for the classes."""
@@ -257,7 +280,7 @@ class _Graph:
         votes = []
         for member, vote in zip(shape.members, shape.votes, strict=True):
             scores = self.log_scores(member)
-            enough = self.op("Sub", self.op("ReduceMax", scores, axes=[1]), TIE)
+            enough = self.op("Sub", self.op("ReduceMax", scores, [1]), TIE)
             is_best = self.op(
                 "Cast", self.op("GreaterOrEqual", scores, enough), to=TensorProto.FLOAT
             )

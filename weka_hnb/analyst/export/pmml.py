@@ -1,4 +1,4 @@
-"""A model of lookup tables as PMML 4.4: a Scorecard for a card, and else a RegressionModel."""
+"""A model of lookup tables as PMML 4.4: a Scorecard for a two-class card, or a RegressionModel."""
 
 import math
 import re
@@ -11,8 +11,14 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from weka_hnb._version import __version__
-from weka_hnb.analyst.export.inputs import codes_of, input_names, lookup_tables, spellings
-from weka_hnb.core.arrays import GAP, Floats
+from weka_hnb.analyst.export.inputs import (
+    ANY_PADDING,
+    ODD_CHARACTERS,
+    input_names,
+    label_codes,
+    lookup_tables,
+)
+from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import write_text
 from weka_hnb.render.card import conditions
@@ -29,10 +35,14 @@ _TEXT = {"optype": "categorical", "dataType": "string"}
 
 
 def write(model: TrainedModel, positive: int, output: Path) -> None:
-    schema, tables = model.schema, lookup_tables(model)
-    card = card_of(model, positive) if len(schema.class_labels) == 2 else None
-    writer = _Writer(model, positive, ["points", *_REASONS] if card else [])
-    body = writer.scorecard(card) if card else writer.regression(tables)
+    tables = lookup_tables(model)
+    card = card_of(model, positive)
+    if card and card.lines and len(card.totals) == 1:
+        writer = _Writer(model, positive, ["points", *_REASONS])
+        body = writer.scorecard(card)
+    else:
+        writer = _Writer(model, positive, list(card.named_totals) if card else [])
+        body = writer.regression(tables, card)
     header = _tag("Header", _tag("Application", name="weka_hnb", version=__version__))
     root = _tag("PMML", header, writer.dictionary(), body, version="4.4", **_NAMESPACES)
     ElementTree.indent(root)
@@ -67,6 +77,10 @@ def _call(function: str, *arguments: Element | float | str) -> Element:
     return _tag("Apply", *map(expression, arguments), function=function)
 
 
+def _texts(*texts: str) -> list[Element]:
+    return [_tag("Constant", text=text, dataType="string") for text in texts]
+
+
 def _mapped(fields: Sequence[str], rows: Iterable[Sequence[Any]], **attributes: Any) -> Element:
     """Each row has a value of each field, and then the result."""
     keys = [*(f"data:key{at + 1}" for at in range(len(fields))), "data:value"]
@@ -89,6 +103,7 @@ class _Writer:
         self._target = self._new_name(schema.class_name)
         self._derived: list[Element] = []
         self._bands: dict[Bands, str] = {}
+        self._cleaned: dict[str, tuple[str, str]] = {}  # by input: trimmed, and in lower case too
 
     def _new_name(self, name: str) -> str:
         while name in self._taken:
@@ -104,7 +119,11 @@ class _Writer:
     def dictionary(self) -> Element:
         schema = self._model.schema
         fields = [
-            _tag("DataField", name=name, **(_TEXT if attribute.kind == "nominal" else _NUMBER))
+            _tag("DataField", name=name, **_TEXT)
+            if attribute.kind == "nominal"
+            else _tag(
+                "DataField", _tag("Value", value="NaN", property="missing"), name=name, **_NUMBER
+            )
             for name, attribute in zip(self._inputs, schema.attributes, strict=True)
         ]
         labels = (_tag("Value", value=label) for label in schema.class_labels)
@@ -123,17 +142,32 @@ class _Writer:
     def _band(self, bands: Bands) -> str:
         """The field that holds a row's place on this axis."""
         if bands not in self._bands:
-            attribute, name = bands.attribute, self._inputs[bands.column]
-            if bands.is_scale:
-                place = self._of_number(bands, name)
-            else:
-                codes = codes_of(attribute, spellings(attribute))
-                rows = ((text, bands.places[code]) for text, code in codes.items())
-                rest = {"mapMissingTo": bands.gap, "defaultValue": bands.places[GAP]}
-                place = _mapped([name], rows, dataType="integer", **rest)
+            name = self._inputs[bands.column]
+            place = (self._of_number if bands.is_scale else self._of_label)(bands, name)
             kind = {"optype": "categorical", "dataType": "integer"}
             self._bands[bands] = self._derive(f"band of {name}", place, **kind)
         return self._bands[bands]
+
+    def _of_label(self, bands: Bands, name: str) -> Element:
+        if name not in self._cleaned:
+            text = _call("replace", name, *_texts(f"^{ANY_PADDING}+|{ANY_PADDING}+$", ""))
+            text.set("mapMissingTo", "")
+            for plain, odd in ODD_CHARACTERS.items():
+                text = _call("replace", text, *_texts(f"[{odd}]", plain))
+            clean = self._derive(f"clean {name}", text, **_TEXT)
+            lower = self._derive(f"lower {name}", _call("lowercase", clean), **_TEXT)
+            self._cleaned[name] = clean, lower
+        places = (
+            _mapped(
+                [field],
+                ((text, bands.places[code]) for text, code in codes.items()),
+                dataType="integer",
+                defaultValue=bands.places[GAP],
+            )
+            for field, codes in zip(self._cleaned[name], label_codes(bands.attribute), strict=True)
+            if codes
+        )
+        return _call("min", int(bands.places[GAP]), *places)  # what is not found has the last place
 
     def _of_number(self, bands: Bands, name: str) -> Element:
         attribute, value, bins = bands.attribute, name, []
@@ -156,13 +190,13 @@ class _Writer:
             "if", _call("isMissing", name), bands.gap, _call("if", is_finite, place, bands.gap)
         )
 
-    def _lookup(self, term: Term, values: Floats) -> Element:
+    def _lookup(self, term: Term, values: Floats | Ints) -> Element:
         rows = ((*cell, float(value)) for cell, value in np.ndenumerate(values) if value)
         if not values.any():
             return _tag("Constant", text=0.0, dataType="double")
         return _mapped(list(map(self._band, term.axes)), rows, dataType="double", defaultValue=0.0)
 
-    def regression(self, tables: list[Term]) -> Element:
+    def regression(self, tables: list[Term], card: Card | None) -> Element:
         """Each class has its log score less that of the positive one."""
         own, prior, labels = (
             self._positive,
@@ -187,6 +221,11 @@ class _Writer:
             _tag("OutputField", name=name, feature="probability", value=label, **_NUMBER)
             for name, label in zip(self._chances, labels, strict=True)
         ]
+        for name, at in card.named_totals.items() if card else ():
+            assert card
+            points = (self._lookup(t, card.points(t.log_values)[..., at]) for t in tables)
+            total = self._derive(f"sum of {name}", _call("sum", float(card.start[at]), *points))
+            outputs.append(_output(name, _tag("FieldRef", field=total)))
         target = _tag("MiningField", name=self._target, usageType="target")
         kind = {"functionName": "classification", "normalizationMethod": "softmax"}
         return _tag("RegressionModel", *self._opening(outputs, target), *by_class, **kind)
@@ -200,7 +239,7 @@ class _Writer:
             _tag("Characteristic", *self._attributes(lines), name=term.name, baselineScore=0)
             for term, lines in by_term.items()
         ]
-        base_score, base_odds, _ = card.scale
+        base_score, base_odds, *_ = card.scale
         lead = _call(
             "*",
             _call("-", "points", float(base_score)),
@@ -224,7 +263,7 @@ class _Writer:
             functionName="regression",
             initialScore=card.start[0],
             useReasonCodes="true",
-            reasonCodeAlgorithm="pointsAbove",
+            reasonCodeAlgorithm="pointsAbove" if card.whole.point > 0 else "pointsBelow",
             baselineMethod="neutral",
         )
 

@@ -4,7 +4,8 @@ import math
 from pathlib import Path
 from typing import Any
 
-from weka_hnb.render.card import conditions, instructions
+from weka_hnb.analyst.summary import facts, quality
+from weka_hnb.render.card import CHANCES, chances_heading, conditions, instructions
 from weka_hnb.render.sheets import HEADING, Look, Sheet, new_workbook
 from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.listing import listing
@@ -27,6 +28,7 @@ def write(model: TrainedModel, positive: int, output: Path) -> None:
     with new_workbook(output, "Points") as book:
         if card := card_of(model, positive):
             _add_card(Sheet(book, "Points"), card)
+            _add_chances(Sheet(book, "Chances"), card)
         else:
             _add_tables(Sheet(book, "Tables"), listing(model, positive))
 
@@ -40,6 +42,23 @@ def _add_tables(sheet: Sheet, columns: dict[str, list[Any]]) -> None:
     sheet.add_heading(list(columns), headings)
     for row in zip(*columns.values(), strict=True):
         sheet.add([None if isinstance(x, float) and math.isnan(x) else x for x in row], formats)
+
+
+def _origin(model: TrainedModel) -> list[str]:
+    """The data, the date and the quality, in the words of the model's page."""
+    shown = ("Trained", "Recalibrated")
+    return [*(f"{name} {fact}." for name, fact in facts(model) if name in shown), *quality(model)]
+
+
+def _add_chances(sheet: Sheet, card: Card) -> None:
+    heading = chances_heading(card)
+    sheet.set_widths(list(map(len, heading)))
+    sheet.add([CHANCES], sheet.formats(_TITLE))
+    sheet.add_notes([*instructions(card)[1:], *_origin(card.model), ""])
+    sheet.add(heading, sheet.formats(HEADING | _RIGHT) * 2)
+    formats = sheet.formats({}, {"num_format": "0.0%"})
+    for row in card.chances():
+        sheet.add(row, formats)
 
 
 def _add_card(sheet: Sheet, card: Card) -> None:
@@ -80,7 +99,7 @@ def _add_card(sheet: Sheet, card: Card) -> None:
     sheet.page.fit_to_pages(1, math.ceil(len(lines) / _LINES_A_PAGE))
     sheet.add([f"Points for {schema.class_name} = {label}"], sheet.formats(_TITLE))
     sheet.add_notes(instructions(card))
-    sheet.add()
+    sheet.add_notes(_origin(card.model)[:1])
     wrapped = HEADING | {"text_wrap": True}
     aligned = [wrapped | (_RIGHT if "num_format" in look else {}) for look in looks]
     sheet.make_room(heading, widths)

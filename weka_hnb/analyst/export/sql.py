@@ -1,7 +1,6 @@
 """A model as one SELECT: cells become values, values bands, bands log-odds, and those scores."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from weka_hnb.analyst.export.dialects import DIALECTS, ROW, Dialect, Stage, joined, quoted, wrapped
-from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, codes_of, lookup_tables, spellings
+from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, label_codes, lookup_tables
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.files import write_text
 from weka_hnb.core.notices import argument, checked, warn
@@ -77,8 +76,7 @@ def query(
             for at in range(len(card.totals))
         }
         steps[2] = leads | totals
-        outputs["points"] = f"total_{card.own_total + 1}"
-        outputs |= dict(zip(card.totals, totals, strict=True))
+        outputs |= {name: f"total_{at + 1}" for name, at in card.named_totals.items()}
     for at, label in enumerate(schema.class_labels):
         lead = "" if at == positive else f" - lead_{at + 1}"
         outputs[f"p_{label}"] = _exp(dialect, f"log_p{lead}")
@@ -93,7 +91,7 @@ def query(
             }
         )
         words = list(steps[-1])
-        outputs |= {f"reason_{n}": _reason(dialect, words, n) for n in _RANKS}
+        outputs |= {f"reason_{n}": _reason(dialect, words, n, card) for n in _RANKS}
 
     # Where two columns have one name, SQLite and DuckDB mean the first by it, whatever the case.
     ours = {name.casefold() for name in outputs}
@@ -170,28 +168,14 @@ def _band(dialect: Dialect, bands: Bands) -> str:
             [f"CASE WHEN {value} IS NULL THEN {bands.gap}", *cases, f"ELSE {last_band} END"]
         )
     words = [str(len(bands) - 1)]
-    exact, lowered = _label_codes(bands.attribute)
+    exact, lowered = label_codes(bands.attribute)
     # A DECIMAL is written with all the zeros of its scale.
     bare = f"CASE WHEN {value} LIKE '%.%' THEN rtrim(rtrim({value}, '0'), '.') END"
     numbers = {text: code for text, code in lowered.items() if NUMBER.fullmatch(text)}
     for subject, known in ((bare, numbers), (dialect.lower(value), lowered), (value, exact)):
-        cases = [f"WHEN {dialect.text(text)} THEN {bands.places[at]}" for text, at in known.items()]
-        words = [f"CASE {subject}", *cases, "ELSE", *words, "END"] if cases else words
+        places = {text: bands.places[code] for text, code in known.items()}
+        words = [*dialect.cases(subject, places), "ELSE", *words, "END"] if places else words
     return wrapped(words)
-
-
-def _label_codes(attribute: Attribute) -> tuple[dict[str, int], dict[str, int]]:
-    """The codes of texts as they stand, and of texts in lower case."""
-    labels = list(map(clean, attribute.labels))
-    uses = Counter(label.lower() for label in labels)
-    exact = [label for label in labels if uses[label.lower()] > 1 or not label.isascii()]
-    # Some engines know the case of ASCII letters only.
-    lowered = [
-        x for text in spellings(attribute) for x in (text.lower(), text.encode().lower().decode())
-    ]
-    return codes_of(attribute, exact), codes_of(
-        attribute, [x for x in lowered if uses[x.lower()] < 2]
-    )
 
 
 def _lead(
@@ -246,37 +230,58 @@ def _choice_of_reasons(
     rivals: list[int],
     only_for: bool,
 ) -> list[Stage]:
-    """Each table's evidence against the strongest rival; then the weightiest, one after another."""
-    evidence = {}
+    """Each table's evidence for a class against its rival; then the weightiest, in turn.
+
+    Of two classes that is the positive one, and of more the likeliest.
+    """
+    steps, evidence = [], {}
+    if rivals[1:]:
+        scores = ["0" if at == positive else f"-lead_{at + 1}" for at in range(len(rivals) + 1)]
+        steps = _greatest_in_turn(dialect, scores, "class", 2, "-1e300")
     for at, term in enumerate(tables, 1):
         places, values = [bands[axis] for axis in term.axes], term.log_values
-        against = [dialect.lookup(values[..., positive] - values[..., r], places) for r in rivals]
-        cases = (f"WHEN lead_{r + 1} THEN {each}" for r, each in zip(rivals, against, strict=True))
-        evidence[f"evidence_{at}"] = (
-            f"CASE closest {' '.join(cases)} END" if rivals[1:] else against[0]
-        )
-    steps = [evidence]
-    for rank in _RANKS:
-        sizes = [name if only_for else f"abs({name})" for name in evidence]
-        if earlier := ", ".join(f"pick_{each}" for each in range(1, rank)):
-            sizes = [
-                f"CASE WHEN {at} IN ({earlier}) THEN 0 ELSE {x} END"
-                for at, x in enumerate(sizes, 1)
+        if rivals[1:]:
+            sides = (dialect.lookup(values, [*places, f"(class_{n} - 1)"]) for n in (1, 2))
+            evidence[f"evidence_{at}"] = " - ".join(sides)
+        else:
+            leads = values[..., positive] - values[..., rivals[0]]
+            evidence[f"evidence_{at}"] = dialect.lookup(leads, places)
+    sizes = [name if only_for else f"abs({name})" for name in evidence]
+    cases = [f"WHEN {at} THEN {name}" for at, name in enumerate(evidence, 1)]
+    amounts = {f"amount_{n}": wrapped([f"CASE pick_{n}", *cases, "END"]) for n in _RANKS}
+    return [*steps, evidence, *_greatest_in_turn(dialect, sizes, "pick", len(_RANKS), "0"), amounts]
+
+
+def _greatest_in_turn(
+    dialect: Dialect, sizes: list[str], name: str, count: int, least: str
+) -> list[Stage]:
+    """``name_1`` is the number of the greatest, from 1, and so on. Its size is ``mostname_1``."""
+    steps: list[Stage] = []
+    for rank in range(1, count + 1):
+        left = sizes
+        if earlier := ", ".join(f"{name}_{each}" for each in range(1, rank)):
+            left = [
+                f"CASE WHEN {at} IN ({earlier}) THEN {least} ELSE {size} END"
+                for at, size in enumerate(sizes, 1)
             ]
-        picks = (f"WHEN {size} THEN {at}" for at, size in enumerate(sizes, 1))
-        amounts = (f"WHEN {at} THEN {name}" for at, name in enumerate(evidence, 1))
+        most, picks = f"most{name}_{rank}", (f"WHEN {x} THEN {at}" for at, x in enumerate(left, 1))
         steps += [
-            {f"most_{rank}": joined([*sizes, "0"], ", ", dialect.greatest)},
-            {f"pick_{rank}": wrapped([f"CASE most_{rank}", *picks, "ELSE 0 END"])},
-            {f"amount_{rank}": wrapped([f"CASE pick_{rank}", *amounts, "END"])},
+            {most: joined([*left, least], ", ", dialect.greatest)},
+            {f"{name}_{rank}": wrapped([f"CASE {most}", *picks, "ELSE 0 END"])},
         ]
     return steps
 
 
-def _reason(dialect: Dialect, words: list[str], rank: int) -> str:
+def _reason(dialect: Dialect, words: list[str], rank: int, card: Card | None) -> str:
     cases = "\n".join(f"WHEN {at} THEN {each}" for at, each in enumerate(words, 1))
-    text = f"CASE pick_{rank}\n{cases}\nEND || ' (' || {dialect.signed(f'amount_{rank}')} || ')'"
-    return f"CASE WHEN most_{rank} > 0.005 THEN {text} END"
+    amount, unit = dialect.signed(f"amount_{rank}", 2), 0.01
+    if card:
+        unit = card.whole.point
+        points = f"amount_{rank} / {dialect.number(unit)}"
+        noun = f"CASE WHEN abs({points}) < 1.5 THEN ' point' ELSE ' points' END"
+        amount = f"{dialect.signed(points, 0)} || {noun}"
+    text = f"CASE pick_{rank}\n{cases}\nEND || ' (' || {amount} || ')'"
+    return f"CASE WHEN mostpick_{rank} > {abs(unit) / 2!r} THEN {text} END"
 
 
 def _named_axes(model: TrainedModel, term: Term) -> tuple[Bands, ...]:
