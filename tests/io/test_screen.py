@@ -1,11 +1,14 @@
 """The screen finds what is there, on tables whose truth is known, and nothing elsewhere."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from tests.loans import invoke
-from weka_hnb import InputError, train
+from weka_hnb import InputError, compare, train
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.read import read_training
 from weka_hnb.io.screen import screen
@@ -94,7 +97,7 @@ def test_copies_are_found_behind_a_row_number_and_chance_is_left_alone(past, rng
     assert found.copies.max() > 0.98 * ROWS
 
 
-@pytest.mark.parametrize("learner", ["scorecard", "hnb", "nb:missing=skip"])
+@pytest.mark.parametrize("learner", ["scorecard", "scorecard:lines=12", "hnb", "nb:missing=skip"])
 def test_rare_labels_are_pooled_and_a_new_one_scores_as_they_did(learner, past, rng, tmp_path):
     is_private = rng.random(ROWS) < np.where(past.left == "yes", 0.7, 0.05)
     shared = rng.choice(["sales@firm.org", "info@firm.org"], ROWS)
@@ -108,6 +111,8 @@ def test_rare_labels_are_pooled_and_a_new_one_scores_as_they_did(learner, past, 
         rows.iloc[[0] * 3].assign(sender=[rows.sender[is_private].iloc[0], "new@x.org", shared[0]]),
     )
     assert known == new > 3 * common
+    assert not model.rank(rows).warnings
+    assert "'sender'" in model.rank(rows.assign(sender="new@x.org")).warnings[0]
     assert (
         "home.org" in train(rows, class_name="left", learner="nb", keep="sender").tables().to_csv()
     )
@@ -145,6 +150,34 @@ def test_a_blank_beside_ticks_is_a_value(mark, learner, past, rng):
     )
     assert ours == pytest.approx(truth, abs=0.03)
     assert np.array_equal(screened(ticks).predictors().column("t").values, ~is_ticked)
+
+
+@pytest.mark.parametrize("options", [{}, {"lines": 12}, {"learner": "nb"}])
+def test_a_query_scores_pooled_labels_and_blanks_as_rank_does(options, past, rng):
+    is_odd = rng.random((2, ROWS)) < np.where(past.left == "yes", 0.7, 0.1)
+    rows = past.assign(
+        town=np.where(is_odd[0], [f"{at} High St" for at in range(ROWS)], "Leeds"),
+        tick=np.where(is_odd[1], "x", None),
+    )
+    model = train(rows, class_name="left", **options)
+    with closing(sqlite3.connect(":memory:")) as database:
+        rows.to_sql("t", database)
+        scored = pd.read_sql(model.to_sql("sqlite", "t"), database)
+    assert scored.p_yes.to_numpy() == pytest.approx(chances(model, rows))
+    assert {"town", "tick"} <= set(model.columns)
+
+
+def test_a_study_learns_from_baskets_in_arff(past, rng, tmp_path):
+    is_bought = rng.random((3, ROWS)) < np.where(past.left == "yes", 0.8, 0.2)
+    header = [*(f"@attribute item{at} {{t}}" for at in range(3)), "@attribute total {no,yes}"]
+    baskets = map(",".join, zip(*np.where(is_bought, "t", "?"), past.left, strict=True))
+    (path := tmp_path / "b.arff").write_text("\n".join(["@relation b", *header, "@data", *baskets]))
+    areas = [
+        compare(path, ["nb"], runs=1, folds=3, jobs=1, screen=is_screened).means["nb"]["b"]
+        for is_screened in (True, False)
+    ]
+    assert areas[0] > 0.9
+    assert areas[1] == pytest.approx(0.5)
 
 
 def test_a_placeholder_is_not_the_class_to_rank_by(past, rng):

@@ -27,6 +27,7 @@ from weka_hnb.scoring.profile import (
 )
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.table.codes import layout_of
+from weka_hnb.table.labels import POOLED
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
 
@@ -224,6 +225,10 @@ class _LabelWatch(_Watch):
 
     def see(self, columns: Sequence[Column], codes: Codes) -> None:
         layout, unseen_before = self._layout, self.unseen
+        for at, attribute in enumerate(self._attributes):
+            if POOLED in attribute.labels:
+                is_unnamed = (codes[:, at] == GAP) & ~columns[at].gaps
+                codes[is_unnamed, at] = attribute.labels.index(POOLED)
         places = np.where(codes == GAP, layout.values, codes + layout.offsets[:-1])
         self._by_value += np.bincount(places.ravel("K"), minlength=layout.values + 1)[:-1]
         self.rows += len(codes)
