@@ -50,9 +50,9 @@ class Inspection(Result):
         }
         if self._left_out:
             facts["Left out"] = "; ".join(f"{name} ({why})" for name, why in self._left_out.items())
-        grid = Grid("Columns", [*headings, Heading("values", "prose")], rows)
+        grid = Grid("", [*headings, Heading("values", "prose")], rows)
         title = f"How {table.source} is read"
-        return Document(title, list(facts.items()), [], [Section("Columns", [grid])])
+        return Document(title, list(facts.items()), [], [Section("", [grid])])
 
 
 def _gaps(column: Column) -> int:
