@@ -36,15 +36,15 @@ def test_reasons_are_true_of_their_rows(scorecard, new):
             reasons.add(reason)
             for part in reason.rpartition(" (")[0].split(" & "):
                 name, cell, band = re.fullmatch(
-                    r"(\w+) (?:missing|= (.*?)(?:, in (.*))?)", part
+                    r"(\w+) (?:missing|= (.*?)(?:, (?:in )?(.*))?)", part
                 ).groups()
                 assert row[name] == (cell or "")
-                assert not band or holds(band, cell), reason
+                assert not band or holds(re.sub("at least (.*)", r"\1 or more", band), cell), reason
     for pattern in [
         r"ratio missing \(\+",
         r"late = 1, in 1 to 2 \(",
         r"late = 3 \(\+",
-        r"age = \d+, in .* & job = =job0 \(|job = =job0 & age = \d+, in ",
+        r"age = \d+, .* & job = =job0 \(|job = =job0 & age = \d+, ",
     ]:
         assert any(re.match(pattern, reason) for reason in reasons), pattern
 

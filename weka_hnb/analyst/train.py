@@ -13,7 +13,7 @@ import numpy as np
 from weka_hnb.analyst.estimate import FOLDS, Estimate, estimate_quality
 from weka_hnb.analyst.leaks import leak_warnings
 from weka_hnb.analyst.model import Model, Unknown
-from weka_hnb.core.arrays import GAP, Floats
+from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
 from weka_hnb.evaluation.splitters import ByTime, Splitter, chosen_splitter
@@ -264,7 +264,7 @@ def _with_unseen_pooled(model: TrainedModel) -> TrainedModel:
     """A label that the model does not name scores as the rare ones did in training."""
     fill = model.fitted.fill.copy()
     for at, attribute in enumerate(model.schema.attributes):
-        if fill[at] == GAP and POOLED in attribute.labels:
+        if POOLED in attribute.labels and not model.learner.options.get("settings"):
             fill[at] = attribute.labels.index(POOLED)
     return replace(model, fitted=replace(model.fitted, fill=fill))
 
