@@ -10,9 +10,9 @@ import pytest
 from tests.study.studies import write_arff
 from tests.weka import added_code as code
 from weka_hnb import InputError
-from weka_hnb.study.adapters.stock import Stock, is_java
-from weka_hnb.weka import filters as selection
-from weka_hnb.weka import jars, jvm
+from weka_hnb.study.adapters.stock import Stock
+from weka_hnb.weka import jars, jvm, lookup
+from weka_hnb.weka.evaluators import Evaluator
 from weka_hnb.weka.instances import load_arff
 from weka_hnb.weka.libraries import ClassPath
 from weka_hnb.weka.schemes import StockTrial
@@ -56,7 +56,7 @@ def table(tmp_path_factory):
 
 
 def predicted(table, name, flags="", classpath=None):
-    trial = StockTrial(Stock.of(name, flags, classpath).scheme, table, table)
+    trial = StockTrial(Stock.of(name, flags, classpath).code, table, table)
     trial.fit()
     return trial.predict()
 
@@ -74,9 +74,9 @@ def test_a_class_path_in_each_spelling(table, twice, tmp_path):
     )
     pair = f"{own}{os.pathsep}{library}"
     for classpath in (twice, [own, library], pair, own.parent, own.parent / "*", naming):
-        assert is_java("org.lab.MyNB", classpath)
+        assert lookup.is_added("org.lab.MyNB", classpath)
         assert predicted(table, "org.lab.MyNB", "", classpath) == expected(table, 2)
-    assert not is_java("org.lab.MyNB", None)
+    assert not lookup.is_added("org.lab.MyNB", None)
 
 
 def test_two_packages_each_keep_their_own_library(table, home, twice, thrice):
@@ -120,7 +120,7 @@ def test_a_packages_filters_and_evaluators_come_along(table, home, twice):
     ranker = '-E org.lab.LastIsBest -S "weka.attributeSelection.Ranker -N 3"'
     selected = predicted(table, f"{META}.AttributeSelectedClassifier", f"{ranker} -W {NB}")
     np.testing.assert_allclose([filtered, selected], [first_gone, first_gone])
-    order, _ = selection.ranking(table, selection.evaluator("org.lab.LastIsBest"))
+    order, _ = Evaluator.of("org.lab.LastIsBest").run(table)
     assert order.tolist() == [3, 2, 1, 0]
 
 
@@ -137,7 +137,7 @@ def test_short_names_stay_pinned_and_full_names_follow_what_is_installed(home, t
     assert "package hiddenNaiveBayes" in Stock.of("weka.classifiers.bayes.HNB").origin
 
     jar.write_bytes(jar.read_bytes()[:99])
-    assert Stock.of("weka-hnb") == before
+    assert Stock.of("weka-hnb").code == before.code
     with pytest.raises(InputError, match=r"hiddenNaiveBayes 1\.2\.3 is broken: .*hnb\.jar"):
         Stock.of("weka.classifiers.bayes.HNB")
 
@@ -230,7 +230,7 @@ def test_the_settings_in_the_users_home_cannot_send_weka_online(home, twice, req
         f"weka.core.wekaPackageRepositoryURL=http://127.0.0.1:{deaf.getsockname()[1]}\n"
     )
     code.jar_of(code.install(home, "mine", twice) / "lib/unique.jar", home, manifest=f"A: {home}")
-    loader = Stock.of("org.lab.MyNB").scheme.make().getClass().getClassLoader()
+    loader = Stock.of("org.lab.MyNB").code.make().getClass().getClassLoader()
     manager = loader.loadClass("weka.core.WekaPackageManager")
     assert manager.getField("m_offline").get(None)
     assert str(manager.getField("WEKA_HOME").get(None)) == str(home)

@@ -132,6 +132,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         features = Features(X, self.categorical_features)
         learner = self._learner(features)
         categorical = features.categorical(self.categorical_features)
+        classes = features.codes_of.classes if features.codes_of else classes
         classes = None if classes is None else distinct_classes(classes, "classes")[0]
         classes, target, weights = _supervision(features, y, sample_weight, classes)
         if not features.rows:

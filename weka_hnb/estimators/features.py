@@ -32,6 +32,7 @@ class CodesOf:
 
     header: tuple[Column, ...]  # with no rows
     is_behind_a_step: bool
+    classes: Any = None  # all that the table declares, if ``y`` is numbered by them
     chosen: Any = None  # the user's own value
 
     def __sklearn_clone__(self) -> "CodesOf":

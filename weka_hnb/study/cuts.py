@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -31,7 +31,7 @@ class Cuts:
 
     def applied(self, table: Table) -> Table:
         """Numbers and dates come back nominal and ordered, with Weka's labels for their bins."""
-        columns, points = list(table.attributes), self.points.tolist()
+        columns, points = list(table.attributes), tuple(self.points.tolist())
         own_cuts = [points[a:b] for a, b in pairwise([0, *self.counts.cumsum().tolist()])]
         labels = _bin_labels(own_cuts)
         for place, fill, cuts, bins in zip(self.places, self.fills, own_cuts, labels, strict=True):
@@ -51,6 +51,7 @@ class Cutter:
     def __init__(self, table: Table) -> None:
         self._table, self._columns = table, table.attributes
         self._gaps = np.array([column.gaps.any() for column in self._columns])
+        self._pairs = cache(self._find_pairs)
         self.changing = np.flatnonzero(self._gaps | [not c.has_labels for c in self._columns])
 
     def by_weka(self, rows: Ints, places: Ints, bins: int | None) -> Cuts:
@@ -59,37 +60,43 @@ class Cutter:
 
     def natively(self, rows: Ints, places: Ints) -> Cuts:
         """What Weka finds by MDL, for rows with no weights."""
-        classes, ones = self._table.target.values, np.ones(len(self._table))
-        times = np.bincount(rows, minlength=len(ones))
-        fills, cuts = np.full(len(places), np.nan), []
-        for at, place in enumerate(places):
-            column = self._columns[place]
-            values, order = column.values, self._orders.get(place)
-            if self._gaps[place]:
-                known = values[rows][~column.gaps[rows]]
-                if column.has_labels:
-                    fills[at] = np.bincount(known, minlength=1).argmax()
-                else:
-                    fills[at] = mean_of(known, None) if len(known) else 0
-                    values = np.where(column.gaps, fills[at], values)
-                    order = order[values[order].argsort(kind="stable")]
-            if column.has_labels:
-                cuts.append(np.empty(0))
+        fills, cuts = zip(*(self._fit(place, rows) for place in places), strict=True)
+        return Cuts(places, np.array(fills), np.array(list(map(len, cuts))), np.concatenate(cuts))
+
+    def _fit(self, place: int, rows: Ints) -> tuple[float, Floats]:
+        values, classes, pair_of_row = self._pairs(place)
+        counts = np.bincount(pair_of_row[rows], minlength=len(values))
+        order, fill = np.flatnonzero(counts), np.nan
+        has_labels = self._columns[place].has_labels
+        if self._gaps[place]:
+            known = order[~np.isnan(values[order])]
+            if has_labels:
+                fill = np.bincount(values[known].astype(np.intp), counts[known], 1).argmax()
             else:
-                cuts.append(mdl_cuts(values, classes, ones, order.repeat(times[order])))
-        return Cuts(places, fills, np.array(list(map(len, cuts))), np.concatenate(cuts))
+                fill = mean_of(values[known], counts[known]) if len(known) else 0.0
+            values = np.where(np.isnan(values), fill, values)
+            order = order[values[order].argsort(kind="stable")]
+        return float(fill), np.empty(0) if has_labels else mdl_cuts(values, classes, counts, order)
+
+    def _find_pairs(self, place: int) -> tuple[Floats, Ints, Ints]:
+        """The distinct pairs of a value and a class, in order, and each row's. Folds share it."""
+        column, target = self._columns[place], self._table.target
+        distinct, ranks = np.unique(
+            np.where(column.gaps, np.nan, column.values), return_inverse=True
+        )
+        pairs, pair_of_row = np.unique(
+            ranks * len(target.labels) + target.values, return_inverse=True
+        )
+        ranks, classes = np.divmod(pairs, len(target.labels))
+        return distinct[ranks], classes, pair_of_row
 
     @cached_property
     def _wekas(self) -> Filters:
         columns = (self._columns[place] for place in self.changing)
         return Filters(replace(self._table, columns=(*columns, self._table.target)))
 
-    @cached_property
-    def _orders(self) -> dict[int, Ints]:
-        return {at: c.values.argsort() for at, c in enumerate(self._columns) if not c.has_labels}
 
-
-def _bin_labels(own_cuts: list[list[float]]) -> list[tuple[str, ...]]:
+def _bin_labels(own_cuts: list[tuple[float, ...]]) -> list[tuple[str, ...]]:
     """As Weka writes them, since some of its learners seed themselves from a row's text."""
     labels = [_ranges(cuts) for cuts in own_cuts]
     if all(len(set(own)) == len(own) for own in labels):
@@ -101,7 +108,8 @@ def _bin_labels(own_cuts: list[list[float]]) -> list[tuple[str, ...]]:
     ]
 
 
-def _ranges(cuts: list[float]) -> tuple[str, ...]:
+@lru_cache(maxsize=4096)  # folds often find the same cuts
+def _ranges(cuts: tuple[float, ...]) -> tuple[str, ...]:
     if not cuts:
         return ("'All'",)
     rounded = (_AS_WEKA_ROUNDS.quantize(Decimal(cut), _SIX_PLACES) for cut in cuts)

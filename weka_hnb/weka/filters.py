@@ -1,28 +1,15 @@
-"""Weka's own filters, and its attribute evaluators with its Ranker."""
+"""Weka's own filters."""
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
-from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.table.table import Column, Table
-from weka_hnb.weka import lookup
 from weka_hnb.weka.instances import from_java, to_java
 from weka_hnb.weka.jvm import interruptible, java_class, translated
-from weka_hnb.weka.libraries import Classes
-from weka_hnb.weka.schemes import BUNDLED, Scheme
-
-RANKERS = {
-    "ig": "InfoGain",
-    "gr": "GainRatio",
-    "su": "SymmetricalUncert",
-    "cs": "ChiSquared",
-    "or": "OneR",
-    "rf": "ReliefF",
-}
+from weka_hnb.weka.schemes import BUNDLED
 
 
 def remove(table: Table, names: Collection[str]) -> Table:
@@ -55,38 +42,3 @@ class Filters:
             found = np.array(self._filters.fit(*sent, bins or 0))
         fills, counts, points = np.split(found, [len(places), 2 * len(places)])
         return fills, counts.astype(np.int64), points
-
-
-def evaluator(ranker: str, classpath: Classes = None) -> Scheme:
-    """By its short name, or by the full name of any evaluator's class."""
-    if ranker in RANKERS:
-        return _pinned(ranker)
-    if "." not in ranker and not lookup.is_added(ranker, classpath):
-        raise InputError(
-            f"select= must name a ranker or an evaluator's class; {suggest(ranker, RANKERS)}"
-        )
-    return lookup.find(ranker, classpath=classpath, kind=lookup.EVALUATOR)
-
-
-@cache
-def _pinned(ranker: str) -> Scheme:
-    name = f"weka.attributeSelection.{RANKERS[ranker]}AttributeEval"
-    return lookup.find(name, kind=lookup.EVALUATOR, pinned=True)
-
-
-def ranking(table: Table, scheme: Scheme) -> tuple[Ints, Floats]:
-    """The places of the attributes, best first, and their merits in that order."""
-
-    def rank() -> Floats:
-        edition = scheme.edition.loaded()
-        pairs = edition.rank(scheme.class_name, to_java(table, edition))
-        return np.array([list(pair) for pair in pairs], np.float64).reshape(-1, 2)
-
-    ranked = interruptible(rank)
-    return ranked[:, 0].astype(np.int64), ranked[:, 1]
-
-
-def merits(table: Table, ranker: str) -> Floats:
-    """Each attribute's merit, in the table's order."""
-    attributes, ranked_merits = ranking(table, evaluator(ranker))
-    return ranked_merits[np.argsort(attributes)]

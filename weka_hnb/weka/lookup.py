@@ -4,7 +4,6 @@ import difflib
 import hashlib
 import logging
 import re
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -25,10 +24,8 @@ from weka_hnb.weka.schemes import BUNDLED, CLASSIC, Edition, Scheme, split_optio
 
 _OUR_PLUGIN = "weka.classifiers.bayes.Py"
 _FAMILIES = ("weka.classifiers", "weka.filters", "weka.attributeSelection")
-_LEAST_LIKENESS = 0.65
-_MOST_SUGGESTED = 3
+_LIKENESS = 0.66
 CLASSIFIER = "a classifier", "weka.classifiers.Classifier"
-EVALUATOR = "an evaluator of single attributes", "weka.attributeSelection.AttributeEvaluator"
 
 _WORD = re.compile(r"(?<![-\w$.])[^\W\d][\w$]*(?:\.[\w$]+)*")
 _WEKA_CLASS = re.compile(r"weka(\.\w+)+\.[A-Z][\w$]*")
@@ -39,7 +36,7 @@ def hint(name: str, classpath: Classes) -> str:
     """What may help to find a class: the package to install or to mend, or the nearest names."""
     packages, on_path = installed_packages(), ClassPath.of(classpath)
     own = {each for library in on_path for each in library.classes}
-    if package := package_known_to_hold(name):
+    if package := _known_packages().get(name):
         how = "again" if package in packages else "with Weka's package manager, or switch it on"
         advice = f"the package {package} holds it: install it {how}"
     elif name.startswith(_OUR_PLUGIN) and "weka_hnb" not in packages:
@@ -55,31 +52,17 @@ def hint(name: str, classpath: Classes) -> str:
 
 
 def _nearest(name: str, added: set[str]) -> list[str]:
-    wekas = set(classes_in(jars.weka_jars()[0]) or ())
-    with suppress(jars.JarMissing):
-        if classic := jars.CLASSIC.local():
-            wekas |= classes_in(classic) or set()
-    families = tuple(filter(name.startswith, _FAMILIES)) or _FAMILIES
-    official = {each for each in (*wekas, *_known_packages()) if each.startswith(families)}
-    # A name from elsewhere is a slip for one of Weka's only if they end alike.
-    least_official = _LEAST_LIKENESS if name.startswith(("weka.", ".")) or "." not in name else 1
-    matcher, scored = difflib.SequenceMatcher(b=name.rpartition(".")[2].casefold()), []
-    for known in (added | official) - {name}:
-        place, _, simple = known.rpartition(".")
-        matcher.set_seq1(simple.casefold())
-        least = _LEAST_LIKENESS if known in added else least_official
-        if "$" not in known and (likeness := matcher.ratio()) >= least:
-            scored.append((-likeness - 0.05 * name.startswith(f"{place}."), known))
-    at_hand = added | wekas
+    """The classes whose last names are most like its own."""
+    at_hand = added.union(classes_in(jars.weka_jars()[0]) or ())
+    families = _FAMILIES if name.startswith("weka.") or "." not in name.strip(".") else ()
+    official = (each for each in (*at_hand, *_known_packages()) if each.startswith(families))
+    ends = {each: each.rpartition(".")[2].casefold() for each in {*added, *official} - {name}}
+    end = difflib.get_close_matches(name.rpartition(".")[2].casefold(), ends.values(), 1, _LIKENESS)
     return [
-        known if known in at_hand else f"{known} (in the package {_known_packages()[known]})"
-        for score, known in sorted(scored)[:_MOST_SUGGESTED]
-        if score <= min(scored)[0] + 0.1
+        each if each in at_hand else f"{each} (in the package {_known_packages()[each]})"
+        for each in sorted(ends)
+        if ends[each] in end
     ]
-
-
-def package_known_to_hold(name: str) -> str | None:
-    return _known_packages().get(name)
 
 
 @cache
@@ -143,7 +126,7 @@ class _Search:
         if is_bundled:
             return None
         holder = next((p for p in self._packages.values() if name in p.classes), None)
-        expected = self._packages.get(package_known_to_hold(name) or "") if self._packages else None
+        expected = self._packages.get(_known_packages().get(name, ""))
         return holder or (expected if expected and expected.fault else None)
 
     def _in_bundled(self) -> Scheme:
@@ -177,11 +160,7 @@ class _Search:
             if holder not in self._classpath:
                 if not has(name):
                     old = lacking[0] if lacking else self._name
-                    remedy = (
-                        hint(old, self._classpath)
-                        if package_known_to_hold(old)
-                        else "choose another"
-                    )
+                    remedy = hint(old, self._classpath)
                     raise InputError(
                         f"{old} needs Weka {CLASSIC.version}, which lacks {name}; {remedy}"
                     )
@@ -255,8 +234,6 @@ class _Search:
         return f"{holder.title} (SHA-256 {digest[:12]})"
 
     def _unknown(self, name: str) -> InputError:
-        if self._pinned:
-            return InputError(f"{name} is in neither Weka; check its spelling")
         return InputError(
             f"{name} is in neither Weka, nor in a package in {weka_home()}, "
             f"nor on {argument('classpath')}; {hint(name, self._classpath)}"

@@ -88,8 +88,13 @@ class _Trial:
         declared, classes = np.arange(len(test.target.labels)), train.target.values.astype(np.int64)
         # Most classifiers want classes with no numbers skipped.
         self._present, self._classes = np.unique(classes, return_inverse=True)
-        if key := _fit_argument(estimator, "classes"):
-            self._present, self._classes, self._arguments[key] = declared, classes, declared.copy()
+        last = _last(estimator)
+        if (key := _fit_argument(estimator, "classes")) or isinstance(last, Classifier):
+            # Directions speak of the last class, which must not depend on the declared order.
+            has_directions = isinstance(last, Classifier) and getattr(last, "monotone", None)
+            self._present = np.argsort(test.target.labels) if has_directions else declared
+            self._classes = np.argsort(self._present)[classes]
+            self._arguments = {key: declared} if key else {}
         is_weighted = train.weights is not None and (train.weights != 1).any()
         if is_weighted and (key := _fit_argument(estimator, "sample_weight")):
             self._arguments[key] = train.weights
@@ -117,10 +122,10 @@ class _Trial:
                 if _parameters(receiver).get("min_categories", 0) is None:
                     receiver.set_params(min_categories=sizes(train))
         header = train.take(np.arange(0)).attributes
-        for part in (self.estimator, *_parameters(self.estimator).values()):
-            if isinstance(part, Classifier):
-                codes = CodesOf(header, part not in receivers, part.categorical_features)
-                part.set_params(categorical_features=codes)
+        for part in _ours(self.estimator):
+            classes = np.arange(len(self._present)) if part is _last(self.estimator) else None
+            codes = CodesOf(header, part not in receivers, classes, part.categorical_features)
+            part.set_params(categorical_features=codes)
         return arrays
 
     def fit(self) -> None:
@@ -196,6 +201,13 @@ def _steps(estimator: Any) -> list[tuple[str, Any]]:
 
 def _is_search(estimator: Any) -> bool:
     return hasattr(estimator, "refit") and hasattr(estimator, "estimator")
+
+
+def _last(estimator: Any) -> Any:
+    """The classifier at the end of any pipelines and searches."""
+    if _is_search(estimator):
+        return _last(estimator.estimator)
+    return _last(steps[-1][1]) if (steps := _steps(estimator)) else estimator
 
 
 def _receivers(estimator: Any) -> Iterator[Any]:

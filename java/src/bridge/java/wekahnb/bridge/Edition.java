@@ -141,16 +141,6 @@ public final class Edition {
     return probabilities;
   }
 
-  /** Pairs of attribute and merit, best first, from Weka's Ranker over the named evaluator. */
-  public double[][] rank(String evaluatorName, Object table) throws ReflectiveOperationException {
-    Class<?> evaluation = type("weka.attributeSelection.ASEvaluation");
-    Object evaluator = make(evaluatorName, new String[0]);
-    evaluation.getMethod("buildEvaluator", instances).invoke(evaluator, table);
-    Object ranker = make("weka.attributeSelection.Ranker", new String[0]);
-    ranker.getClass().getMethod("search", evaluation, instances).invoke(ranker, evaluator, table);
-    return (double[][]) ranker.getClass().getMethod("rankedAttributes").invoke(ranker);
-  }
-
   /**
    * Runs an evaluator's search. The first array holds the attributes that it finds, in its order.
    * If it ranks them, the second holds their merits.
