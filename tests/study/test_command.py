@@ -1,16 +1,20 @@
 """``python -m weka_hnb.experiment`` as users run it."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 import pytest
+from click.testing import CliRunner
 from sklearn.metrics import accuracy_score, log_loss
 
 from tests import commands
-from tests.study.studies import experiment, figures, read_csv, write_arff
+from tests.study.studies import experiment, figures, predictions, read_csv, write_arff
+from tests.weka_reference import Weka
 from weka_hnb import InputError, compare
+from weka_hnb.cli.experiment import command as experiment_command
 
 BAD = Path(__file__).parents[1] / "inputs" / "bad"
 COLUMNS = "dataset learner run fold n_train n_test accuracy auc auc_paper log_loss brier"
@@ -149,10 +153,31 @@ def test_help_loads_nothing_heavy(arguments):
     assert not {"numpy", "numba", "jpype", "sklearn", "matplotlib"} & set(imports)
 
 
-def test_an_identifier_is_taken_out_by_wekas_remove(tmp_path):
-    rows = pd.DataFrame({"x": [1.5, 2, 7, 8] * 15, "y": list("aabb") * 15})
-    named = rows.assign(id=[f"case {at}" for at in range(60)])[["id", "x", "y"]]
-    studies = [compare({"set": each}, ["nb"], runs=1) for each in (rows, named)]
-    assert ["Weka's Remove" in str(study) for study in studies] == [False, True]
-    plain, removed = ([row["log_loss"] for row in study.results] for study in studies)
-    assert plain == removed
+def test_an_identifier_is_taken_out_as_by_wekas_remove(tmp_path):
+    lines = write_arff(tmp_path / "plain.arff").read_text().splitlines()
+    header, rows = lines[:7], lines[7:]
+    header.insert(2, f"@attribute tag {{{','.join(f't{n}' for n in range(len(rows)))}}}")
+    tagged = [row.replace(",", f",t{n},", 1) for n, row in enumerate(rows)]
+    path = tmp_path / "tagged.arff"
+    path.write_text("\n".join([*header, *tagged, ""]))
+    options = {"runs": 1, "filters": "none", "save_predictions": True, "report": False}
+    assert "Weka's Remove" in str(compare(path, "weka-nb", out=tmp_path, **options))
+
+    weka, ours = Weka(), predictions(tmp_path, "tagged", "weka-nb")
+    for places, is_equal in (("2", True), ("1", False)):
+        remove = f'-F "weka.filters.unsupervised.attribute.Remove -R {places}"'
+        flags = f"{remove} -W weka.classifiers.bayes.NaiveBayes"
+        classifier = weka.make("classifiers.meta.FilteredClassifier", flags)
+        theirs = weka.cross_validate(classifier, weka.load(path, filtered=False))
+        assert np.allclose(ours, theirs, atol=1e-9) == is_equal
+
+
+def test_help_puts_every_flag_in_a_group():
+    shown = CliRunner().invoke(experiment_command, ["--help"]).output
+    groups = re.split(r"^(\w+):$", shown, flags=re.MULTILINE)[1:]
+    groups = dict(zip(groups[::2], groups[1::2], strict=True))
+    homes = {"Data": "keep", "Learners": "paper", "Splits": "time", "Report": "rope"}
+    assert list(groups) == [*homes, "Running"]
+    assert all(f"  --{flag} " in groups[title] for title, flag in homes.items())
+    flags = [flag for each in experiment_command.params for flag in each.opts if flag[0] == "-"]
+    assert all(flag in "".join(groups.values()) for flag in flags)

@@ -144,7 +144,7 @@ def test_short_names_stay_pinned_and_full_names_follow_what_is_installed(home, t
     stream = jvm.java_class("java.io.FileOutputStream")(str(home / "packages/doNotLoad.ser"))
     with jvm.java_class("java.io.ObjectOutputStream")(stream) as out:
         out.writeObject(jvm.java_class("java.util.HashSet")(["hiddenNaiveBayes"]))
-    assert Stock.of("weka.classifiers.bayes.HNB") == before
+    assert Stock.of("weka.classifiers.bayes.HNB").code == before.code
 
 
 def test_only_a_change_of_code_changes_the_fingerprint(table, twice, thrice, tmp_path):

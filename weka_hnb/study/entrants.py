@@ -11,7 +11,7 @@ import numpy as np
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.imports import import_class
 from weka_hnb.core.options import join_options, split_options
-from weka_hnb.learners.learner import Learner
+from weka_hnb.learners.learner import SELECTION, Learner
 from weka_hnb.papers.protocol import Filters, Protocol
 from weka_hnb.registry import LEARNERS, with_options
 from weka_hnb.selection.methods import name_of
@@ -25,7 +25,6 @@ from weka_hnb.table.binning import USUAL_BINS
 from weka_hnb.weka import lookup
 from weka_hnb.weka.libraries import Classes
 
-_SELECTING = ("select", "select_threshold", "select_top")
 _STUDY_OPTIONS = ("as", "filters", "input")  # unless the class has a parameter of that name
 _CUTTING = {"bins", "binning", "cuts", "special", "settings"}  # options that need raw numbers
 # Weka's flags begin at the first dash after a space, outside quotes.
@@ -129,7 +128,7 @@ class Entrant:
             own=method.is_users,
         )
 
-    def _written(self, selecting: tuple[str, ...] = _SELECTING) -> str:
+    def _written(self, selecting: tuple[str, ...] = SELECTION) -> str:
         said = vars(self) | {"select": self.select and name_of(self.select)}
         study = {
             key: said[key] for key in ("filters", "input", *selecting) if said[key] is not None
@@ -138,11 +137,11 @@ class Entrant:
 
     def _variable(self) -> dict[str, Any]:
         """The options that may hold a sweep or choices."""
-        return self.options | {key: getattr(self, key) for key in _SELECTING}
+        return self.options | {key: getattr(self, key) for key in SELECTION}
 
     def _with(self, values: dict[str, Any], **changes: Any) -> "Entrant":
         own = {key: values.get(key, value) for key, value in self.options.items()}
-        selecting = {key: values[key] for key in _SELECTING if key in values}
+        selecting = {key: values[key] for key in SELECTION if key in values}
         return replace(self, options=own, **selecting, **changes)
 
 
@@ -156,7 +155,7 @@ def entrants_of(given: Any, name: str | None, conditions: Conditions) -> list[En
 def _parsed(given: Any, classpath: Classes) -> Entrant:
     """With ``learner`` a class, an object, or None for a class of Java."""
     if isinstance(given, Entrant):
-        keys = ("name", "filters", "input", *_SELECTING)
+        keys = ("name", "filters", "input", *SELECTION)
         said = {key: value for key in keys if (value := getattr(given, key)) is not None}
         if np.ndim(given.select_top):
             said["select_top"] = np.array(given.select_top).tolist()
@@ -165,15 +164,22 @@ def _parsed(given: Any, classpath: Classes) -> Entrant:
     if isinstance(given, type):
         raise InputError(f"learner {given.__name__} is a class; pass {given.__name__}()")
     if not isinstance(given, str):
-        text = " ".join((str if isinstance(given, Learner) else repr)(given).split())
-        return Entrant(given, text=text.removesuffix("()"), head=text.removesuffix("()"))
+        text = " ".join((str if isinstance(given, Learner) else repr)(given).split()).removesuffix(
+            "()"
+        )
+        learner = _native(given)
+        if isinstance(learner, Learner) and learner.selects:  # the study does that, on raw columns
+            selecting = {key: getattr(learner, key) for key in SELECTION}
+            learner = replace(learner, **dict.fromkeys(SELECTION))
+            return Entrant(learner, text=text, head=str(learner), **selecting)
+        return Entrant(learner, text=text, head=text)
     before = _BEFORE_FLAGS.findall(given.strip())[0]
     source = _class_named(before.partition(":")[0].strip(), classpath)
     flags = given.strip().removeprefix(before).strip() if source is None else ""
     head, options = split_options(given if source else before)
     if " -" in head:
         raise InputError(f"learner {given!r}: write its options as NAME:key=value")
-    taken = {*_SELECTING, *(key for key in _STUDY_OPTIONS if not _has(source, key))}
+    taken = {*SELECTION, *(key for key in _STUDY_OPTIONS if not _has(source, key))}
     study = {key: options.pop(key) for key in taken & options.keys()}
     if source is None and options:
         raise InputError(
@@ -270,6 +276,11 @@ def _made(entrant: Entrant, classpath: Classes) -> Any:
                 f"learner {entrant.head!r} cannot be made ({type(error).__name__}: {error}); "
                 "check its options"
             ) from error
+    return _native(source)
+
+
+def _native(source: Any) -> Any:
+    """The learner behind one of our estimators, which is quicker; or else the same."""
     if isinstance(source, Learner):
         return source
 

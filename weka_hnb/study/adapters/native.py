@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from weka_hnb.core.arrays import GAP, Floats, probabilities
 from weka_hnb.core.errors import InputError
 from weka_hnb.learners.folds import FoldFitter, NarrowFolds, fold_fitter
-from weka_hnb.learners.learner import BayesLearner, Learner
+from weka_hnb.learners.learner import SELECTION, BayesLearner, Learner
 from weka_hnb.learners.tan import TANLearner
 from weka_hnb.learners.training import fit_model
 from weka_hnb.scoring.fitted import Fitted
@@ -45,6 +45,9 @@ class Native(Method):
             options |= {"binning": rule, "bins": own_bins or USUAL_BINS}  # the key has the study's
             if rule in ("equal-width", "quantile"):
                 learner = replace(learner, binning=rule, bins=bins)
+        learner = replace(learner)
+        for name in SELECTION:  # the study selects, and a user's learner is known by its pickle
+            del vars(learner)[name]
         shipped = Shipped.of(learner, f"learner {learner.name!r}")
         fingerprint = repr((learner.name, sorted(options.items())))
         if _has_directions(learner):
@@ -58,7 +61,7 @@ class Native(Method):
             options=options,
         )
 
-    @cached_property
+    @property
     def learner(self) -> Any:
         return self.code.open()
 

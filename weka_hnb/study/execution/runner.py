@@ -56,9 +56,10 @@ class Runner:
         try:
             with _progress() as on_progress:
                 while True:
-                    # One task waits behind each that runs, so that no core waits for the store.
+                    # On a cluster, one task travels behind each that runs.
                     width = self._pool.width()
-                    while len(running) < 2 * width and (batch := self._schedule.next_batch()):
+                    most = min(2 * width, self._pool.most_width)
+                    while len(running) < most and (batch := self._schedule.next_batch()):
                         running[threads.submit(self._outcomes, *batch)] = batch[0]
                     if not running:
                         break
