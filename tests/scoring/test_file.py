@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import pickle
@@ -232,3 +233,12 @@ def test_a_save_that_fails_midway_leaves_the_old_model_whole(model, path):
         write_model(replace(model, value_weights=np.array([None])), path)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["hnb.model", "hnb.model.gz"])
+def test_a_weka_model_is_named_with_the_way_to_score_it(name, tmp_path):
+    saved = "java/src/test/resources/weka/classifiers/bayes/format-3/PyHNB.model"
+    content = (Path(__file__).parents[2] / saved).read_bytes()
+    (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith("gz") else content)
+    with pytest.raises(InputError, match=f"this is a Weka model.*weka.Run CLASSIFIER -l {name} -T"):
+        read_model(tmp_path / name)

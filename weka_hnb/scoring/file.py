@@ -1,11 +1,13 @@
 """The model file: a zip of one JSON document and plain arrays, with no pickle."""
 
+import gzip
 import io
 import json
 import math
 import tokenize
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -80,7 +82,19 @@ def read_model(path: Path) -> TrainedModel:
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}; {_REMEDY}") from error
     except _DAMAGE as error:
+        if _is_wekas(path):
+            raise InputError(
+                f"{path}: this is a Weka model, which only Weka reads; score with java weka.Run "
+                f"CLASSIFIER -l {path.name} -T new.arff -p 0, or make a model with weka-hnb train"
+            ) from error
         raise InputError(f"{path}: not a weka_hnb model, or a damaged one; {_REMEDY}") from error
+
+
+def _is_wekas(path: Path) -> bool:
+    """Java's serialization, which Weka compresses under a name that ends in .gz."""
+    with suppress(*_DAMAGE), (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+        return bool(file.read(4) == b"\xac\xed\x00\x05")
+    return False
 
 
 def check_version(document: dict[str, Any], source: str) -> None:
