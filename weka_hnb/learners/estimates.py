@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from weka_hnb.core.arrays import Codes, Floats, Ints
+from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.counts import Counts
 from weka_hnb.scoring.shapes import Product
 from weka_hnb.scoring.terms import Lookups
-from weka_hnb.table.codes import Rows
+from weka_hnb.table.codes import Rows, layout_of
 
 # Independent attributes come out within rounding of zero, on either side.
 ROUNDING = 1e-13
@@ -199,6 +199,17 @@ def _fill_tables(
             for a in range(size):
                 tables[row + a, c] /= total
         row += size + 1
+
+
+def indicators(codes: Codes, sizes: Ints) -> Any:
+    """A sparse matrix with a row for each row of codes, and a 1 for each value that it has."""
+    from scipy.sparse import csr_array
+
+    is_known, layout = codes != GAP, layout_of(sizes)
+    values, ends = (codes + layout.offsets[:-1])[is_known], is_known.sum(axis=1).cumsum()
+    return csr_array(
+        (np.ones(len(values)), values, np.append(0, ends)), (len(codes), layout.values)
+    )
 
 
 def class_information(counts: Counts) -> Floats:

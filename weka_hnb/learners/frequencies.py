@@ -74,18 +74,15 @@ class Frequencies:
         parent, Laplace's P(a_i | c) scores it.
         """
         counts, layout = self._with_pairs(), self._counts.layout
-        listed, m = np.asarray(parents).tolist(), len(layout)
-        are_others = (type(j) is int and -1 <= j < m and j != i for i, j in enumerate(listed))
-        if len(listed) != m or not all(are_others):
-            raise ValueError("parents must hold, for each attribute, another's number or -1")
-        tree, added = np.array(listed, np.int64), np.empty(layout.values)
+        tree = checked_parents(np.reshape(parents, (-1, 1)), len(layout))
+        added = np.empty(layout.values)
         if np.isscalar(pseudo):
             added.fill(pseudo)
         else:
             for span, one in zip(layout.spans, pseudo, strict=True):
                 added[span] = one
-        tables = estimates.given_parent(counts, tree, added)
-        return Conditionals(counts, Lookups(counts.layout.sizes, tree[:, None], tables))
+        tables = estimates.given_parent(counts, tree[:, 0], added)
+        return Conditionals(counts, Lookups(counts.layout.sizes, tree, tables))
 
     def given_parents(self, parents: ArrayLike, pseudo: ArrayLike = 1.0) -> Sequence[Floats]:
         """P(a_i | its parents, c), with an axis for each parent first. Only ``FromRows`` has it.
@@ -93,17 +90,9 @@ class Frequencies:
         Row i of ``parents`` lists those of attribute i, and is filled up with -1. ``pseudo`` is one
         number, or one for each attribute. A gap in a parent selects the counts without that parent.
         """
-        parents, m = np.array(parents), len(self.sizes)
-        are_numbers = parents.ndim == 2 and len(parents) == m and parents.dtype.kind == "i"
-        if (
-            not are_numbers
-            or ((parents < -1) | (parents >= m) | (parents == np.arange(m)[:, None])).any()
-        ):
-            raise ValueError(
-                "parents must hold, for each attribute, a row of others' numbers or -1"
-            )
-        pseudo = np.full(m, pseudo, np.float64)
-        lookups = estimates.given_parents(self._with_rows(), parents.astype(np.int64), pseudo)
+        m = len(self.sizes)
+        parents, pseudo = checked_parents(parents, m), np.full(m, pseudo, np.float64)
+        lookups = estimates.given_parents(self._with_rows(), parents, pseudo)
         return Conditionals(self._counts, lookups)
 
     def distinct_rows(self) -> tuple[Codes, Ints, Floats]:
@@ -190,6 +179,16 @@ class HiddenParents:
     _counts: Counts
     _weights: Floats
     _pseudo: float | Floats
+
+
+def checked_parents(parents: ArrayLike, m: int) -> Ints:
+    """A row for each attribute, which kernels can trust."""
+    parents = np.asarray(parents)
+    if parents.ndim == 2 and len(parents) == m and (parents.dtype.kind == "i" or not parents.size):
+        is_other = (parents >= -1) & (parents < m) & (parents != np.arange(m)[:, None])
+        if is_other.all():
+            return parents.astype(np.int64)
+    raise ValueError("parents must hold, for each attribute, the numbers of others or -1")
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

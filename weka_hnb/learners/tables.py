@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,13 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.imports import fault_in
 from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.estimates import given_class, naive_product, overwrite_with_conditionals
-from weka_hnb.learners.frequencies import Conditionals, Frequencies, HiddenParents, read_only
+from weka_hnb.learners.frequencies import (
+    Conditionals,
+    Frequencies,
+    HiddenParents,
+    checked_parents,
+    read_only,
+)
 from weka_hnb.learners.learner import BayesLearner, CountLearner, Learner
 from weka_hnb.scoring.fitted import Structure
 from weka_hnb.scoring.mixtures import Mixtures
@@ -192,11 +199,16 @@ def _own_conditionals(tables: Any, parents: Any, counts: Counts) -> Conditionals
         raise _Unusable(f"{type(tables).__name__} for conditionals; give a list") from None
     if len(tables) != len(sizes):
         raise _Unusable(f"{len(tables)} tables for {len(sizes)} attributes; give one for each")
-    families = _families(parents, len(sizes))
-    padded = np.full((len(sizes), max(map(len, families), default=0)), -1, np.int64)
+    try:
+        listed = np.transpose([] if parents is None else list(zip_longest(*parents, fillvalue=-1)))
+        padded = checked_parents(listed if listed.size else np.empty((len(sizes), 0)), len(sizes))
+    except (TypeError, ValueError):
+        raise _Unusable(
+            "unusable parents; for each attribute, list the numbers of others"
+        ) from None
     shares, flat = given_class(counts), [np.empty((0, k))]
-    for i, family in enumerate(families):
-        padded[i, : len(family)] = family
+    for i, row in enumerate(padded):
+        family = row[row >= 0].tolist()
         what = f"a table for attribute {i}"
         table = _positive(_array(tables[i], (*sizes[[*family, i]].tolist(), k), what), what)
         for axis, parent in enumerate(family):
@@ -204,20 +216,6 @@ def _own_conditionals(tables: Any, parents: Any, counts: Counts) -> Conditionals
             table = np.concatenate((table, np.expand_dims(by_parent.sum(axis=-2), axis)), axis)
         flat.append(np.insert(table, sizes[i], 1.0, axis=-2).reshape(-1, k))
     return Conditionals(counts, Lookups(sizes, padded, np.concatenate(flat)))
-
-
-def _families(parents: Any, m: int) -> list[list[int]]:
-    def are_others(family: list[Any], i: int) -> bool:
-        others = {j for j in family if isinstance(j, int | np.integer) and 0 <= j < m and j != i}
-        return len(others) == len(family)
-
-    try:
-        families = [[]] * m if parents is None else [list(family) for family in parents]
-    except TypeError:
-        families = []
-    if len(families) != m or not all(map(are_others, families, range(m))):
-        raise _Unusable("unusable parents; for each attribute, list the numbers of others")
-    return families
 
 
 def _array(values: Any, shape: tuple[int, ...], what: str) -> Floats:

@@ -5,13 +5,11 @@ from itertools import accumulate, pairwise
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import GAP, Floats, Ints
-from weka_hnb.core.compiled import Kernel
+from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.descent import minimise
-from weka_hnb.learners.estimates import log_prior, mutual_information
+from weka_hnb.learners.estimates import indicators, log_prior, mutual_information
 from weka_hnb.learners.hnb import parent_weights
 from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.learners.tuned_views import Draw, Neighbours, View, draw_sample, looks_ordered
@@ -19,11 +17,11 @@ from weka_hnb.scoring.fitted import Structure
 from weka_hnb.scoring.mixtures import Mixtures
 from weka_hnb.scoring.shapes import Form, Product
 from weka_hnb.scoring.terms import Lookups
-from weka_hnb.table.codes import Rows, layout_of
+from weka_hnb.table.codes import Rows
 
 # Log terms less their mean over the classes, shape (views, 2, attributes, classes, rows). The
 # second axis holds the naive term and then the hidden-parent term.
-LogEstimates = NDArray[np.float32]
+LogEstimates = Floats
 NAIVE, HIDDEN = 0, 1
 
 # A guess at the mean of p (1 - p). It shapes the path of the descent, but not where it ends.
@@ -63,20 +61,16 @@ class Objective:
         self, terms: LogEstimates, rows: Rows, log_prior: Floats, near: Neighbours, penalty: Penalty
     ) -> None:
         views, kinds, m, k, n = terms.shape
-        layout = layout_of(rows.sizes)
-        self._terms = terms.reshape(views * kinds * m, k, n)
+        self._terms = terms.reshape(views * kinds * m, k, n).swapaxes(0, 1)
         self._rows, self._log_prior, self._centre = rows, log_prior, penalty.centre
-        self._actual = rows.classes * n + np.arange(n)
-        # A gap selects a spare place at the end, which holds no correction.
-        self._values = np.ascontiguousarray(
-            np.where(rows.codes == GAP, layout.values, rows.codes + layout.offsets[:-1]).T
-        )
+        self._actual = rows.classes, np.arange(n)
+        self._has_value = indicators(rows.codes, rows.sizes)
         # Neighbours' corrections move together, and each has the same deviation beforehand.
         self._near, self._evenly = near, 1 / np.sqrt((near.band**2).sum(axis=1, keepdims=True))
 
         squares = np.einsum("vtmcr,vtmcr,r->vtm", terms, terms, rows.weights) / (2 * k)
-        seen = np.bincount(self._values.ravel(), np.tile(rows.weights, m), layout.values + 1)
-        seen_nearby = Neighbours(near.band**2).gather(seen[:-1, None] * self._evenly**2)
+        seen = self._has_value.T @ rows.weights
+        seen_nearby = Neighbours(near.band**2).gather(seen[:, None] * self._evenly**2)
         groups = (
             (penalty.shared, 3 * squares.sum(axis=2, keepdims=True)),
             (penalty.attribute, squares),
@@ -106,68 +100,29 @@ class Objective:
         found, weights, k = self.coefficients(point), self._rows.weights, self._rows.n_classes
         exponents = np.repeat(found.exponents[..., None], k, axis=3)
         exponents[:, NAIVE] += found.by_class
-        corrections = np.zeros((k, len(found.corrections) + 1))
-        corrections[:, :-1] = found.corrections.T
-        scores = _scores(self._terms, self._values, exponents.reshape(-1, k), corrections)
+        by_class = exponents.reshape(-1, k).T.copy()
+        scores = (by_class[:, None] @ self._terms)[:, 0] + (self._has_value @ found.corrections).T
         scores += (self._log_prior + found.biases)[:, None]
         scores -= scores.max(axis=0)
         errors = np.exp(scores)
         totals = errors.sum(axis=0)
-        loss = (weights * (np.log(totals) - scores.ravel()[self._actual])).sum()
+        loss = (weights * (np.log(totals) - scores[self._actual])).sum()
         errors *= weights / totals
-        errors.ravel()[self._actual] -= weights
+        errors[self._actual] -= weights
 
-        by_term, by_value = _slopes(self._terms, self._values, errors, corrections.shape[1])
-        by_term = by_term.reshape(exponents.shape)
+        by_term = (self._terms @ errors[..., None])[..., 0]
+        by_term = by_term.T.reshape(exponents.shape)
         by_attribute = by_term.sum(axis=3)
         slopes = (
             by_attribute.sum(axis=2),
             by_attribute,
             by_term[:, NAIVE],
             errors.sum(axis=1),
-            self._near.gather(by_value[:, :-1].T * self._evenly),
+            self._near.gather(self._has_value.T @ errors.T * self._evenly),
         )
         pull = self._penalties * point
         gradient = np.concatenate([slope.ravel() for slope in slopes]) * self._scales + pull
         return loss + (pull * point).sum() / 2, gradient
-
-
-@Kernel
-def _scores(terms: LogEstimates, values: Ints, exponents: Floats, corrections: Floats) -> Floats:
-    count, k, n = terms.shape
-    scores = np.zeros((k, n))
-    for c in range(k):
-        for term in range(count):
-            exponent = exponents[term, c]
-            for r in range(n):
-                scores[c, r] += exponent * terms[term, c, r]
-        for i in range(len(values)):
-            for r in range(n):
-                scores[c, r] += corrections[c, np.uint64(values[i, r])]
-    return scores
-
-
-@Kernel
-def _slopes(
-    terms: LogEstimates, values: Ints, errors: Floats, places: int
-) -> tuple[Floats, Floats]:
-    count, k, n = terms.shape
-    by_term, by_value = np.empty((count, k)), np.zeros((k, places))
-    for c in range(k):
-        # Four sums at a time keep the processor busy. Past the last term, they repeat it.
-        for t0 in range(0, count, 4):
-            t1, t2, t3 = min(t0 + 1, count - 1), min(t0 + 2, count - 1), min(t0 + 3, count - 1)
-            row0, row1, row2, row3 = terms[t0, c], terms[t1, c], terms[t2, c], terms[t3, c]
-            s0 = s1 = s2 = s3 = 0.0
-            for r in range(n):
-                error = errors[c, r]
-                s0, s1 = s0 + error * row0[r], s1 + error * row1[r]
-                s2, s3 = s2 + error * row2[r], s3 + error * row3[r]
-            by_term[t0, c], by_term[t1, c], by_term[t2, c], by_term[t3, c] = s0, s1, s2, s3
-        for r in range(n):
-            for i in range(len(values)):
-                by_value[c, np.uint64(values[i, r])] += errors[c, r]
-    return by_term, by_value
 
 
 @dataclass(frozen=True)
@@ -237,7 +192,7 @@ def _most_rows(attributes: int, classes: int) -> int:
 
 def _terms(views: tuple[View, ...], sample: Draw, weights: Floats) -> LogEstimates:
     shape = (len(views), 2, len(weights), sample.rows.n_classes, len(sample.rows))
-    terms = np.empty(shape, np.float32)
+    terms = np.empty(shape)
     for place, view in enumerate(views):
         for kind, estimates in zip((NAIVE, HIDDEN), view.held_out(sample, weights), strict=True):
             logs = terms[place, kind]

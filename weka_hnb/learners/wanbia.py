@@ -6,9 +6,10 @@ independence assumption by attribute weighting. Journal of Machine Learning Rese
 
 import numpy as np
 
-from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.core.arrays import Codes, Floats, Ints
 from weka_hnb.core.threads import one_blas_thread
 from weka_hnb.extend import Frequencies, FromRows, Tables
+from weka_hnb.learners.estimates import indicators
 
 
 class WANBIALearner(FromRows):
@@ -19,7 +20,6 @@ class WANBIALearner(FromRows):
 
     def tables(self, counts: Frequencies, codes: Codes, classes: Ints, weights: Floats) -> Tables:
         from scipy.optimize import minimize
-        from scipy.sparse import csr_array
         from scipy.special import log_softmax
 
         prior, given = counts.prior(1 / len(counts.classes)), counts.given_class(1 / counts.sizes)
@@ -28,9 +28,7 @@ class WANBIALearner(FromRows):
             return Tables(prior, given)
         shares, actual = weights / weights.sum(), (np.arange(len(classes)), classes)
         logs, firsts = np.log(np.concatenate(given)), counts.sizes.cumsum() - counts.sizes
-        rows, attributes = np.nonzero(codes != GAP)
-        values = firsts[attributes] + codes[rows, attributes]
-        has_value = csr_array((np.ones(len(rows)), (rows, values)), (len(codes), len(logs)))
+        has_value = indicators(codes, counts.sizes)
 
         def log_loss(exponents: Floats) -> tuple[float, Floats]:
             scores = np.log(prior) + has_value @ (exponents.repeat(counts.sizes)[:, None] * logs)
