@@ -51,6 +51,7 @@ def cells(column):
         (pl.Series(["b", None, "a"]), "nominal", ["b", None, "a"]),
         (pl.Series(["b", None], dtype=pl.Categorical), "nominal", ["b", None]),
         (pl.Series([None, None], dtype=pl.String), "nominal", [None, None]),
+        (pl.Series("^a$", [None, "10", "10"]), "nominal", [None, "10", "10"]),
         (pl.Series([None, None]), "nominal", [None, None]),
         (pl.Series([True, None]), "nominal", ["True", None]),
         (pl.Series([1, None], dtype=pl.Int8), "numeric", [1, None]),

@@ -12,7 +12,7 @@ from weka_hnb.table import forms
 from weka_hnb.table.cells import StoredCells, cells_of
 from weka_hnb.table.census import Census
 from weka_hnb.table.matching import first_few
-from weka_hnb.table.table import Column
+from weka_hnb.table.table import UNSPELLED, Column
 
 if TYPE_CHECKING:
     from weka_hnb.table.schema import Attribute
@@ -59,7 +59,8 @@ class TrainedReader:
         name, kind, spelling = trained.name, trained.kind, trained.spelling
         if isinstance(cells, StoredCells):
             if cells.kind == kind:
-                self._check_signs(trained, cells.values)
+                if spelling.percent:
+                    self._check_signs(trained, cells.column(name, kind, UNSPELLED).values)
                 return cells.column(name, kind, spelling)
             cells = cells.as_text()
         if kind == "numeric":
@@ -72,7 +73,7 @@ class TrainedReader:
         return cells.column(name, kind, spelling, marks)
 
     def _check_signs(self, trained: "Attribute", bare: Any) -> None:
-        if trained.spelling.percent and (np.abs(bare) > 0).any():
+        if (np.abs(bare) > 0).any():
             self._signs_lost[trained.name].add(trained.spelling.lacks_signs(bare))
             if len(self._signs_lost[trained.name]) > 1:
                 raise InputError(

@@ -47,7 +47,7 @@ def spelling_renames(rows: Mapping[str, int], is_class: bool) -> Renames:
     groups = alike_labels(rows)
     if is_class and are_truths(rows):
         groups = [[label for label in rows if truth(label) == value] for value in (0, 1)]
-    renames = {}
+    renames: dict[str, str] = {}
     for group in groups:
         usual = max(group, key=rows.__getitem__)
         others = [label for label in group if label != usual]

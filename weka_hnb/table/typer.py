@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from weka_hnb.core.notices import note
 from weka_hnb.table import forms
-from weka_hnb.table.cells import Cells, StoredCells, cells_of, is_text
-from weka_hnb.table.census import Census, agreed_mark
+from weka_hnb.table.cells import StoredCells, cells_of, is_text
+from weka_hnb.table.census import Census, Mark, agreed_mark
 from weka_hnb.table.frames import unpacked
 from weka_hnb.table.labels import Renames, label_rows, labelled, renamed, without_markers
 from weka_hnb.table.matching import clean, first_few, is_marker, listed
@@ -53,13 +53,15 @@ class Typer:
         self.censuses: dict[str, Census] = {}  # of the columns of text that may be numbers or dates
         self.is_overturned = False  # whether a chunk was read by a type that later cells changed
         self._notes: list[str] = []
+        self._beside: Mark | None = None  # the decimal mark on which the columns agree
+        self._surveyed: Sequence[Column] = ()
         self._stored: set[str] = set()
         self._conversions: dict[str, object] = {}
         self.renames: dict[str, Renames] = {}
 
     def survey(self, chunk: Mapping[str, Any]) -> list[Column]:
         """Series or flat arrays as columns, of the types that the cells so far suggest."""
-        cells = cells_of(chunk, self._markers, self._declared)
+        cells: dict[str, Any] = cells_of(chunk, self._markers, self._declared)
         for name, each in cells.items():
             self.types.setdefault(name, _LABELS)
             if isinstance(each, StoredCells):
@@ -118,7 +120,7 @@ class Typer:
         self.is_overturned |= self._conversions.get(name, conversion) != conversion
         self.types[name], self._conversions[name] = (kind, spelling), conversion
 
-    def _converted(self, cells: Mapping[str, Cells]) -> list[Column]:
+    def _converted(self, cells: Mapping[str, Any]) -> list[Column]:
         return [
             without_markers(cells[name].labels(name), self._markers)
             if kind == "nominal"
@@ -212,8 +214,12 @@ def declared_by(dtype: Any, column: Any) -> Declared | None:
         return Declared()
     if is_text(column):
         rows, texts = len(column.places), column.values
-    elif type_name == "String" and all(_WHOLE_NUMBER.fullmatch(x or "0") for x in column.head(1)):
-        rows, texts = len(column), column.unique().to_list()
+    elif (
+        type_name == "String"
+        and len(column)
+        and (is_gap(first := column[0]) or _WHOLE_NUMBER.fullmatch(first))
+    ):
+        rows, texts = len(column), column.alias("").unique().to_list()
     else:
         return None
     texts = [text for text in texts if not is_gap(text)]
