@@ -12,7 +12,7 @@ from tests.loans import invoke
 from weka_hnb import Model, compare
 
 RELEASED = Path(__file__).with_name("release_1_1")
-OURS = ["hnb", "nb", "tan", "sbc", "boosted-nb", "aode", "kdb", "tuned-hnb"]
+OURS = ["hnb", "nb", "tan", "sbc", "boosted-nb", "aode", "kdb"]
 STUDIES = {
     "plain": {"learners": [*OURS, "weka-nb", "weka.classifiers.trees.RandomTree -K 2"]},
     "options": {
@@ -35,7 +35,7 @@ def study(name, out):
     return compare(RELEASED / "past.csv", out=out, **protocol | STUDIES[name])
 
 
-@pytest.mark.parametrize("name", ["scorecard", "scorecard-3-classes", *OURS])
+@pytest.mark.parametrize("name", ["scorecard", "scorecard-3-classes", "tuned-hnb", *OURS])
 def test_a_model_file_ranks_and_reasons_as_it_did(name, tmp_path):
     invoke("rank", RELEASED / f"{name}.model", RELEASED / "new.csv", "-o", tmp_path / "now.csv")
     then, now = pd.read_csv(RELEASED / f"{name}.csv"), pd.read_csv(tmp_path / "now.csv")

@@ -13,7 +13,7 @@ from weka_hnb import HNB, compare
 
 RELEASED = Path(__file__).with_name("release_1")
 OURS = [
-    *("tuned-hnb", "hnb", "hnb:smoothing=weka", "tan", "sbc"),
+    *("hnb", "hnb:smoothing=weka", "tan", "sbc"),
     *("boosted-nb:rounds=3", "aode", "kdb:k=1"),
 ]
 UNCHANGED = [*OURS, "weka-nb", "weka-j48"]
@@ -37,7 +37,7 @@ def folder(tmp_path):
 def test_folds_of_release_1_are_reused(folder, caplog, filters):
     with caplog.at_level("INFO", "weka_hnb"):
         study(folder, UNCHANGED, filters=filters)
-    assert "20 of 20 folds are already" in caplog.text
+    assert "18 of 18 folds are already" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,7 @@ def test_folds_of_release_1_are_reused(folder, caplog, filters):
         ("nb:select=weka-ig,select_top=2", {"filters": "none"}, True),
         ("nb:missing=skip", {"filters": "none"}, True),
         ("nb:select=weka-ig,select_top=2", {}, False),  # which now sees raw columns
+        ("tuned-hnb", {}, False),  # which now descends by SciPy's L-BFGS
         (SELECTING, {"filters": "none"}, False),  # which is now ours
         ("hnb", {"filters": "none", "bins": None}, False),  # which now bins automatically
     ],

@@ -180,10 +180,10 @@ class _Scan:
             elif copy and self.version == VERSION:
                 _insert(copy, table, values)
             elif copy:
-                *place, content = old.upgraded(self.version, table, values)
+                key, run, fold, content = old.upgraded(self.version, table, values)
                 if table == "study":
                     content = msgspec.convert(content, Design)
-                Store(copy).put(table, *place, content)
+                Store(copy).put(table, key, run, fold, content)
 
     @contextmanager
     def _noting_damage(self) -> Iterator[None]:

@@ -52,6 +52,8 @@ class Native(Method):
         fingerprint = repr((learner.name, sorted(options.items())))
         if _has_directions(learner):
             fingerprint += " towards the last label by its text"
+        if learner.name == "tuned-hnb" or options.get("weights") == "learned":
+            fingerprint += " by SciPy's L-BFGS"
         return cls(
             shipped,
             fingerprint if learner.is_built_in else shipped.fingerprint,

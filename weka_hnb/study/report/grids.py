@@ -262,5 +262,5 @@ def failure_table(scores: Scores) -> Grid | None:
         ]
         for (dataset, learner), reason in reasons.items()
     ]
-    headings = [DATASET, LEARNER, "folds done", Heading("reason", "prose")]
+    headings: list[Heading | str] = [DATASET, LEARNER, "folds done", Heading("reason", "prose")]
     return grid("What failed or is incomplete", headings, rows)

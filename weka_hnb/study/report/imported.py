@@ -48,7 +48,7 @@ class _Results:
         """NaN at a gap, and throughout for a column that is not there."""
         if name not in self.names:
             return np.full(len(self.places), np.nan)
-        cells = cells_of({name: self._cells[self.names[name]]})[name]
+        cells: Any = cells_of({name: self._cells[self.names[name]]})[name]
         typed = cells.labels(name)
         # 1,250 is a count of over a thousand, but a score or a time of just over one.
         has_commas = name not in COUNTS and any("," in label for label in typed.labels)

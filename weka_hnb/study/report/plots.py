@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any, Final
 
 import numpy as np
 import polars as pl
@@ -26,14 +27,14 @@ _PANEL_INCHES = 2.6
 _NARROWEST_INCHES = 3.6  # room for a legend above a single panel
 _CURVES_INCHES = 6.4
 # Ties come first, so that wins and losses are drawn over them.
-_POINTS = {
+_POINTS: dict[Finding, dict[str, Any]] = {
     Finding.TIE: {"color": MUTED, "marker": "o", "s": 16, "alpha": 0.55},
     Finding.WIN: {"color": COLOURS[0], "marker": "^", "s": 26, "alpha": 0.85},
     Finding.LOSS: {"color": COLOURS[1], "marker": "v", "s": 26, "alpha": 0.85},
 }
 _SHORTEST_SECONDS = 1e-6  # a log scale has no place for 0
 _INTERVALS = "The 95% intervals of the means allow for the overlap of training folds."
-_ABOVE = "outside upper center"
+_ABOVE: Final = "outside upper center"
 
 
 def study_plots(scores: Scores) -> list[Illustration]:

@@ -18,8 +18,8 @@ _EXPERIMENTERS_NAMES = {
 
 def results_table(scores: Scores) -> pl.DataFrame:
     columns = [pl.col(*PAIRING, *COUNTS, *scores.metrics, *TIMES)]
-    steps = (learner for learner in scores.design.learners if learner.step)
-    if sizes := {each.name: each.step.value for each in steps if each.step.option == TRAIN_SIZE}:
+    steps = {learner.name: learner.step for learner in scores.design.learners if learner.step}
+    if sizes := {name: step.value for name, step in steps.items() if step.option == TRAIN_SIZE}:
         columns.append(pl.col("learner").replace_strict(sizes, default=1.0).alias(TRAIN_SIZE))
     if scores.folds["chosen"].count():
         columns.append(pl.col("chosen"))
