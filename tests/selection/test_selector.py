@@ -68,9 +68,12 @@ def test_labels_and_gaps_reach_the_next_step_as_they_are():
     assert pipeline.score(frame, y) > 0.7
 
 
-def test_near_copies_come_after_columns_that_are_new():
-    kept = Selector(top=20).fit(*copied_truths(0)).kept_
-    assert sorted(kept[kept < 10] % 5) == [0, 1, 2, 3, 4]
+def test_copies_and_constants_come_last():
+    X, y = copied_truths(0)
+    X[:, 5:10] = -2 * X[:, :5]
+    X[:, 10] = 1
+    kept = Selector(top=24).fit(X[:, :30], y).kept_
+    assert sorted(kept[kept <= 10] % 5) == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("method", ["ig", "rf", f_classif])

@@ -14,7 +14,8 @@ from weka_hnb.selection.coding import Coded
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.ranking import Ranking
 
-_TIED = 1e-12
+_TIED, _TINY = 1e-12, 1e-9
+_MERE_COPY = 0.95  # the share of X's entropy that S holds
 _MANY_ROWS = 5_000
 
 
@@ -49,19 +50,21 @@ class Information:
 
         Counts alone flatter a column of many values, and more so the fewer the rows.
         """
-        given_s = _left_out(self._sc, self._sc.sum(0) / self._columns.total + _TIED)
-        gains = self._xsc * np.log2(_left_out(self._xsc, given_s) / given_s)
+        prior = self._sc.sum(0) / self._columns.total + _TINY
+        gains = self._xsc * np.log2(_left_out(self._xsc, prior) / _left_out(self._sc, prior))
         return self._columns.sums(gains.sum(axis=(0, 1))) / self._columns.total
 
     def spared(self) -> Floats:
         """Of the loss that holding rows out costs any X, the part that a copy of S escapes.
 
-        That loss is a nat for each degree of freedom, as in AIC, and a copy leaves cells empty.
+        That loss is half a nat for each degree of freedom, and a copy leaves its cells empty.
+        A mere copy, or a constant, pays a whole bit more, and so comes last.
         """
         values, classes, _ = self._sc.shape
         freedom = (self._columns.sizes - 1) * values * (classes - 1)
-        copied = self.shared() / np.maximum(self._h(self._xsc.sum(axis=(0, 1))), _TIED)
-        return copied * freedom / (np.log(2) * self._columns.total)
+        copied = (self.shared() + _TINY) / (self._h(self._xsc.sum(axis=(0, 1))) + _TINY)
+        loss = freedom / (2 * np.log(2) * self._columns.total)
+        return copied * loss + (copied > _MERE_COPY)
 
 
 def _left_out(counts: Floats, prior: Floats) -> Floats:
