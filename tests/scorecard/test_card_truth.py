@@ -78,13 +78,14 @@ def test_on_noise_the_card_is_empty_and_says_so(shape, tmp_path):
     assert train(table, settings=tmp_path / "card.toml").tables().empty
 
 
-def test_two_patients_give_a_gap_no_points_of_its_own():
+def test_two_patients_give_a_gap_no_points_of_its_own(tmp_path):
     random = np.random.default_rng(2)
     table = pd.DataFrame({"lactate": random.lognormal(size=500).round(1)})
     table["died"] = drawn(1.5 * np.log(table.lactate + 0.1) - 2, random)
     table.loc[:1, ["lactate", "died"]] = np.nan, "yes"
     gap, middle = points(train(table, lines=10), {"lactate": [np.nan, table.lactate.median()]})
     assert gap == middle
+    assert under("[columns.lactate]\ncuts = [2]\n", table, tmp_path).tables().rows.min() > 20
 
 
 def test_cuts_are_round_among_rates_that_are_not():

@@ -1,4 +1,4 @@
-"""Array types, and the two operations on log scores that everything shares."""
+"""Array types, and the few operations that everything shares."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,13 @@ def first_best(log_scores: Floats) -> Ints:
 def probabilities(log_scores: Floats) -> Floats:
     scaled = np.exp(log_scores - _row_maxima(log_scores))
     return scaled / (sum(scaled.tolist()[0]) if scaled.shape == (1, 2) else scaled.sum(1)[:, None])
+
+
+def evenly_drawn(sizes: Floats, draws: int) -> tuple[Ints, Ints]:
+    """A systematic sample in proportion to ``sizes``: the places drawn, and how often each was."""
+    ends = np.cumsum(sizes)
+    marks = (np.arange(draws) + 0.5) * (ends[-1] / draws)
+    return np.unique(ends.searchsorted(marks), return_counts=True)
 
 
 def _row_maxima(log_scores: Floats) -> Floats | float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import GAP, Codes, Floats, Ints
+from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, evenly_drawn
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.counts import Counts
 from weka_hnb.table.codes import Layout, Rows
@@ -33,8 +33,7 @@ def draw_sample(rows: Rows, most: int) -> Draw:
     step = min(1.0, by_class.sum() / most)
     ceiling = _ceiling(by_class, most * step)
     rates = ceiling / np.maximum(by_class, ceiling)
-    ends = np.cumsum(rows.weights * rates[rows.classes])
-    drawn, times = np.unique(ends.searchsorted((np.arange(most) + 0.5) * step), return_counts=True)
+    drawn, times = evenly_drawn(rows.weights * rates[rows.classes], most)
     return Draw(replace(rows.take(drawn), weights=times * step), own[drawn], rates)
 
 

@@ -13,7 +13,7 @@ def card_section(card: Card) -> Section:
     label = card.model.schema.class_labels[card.positive]
     if not card.lines:
         remark = (
-            f"The card is empty: no column says more about {label!r} than chance would. "
+            "The card is empty: the rows hold no evidence beyond chance for any line. "
             f"Every case gets {card.start[card.own_total]:,} points."
         )
         return Section(CARD, [], [remark])
@@ -28,20 +28,19 @@ def card_section(card: Card) -> Section:
             value = Entry(f"{card.information_value(line.term):.2f}" if is_first else "")
             bands.append([name, Entry(line.bands[0]), *_figures(card, line), value])
     headings = [Heading("column", "name"), Heading("band", "prose"), *figures, Heading("IV")]
-    note = "WoE is a line's weight of evidence in training, and IV a column's information value."
-    tables = [Grid("", headings, bands, notes=[note], stays_whole=True)]
+    notes = ["WoE is a line's weight of evidence in training, and IV a column's information value."]
+    if against := [line for line in card.lines if _goes_against_its_rows(card, line)]:
+        named = "; ".join(" and ".join(conditions(line)) for line in against)
+        notes.append(
+            f"These lines' points go against their own rows' share of {label!r}, since other "
+            f"lines already count for those rows. {named}."
+        )
+    tables = [Grid("", headings, bands, notes=notes, stays_whole=True)]
     if rules := [line for line in card.lines if len(line.bands) > 1]:
         rows = [[*map(Entry, conditions(line)), *_figures(card, line)] for line in rules]
         headings = [Heading("if", "prose"), Heading("and", "prose"), *figures]
         tables.append(Grid("Rules: add each one that holds", headings, rows, stays_whole=True))
-    remarks = instructions(card)
-    if against := [line for line in card.lines if _goes_against_its_rows(card, line)]:
-        named = "; ".join(" and ".join(conditions(line)) for line in against)
-        remarks.append(
-            f"These lines' points go against their own rows' share of {label!r}, since other "
-            f"lines already count for those rows: {named}."
-        )
-    return Section(CARD, tables, remarks, fills_a_sheet=True)
+    return Section(CARD, tables, instructions(card), fills_a_sheet=True)
 
 
 def chances_section(card: Card) -> Section:

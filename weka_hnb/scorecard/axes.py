@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.arrays import Codes, Floats, Ints
 from weka_hnb.scorecard.bins import are_common, has_order, regular_values
 from weka_hnb.table.schema import Attribute
 
@@ -43,6 +43,10 @@ class Axis:
     @property
     def length(self) -> int:
         return len(self.variances if self.shapes is None else self.shapes)
+
+    def places_of(self, codes: Codes) -> Ints:
+        """Each row's. NO_AXIS has one place, which every row takes."""
+        return self.places.take(codes[:, self.attribute], mode="clip")
 
 
 NO_AXIS = Axis(-1, np.zeros(1, np.int64), None, np.ones(1))

@@ -88,9 +88,9 @@ def round_cuts(attribute: Attribute, values: Floats) -> list[float]:
             near = np.array([np.ceil(cuts / step - 1e-9), np.floor(cuts / step + 1e-9)]) * step
             near = np.vectorize(lambda cut: float(f"{cut:.14g}"))(near)
             cuts = np.where(np.isfinite(near), near, cuts).ravel()
-        elif spread > _MONTHS_FROM:  # the last day of a month
+        elif spread > _MONTHS_FROM:  # the end of a month
             months = cuts.astype("datetime64[ms]").astype("datetime64[M]")
-            cuts = months.astype("datetime64[ms]").astype(np.float64) - _DAY
+            cuts = months.astype("datetime64[ms]").astype(np.float64) - _DAY * attribute.whole
         elif spread > _STEPS_IN_THE_SPREAD * _DAY:
             cuts = cuts // _DAY * _DAY
     values = np.sort(values[np.isfinite(values) & ~np.isin(values, attribute.special)])

@@ -17,7 +17,7 @@ from weka_hnb.scorecard.card_choices import choices_for
 from weka_hnb.scorecard.design import Axes
 from weka_hnb.scorecard.fitting import CONSTANT, Fit
 from weka_hnb.scorecard.settings import Choices, Settings, count_lines
-from weka_hnb.scorecard.stepwise import renumbered
+from weka_hnb.scorecard.stepwise import HANDFUL, renumbered, support_of
 from weka_hnb.scoring.card import summable
 from weka_hnb.scoring.fitted import WholePoints
 from weka_hnb.table.codes import Rows
@@ -58,7 +58,8 @@ def fit_card(
     for at, (attribute, points) in enumerate(zip(schema.attributes, tables.columns, strict=True)):
         points[:] = whole(points)
         tables.constant -= tables.mean(at)
-        by_code, trend = order.counts.single(at).sum(axis=1), trends.get(attribute.name, 0)
+        by_code = np.bincount(rows.codes[:, at], support_of(observed), attribute.size)
+        trend = trends.get(attribute.name, 0)
         bands.append(_joined(attribute, choices.bands[at], points, by_code, trend))
         fill.append(_fill(choices, at, by_code[: regular_values(attribute)]))
     rules = []
@@ -99,10 +100,10 @@ def _fit(choices: Choices, rows: Rows, order: Order) -> Fit | None:
     return fit
 
 
-def _joined(attribute: Attribute, bands: Ints, points: Floats, rows: Floats, trend: int) -> Ints:
+def _joined(attribute: Attribute, bands: Ints, points: Floats, support: Floats, trend: int) -> Ints:
     """Neighbours are one band if their points are equal, or go against the trend.
 
-    A band for gaps that training never saw joins the commonest. The arrays go by code.
+    A band for a mere handful of gaps, or for none, joins the commonest. The arrays go by code.
     """
     firsts = np.unique(bands[: regular_values(attribute)], return_index=True)[1]
     joined, is_in_order = bands.copy(), has_order(attribute) or trend
@@ -110,15 +111,15 @@ def _joined(attribute: Attribute, bands: Ints, points: Floats, rows: Floats, tre
         step = points[firsts[b]] - points[firsts[a]]
         if (b == a + 1 or not is_in_order) and (not step.any() or trend * step[-1] < 0):
             joined[bands == b] = joined[firsts[a]]
-    by_band = np.bincount(joined, rows)
-    if attribute.gap_is_value and not by_band[joined[-1]]:
+    by_band = np.bincount(joined, support)
+    if attribute.gap_is_value and bands[-1] >= len(firsts) and by_band[bands[-1]] < HANDFUL:
         joined[joined == joined[-1]] = by_band.argmax()
     return renumbered(joined)
 
 
-def _fill(choices: Choices, column: int, rows: Floats) -> int:
+def _fill(choices: Choices, column: int, support: Floats) -> int:
     """The code for what training never saw. Unless the settings say, it is the commonest."""
-    bands, given = choices.bands[column][: len(rows)], choices.fill[column]
+    bands, given = choices.bands[column][: len(support)], choices.fill[column]
     if given != GAP:
         return given
-    return int(np.where(bands == np.bincount(bands, rows).argmax(), rows, -1).argmax())
+    return int(np.where(bands == np.bincount(bands, support).argmax(), support, -1).argmax())

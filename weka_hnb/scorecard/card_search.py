@@ -6,13 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from weka_hnb.core import threads
-from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
+from weka_hnb.core.arrays import GAP, Floats, Ints, evenly_drawn, probabilities
 from weka_hnb.learners.learner import NOT_SELECTED, Learned
 from weka_hnb.scorecard.bins import has_order, regular_values, round_cuts
 from weka_hnb.scorecard.fitting import closest_trend
 from weka_hnb.scorecard.grades import in_order_of_grades
 from weka_hnb.scorecard.settings import Choices, Mask, Settings
-from weka_hnb.scorecard.stepwise import Draft, Entry, Pieces, Sample, renumbered
+from weka_hnb.scorecard.stepwise import (
+    HANDFUL,
+    Draft,
+    Entry,
+    Pieces,
+    Sample,
+    renumbered,
+    support_of,
+)
 from weka_hnb.scoring.card import Scale
 from weka_hnb.table.codes import Rows
 from weka_hnb.table.schema import Attribute
@@ -23,9 +31,6 @@ _MOST_COLUMNS = 40
 _MOST_PAIRS = 24
 _MOST_LABELS, _MOST_LABELS_IN_A_RULE = 20, 4
 _ROUNDS = 2
-# A line rests on this many rows, or on a tenth of a small table.
-_LEAST_ROWS, _LEAST_SHARE = 20, 0.1
-_HANDFUL = 0.5  # of those: too few to say which band a gap, a code or a label is like
 _MOST_BREACH = 4.0  # in chi-squared: an effect that turns back by more has no one direction
 
 
@@ -61,7 +66,7 @@ class Search:
 
         rows = replace(self._schema.rows_of(table), weights=observed)
         chances = probabilities(fitted.log_scores(codes))
-        support = observed / min(_LEAST_ROWS, _LEAST_SHARE * observed.sum())
+        support = support_of(observed)
         drawn, sample = _sample(rows, chances, support)
         information = _information(chances, observed)
         effects = fitted.form.naive.terms(codes)
@@ -121,13 +126,14 @@ def _sample(rows: Rows, chances: Floats, support: Floats) -> tuple[Ints, Sample]
     merged = np.array([np.bincount(patterns, weights * each) for each in balanced.T])
     weights, support = merged.sum(axis=0), np.bincount(patterns, support)
     merged /= weights
-    times = np.ones(len(drawn))
-    if len(drawn) > _MOST_ROWS:
-        sizes = weights * (np.sqrt(np.maximum(1 - merged.max(axis=0), 0)) + 0.01)
-        step = sizes.sum() / _MOST_ROWS
-        times = np.diff(np.rint(sizes.cumsum() / step), prepend=0) * step / sizes
-    kept = times > 0
-    return drawn[kept], Sample(merged[:, kept], (weights * times)[kept], (support * times)[kept])
+    if len(drawn) <= _MOST_ROWS:
+        return drawn, Sample(merged, weights, support)
+    sizes = weights * (np.sqrt(np.maximum(1 - merged.max(axis=0), 0)) + 0.01)
+    kept, times = evenly_drawn(sizes, _MOST_ROWS)
+    stands_for = times * sizes.sum() / _MOST_ROWS / sizes[kept]
+    return drawn[kept], Sample(
+        merged[:, kept], weights[kept] * stands_for, support[kept] * stands_for
+    )
 
 
 class _ByCode:
@@ -146,7 +152,7 @@ class _ByCode:
     def pieces(self, drawn: Ints, direction: int) -> tuple[Pieces, Ints]:
         """For the rows that were ``drawn``; and the piece of each code."""
         ordered, trend = self._order()
-        is_alone = self._support >= _HANDFUL
+        is_alone = self._support >= HANDFUL
         if ordered:  # a handful goes with the middle value
             middle = np.searchsorted(self._support.cumsum(), self._support[:ordered].sum() / 2)
             is_alone[:ordered] = True
@@ -177,7 +183,7 @@ class _ByCode:
         by_support = np.argsort(-self._support[: max(1, labels)], stable=True)
         is_alone[by_support[_MOST_LABELS:]] = False
         pieces = np.where(is_alone, np.arange(len(is_alone)), GAP)
-        if self._support[~is_alone].sum() < _HANDFUL:
+        if self._support[~is_alone].sum() < HANDFUL:
             pieces[~is_alone] = by_support[0]
         return renumbered(pieces)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core import lanes, threads
-from weka_hnb.core.arrays import Codes, Floats, Ints
+from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.scorecard.axes import Axis
 from weka_hnb.table.codes import Rows
@@ -28,14 +28,11 @@ class Design:
     def __init__(self, tables: Sequence[Axes], rows: Rows, keep_cells: bool = True) -> None:
         self.axes, self.rows = list(tables), rows
         self.blocks = blocks_of(range(len(rows)))
-        distinct = list(dict.fromkeys(axis for both in tables for axis in both))
+        self._distinct = distinct = list(dict.fromkeys(axis for both in tables for axis in both))
         number = {axis: place for place, axis in enumerate(distinct)}
         self._numbers = np.array([[number[axis] for axis in both] for both in tables], np.int64)
-        self._attributes = np.array([axis.attribute for axis in distinct], np.int64)
         self._lengths = np.array([axis.length for axis in distinct], np.int64)
         self._ranks = np.array([len(axis.variances) for axis in distinct], np.int64)
-        self._places = np.concatenate([axis.places for axis in distinct])
-        self._place_starts = _starts([len(axis.places) for axis in distinct])
         shapes = [np.empty((0, 0)) if axis.shapes is None else axis.shapes for axis in distinct]
         self._shapes = np.concatenate([each.ravel() for each in shapes])
         self._transposed = np.concatenate([each.T.ravel() for each in shapes])
@@ -62,10 +59,8 @@ class Design:
         return int(self._starts[table])
 
     def cells_of(self, coefficients: Floats, squared: bool = False) -> Floats:
-        swapped, shapes = (
-            self._numbers[:, ::-1].copy(),
-            self._shapes**2 if squared else self._shapes,
-        )
+        swapped = self._numbers[:, ::-1].copy()
+        shapes = self._shapes**2 if squared else self._shapes
         return self._times(shapes, coefficients, swapped, self._ranks, self._lengths)
 
     def onto_shapes(self, sums: Floats, squared: bool = False) -> Floats:
@@ -98,10 +93,13 @@ class Design:
     def _selected(self, block: slice) -> CellNumbers:
         """Each row's cell within each table."""
         if (selected := self._kept.get((block.start, block.stop))) is None:
-            columns = np.ascontiguousarray(self.rows.codes[block].T)
-            selected = np.empty((columns.shape[1], len(self.axes)), np.uint16)
-            axes = (self._numbers, self._attributes, self._lengths)
-            _find_cells(selected, columns, *axes, self._places, self._place_starts)
+            codes = self.rows.codes[block]
+            places = np.array([axis.places_of(codes) for axis in self._distinct], np.uint16)
+            first, second = self._numbers.T
+            by_table = (
+                places[first] * self._lengths[second, None].astype(np.uint16) + places[second]
+            )
+            selected = np.ascontiguousarray(by_table.T)
             if self._keep_cells and block == self.blocks[block.start // _BLOCK_ROWS]:
                 self._kept[block.start, block.stop] = selected
         return selected
@@ -124,39 +122,14 @@ def _starts(sizes: Sequence[int] | Ints) -> Ints:
 
 
 @Kernel
-def _find_cells(
-    cells: CellNumbers,
-    columns: Codes,
-    axes: Ints,
-    attributes: Ints,
-    lengths: Ints,
-    places: Ints,
-    starts: Ints,
-) -> None:
-    own = np.zeros(len(attributes), np.int64)
-    for r in range(len(cells)):
-        for axis in range(len(attributes)):
-            if attributes[axis] >= 0:
-                own[axis] = places[
-                    np.uint64(starts[axis] + columns[np.uint64(attributes[axis]), r])
-                ]
-        for t in range(len(axes)):
-            first, second = np.uint64(axes[t, 0]), np.uint64(axes[t, 1])
-            cells[r, t] = own[first] * lengths[second] + own[second]
-
-
-@Kernel
 def _add_tables(scores: Floats, cells: CellNumbers, starts: Ints, tables: Floats, k: int) -> None:
     n, count = cells.shape
     for r in range(n):
         if k == 1:
-            even = odd = 0.0
-            for t in range(count // 2):
-                even += tables[np.uint64(starts[2 * t] + cells[r, 2 * t])]
-                odd += tables[np.uint64(starts[2 * t + 1] + cells[r, 2 * t + 1])]
-            if count % 2:
-                even += tables[starts[count - 1] + cells[r, count - 1]]
-            scores[r] = even + odd
+            total = 0.0
+            for t in range(count):
+                total += tables[np.uint64(starts[t] + cells[r, t])]
+            scores[r] = total
             continue
         for c in range(0, k, lanes.WIDTH):
             sums = lanes.same(0.0)

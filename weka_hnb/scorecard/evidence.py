@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats, Ints, probabilities
+from weka_hnb.learners.counts import Counts
 from weka_hnb.table.codes import Rows
 
 WeightsAre = Literal["counts", "sampling"]
@@ -54,13 +55,11 @@ class Evidence:
         """The same weights, shared among the ``rows`` that were merged into the cases."""
         if self.are_counts:
             return rows.weights
-        return rows.weights * (self.observations.weights / self.cases.weights)[self._cases_of(rows)]
-
-    def _cases_of(self, rows: Rows) -> Ints:
-        """A row of no weight may have no case, and then gets any."""
         keys = self.cases.keys()
         order = np.argsort(keys)
-        return order.take(np.searchsorted(keys, rows.keys(), sorter=order), mode="clip")
+        # A row of no weight may have no case, and then gets any.
+        cases = order.take(np.searchsorted(keys, rows.keys(), sorter=order), mode="clip")
+        return rows.weights * (self.observations.weights / self.cases.weights)[cases]
 
 
 def evidence_of(rows: Rows, weights_are: WeightsAre | None = None) -> Evidence:
@@ -174,13 +173,10 @@ def _are_ignorable(cases: Rows) -> bool:
 
 def _naive_chances(cases: Rows) -> Floats:
     """By naive Bayes on the distinct rows, tempered since columns repeat each other."""
-    k = cases.n_classes
-    by_class = np.bincount(cases.classes, minlength=k) + 0.5
-    scores = np.zeros((len(cases), k))
-    for codes, size in zip(cases.codes.T, cases.sizes, strict=True):
-        counts = np.bincount(codes * np.intp(k) + cases.classes, minlength=size * k).reshape(-1, k)
-        smoothed = counts / by_class + k / by_class.sum()
-        scores += np.log(smoothed).take(codes, axis=0)
+    counts = Counts.of(replace(cases, weights=np.ones(len(cases))), pairs=False)
+    by_class = counts.classes + 0.5
+    logs = np.log(counts.singles / by_class + cases.n_classes / by_class.sum())
+    scores = sum(logs[span][cases.codes[:, at]] for at, span in enumerate(counts.layout.spans))
     return probabilities(scores / 2 + np.log(by_class))
 
 

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
+_MOST_GRADES = 60
 _SCALES = (
     "i ii iii iv v vi vii viii ix x",
     "none very_low low medium moderate high very_high",
@@ -18,29 +21,28 @@ _ABOVE = re.compile(r">|\+|over|more|above")
 
 def in_order_of_grades(labels: Sequence[str]) -> list[str] | None:
     """None if the labels show no order."""
-    texts = [re.sub(r"(?i)^(grade|stage|class|level)[ _]", "", each).lower() for each in labels]
-    keys = _keys(texts)
-    if keys is None or len(set(keys)) < len(labels):
+    if len(labels) > _MOST_GRADES:
         return None
-    return [label for _, label in sorted(zip(keys, labels, strict=True))]
-
-
-def _keys(texts: list[str]) -> list[tuple[float, ...]] | None:
-    words = [text.replace(" ", "_") for text in texts]
-    for scale in map(str.split, _SCALES):
-        if set(words) <= set(scale):
-            return [(scale.index(word),) for word in words]
-    grades = [found.groups() for found in map(_GRADE.fullmatch, texts) if found]
-    if len(grades) == len(texts):
-        return [
-            (ord(letter), -len(repeats), int(digits or 0), ("+", "", "-").index(sign))
-            for letter, repeats, digits, sign in grades
-        ]
-    numbers = [_NUMBER.search(text.replace(",", "")) for text in texts]
-    if all(numbers):
-        return [
-            (float(number[0]), not _BELOW.search(text), bool(_ABOVE.search(text)))
-            for number, text in zip(numbers, texts, strict=True)
-            if number
-        ]
+    texts = [re.sub(r"^(grade|stage|class|level)[ _]", "", each.lower()) for each in labels]
+    for key in (*(partial(_in_scale, each.split()) for each in _SCALES), _of_grade, _of_number):
+        places = dict(zip(map(key, texts), labels, strict=True))
+        if None not in places and len(places) == len(labels):
+            return [places[each] for each in sorted(places)]
     return None
+
+
+def _in_scale(scale: list[str], text: str) -> Any:
+    word = text.replace(" ", "_")
+    return scale.index(word) if word in scale else None
+
+
+def _of_grade(text: str) -> Any:
+    if not (found := _GRADE.fullmatch(text)):
+        return None
+    letter, repeats, digits, sign = found.groups()
+    return letter, -len(repeats), int(digits or 0), ("+", "", "-").index(sign)
+
+
+def _of_number(text: str) -> Any:
+    number = _NUMBER.search(text.replace(",", ""))
+    return number and (float(number[0]), not _BELOW.search(text), bool(_ABOVE.search(text)))

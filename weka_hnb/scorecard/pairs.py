@@ -58,21 +58,20 @@ class Candidates:
 
 def _screened(fit: Fit, axes: list[Axis], strong: int) -> list[Axes]:
     """Of the pairs with a weak column, those whose broadest shapes best meet the residuals."""
-    rows, width = fit.design.rows, len(axes) * _SCREENED_SHAPES
-    residuals = (fit.residuals() * rows.weights[:, None])[:, 1:]
-    some = slice(None, None, 1 + int(residuals.size * width**2 / _SCREENING_STEPS))
-    values = np.zeros((len(residuals[some]), len(axes), _SCREENED_SHAPES), np.float32)
+    rows, m = fit.design.rows, len(axes)
+    residuals = (fit.residuals() * rows.weights[:, None])[:, 1:].astype(np.float32)
+    step = 1 + int(residuals.size * (m * _SCREENED_SHAPES) ** 2 / _SCREENING_STEPS)
+    codes, residuals = rows.codes[::step], residuals[::step]
+    values = np.zeros((len(codes), m, _SCREENED_SHAPES), np.float32)
     for at, axis in enumerate(axes):
         assert axis.shapes is not None
-        broadest = axis.shapes[axis.places, :_SCREENED_SHAPES]
-        values[:, at, : broadest.shape[1]] = broadest[rows.codes[some, axis.attribute]]
-    flat, squares = values.reshape(-1, width), np.zeros((width, width), np.float32)
-    for residual in residuals[some].T.astype(np.float32):
-        squares += ((flat.T * residual) @ flat) ** 2
-    by_pair = np.triu(squares.reshape(len(axes), -1, len(axes), _SCREENED_SHAPES).sum((1, 3)), 1)
+        values[:, at, : len(axis.variances)] = axis.shapes[axis.places_of(codes), :_SCREENED_SHAPES]
+    flat = values.reshape(len(codes), -1)
+    squares = sum(((flat.T * each) @ flat) ** 2 for each in residuals.T)
+    by_pair = np.triu(np.reshape(squares, (m, _SCREENED_SHAPES, m, -1)).sum(axis=(1, 3)), 1)
     by_pair[:strong, :strong] = 0
-    best = np.argsort(-by_pair, axis=None, stable=True)[:_MOST_SCREENED]
-    return [(axes[i], axes[j]) for i, j in (divmod(at, len(axes)) for at in best) if by_pair[i, j]]
+    best = _best(by_pair.ravel(), by_pair.ravel() > 0, _MOST_SCREENED)
+    return [(axes[at // m], axes[at % m]) for at in best]
 
 
 def with_pairs(fit: Fit, candidates: Candidates, most: int) -> Fit:
@@ -136,7 +135,7 @@ def _held_out_z(
         slopes, curvature = by_fold.sum(axis=0) - held_out
         gains, prior_scales = fit.gains(offered, slopes, fit.inflation_for_new * curvature)
         chosen = np.sort(_best(gains, pool & (gains > 0), most))
-        if not len(chosen) or not len(fold):
+        if not len(chosen):
             continue
         theirs = np.isin(offered.owners, chosen)
         prior = (offered.variances * prior_scales[offered.owners])[theirs, None]

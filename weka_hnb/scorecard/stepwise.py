@@ -20,6 +20,9 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import Floats, Ints, probabilities
 from weka_hnb.scorecard.settings import Mask, count_lines
 
+# A line rests on this many rows, or on a tenth of a small table.
+_LEAST_ROWS, _LEAST_SHARE = 20, 0.1
+HANDFUL = 0.5  # of those: too few to say which band a gap, a code or a label is like
 _RIDGE = 0.1
 _RIDGE_OF_A_RULE = 1.0  # so that an effect which bands can carry is left to them
 _LEAST_GAIN = 1.0  # in chi-squared, for one more band of a column that has some
@@ -29,8 +32,7 @@ _FALSE_RULE = 0.1  # the chance that the best of all pairs passes, if the full s
 # and one cut takes only a part of it; but a screen leaves it only columns that look real.
 _GAIN_RATIO, _GAIN_RATIO_IF_SCREENED = 0.7, 1.2
 _LONGEST_STEP = 8.0  # in log-odds
-_MOVES_A_ROUND = 5
-_RULES_WEIGHED = 24
+_MOVES_A_ROUND, _LEAST_SHARE_OF_THE_BEST = 5, 1 / 6
 _LEAST_NARROWING = 0.1
 _TINY = 1e-12
 
@@ -40,7 +42,7 @@ class Pieces:
     """The smallest sets of one column's values that a card may tell apart."""
 
     of_row: Ints
-    support: Floats  # each piece's training rows, in units of the fewest that a line may rest on
+    support: Floats  # of each piece, as support_of gives it
     ordered: int  # so many come first and have an order; a band takes a run of those
     trend: int  # 1 or -1 if the effect may only rise or only fall along that order
     conditions: Mask  # (conditions, pieces): what a rule may ask of the column
@@ -72,8 +74,9 @@ class Entry(NamedTuple):
     tried: int
     was_screened: bool
 
-    def of_a_column(self, entered: int) -> float:
+    def of_a_column(self, bands: list[Ints]) -> float:
         """Benjamini and Gavrilov's: each column that has entered makes one more the likelier."""
+        entered = sum(each.any() for each in bands)
         return self._critical_value(_FALSE_COLUMNS * (entered + 1) / max(1, self.tried - entered))
 
     def of_a_rule(self) -> float:
@@ -95,8 +98,9 @@ class _Move(NamedTuple):
     """A rule, or else some pieces of one band that are to be a band of their own."""
 
     rule: Rule | None
+    rows: Mask
     column: int = -1
-    pieces: Mask | None = None
+    pieces: Mask = np.empty(0, np.bool_)
 
 
 class Draft:
@@ -123,10 +127,6 @@ class Draft:
     @property
     def lines(self) -> int:
         return count_lines(self.bands, self.rules)
-
-    @property
-    def _least_gain_of_a_column(self) -> float:
-        return self._entry.of_a_column(sum(each.any() for each in self.bands))
 
     def resized(self, lines: int, rounds: int) -> "Draft":
         """Each round goes past the budget and comes back, which undoes poor early choices."""
@@ -157,7 +157,7 @@ class Draft:
         )
         return first & second
 
-    def _derive(self) -> None:
+    def _reweigh(self) -> None:
         """With many classes, one bound on the curvature serves them all (Böhning)."""
         if len(self._scores) == 1:
             fitted = 1 / (1 + np.exp(-np.clip(self._scores, -30, 30)))
@@ -173,7 +173,7 @@ class Draft:
 
     def _refit(self) -> None:
         """One step of reweighted least squares. Drafts differ little, so one is enough."""
-        self._derive()
+        self._reweigh()
         self._roots = np.sqrt(self._curvature)
         self._scaled = self._features() * self._roots
         ridge = np.full(len(self._scaled), _RIDGE)
@@ -194,10 +194,10 @@ class Draft:
 
     def _add_the_best(self, most: int) -> None:
         """A few moves, each judged by what it gains once every other line is refitted."""
-        moves = [*self._splits(), *self._new_rules()]
+        moves = list(self._moves())
         if not moves:
             return
-        marked = np.array([self._marked(move) for move in moves]) * self._roots
+        marked = np.array([move.rows for move in moves]) * self._roots
         shared = self._scaled @ marked.T
         curvatures = marked @ marked.T - shared.T @ self._covariance @ shared
         curvatures += _RIDGE * np.eye(len(moves))
@@ -205,7 +205,7 @@ class Draft:
         slopes = marked @ residuals - shared.T @ self._covariance @ (self._scaled @ residuals)
         costs = np.array([1 if m.rule or self.bands[m.column].any() else 2 for m in moves])
         is_rule, is_open = np.array([m.rule is not None for m in moves]), np.ones(len(moves), bool)
-        needed = np.where(costs == 2, self._least_gain_of_a_column, _LEAST_GAIN)
+        needed = np.where(costs == 2, self._entry.of_a_column(self.bands), _LEAST_GAIN)
         needed[is_rule], enough = self._entry.of_a_rule(), 0.0
         for _ in range(_MOVES_A_ROUND):
             is_open &= costs <= most - self.lines
@@ -217,41 +217,33 @@ class Draft:
             if gains[best] <= enough:
                 break
             self._make(moves[best])
-            is_open[best], enough = False, max(enough, gains[best] / 6)
+            is_open[best], enough = False, max(enough, gains[best] * _LEAST_SHARE_OF_THE_BEST)
             overlap = curvatures[:, [best]] / curvatures[best, best]
             slopes = slopes - overlap * slopes[best]
             curvatures = curvatures - overlap * curvatures[best]
 
-    def _marked(self, move: _Move) -> Mask:
-        if move.rule:
-            return self._meets(move.rule)
-        assert move.pieces is not None
-        return move.pieces[self._columns[move.column].of_row]
-
     def _make(self, move: _Move) -> None:
         if move.rule:
             self.rules.append(move.rule)
-        elif move.pieces is not None:
-            bands = self.bands[move.column]
-            self.bands[move.column] = renumbered(np.where(move.pieces, bands.max() + 1, bands))
+        else:
+            self._split(move.column, move.pieces)
+
+    def _split(self, column: int, pieces: Mask) -> None:
+        self.bands[column] = renumbered(2 * self.bands[column] + pieces)
 
     def _totals(self, column: Pieces) -> tuple[Floats, Floats]:
         """Each piece's sum of residuals, and its curvature."""
         return column.sums(self._residuals), column.sums(self._curvature[None])[:, 0]
 
-    def _splits(self) -> Iterator[_Move]:
+    def _moves(self) -> Iterator[_Move]:
         for at, (column, bands) in enumerate(zip(self._columns, self.bands, strict=True)):
             if (pieces := _best_split(bands, column, *self._totals(column))) is not None:
-                yield _Move(None, at, pieces)
+                yield _Move(None, pieces[column.of_row], at, pieces)
+        for pair in self._pairs if len(self.rules) < self._most_rules else ():
+            for rule in self._best_rules(pair, self._residuals):
+                yield _Move(rule, self._meets(rule))
 
-    def _new_rules(self) -> list[_Move]:
-        if len(self.rules) >= self._most_rules:
-            return []
-        found = [each for pair in self._pairs for each in self._best_rules(pair, self._residuals)]
-        found.sort(key=lambda each: -each[0])
-        return [_Move(rule) for gain, rule in found[:_RULES_WEIGHED] if gain > 0]
-
-    def _best_rules(self, pair: tuple[int, int], residuals: Floats) -> list[tuple[float, Rule]]:
+    def _best_rules(self, pair: tuple[int, int], residuals: Floats) -> list[Rule]:
         """The best as the other lines stand; and the best if both its conditions had lines."""
         first, second = (self._columns[at] for at in pair)
         cells, size = first.of_row * second.count + second.of_row, first.count * second.count
@@ -268,17 +260,14 @@ class Draft:
         alone *= np.minimum(down, across) > _LEAST_NARROWING * inside
         corners = (inside, down, across, whole - inside - down - across)
         beside = np.sqrt(alone * squares * sum(1 / (np.abs(each) + 1) for each in corners))
-        places = {divmod(int(x.argmax()), x.shape[1]): x.max() for x in (beside, alone)}
-        return [
-            (float(gain), Rule(pair, (first.conditions[i], second.conditions[j])))
-            for (i, j), gain in places.items()
-        ]
+        places = dict.fromkeys(divmod(x.argmax(), x.shape[1]) for x in (beside, alone) if x.any())
+        return [Rule(pair, (first.conditions[i], second.conditions[j])) for i, j in places]
 
     def _split_by_rules(self) -> None:
         """Give each condition bands, so that pruning drops a rule that only stands in for them."""
         for rule in self.rules:
             for at, condition in zip(*rule, strict=True):
-                self.bands[at] = renumbered(2 * self.bands[at] + condition)
+                self._split(at, condition)
         self._refit()
 
     def _contrasts(self) -> tuple[list[Floats], Floats]:
@@ -299,10 +288,11 @@ class Draft:
         rules_support = [self._support @ self._meets(rule) for rule in self.rules]
         while self.lines:
             merges, tests, limits = [], [], []
+            of_a_column = self._entry.of_a_column(self.bands)
             for at, (column, bands) in enumerate(zip(self._columns, self.bands, strict=True)):
                 support = np.bincount(bands, column.support)
                 is_last = len(support) == 2
-                needed = self._least_gain_of_a_column if is_last else _LEAST_GAIN
+                needed = of_a_column if is_last else _LEAST_GAIN
                 for a, b, trend in _mergeable(bands, column):
                     merges.append((at, a, b))
                     tests.append(by_column[at][b] - by_column[at][a])
@@ -347,7 +337,7 @@ class Draft:
             zip(self.rules, of_rules @ self._coefficients, strict=True)
         ):
             without = self._residuals + np.outer(value, self._centred(rule))
-            self.rules[at] = self._best_rules(rule.columns, without)[-1][1]
+            self.rules[at] = [rule, *self._best_rules(rule.columns, without)][-1]
             meets, centred = self._meets(self.rules[at]), self._centred(self.rules[at])
             value = without @ meets / (centred @ meets + _RIDGE)
             self._residuals = without - np.outer(value, centred)
@@ -357,6 +347,11 @@ class Draft:
     def _centred(self, rule: Rule) -> Floats:
         meets = self._meets(rule)
         return (meets - np.average(meets, weights=self._curvature)) * self._curvature
+
+
+def support_of(weights: Floats) -> Floats:
+    """The rows' weights, in units of the least that a line may rest on."""
+    return weights / min(_LEAST_ROWS, _LEAST_SHARE * weights.sum())
 
 
 def renumbered(bands: Ints) -> Ints:
@@ -372,8 +367,6 @@ def _means(bands: Ints, sums: Floats, curvatures: Floats) -> Floats:
 
 def _along_one_line(means: Floats, curvatures: Floats) -> Floats:
     """With many classes, in the direction in which the means differ most."""
-    if means.shape[1] == 1:
-        return means[:, 0]
     return means @ np.linalg.eigh(means.T * curvatures @ means)[1][:, -1]
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats, Ints
-from weka_hnb.scorecard.axes import Axis
+from weka_hnb.core.arrays import Floats, Ints, evenly_drawn
 from weka_hnb.scorecard.design import Axes
 from weka_hnb.scorecard.fitting import Fit
 
@@ -53,14 +52,11 @@ def _correlations(fit: Fit, shapes: dict[int, Floats]) -> Floats:
     """Of the shapes over a sample of the rows, each weighed by the curvature of its loss."""
     rows, design = fit.design.rows, fit.design
     chances = fit.chances()
-    curvatures = np.cumsum(rows.weights * (1 - (chances**2).sum(axis=1)) + 1e-12)
-    spaced = (np.arange(_MOST_ROWS) + 0.5) / _MOST_ROWS * curvatures[-1]
-    drawn, times = np.unique(curvatures.searchsorted(spaced), return_counts=True)
-
-    def places(axis: Axis) -> Ints:
-        return axis.places[rows.codes[drawn, axis.attribute] * (axis.attribute >= 0)]
-
-    values = np.hstack([own[tuple(map(places, design.axes[t]))] for t, own in shapes.items()])
+    drawn, times = evenly_drawn(rows.weights * (1 - (chances**2).sum(axis=1)) + 1e-12, _MOST_ROWS)
+    codes = rows.codes[drawn]
+    values = np.hstack(
+        [own[tuple(axis.places_of(codes) for axis in design.axes[t])] for t, own in shapes.items()]
+    )
     values *= np.sqrt(times)[:, None]
     products = values.T @ values
     sizes = np.sqrt(np.maximum(products.diagonal(), np.finfo(float).tiny))
