@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.special import expit
 from sklearn import metrics
@@ -113,3 +114,13 @@ def test_counted_rows_recalibrate_as_the_rows_written_out(card, recent):
     by_rows, by_counts = card.recalibrate(rows), card.recalibrate(counted, weight="cases")
     chances = [each.rank(recent).to_frame().p_bad for each in (by_rows, by_counts)]
     assert chances[0].to_numpy() == pytest.approx(chances[1], abs=1e-5)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_ranked_frame_keeps_its_named_index_its_lists_and_its_own_score(card, recent, library):
+    rows = recent.assign(tags=[[1]] * len(recent), score=recent.bureau).rename_axis("customer")
+    frame = rows if library is pd else pl.from_pandas(rows, include_index=True)
+    ranked = card.rank(frame).to_frame()
+    assert (ranked["customer"] == ranked["row"] - 1).all()
+    assert (ranked["input_score"] == ranked["bureau"]).all()
+    assert list(ranked["tags"][0]) == [1]

@@ -131,7 +131,7 @@ def test_the_page_is_self_contained_and_keeps_text_as_text(files, tmp_path):
     path, page = write_loans(tmp_path / "new.csv", rows), tmp_path / "page.html"
     invoke("evaluate", files[2][0], path, "-o", page, "--by", "shop", *COSTS)
     text = page.read_text(encoding="utf-8")
-    assert text.count("<svg") == 8
+    assert text.count("<svg") == 5
     assert text.index("<svg") < text.index("<table")
     assert "&lt;script&gt;$1$" in text
     assert not re.search(r"<script|(src|href)=\"(?!#|data:)", text)

@@ -145,7 +145,6 @@ def test_a_ranking_that_spills_to_disk_is_the_same(top, model, tmp_path, monkeyp
     monkeypatch.setattr("weka_hnb.analyst.scored._BATCH_ROWS", 20)
     monkeypatch.setattr("weka_hnb.analyst.order._MOST_BYTES_HELD", 5000)
     monkeypatch.setattr("weka_hnb.analyst.order._PAGE_BYTES", 1000)
-    monkeypatch.setattr("weka_hnb.analyst.rank._CELLS_HELD", 0)
     assert ranked(model, rows, tmp_path, top=top) == whole[:top]
 
 

@@ -8,18 +8,16 @@ import numpy as np
 from weka_hnb.analyst import assessment_text as words
 from weka_hnb.analyst.assessment import Assessment, Rate, Segments
 from weka_hnb.analyst.cutoffs import CutoffGoal
-from weka_hnb.analyst.drift import STABLE_BELOW, DriftWatch
 from weka_hnb.render.document import printable
-from weka_hnb.render.figures import COLOURS, FAINT, INK, MUTED, Illustration, new_figure
-from weka_hnb.scoring.profile import BANDS
+from weka_hnb.render.figures import COLOURS, FAINT, MUTED, Illustration, new_figure
 
 _BLUE, _RED = COLOURS[:2]
-_MOST_BARS, _LONGEST_NAME = 20, 26
+_MOST_SEGMENTS, _LONGEST_NAME = 20, 26
 _CLEARED = {"color": "white", "pad": 0}  # behind a label that a line may cross
 
 
 def illustrations(
-    overall: Assessment, goal: CutoffGoal, segments: Segments, watch: DriftWatch
+    overall: Assessment, goal: CutoffGoal, segments: Segments
 ) -> Iterator[Illustration]:
     if overall.auc is not None:
         yield drawn(words.RANKING, gains, overall)
@@ -35,12 +33,6 @@ def illustrations(
         yield drawn(words.DECISIONS, costs, overall, goal)
     if any(each.auc is not None for each in segments.values()):
         yield drawn(words.SEGMENTS, segment_areas, overall, segments)
-    if segments:
-        yield drawn(words.SEGMENTS, segment_rates, overall, segments)
-    if any(each.index is not None for each in watch.columns()):
-        yield drawn(words.STABILITY, indices, watch)
-    if watch.score():
-        yield drawn(words.STABILITY, scores, watch)
 
 
 def drawn(section: str, draw: Callable[..., str], *subject: Any) -> Illustration:
@@ -139,67 +131,13 @@ def costs(axes: Any, overall: Assessment, goal: CutoffGoal) -> str:
     return "Flag too few and the misses cost more; flag too many and the false alarms do."
 
 
-def _list_down(axes: Any, names: list[str]) -> None:
-    axes.set_yticks(range(len(names)), names)
-    axes.set_ylim(len(names) - 0.5, -0.5)
-
-
-def _largest_segments(axes: Any, every: Segments) -> tuple[list[Assessment], str]:
-    largest = sorted(every, key=lambda name: -every[name].rows)[:_MOST_BARS]
-    shown = [name for name in every if name in largest]
-    _list_down(axes, [f"{_short(name or words.MISSING)} ({every[name].rows:,})" for name in shown])
-    note = f" These are the {len(shown)} largest segments." if len(shown) < len(every) else ""
-    return [every[name] for name in shown], note
-
-
-def segment_areas(axes: Any, overall: Assessment, every: Segments) -> str:
-    segments, note = _largest_segments(axes, every)
-    for at, each in enumerate(segments):
+def segment_areas(axes: Any, overall: Assessment, segments: Segments) -> str:
+    largest = sorted(segments, key=lambda name: -segments[name].rows)[:_MOST_SEGMENTS]
+    for at, each in enumerate(map(segments.__getitem__, largest)):
         if each.auc_interval:
             axes.hlines(at, *each.auc_interval, color=_BLUE, alpha=0.4)
             axes.plot(each.auc, at, "o", color=_BLUE, ms=4)
     axes.axvline(overall.auc, color=MUTED, ls="--", lw=1)
-    axes.set_xlabel("AUC")
-    return f"How well it ranks within each segment, with 95% intervals. The line is all rows.{note}"
-
-
-def segment_rates(axes: Any, overall: Assessment, every: Segments) -> str:
-    segments, note = _largest_segments(axes, every)
-    places = np.arange(len(segments))
-    if overall.rows_with_class:
-        seen = [each.positives / (each.weight_with_class or np.nan) for each in segments]
-        axes.barh(places, seen, height=0.6, color=_BLUE, alpha=0.6, label="observed")
-    axes.plot([each.mean_probability for each in segments], places, "D", color=INK, ms=4)
-    axes.lines[-1].set_label("predicted")
-    axes.set_xlim(left=0)
-    axes.figure.legend(loc="outside upper right", ncols=2)
-    _as_percent(axes.xaxis)
-    label = repr(_short(overall.positive))
-    return f"The share of {label} in each segment. In brackets are its rows.{note}"
-
-
-def indices(axes: Any, watch: DriftWatch) -> str:
-    columns = words.least_stable(watch)[:_MOST_BARS]
-    values = [each.index or 0.0 for each in columns]
-    right = min(1.0, max(*values, 1.5 * STABLE_BELOW))
-    colours = [_RED if each.warning else _BLUE for each in columns]
-    bars = axes.barh(range(len(columns)), np.minimum(values, right), height=0.6, color=colours)
-    axes.bar_label(bars, [f"{index:.2f}" for index in values], padding=3, bbox=_CLEARED)
-    axes.axvline(STABLE_BELOW, color=MUTED, ls="--", lw=1, zorder=0.5)
-    axes.set(xlim=(0, 1.12 * right), xlabel="stability index")
-    _list_down(axes, [_short(each.name) for each in columns])
-    return "How far each column has moved. Left of the line is stable; orange marks a real shift."
-
-
-def scores(axes: Any, watch: DriftWatch) -> str:
-    score = watch.score()
-    assert score is not None
-    places = np.arange(1, len(score.new[BANDS]) + 1)
-    sides = (score.training, "training", FAINT, -0.2), (score.new, "these rows", _BLUE, 0.2)
-    for counts, name, colour, shift in sides:
-        axes.bar(places + shift, counts[BANDS][::-1] / counts.sum(), 0.4, color=colour, label=name)
-    label = _short(watch.scored_label)
-    axes.set(xticks=places, xlabel=f"band of the score, likeliest {label!r} first", ylabel="rows")
-    axes.figure.legend(loc="outside upper right", ncols=2)
-    _as_percent(axes.yaxis)
-    return "Where the scores fall, now and in training. Like rows give bars of like height."
+    axes.set_yticks(range(len(largest)), [_short(name or words.MISSING) for name in largest])
+    axes.set(xlabel="AUC", ylim=(len(largest) - 0.5, -0.5))
+    return "How well it ranks in the largest segments, with 95% intervals. The line is all rows."

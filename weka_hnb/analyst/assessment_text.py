@@ -14,7 +14,7 @@ from weka_hnb.analyst.assessment import (
     share_of,
 )
 from weka_hnb.analyst.cutoffs import CutoffGoal
-from weka_hnb.analyst.drift import LARGE_FROM, STABLE_BELOW, DriftWatch, Stability
+from weka_hnb.analyst.drift import LARGE_FROM, STABLE_BELOW, DriftWatch
 from weka_hnb.render.document import Grid, KeyFigure, Section, plain_grid
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
@@ -310,17 +310,12 @@ def by_segment(overall: Assessment, by: str, segments: Segments) -> Section:
             f"{each.rows:,}",
             f"{each.mean_probability:.1%}",
             _text(each.observed_rate, ".1%"),
-            *(_text(each.auc, ".3f"), _interval(each), _text(each.ks, ".3f")),
-            *(_text(each.log_loss, ".4f"), _text(each.brier, ".4f")),
-            _text(each.gains[0].lift, ".2f"),
+            *(_text(each.auc, ".3f"), _interval(each), _text(each.log_loss, ".4f")),
             _text(each.cutoff.flagged / each.weight if each.cutoff else None, ".1%"),
         ]
         for name, each in segments.items()
     ]
-    headings = [
-        *(by, "rows", "predicted", "observed", "AUC", "95% interval", "KS"),
-        *("log loss", "Brier", "top lift", "flagged"),
-    ]
+    headings = [by, "rows", "predicted", "observed", "AUC", "95% interval", "log loss", "flagged"]
     note = f"Predicted and observed are shares of {label}. The JSON has each segment in full."
     faults: dict[str, list[str]] = {}
     for name, each in segments.items():
@@ -350,19 +345,7 @@ def fairness(label: str, by: str, every: Segments, gaps: dict[str, Disparity]) -
         ([name, *(with_interval(each, rate) for rate in RATES)] for name, each in segments.items()),
         f"The selection rate is the share flagged: the true positive rate that among {label!r}, "
         f"and the false positive rate that among the others. Precision is the share of {label!r} "
-        "among the flagged.",
-    )
-    largest = max(segments, key=lambda name: segments[name].weight)
-
-    def ratio(figures: Assessment, name: str) -> str:
-        own, reference = figures.rates.get(name), segments[largest].rates.get(name)
-        return _text(share_of(own.value, reference.value), ".2f") if own and reference else ""
-
-    ratios = plain_grid(
-        f"Ratios to {largest!r}, the largest segment",
-        [by, *titles],
-        ([name, *(ratio(each, rate) for rate in RATES)] for name, each in segments.items()),
-        "Whether a difference is real is judged over every pair of segments and every rate.",
+        "among the flagged. A real difference allows for every pair of segments and every rate.",
     )
     remarks = [
         f"The {name.replace('_', ' ')} in {gap.lower or MISSING!r} is {gap.ratio:.2f} times that "
@@ -370,7 +353,7 @@ def fairness(label: str, by: str, every: Segments, gaps: dict[str, Disparity]) -
         + (": a real difference." if gap.is_real else ", which may be chance.")
         for name, gap in sorted(gaps.items(), key=lambda each: not each[1].is_real)
     ]
-    return Section(FAIRNESS, [rates, ratios], remarks)
+    return Section(FAIRNESS, [rates], remarks)
 
 
 def against(overall: Assessment, other: Challenge) -> Section:
@@ -407,15 +390,10 @@ def against(overall: Assessment, other: Challenge) -> Section:
     )
 
 
-def least_stable(watch: DriftWatch) -> list[Stability]:
-    """The columns with a warning, and then those with the highest index."""
-    columns = sorted(watch.columns(), key=lambda each: (not each.warning, -(each.index or 0)))
-    return columns[: max(_MOST_COLUMNS, sum(bool(each.warning) for each in columns))]
-
-
 def stability(watch: DriftWatch) -> Section:
-    shown = least_stable(watch)
     score, columns = watch.score(), watch.columns()
+    columns.sort(key=lambda each: (not each.warning, -(each.index or 0)))
+    shown = columns[: max(_MOST_COLUMNS, sum(bool(each.warning) for each in columns))]
     shifted = [repr(each.name) for each in shown if each.warning]
     if score and score.warning:
         shifted.append("the score")

@@ -24,7 +24,7 @@ from weka_hnb.analyst.assessment import (
 from weka_hnb.analyst.cutoffs import CutoffGoal, PointScale, choose_threshold
 from weka_hnb.analyst.drift import DriftWatch, Stability
 from weka_hnb.analyst.scored import ScoringPass
-from weka_hnb.core.arrays import GAP, Codes, Ints
+from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import write_text
 from weka_hnb.core.notices import argument, gathered_warnings, note, warn
@@ -112,10 +112,13 @@ def evaluate(
     with gathered_warnings() as warnings:
         file = NewRows(source, model.schema, reading)
         weight = weigh(file, model, weight)
-        scoring, segments = ScoringPass(model, positive, file), _Segments(file, by)
+        scoring = ScoringPass(model, positive, file)
         goal = goal.on(_scale_of(scoring))
-        present = _PresentScore(file, against_column)
-        rows, counted = outcomes_of(scoring, segments, present)
+        by = by and find_column(file.source, "by", by, file.names)
+        present = against_column and find_column(
+            file.source, "against_column", against_column, file.names
+        )
+        rows, counted, cells = outcomes_of(scoring, *filter(None, (by, present)))
         own_warnings = scoring.watch.warnings()
         if _is_trained_on(model, file.source, rows):
             own_warnings.append(_flattered("the model"))
@@ -126,12 +129,10 @@ def evaluate(
             other = _of_the_other(against, source, reading, rows, counted)
             challenged = challenge(rows, other, threshold, counted + 1)
             other_name = words.origin(against)
-        elif present.name:
-            challenged, other_name = present.challenge(rows, counted, threshold)
-    by_segment = {
-        label: assess(rows.take(members), goal, threshold)
-        for label, members in segments.members(counted)
-    }
+        elif present:
+            challenged, other_name = _against_column(cells[present], rows, counted, threshold)
+    members = _segments(cells[by]) if by else {}
+    by_segment = {label: assess(rows.take(own), goal, threshold) for label, own in members.items()}
     overall, watch = assess(rows, goal, threshold), scoring.watch
     gaps = disparities(by_segment)
     figures = {
@@ -139,7 +140,7 @@ def evaluate(
         "positive": overall.positive,
         "weight_column": weight,
         **_plain_assessment(overall),
-        "by": segments.name,
+        "by": by,
         "segments": [
             {"segment": label, **_plain_assessment(each)} for label, each in by_segment.items()
         ],
@@ -158,10 +159,10 @@ def evaluate(
     if challenged and other_name:
         facts.append(("Against", other_name))
         sections.append(words.against(overall, challenged))
-    if segments.name:
-        sections.append(words.by_segment(overall, segments.name, by_segment))
-    if segments.name and overall.cutoff:
-        sections.append(words.fairness(overall.positive, segments.name, by_segment, gaps))
+    if by:
+        sections.append(words.by_segment(overall, by, by_segment))
+    if by and overall.cutoff:
+        sections.append(words.fairness(overall.positive, by, by_segment, gaps))
 
     document = Document(
         printable(f"How well the model finds {model.schema.class_name} = {overall.positive!r}"),
@@ -169,7 +170,7 @@ def evaluate(
         [],
         [*sections, words.stability(watch)],
         key_figures=list(words.key_figures(overall, model, watch)),
-        illustrate=partial(_illustrations, overall, goal, by_segment, watch),
+        illustrate=partial(_illustrations, overall, goal, by_segment),
         plots_first=True,
     )
     return Evaluation(figures, document, warnings)
@@ -209,21 +210,14 @@ def _scale_of(scoring: ScoringPass) -> PointScale | None:
     return PointScale(card.log_odds_at(0), card.log_odds_at(1) - card.log_odds_at(0))
 
 
-def outcomes_of(
-    scoring: ScoringPass, *readers: "_Segments | _PresentScore"
-) -> tuple[Outcomes, Ints]:
-    """The rows that have a weight above 0, and their places among all.
-
-    Each of the ``readers`` that names a column is shown its cells.
-    """
-    scores, classes, weights = [], [], []
+def outcomes_of(scoring: ScoringPass, *names: str) -> tuple[Outcomes, Ints, dict[str, pl.Series]]:
+    """The rows that have a weight above 0, their places among all, and their cells in ``names``."""
+    scores, classes, weights, cells = [], [], [], []
     for batch in scoring.batches():
         scores.append(batch.log_scores)
         classes.append(batch.classes)
         weights.append(batch.weights)
-        for reader in readers:
-            if reader.name:
-                reader.add(batch.cells.get_column(reader.name))
+        cells.append({name: batch.cells.get_column(name).cast(pl.String) for name in names})
     if not any(each.any() for each in weights):
         with_weight = " with a weight above 0" if scoring.rows else ""
         raise InputError(f"{scoring.file.source}: there are no rows{with_weight} to evaluate")
@@ -240,7 +234,8 @@ def outcomes_of(
     counted = np.flatnonzero(every > 0)
     if len(counted) < len(every):
         note(f"rows with no weight are left out: {len(every) - len(counted):,}")
-    return rows.take(counted), counted
+    named = {name: pl.concat(each[name] for each in cells).gather(counted) for name in names}
+    return rows.take(counted), counted, named
 
 
 def _of_the_other(
@@ -285,86 +280,54 @@ def _flattered(which: str) -> str:
     )
 
 
-class _Segments:
-    """The values of the column ``by``, over all batches. None stands for a gap."""
-
-    def __init__(self, file: NewRows, by: str | None) -> None:
-        self._source = file.source
-        self.name = by and find_column(file.source, "by", by, file.names)
-        self._numbers: dict[str | None, int] = {}
-        self._batches: list[Codes] = []
-
-    def add(self, cells: pl.Series) -> None:
-        column = labels_of(cells.name, cells)
-        labels = [*column.labels, None]
-        used, places = np.unique(column.values, return_inverse=True)
-        numbers = [self._numbers.setdefault(labels[at], len(self._numbers)) for at in used]
-        if len(self._numbers) > MOST_SEGMENTS:
-            raise InputError(
-                f"{self._source}: {argument('by', column.name)} has more than {MOST_SEGMENTS} "
-                "values; name a column of segments, such as a region, a month or a band of this one"
-            )
-        self._batches.append(np.array(numbers, np.int16)[places])
-
-    def members(self, counted: Ints) -> list[tuple[str | None, Ints]]:
-        """Places among the ``counted`` rows: numbers in their order, then text, then the gaps."""
-        if not self._batches:
-            return []
-        numbers = np.concatenate(self._batches)[counted]
-        labels = sorted(self._numbers, key=_natural_order)
-        every = ((label, np.flatnonzero(numbers == self._numbers[label])) for label in labels)
-        return [(label, places) for label, places in every if len(places)]
+def _segments(cells: pl.Series) -> dict[str | None, Ints]:
+    """The rows of each value: numbers in their order, then text, then None for the gaps."""
+    column = labels_of(cells.name, cells)
+    if len(column.labels) > MOST_SEGMENTS:
+        raise InputError(
+            f"{argument('by', column.name)} has more than {MOST_SEGMENTS} values; name a column "
+            "of segments, such as a region, a month or a band of this one"
+        )
+    codes = {label: at for at, label in enumerate(column.labels)}
+    members: dict[str | None, Ints] = {
+        label: np.flatnonzero(column.values == codes[label])
+        for label in sorted(codes, key=_natural_order)
+    }
+    return members | ({None: np.flatnonzero(column.gaps)} if column.gaps.any() else {})
 
 
-class _PresentScore:
-    """The score in the column ``against_column``, which may run either way."""
-
-    def __init__(self, file: NewRows, column: str | None) -> None:
-        self._source = file.source
-        self.name = column and find_column(file.source, "against_column", column, file.names)
-        self._batches: list[pl.Series] = []
-
-    def add(self, cells: pl.Series) -> None:
-        self._batches.append(cells)
-
-    def challenge(
-        self, ours: Outcomes, counted: Ints, threshold: float | None
-    ) -> tuple[Challenge, str]:
-        """The comparison, and what it is with. The score runs in the direction that suits it."""
-        (column,) = typed_columns(self._source, {str(self.name): pl.concat(self._batches)}, ())
-        scores = column.values[counted]
-        if column.has_labels or np.isnan(scores).all():
-            raise InputError(
-                f"{self._source}: {argument('against_column', self.name)} holds no numbers; "
-                "name a column of scores"
-            )
-        scored = np.flatnonzero(~np.isnan(scores))
-        if len(scored) < len(scores):
-            lacking = len(scores) - len(scored)
-            note(f"rows with no {self.name!r} are left out of its comparison: {lacking:,}")
-        ours, scores = ours.take(scored), scores[scored]
-        values, ranks = np.unique(scores, return_inverse=True)
-        # Where no class is known yet, the model's own probabilities tell the direction.
-        hits = np.where(ours.classes == GAP, ours.chances, ours.hits)
-        rises = np.cov(ranks, hits, aweights=ours.weights, ddof=0)[0, 1] >= 0
-        chances = ((ranks if rises else ranks.max() - ranks) + 1) / (len(values) + 1)
-        log_scores = np.log(np.column_stack([1 - chances, chances]))
-        other = Outcomes(log_scores, ours.classes, ("", ""), 1, ours.weights)
-        found = challenge(ours, other, threshold, counted[scored] + 1)
-        if found.threshold is not None:
-            flagged = scores[chances >= found.threshold]
-            edge = min(flagged, default=None) if rises else max(flagged, default=None)
-            found = replace(found, threshold=edge and float(edge))
-        direction = "higher" if rises else "lower"
-        label = ours.labels[ours.positive]
-        return found, f"the column {self.name!r}, where {direction} is likelier {label!r}"
+def _against_column(
+    cells: pl.Series, ours: Outcomes, counted: Ints, threshold: float | None
+) -> tuple[Challenge, str]:
+    """The comparison, and what it is with. The score runs in the direction that suits it."""
+    flag = argument("against_column", cells.name)
+    (column,) = typed_columns(flag, {cells.name: cells}, ())
+    if column.has_labels or column.gaps.all():
+        raise InputError(f"{flag} holds no numbers; name a column of scores")
+    if column.gaps.any():
+        note(f"rows with no {cells.name!r} are left out of its comparison: {column.gaps.sum():,}")
+    scored = np.flatnonzero(~column.gaps)
+    ours, scores = ours.take(scored), column.values[scored]
+    values, ranks = np.unique(scores, return_inverse=True)
+    # Where no class is known yet, the model's own probabilities tell the direction.
+    hits = np.where(ours.classes == GAP, ours.chances, ours.hits)
+    rises = np.cov(ranks, hits, aweights=ours.weights, ddof=0)[0, 1] >= 0
+    chances = ((ranks if rises else ranks.max() - ranks) + 1) / (len(values) + 1)
+    log_scores = np.log(np.column_stack([1 - chances, chances]))
+    other = Outcomes(log_scores, ours.classes, ("", ""), 1, ours.weights)
+    found = challenge(ours, other, threshold, counted[scored] + 1)
+    if found.threshold is not None:
+        flagged = scores[chances >= found.threshold].tolist()
+        found = replace(found, threshold=(min if rises else max)(flagged, default=None))
+    direction, label = "higher" if rises else "lower", ours.labels[ours.positive]
+    return found, f"the column {cells.name!r}, where {direction} is likelier {label!r}"
 
 
-def _natural_order(label: str | None) -> tuple[int, float, str]:
+def _natural_order(label: str) -> tuple[float, str]:
     try:
-        return (2, 0, "") if label is None else (0, float(label), label)
+        return float(label), label
     except ValueError:
-        return 1, 0, str(label).casefold()
+        return math.inf, label.casefold()
 
 
 def _plain_drift(watch: DriftWatch) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """New rows in order of their odds, with reasons."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -9,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from weka_hnb.analyst.order import SortedLines, cells_of, csv_bytes, lines_of
-from weka_hnb.analyst.scored import RankingColumns, ScoredRows, ScoringPass, best_rows, contenders
+from weka_hnb.analyst.scored import RankingColumns, ScoredRows, ScoringPass, contenders
 from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import FORMULA_START, HARMLESS, replacing, spreadsheet_text, start_flushing
@@ -28,7 +29,6 @@ from weka_hnb.table.matching import find_name
 _REASONS = 3
 _LIFT_PERCENT = 10
 _ROWS_SHOWN = 10
-_CELLS_HELD = 2_000_000  # the best rows are put in words only at the end, if they are this few
 _NOT_WRITTEN = (*(suffix for suffix in FORMATS if suffix not in (".csv", ".xlsx")), ".xls")
 # A cell that is empty in quotes, or starts like a formula and is no plain negative number.
 _SUSPECT = r',"?[=@\t\r]|,"[+\-"]|,[+-](?:[^0-9]|[0-9]+(?:[^0-9.,]|\.[0-9]*[^0-9,]))'
@@ -36,6 +36,7 @@ _SUSPECT = r',"?[=@\t\r]|,"[+\-"]|,[+-](?:[^0-9]|[0-9]+(?:[^0-9.,]|\.[0-9]*[^0-9
 _PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[+-]?[0-9]+)?$"
 
 
+@dataclass(eq=False, repr=False)
 class Ranking(Result):
     """Rows in order of their scores, best first. A long one waits on disk, not in memory.
 
@@ -45,20 +46,14 @@ class Ranking(Result):
         Of drift and of how the rows were read, as the command prints them.
     """
 
-    def __init__(
-        self,
-        columns: RankingColumns,
-        lines: SortedLines,
-        rows_read: int,
-        top: int | None,
-        quality: list[str],
-        source: Any,
-        warnings: list[str],
-    ) -> None:
-        self._columns, self._lines, self._quality = columns, lines, quality
-        self._rows_read, self._rows_kept = rows_read, min(top or rows_read, rows_read)
-        self._source = source
-        self.warnings = warnings
+    _columns: RankingColumns
+    _lines: SortedLines
+    _rows_read: int
+    _rows_kept: int
+    _quality: list[str]
+    _source: Any
+    _renaming: dict[str, str]  # from the source's name for each column to the ranking's
+    warnings: list[str]
 
     def __len__(self) -> int:
         return self._rows_kept
@@ -142,14 +137,14 @@ class Ranking(Result):
 
     def _with_source_columns(self, rows: pl.DataFrame, library: Library) -> Any:
         """The user's own columns come from their frame, and so keep their types."""
-        own, places = list(self._columns.own), rows.get_column("row").to_numpy() - 1
-        ours = rows[:, : rows.width - len(own)]
+        places = rows.get_column("row").to_numpy() - 1
+        ours = rows[:, : rows.width - len(self._renaming)]
         if library == "polars":
-            theirs = self._source[places]
-            theirs.columns = own
-            return ours.hstack(theirs)
-        theirs = self._source.iloc[places].set_axis(own, axis=1).reset_index(drop=True)
-        return _in_pandas(ours).join(theirs)
+            return ours.hstack(self._source[places].rename(self._renaming, strict=False))
+        theirs = self._source.iloc[places]
+        levels = [name for name in theirs.index.names if name is not None and name not in theirs]
+        theirs = theirs.reset_index(levels).reset_index(drop=True)
+        return _in_pandas(ours).join(theirs.rename(columns=self._renaming))
 
     def _write_csv(self, out: Any) -> None:
         names = {str(at): [spreadsheet_text(name)] for at, name in enumerate(self._columns.names)}
@@ -187,15 +182,17 @@ def rank(
         batches: Iterable[ScoredRows] = outcomes.noted(one_ahead(scoring.batches()))
         if output is not None and _is_workbook(output):
             batches = _within_a_sheet(batches, top, len(columns.names))
-        if top and top * len(columns.names) <= _CELLS_HELD:
-            batches = filter(None, [best_rows(batches, top)])
-        elif top:
+        if top:
             batches = contenders(batches, top)
         lines = SortedLines(
             (each.odds, each.numbers, lines_of(columns.of(each))) for each in batches
         )
     quality = outcomes.quality(columns.label)
-    return Ranking(columns, lines, scoring.rows, top, quality, source, warnings)
+    kept, renaming = (
+        min(top or scoring.rows, scoring.rows),
+        dict(zip(rows.names, columns.own, strict=True)),
+    )
+    return Ranking(columns, lines, scoring.rows, kept, quality, source, renaming, warnings)
 
 
 def check_ranking_output(path: Path, inputs: tuple[Path, ...], force: bool) -> None:

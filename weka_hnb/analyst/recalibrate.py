@@ -28,7 +28,7 @@ def recalibrate(
     check_adjustable(model)
     file = NewRows(source, model.schema, reading)
     weigh(file, model, weight)
-    rows, _ = outcomes_of(ScoringPass(model, positive, file))
+    rows = outcomes_of(ScoringPass(model, positive, file))[0]
     rows = rows.take(np.flatnonzero(rows.classes != GAP))
     hits, label = rows.classes == positive, model.schema.class_labels[positive]
     weights = np.ones(len(hits)) if rows.weights is None else rows.weights
