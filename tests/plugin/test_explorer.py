@@ -46,6 +46,8 @@ def test_a_user_chooses_the_installed_classifiers_and_reads_the_results(home, dr
         assert line in shown
         assert summary(shown) == summary(printed)
     assert "strongest hidden parents" in hnb
+    ranked = data.with_name("PyAttributeEval.txt").read_text(encoding="utf-8")
+    assert re.search(r"Ranked attributes:\n +1 +\d a", ranked)
     assert re.search(r"\n  missing +\d+ +[+-]", card)
 
 

@@ -22,6 +22,7 @@ from weka_hnb.plugin.text import code_names, model_text
 from weka_hnb.registry import parse_learner
 from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.fitted import Fitted
+from weka_hnb.scoring.model import named_class
 from weka_hnb.scoring.packing import pack
 from weka_hnb.scoring.shapes import Product
 from weka_hnb.scoring.worst import with_unknown_as_worst
@@ -73,6 +74,8 @@ def _model(table: Table, learner: Learner, request: Message) -> Message:
         text = "With no rows or no attributes, the classes have their prior probabilities.\n"
         return {"learner": str(learner), "fitted": pack(prior), "columns": [], "text": text}
     model, positive = fit_model(table, learner), len(table.target.labels) - 1
+    if label := learner.options().get("positive"):
+        positive = named_class(label, table.target.name, table.target.labels)
     if request["options"].get("unknown") == "worst":
         model = with_unknown_as_worst(model, positive, "higher_is" in request["learner"])
     sent = {each["name"]: each for each in request["columns"]}

@@ -31,7 +31,8 @@ import weka.gui.PropertyPanel;
 
 /**
  * For {@code tests/plugin}: an agent that works the Explorer with the mouse. It starts each
- * classifier, opens the first one's graph, and leaves the outputs and screenshots in a folder.
+ * classifier and our evaluator, opens the first classifier's graph, and leaves the outputs and
+ * screenshots in a folder.
  */
 public final class ExplorerUser {
   private static final long PATIENCE_MILLIS = 120_000;
@@ -88,7 +89,14 @@ public final class ExplorerUser {
       button("Start");
       Files.writeString(folder.resolve(name + ".txt"), output.getText());
       photograph(explorer, folder.resolve(name + ".png"));
+      int model = output.getText().indexOf("=== Classifier model");
+      SwingUtilities.invokeAndWait(() -> output.setCaretPosition(model));
+      photograph(explorer, folder.resolve(name + "-model.png"));
     }
+
+    click(tabs, () -> tabs.getBoundsAt(tabs.indexOfTab("Select attributes")), LEFT);
+    rankAttributes(explorer, folder);
+    click(tabs, () -> tabs.getBoundsAt(tabs.indexOfTab("Classify")), LEFT);
 
     JList<?> results = find(JList.class, list -> list.getModel().getSize() == classifiers.length);
     click(results, () -> results.getCellBounds(0, 0), LEFT);
@@ -96,6 +104,15 @@ public final class ExplorerUser {
     click(button("Visualize graph"));
     JPanel graph = find(JPanel.class, panel -> panel.getClass().getName().endsWith("GraphPanel"));
     photograph(SwingUtilities.getWindowAncestor(graph), folder.resolve("graph.png"));
+  }
+
+  private void rankAttributes(Window explorer, Path folder) throws Exception {
+    choose("attributeSelection", "PyAttributeEval");
+    click(button("Yes")); // Weka offers Ranker as the search
+    click(button("Start"));
+    JTextArea output = find(JTextArea.class, area -> area.getText().contains("Selected attr"));
+    Files.writeString(folder.resolve("PyAttributeEval.txt"), output.getText());
+    photograph(explorer, folder.resolve("PyAttributeEval.png"));
   }
 
   private void choose(String group, String name) throws Exception {

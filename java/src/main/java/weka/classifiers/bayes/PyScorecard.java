@@ -26,6 +26,8 @@ public final class PyScorecard extends AbstractPyBase {
   private Unknown unknown = Unknown.NEUTRAL;
   private String weightsAre = "";
   private int lines;
+  private String positive = "";
+  private String higherIs = "";
   private String settings = "";
   private int baseScore = BASE_SCORE;
   private double baseOdds = 1;
@@ -54,7 +56,7 @@ public final class PyScorecard extends AbstractPyBase {
 
   @OptionMetadata(
       displayName = "monotone",
-      description = "Attributes with which the second of two classes may only grow likelier (1)"
+      description = "Attributes with which the positive class may only grow likelier (1)"
           + " or less likely (-1), as in debt=1;income=-1; or auto (default none).",
       commandLineParamName = "monotone",
       commandLineParamSynopsis = "-monotone <name=1;name=-1>")
@@ -110,7 +112,7 @@ public final class PyScorecard extends AbstractPyBase {
   @OptionMetadata(
       displayName = "unknown",
       description = "WORST scores a gap or a label that training never saw as the value that makes"
-          + " the last class likeliest (default NEUTRAL).",
+          + " the positive class likeliest (default NEUTRAL).",
       commandLineParamName = "unknown",
       commandLineParamSynopsis = "-unknown <NEUTRAL|WORST>")
   public Unknown getUnknown() {
@@ -177,7 +179,7 @@ public final class PyScorecard extends AbstractPyBase {
 
   @OptionMetadata(
       displayName = "baseOdds",
-      description = "The odds of the second class at the base score (default 1).",
+      description = "The odds of the positive class at the base score (default 1).",
       commandLineParamName = "base-odds",
       commandLineParamSynopsis = "-base-odds <number>")
   public double getBaseOdds() {
@@ -201,6 +203,34 @@ public final class PyScorecard extends AbstractPyBase {
     this.pointsToDouble = pointsToDouble;
   }
 
+  @OptionMetadata(
+      displayName = "positive",
+      description = "The bad outcome, of which monotone, baseOdds, unknown and a card's points"
+          + " speak (default: the last class).",
+      commandLineParamName = "positive",
+      commandLineParamSynopsis = "-positive <class>")
+  public String getPositive() {
+    return positive;
+  }
+
+  public void setPositive(String positive) {
+    this.positive = positive;
+  }
+
+  @OptionMetadata(
+      displayName = "higherIs",
+      description = "riskier, if a card's points rise with the positive class; safer, if they fall"
+          + " (default riskier).",
+      commandLineParamName = "higher-is",
+      commandLineParamSynopsis = "-higher-is <riskier|safer>")
+  public String getHigherIs() {
+    return higherIs;
+  }
+
+  public void setHigherIs(String higherIs) {
+    this.higherIs = higherIs;
+  }
+
   @Override
   String learnerText() throws Exception {
     String directions =
@@ -215,7 +245,9 @@ public final class PyScorecard extends AbstractPyBase {
         + ",settings=" + ByAttribute.text(settings)
         + ",base_score=" + baseScore
         + ",base_odds=" + baseOdds
-        + ",points_to_double=" + pointsToDouble;
+        + ",points_to_double=" + pointsToDouble
+        + ",positive=" + ByAttribute.text(positive)
+        + (higherIs.isBlank() ? "" : ",higher_is=" + ByAttribute.text(higherIs));
   }
 
   @Override
@@ -229,6 +261,10 @@ public final class PyScorecard extends AbstractPyBase {
 
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     readWithModel(in);
+    if (positive == null) {
+      positive = "";
+      higherIs = "";
+    }
     if (unknown == null) {
       unknown = Unknown.NEUTRAL;
     }

@@ -42,6 +42,15 @@ class PyScorecardTest extends ClassifierContract {
   }
 
   @Test
+  void higherIsSaferTurnsThePointsAndNotTheProbabilities() throws Exception {
+    PyScorecard riskier = trained("-lines 9 -positive bad");
+    PyScorecard safer = trained("-lines 9 -positive bad -higher-is safer");
+    assertEquals(risk(riskier, 3), risk(safer, 3), 1e-9);
+    assertEquals(-gapPoints(riskier), gapPoints(safer));
+    assertTrue(gapPoints(safer) < 0, safer.toString());
+  }
+
+  @Test
   void itsTextAddsUpToTheLogOdds() throws Exception {
     PyScorecard model = trained("-pairs 1 -cuts \"debt; a=b=2\" -num-decimal-places 9");
     String text = model.toString();
@@ -107,6 +116,12 @@ class PyScorecardTest extends ClassifierContract {
   void badOptionsAreRefused(String flags, String message) {
     Samples.assertContains(
         assertThrows(WekaException.class, () -> trained(flags)).getMessage(), message);
+  }
+
+  private static int gapPoints(PyScorecard card) {
+    Matcher found = Pattern.compile("missing +([+-]?\\d+)").matcher(card.toString());
+    assertTrue(found.find(), card.toString());
+    return Integer.parseInt(found.group(1));
   }
 
   private static double entry(String text, String before) {
