@@ -20,8 +20,8 @@ _WIDEST_CARD = 10_000  # Weka's window scrolls
 _PARENTS_SHOWN = 3
 _ADD_UP = "Add up the start and a row's entry from each table."
 _FACTORS = (
-    "\nEach value's factor for each class, when no other attribute is known. That is"
-    "\nP(value | class), raised to the attribute's weight if the learner gives it one."
+    "\nEach value's factor for each class, when no other attribute is known."
+    "\nFor naive Bayes, that is P(value | class)."
 )
 _MOST_ENTRIES = 20_000  # in all the tables of several attributes
 
@@ -97,6 +97,8 @@ def _structure(model: TrainedModel, digits: str) -> Iterator[str]:
         yield "\nEach leaf is a naive Bayes, shown by its commonest class and that class's prior:\n"
         yield from _branches(model, tree, digits)
         yield "\nA gap, or a value with no branch, is scored by the naive Bayes of its node."
+    elif model.learner.name == "nbtree":
+        yield "\nNo split errs clearly less, so the tree is one leaf: plain naive Bayes."
 
 
 def _branches(model: TrainedModel, tree: Tree, digits: str) -> Iterator[str]:

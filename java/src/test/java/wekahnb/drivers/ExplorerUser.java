@@ -78,7 +78,8 @@ public final class ExplorerUser {
       String[] words = classifier.split("[.:]", 4);
       String name = words[1];
       AbstractButton start = button("Start");
-      choose(words[0], name);
+      JTree choices = choose(words[0], name);
+      await(() -> choices.isShowing() ? null : true);
       if (words.length > 2) {
         edit(words[2], words[3], folder.resolve(name + "-dialog.png"));
       }
@@ -107,15 +108,16 @@ public final class ExplorerUser {
   }
 
   private void rankAttributes(Window explorer, Path folder) throws Exception {
-    choose("attributeSelection", "PyAttributeEval");
+    JTree choices = choose("attributeSelection", "PyAttributeEval");
     click(button("Yes")); // Weka offers Ranker as the search
+    await(() -> choices.isShowing() ? null : true);
     click(button("Start"));
     JTextArea output = find(JTextArea.class, area -> area.getText().contains("Selected attr"));
     Files.writeString(folder.resolve("PyAttributeEval.txt"), output.getText());
     photograph(explorer, folder.resolve("PyAttributeEval.png"));
   }
 
-  private void choose(String group, String name) throws Exception {
+  private JTree choose(String group, String name) throws Exception {
     click(button("Choose"));
     JTree tree = find(JTree.class, any -> true);
     int groupRow = await(() -> rowOf(tree, group));
@@ -123,7 +125,7 @@ public final class ExplorerUser {
     int row = await(() -> rowOf(tree, name));
     SwingUtilities.invokeAndWait(() -> tree.scrollRowToVisible(row));
     click(tree, () -> tree.getRowBounds(row), LEFT);
-    await(() -> tree.isShowing() ? null : true);
+    return tree;
   }
 
   private void edit(String old, String text, Path picture) throws Exception {
