@@ -86,6 +86,4 @@ def test_numbers_that_pandas_left_as_text():
         train, new = (pd.read_csv(folder / f"{prefix}{each}.csv") for each in ("train", "new"))
         return HNB().fit(train.iloc[:, :-1], train.iloc[:, -1]).predict_proba(new)
 
-    with pytest.warns(UserWarning, match="'income' is text such as .* read as numbers"):
-        awkward = scores("")
-    assert_allclose(awkward, scores("clean_"))
+    assert_allclose(scores(""), scores("clean_"))

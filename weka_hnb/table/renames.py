@@ -7,6 +7,7 @@ from itertools import filterfalse
 
 from weka_hnb.table.labels import Renames
 from weka_hnb.table.matching import fold_loosely, is_marker, truth, without_fraction
+from weka_hnb.table.table import Column
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _MOST_STRAY_SHARE = 0.1
@@ -55,6 +56,17 @@ def spelling_renames(rows: Mapping[str, int], is_class: bool) -> Renames:
         if is_class or sum(rows[label] for label in others) <= most_strays:
             renames |= dict.fromkeys(others, usual)
     return renames
+
+
+def clear_gaps(column: Column, is_class: bool) -> list[str]:
+    """The markers that the column's own labels show to be gaps."""
+    markers = list(filter(is_marker, column.labels))
+    words = [label for label in column.labels if label not in markers]
+    if not markers or code_renames(column.labels) or (is_class and are_truths(words)):
+        return markers
+    # The class is often the only column with gaps, and R writes them so.
+    is_from_r = is_class and len(words) > 1 and not (column.gaps.any() or has_abbreviation(words))
+    return ["NA"] if is_from_r and "NA" in markers else []
 
 
 def has_abbreviation(labels: Collection[str]) -> bool:

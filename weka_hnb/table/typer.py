@@ -15,7 +15,7 @@ from weka_hnb.table.census import Census, Mark, agreed_mark
 from weka_hnb.table.frames import unpacked
 from weka_hnb.table.labels import Renames, label_rows, labelled, renamed, without_markers
 from weka_hnb.table.matching import clean, first_few, is_marker, listed
-from weka_hnb.table.renames import are_truths, code_renames, has_abbreviation, spelling_renames
+from weka_hnb.table.renames import clear_gaps, code_renames, has_abbreviation, spelling_renames
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling
 from weka_hnb.table.values import is_gap, label_text
 
@@ -86,7 +86,7 @@ class Typer:
 
     def settle(self, columns: Sequence[Column], class_name: str | None = None) -> list[Column]:
         """Put the labels in order, and decide which are gaps or other spellings of one label."""
-        self._surveyed = columns
+        self._surveyed, self._class_name = columns, class_name
         settled = [
             self._settled(column, column.name == class_name) if column.has_labels else column
             for column in columns
@@ -151,18 +151,11 @@ class Typer:
         rows = label_rows(column)
         markers = list(filter(is_marker, rows))
         words = {label: count for label, count in rows.items() if label not in markers}
-        if is_class and are_truths(words):
-            gaps = markers
-        elif not markers or has_abbreviation(words):
-            gaps = []
-        else:
-            # The class is often the only column with gaps, and R writes them so.
-            from_r = is_class and len(words) > 1 and not column.gaps.any()
-            gaps = [
-                each for each in markers if each in self._gap_markers or (from_r and each == "NA")
-            ]
-            if gaps:
-                self._notes.append(f"{about} has {listed(gaps)}, which is read as a gap")
+        gaps = clear_gaps(column, is_class)
+        if markers and not has_abbreviation(words):
+            gaps = [each for each in markers if each in gaps or each in self._gap_markers]
+        if gaps:
+            self._notes.append(f"{about} has {listed(gaps)}, which is read as a gap")
         spellings = spelling_renames(words, is_class)
         if merged := [f"{old!r} as {new!r}" for old, new in spellings.items()]:
             more = ", ..." if len(merged) > _MOST_RENAMES_NAMED else ""
@@ -179,7 +172,7 @@ class Typer:
             if census.count[forms.EMPTY] if census else column.gaps.any():
                 return set()
             if column.has_labels:
-                markers.update(filter(is_marker, code_renames(column.labels)))
+                markers.update(clear_gaps(column, column.name == self._class_name))
             elif census and census.count[forms.MARKER]:
                 markers.update(census.examples(forms.MARKER))
         return markers
