@@ -15,7 +15,7 @@ from tests.commands import run
 from tests.plugin.wekas import settings, weka
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGE = DOCS / "guides/own-learner.md"
+PAGE = DOCS / "own-learner.md"
 
 
 def blocks(language):
