@@ -12,7 +12,7 @@ from tests.loans import invoke
 from weka_hnb import Model, compare
 
 RELEASED = Path(__file__).with_name("release_1_1")
-OURS = ["hnb", "nb", "tan", "sbc", "boosted-nb", "aode", "kdb"]
+OURS = ["hnb", "nb", "tan", "sbc", "boosted-nb", "aode", "kdb", "tuned-hnb"]
 STUDIES = {
     "plain": {"learners": [*OURS, "weka-nb", "weka.classifiers.trees.RandomTree -K 2"]},
     "options": {
@@ -35,7 +35,7 @@ def study(name, out):
     return compare(RELEASED / "past.csv", out=out, **protocol | STUDIES[name])
 
 
-@pytest.mark.parametrize("name", ["scorecard", "scorecard-3-classes", "tuned-hnb", *OURS])
+@pytest.mark.parametrize("name", ["scorecard", "scorecard-3-classes", *OURS])
 def test_a_model_file_ranks_and_reasons_as_it_did(name, tmp_path):
     invoke("rank", RELEASED / f"{name}.model", RELEASED / "new.csv", "-o", tmp_path / "now.csv")
     then, now = pd.read_csv(RELEASED / f"{name}.csv"), pd.read_csv(tmp_path / "now.csv")
@@ -72,7 +72,8 @@ def test_a_study_resumes_with_no_fold_run_again(name, tmp_path, caplog):
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_stored_figures_are_those_of_today(name, tmp_path):
     shutil.copy(RELEASED / "study.sqlite", tmp_path)
-    stored, fresh = (
-        [row["log_loss"] for row in study(name, out).results] for out in (tmp_path, None)
-    )
-    assert stored == pytest.approx(fresh, rel=1e-9)
+    stored, fresh = (study(name, out).results for out in (tmp_path, None))
+    for then, now in zip(stored, fresh, strict=True):
+        # Another optimiser stops at a slightly different place.
+        tolerance = 0.002 if then["learner"] == "tuned-hnb" else 0
+        assert then["log_loss"] == pytest.approx(now["log_loss"], rel=1e-9, abs=tolerance)

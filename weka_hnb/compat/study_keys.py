@@ -15,6 +15,7 @@ from weka_hnb.study.entrants import Entrant
 from weka_hnb.study.keys import digest
 
 _OPTIONS_IN_RELEASE_1 = {
+    "tuned-hnb": (),
     "hnb": ("smoothing",),
     "nb": (),
     "tan": ("smoothing",),
