@@ -78,7 +78,7 @@ def test_frozen_files_still_give_their_scores(frozen):
 
 @pytest.mark.parametrize(
     ("version", "later_shapes"),
-    [(1, {"Pairs", "Blend", "Tree"}), (2, {"Blend", "Tree"}), (VERSION, set())],
+    [(1, {"Pairs", "Blend", "Tree"}), (2, {"Blend", "Tree"}), (3, set())],
 )
 def test_the_frozen_files_cover_every_shape(version, later_shapes):
     documents = [document_of(path) for path in FROZEN.glob(f"version_{version}/*.model")]
@@ -150,7 +150,7 @@ def test_foreign_files_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(version=4), "format version 4, newer than the 3 .* upgrade"),
+        (lambda d: d.update(version=VERSION + 1), f"newer than the {VERSION} .* upgrade"),
         (lambda d: d.update(format="other"), "not a weka_hnb model"),
         (lambda d: d["schema"]["attributes"][0]["labels"].append("more"), "damaged"),
         (lambda d: d["class_weights"].pop(), "damaged"),

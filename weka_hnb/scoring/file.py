@@ -28,7 +28,7 @@ from weka_hnb.scoring.soundness import check_soundness
 from weka_hnb.table.schema import Schema
 
 FORMAT = "weka_hnb model"
-VERSION = 3
+VERSION = 4
 _DOCUMENT = "model.json"
 _MOST_EXPANSION = 16 << 20
 _LONGEST_HEADER = 256
