@@ -105,7 +105,7 @@ def test_a_cut_names_a_time_unless_the_column_has_only_days(learner, step):
 
 def test_a_reason_reads_on_from_its_number():
     bands = Bands.of(0, Attribute("x", "numeric", cuts=(0, 2, 3), whole=True))
-    assert bands.tails(whole=True) == [", up to 0", ", in 1 to 2", "", ", at least 4", ""]
+    assert bands.tails(whole=True) == [", up to 0", ", in 1 to 2", "", ", at least 4"]
     assert bands.tails(whole=False)[3] == ", above 3"
 
 

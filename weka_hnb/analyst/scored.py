@@ -202,12 +202,11 @@ def _joined(pieces: list[pl.Series]) -> pl.Series:
 
 def _tails(bands: Bands) -> list[str]:
     """For each code from GAP on, the band's name for a whole number and then for a fraction."""
-    attribute, by_band = bands.attribute, (bands.tails(bands.is_whole), bands.tails(whole=False))
-    tails = ["", ""]
-    for band in bands.groups[: attribute.bins].tolist():
-        tails += [each[band] for each in by_band]
-    tails += [A_CODE, A_CODE] * len(attribute.special)
-    return [*tails, "", ""] if attribute.gap_is_value else tails
+    attribute, tails = bands.attribute, ["", ""]
+    by_run = zip(bands.runs, bands.tails(bands.is_whole), bands.tails(whole=False), strict=True)
+    for (_, first, last), *both in by_run:
+        tails += both * (last - first + 1)
+    return tails + [A_CODE, A_CODE] * len(attribute.special) + ["", ""] * attribute.gap_is_value
 
 
 def _amounts(units: Ints, in_points: bool) -> pl.Series:

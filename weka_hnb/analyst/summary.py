@@ -275,11 +275,7 @@ def _strengths(
 
 def _extremes(term: Term, positive: int, least_rows: float) -> Iterator[str]:
     """The cells that speak most for the class and most against it, among those with enough rows."""
-    effects = term.effects(positive)
-    if term.rows is None:
-        effects = effects[(slice(-1),) * effects.ndim]
-    else:
-        effects = np.where(term.rows >= least_rows, effects, 0)
+    effects = np.where(term.rows >= least_rows, term.effects(positive), 0)
     for sign in (1, -1):
         places = np.unravel_index(np.argmax(sign * effects), effects.shape)
         name = " & ".join(bands.names[at] for bands, at in zip(term.axes, places, strict=True))

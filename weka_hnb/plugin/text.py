@@ -137,7 +137,6 @@ class _Entries:
         lines.append([self.start, "", *self._written(self.shown(model.fitted.log_prior))])
         for term in model.columns:
             lines += [[""], [term.name]]
-            assert term.rows is not None
             by_band = zip(
                 code_names(term.axes[0]), term.rows, self.shown(term.log_values), strict=False
             )

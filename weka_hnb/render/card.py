@@ -1,5 +1,8 @@
 """A card as a person reads it and adds it up."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from weka_hnb.render.document import Entry, Grid, Heading, Section, plain_grid
@@ -17,17 +20,11 @@ def card_section(card: Card) -> Section:
             f"Every case gets {card.start[card.own_total]:,} points."
         )
         return Section(CARD, [], [remark])
-    totals = [Heading(total.replace("points_", "points for ", 1)) for total in card.totals]
-    figures = [*totals, Heading("rows"), Heading(f"share {label}"), Heading("WoE")]
-    bands = [[Entry("start"), Entry("every case"), *_points(card.start.tolist(), "d")]]
-    bands[0] += [Entry()] * 4
-    for line in card.lines:
-        if len(line.bands) == 1:
-            is_first = line.cell == (0,)
-            name = Entry(line.term.name if is_first else "")
-            value = Entry(f"{card.information_value(line.term):.2f}" if is_first else "")
-            bands.append([name, Entry(line.bands[0]), *_figures(card, line), value])
-    headings = [Heading("column", "name"), Heading("band", "prose"), *figures, Heading("IV")]
+    titles, rows = card_rows(card)
+    forms = ["", "", *["+d"] * len(card.totals), ",.0f", ".1%", "+z.2f", ".2f"]
+    entries = [list(map(_entry, row, forms)) for row in rows]
+    entries[0] = [replace(each, text=each.text.lstrip("+")) for each in entries[0]]
+    figures, bands = list(map(Heading, titles[2:])), len(rows) - len(card.model.pairs)
     notes = ["WoE is a line's weight of evidence in training, and IV a column's information value."]
     if against := [line for line in card.lines if _goes_against_its_rows(card, line)]:
         named = "; ".join(" and ".join(conditions(line)) for line in against)
@@ -35,11 +32,11 @@ def card_section(card: Card) -> Section:
             f"These lines' points go against their own rows' share of {label!r}, since other "
             f"lines already count for those rows. {named}."
         )
-    tables = [Grid("", headings, bands, notes=notes, stays_whole=True)]
-    if rules := [line for line in card.lines if len(line.bands) > 1]:
-        rows = [[*map(Entry, conditions(line)), *_figures(card, line)] for line in rules]
-        headings = [Heading("if", "prose"), Heading("and", "prose"), *figures]
-        tables.append(Grid("Rules: add each one that holds", headings, rows, stays_whole=True))
+    headings = [Heading("column", "name"), Heading("band", "prose"), *figures]
+    tables = [Grid("", headings, entries[:bands], notes=notes, stays_whole=True)]
+    if rules := [row[:-1] for row in entries[bands:]]:
+        headings = [Heading("if", "prose"), Heading("and", "prose"), *figures[:-1]]
+        tables.append(Grid("Rules: add each one that holds", headings, rules, stays_whole=True))
     return Section(CARD, tables, instructions(card), fills_a_sheet=True)
 
 
@@ -64,7 +61,6 @@ def percent(share: float) -> str:
 def _goes_against_its_rows(card: Card, line: Line) -> bool:
     """A column's points have a mean of 0, so its weights of evidence are centred too."""
     term, cell = line.term, line.cell
-    assert term.rows is not None
     evidence = card.weights_of_evidence(term)
     typical = np.average(evidence, weights=term.rows) if len(cell) == 1 else 0.0
     effect = term.effects(card.positive)[cell]
@@ -95,15 +91,22 @@ def instructions(card: Card) -> list[str]:
     ]
 
 
-def _points(points: list[int], form: str) -> list[Entry]:
-    return [Entry(format(each, form) if each else "0", style="best") for each in points]
+def card_rows(card: Card) -> tuple[list[str], list[list[Any]]]:
+    """The heading, and a row for the start, each band and each rule. None is an empty place."""
+    totals = [total.replace("points_", "points for ", 1) for total in card.totals]
+    label = card.model.schema.class_labels[card.positive]
+    rows = [["start", "every case", *card.start.tolist(), None, None, None, None]]
+    for line in card.lines:
+        term, cell, is_first = line.term, line.cell, line.cell == (0,)
+        words = conditions(line) if cell[1:] else [term.name if is_first else None, line.bands[0]]
+        shares = [term.rates(card.positive)[cell], card.weights_of_evidence(term)[cell]]
+        figures = [term.rows[cell], *(shares if term.rows[cell] else [None, None])]
+        value = card.information_value(term) if is_first else None
+        rows.append([*words, *line.points.tolist(), *figures, value])
+    return ["column", "band", *totals, "rows", f"share {label}", "WoE", "IV"], rows
 
 
-def _figures(card: Card, line: Line) -> list[Entry]:
-    term, cell = line.term, line.cell
-    assert term.rows is not None
-    points = _points(line.points.tolist(), "+d")
-    if not term.rows[cell]:
-        return [*points, Entry("0"), Entry(), Entry()]
-    rate, evidence = term.rates(card.positive)[cell], card.weights_of_evidence(term)[cell]
-    return [*points, *map(Entry, (f"{term.rows[cell]:,.0f}", f"{rate:.1%}", f"{evidence:+z.2f}"))]
+def _entry(value: Any, form: str) -> Entry:
+    if form == "+d":  # points
+        return Entry(f"{value:+d}" if value else "0", style="best")
+    return Entry("" if value is None else format(value, form))

@@ -70,7 +70,7 @@ class Sheet:
     def make_room(self, texts: Sequence[str], widths: Sequence[int]) -> None:
         """For the next row's wrapped text, since not every program grows a row by itself."""
         wrapped = (len(textwrap.wrap(*each)) for each in zip(texts, widths, strict=False))
-        self.page.set_row(self.rows, min(_TALLEST, _LINE_HEIGHT * max(1, *wrapped)))
+        self.page.set_row(self.rows, min(_TALLEST, _LINE_HEIGHT * max([1, *wrapped])))
 
     def add_heading(self, cells: Sequence[str], formats: Sequence[Any]) -> None:
         """One that stays in view, and is printed on every page."""

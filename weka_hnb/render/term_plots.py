@@ -53,7 +53,7 @@ def numbers_figure(model: TrainedModel, shown: Sequence[Term], positive: int) ->
             axes = figure.add_subplot(grid[line * len(heights), place])
             _draw_steps(axes, model, term, positive)
             axes.set(ylim=(-reach, reach), ylabel="" if place else "effect")
-            if term.rows is not None:
+            if heights[1:]:
                 axes.tick_params(labelbottom=False)
                 below = figure.add_subplot(grid[line * 2 + 1, place], sharex=axes)
                 below.set_ylabel("" if place else "rows")
@@ -72,7 +72,7 @@ def labels_figure(model: TrainedModel, shown: Sequence[Term], positive: int) -> 
         grid = figure.add_gridspec(len(lines), across, height_ratios=lines)
         for at, (term, places) in enumerate(zip(shown, kept, strict=True)):
             axes, effects = figure.add_subplot(grid[at]), term.effects(positive)[places]
-            colours = _colours(effects, _solid(model, term)[places])
+            colours = _colours(effects, term.rows[places] >= model.solid_rows)
             axes.barh(range(len(places)), effects, 0.72, color=colours)
             reaches = _Z * term.standard_errors(positive)[places]
             axes.errorbar(
@@ -108,13 +108,7 @@ def cut_ticks(bands: Bands, characters: int) -> tuple[list[float], list[str]]:
 
 
 def _seen(term: Term) -> Ints:
-    return np.arange(len(term.axes[0]) - 1) if term.rows is None else np.flatnonzero(term.rows)
-
-
-def _solid(model: TrainedModel, term: Term) -> NDArray[np.bool_]:
-    if term.rows is None:
-        return np.ones(len(term.axes[0]), np.bool_)
-    return term.rows >= model.solid_rows
+    return np.flatnonzero(term.rows) if term.rows.any() else np.arange(len(term.axes[0]) - 1)
 
 
 def _reach(model: TrainedModel, shown: Sequence[Term], positive: int) -> float:
@@ -123,7 +117,7 @@ def _reach(model: TrainedModel, shown: Sequence[Term], positive: int) -> float:
         effects = [term.effects(positive) for term in shown]
     else:
         pooled = [term.pooled(model.solid_rows) for term in shown]
-        effects = [term.effects(positive)[_solid(model, term)] for term in pooled]
+        effects = [term.effects(positive)[term.rows >= model.solid_rows] for term in pooled]
     return 1.1 * np.abs(np.concatenate(effects)).max(initial=0) or 1.0
 
 
@@ -141,14 +135,14 @@ def _bars_apart(term: Term) -> list[tuple[int, float, str]]:
     apart = list(
         zip(bands.groups[attribute.bins :], map(label_text, attribute.special), strict=False)
     )
-    if attribute.gap_is_value or (term.rows is not None and term.rows[bands.gap]):
+    if attribute.gap_is_value or term.rows[bands.gap]:
         apart.append((bands.gap, MISSING))
     step = _BAR_STEP * (1 + 0.12 * len(apart)) * bins
     return [(band, bins + step * at, name) for at, (band, name) in enumerate(apart, 1)]
 
 
 def _draw_steps(axes: Axes, model: TrainedModel, term: Term, positive: int) -> None:
-    (bands,), effects, solid = term.axes, term.effects(positive), _solid(model, term)
+    (bands,), effects, solid = term.axes, term.effects(positive), term.rows >= model.solid_rows
     bins = len(bands.runs)
     edges, curve = np.arange(bins + 1), effects[:bins]
     firm = np.where(solid[:bins] | bool(model.fitted.scorecard), curve, np.nan)
@@ -176,7 +170,6 @@ def _draw_steps(axes: Axes, model: TrainedModel, term: Term, positive: int) -> N
 
 
 def _draw_rows(axes: Axes, term: Term, positive: int, solid_rows: float) -> None:
-    assert term.rows is not None
     (bands,), rate_axes = term.axes, axes.twinx()
     bins = len(bands.runs)
     axes.stairs(term.rows[:bins], np.arange(bins + 1), fill=True, color=FAINT)
@@ -201,15 +194,13 @@ def _draw_rows(axes: Axes, term: Term, positive: int, solid_rows: float) -> None
 def _commonest(term: Term, positive: int) -> Ints:
     """In order of their effect."""
     places = _seen(term)
-    if term.rows is not None:
-        places = places[np.argsort(-term.rows[places], stable=True)]
-    places = places[:MOST_LABELS_SHOWN]
+    places = places[np.argsort(-term.rows[places], stable=True)][:MOST_LABELS_SHOWN]
     return places[np.argsort(-term.effects(positive)[places], stable=True)]
 
 
 def _bar_labels(term: Term, places: Ints, positive: int) -> list[str]:
     names = [axis_label(term.axes[0].names[place]) for place in places]
-    if term.rows is None:
+    if not term.rows.any():
         return names
     figures = zip(names, term.rows[places].round(1), term.rates(positive)[places], strict=True)
     return [f"{name}  ({rows:,.12g}; {rate:.0%})" for name, rows, rate in figures]
@@ -232,9 +223,8 @@ def pairs_figure(pairs: Sequence[Term], positive: int) -> Figure:
         for at, (pair, effects, (x, y)) in enumerate(zip(pairs, maps, sides, strict=True)):
             axes = figure.add_subplot(down, across, at + 1)
             mesh = axes.pcolormesh(effects, cmap=_EFFECTS, vmin=-reach, vmax=reach)
-            if pair.rows is not None:
-                empty = np.argwhere(pair.rows[cells[at]] == 0).T + 0.5
-                axes.plot(*empty, ".", color=MUTED, markersize=2)
+            empty = np.argwhere(pair.rows[cells[at]] == 0).T + 0.5
+            axes.plot(*empty, ".", color=MUTED, markersize=2)
             axes.set_xticks(x[1], x[2], rotation=45, ha="right", rotation_mode="anchor")
             axes.set_yticks(y[1], y[2])
             axes.set_xlabel(axis_label(pair.axes[0].attribute.name), weight="bold")
@@ -251,7 +241,7 @@ def _labels_down(pair: Term) -> Term:
     first, second = (max(map(len, bands.names)) * (not bands.is_scale) for bands in pair.axes)
     if first <= second:
         return pair
-    weights = None if pair.weights is None else pair.weights.swapaxes(0, 1)
+    weights = pair.weights.swapaxes(0, 1)
     return Term(pair.axes[::-1], pair.log_values.swapaxes(0, 1), weights, log_prior=pair.log_prior)
 
 
@@ -265,7 +255,7 @@ def _side(pair: Term, axis: int) -> tuple[Ints, list[float], list[str]]:
             places, names = [*places, len(drawn) + 0.5], [*names, bands.names[band]]
             drawn.append(band)
         return np.array(drawn), places, names
-    rows = np.ones(len(bands)) if pair.rows is None else pair.rows.sum(axis=1 - axis)
+    rows = pair.rows.sum(axis=1 - axis)
     kept = np.sort(np.argsort(-rows[:-1], stable=True)[:MOST_GROUPS_SHOWN])
     names = [axis_label(bands.names[band]) for band in kept]
     return kept, [at + 0.5 for at in range(len(kept))], names

@@ -116,7 +116,6 @@ class Assembly:
         No score changes, and a pair's mean becomes 0 in each group of either column.
         """
         for pair in self.pairs:
-            assert pair.rows is not None
             table, seen = pair.log_values[:-1, :-1], pair.rows[:-1, :-1] / pair.rows.sum()
             normal = np.block([[np.diag(seen.sum(1)), seen], [seen.T, np.diag(seen.sum(0))]])
             weighted = table * seen[..., None]

@@ -88,14 +88,13 @@ class Bands:
         return [*map(_listed, members), self.apart(UNKNOWN)]
 
     def tails(self, whole: bool) -> list[str]:
-        """What follows a number in a reason, for each place. A band of one value needs nothing."""
-        edges, tails = cut_names(self.attribute), [""] * len(self)
-        for band, first, last in self.runs if self.runs[1:] else ():
+        """What follows a number in a reason, for each run. A band of one value needs nothing."""
+        edges, tails = cut_names(self.attribute), []
+        for _, first, last in self.runs:
             name = _range_name(self.attribute, edges, first, last, whole)
-            if name.endswith(" or more"):
-                tails[band] = f", at least {name.removesuffix(' or more')}"
-            elif " " in name:
-                tails[band] = f", {name}" if name[0].isalpha() else f", in {name}"
+            name = re.sub("(.*) or more", r"at least \1", name)
+            is_range = " " in name and len(self.runs) > 1
+            tails.append((f", {name}" if name[0].isalpha() else f", in {name}") if is_range else "")
         return tails
 
     def range_name(self, first: int, last: int) -> str:

@@ -112,6 +112,10 @@ class Card:
         totals = range(int(low // step) * step, math.ceil(high) + step, step)
         return [(total, 1 / (1 + math.exp((even - total) * point))) for total in totals]
 
+    def total(self, at: int, log_values: Floats) -> Ints:
+        """What these add to one of the totals."""
+        return self.points(log_values)[..., at]
+
     def points(self, log_values: Floats) -> Ints:
         """The last axis has a place for each class, and gets one for each total."""
         return np.rint(self._by_total(log_values) / self.whole.point).astype(np.int64)
@@ -143,10 +147,9 @@ class Card:
 
     def _shares(self, term: Term) -> tuple[Floats, Floats]:
         """A cell that lacks one side gets half a row there."""
-        assert term.weights is not None
         model = self.model
         half = 0.5 * min(1.0, model.class_weights.sum() / model.provenance["rows"])
-        rows, own = term.weights.sum(axis=-1), term.weights[..., self.positive]
+        rows, own = term.rows, term.weights[..., self.positive]
         ours, others = (
             np.where(rows > 0, np.where(side > 0, side, half) / (side.sum() or 1), 1.0)
             for side in (own, rows - own)

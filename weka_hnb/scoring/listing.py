@@ -1,41 +1,52 @@
 """A model's tables as the columns of one data frame."""
 
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import chain, product, repeat
 from typing import Any
 
 import numpy as np
 
+from weka_hnb.core.arrays import Floats
 from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.terms import Term
 
-_NAMES = ("column", "band", "column_2", "band_2")
-_FIGURES = ("effect", "rows", "observed_rate", "standard_error")
+_COLUMNS = (
+    "column",
+    "band",
+    "column_2",
+    "band_2",
+    "effect",
+    "rows",
+    "observed_rate",
+    "standard_error",
+)
 
 
 def listing(model: TrainedModel, positive: int) -> dict[str, list[Any]]:
     """A row for each line of a card, or else for each place in each column's and pair's table."""
     card = card_of(model, positive)
+    lines = [(line.term, line.cell, line.bands) for line in card.lines] if card else _places(model)
+    figures = cache(partial(_figures, positive=positive))
     rows = []
-    for term in () if card else (*model.columns, *model.pairs):
-        figures = _figures(term, positive)
-        for cell in np.ndindex(figures.shape[:-1]):
-            names = [bands.names[at] for bands, at in zip(term.axes, cell, strict=True)]
-            rows.append([*_names(term, names), *figures[cell].tolist()])
-    for line in card.lines if card else ():
-        rows.append([*_names(line.term, line.bands), *_figures(line.term, positive)[line.cell]])
-    frame = {key: [row[at] for row in rows] for at, key in enumerate((*_NAMES, *_FIGURES))}
+    for term, cell, bands in lines:
+        names = [*chain(*zip((each.attribute.name for each in term.axes), bands, strict=True))]
+        rows.append([*[*names, None, None][:4], *figures(term)[cell].tolist()])
+    frame = {name: [row[at] for row in rows] for at, name in enumerate(_COLUMNS)}
     return frame | _points(card) if card else frame
 
 
-def _names(term: Term, bands: Any) -> list[str | None]:
-    columns = [each.attribute.name for each in term.axes]
-    return [columns[0], bands[0], *((columns[1], bands[1]) if columns[1:] else (None, None))]
+def _places(model: TrainedModel) -> Iterator[tuple[Term, tuple[int, ...], tuple[str, ...]]]:
+    for term in (*model.columns, *model.pairs):
+        names = product(*(bands.names for bands in term.axes))
+        yield from zip(repeat(term), np.ndindex(term.rows.shape), names)
 
 
-def _figures(term: Term, positive: int) -> Any:
-    effects = term.effects(positive)
-    rows = np.full(effects.shape, np.nan) if term.rows is None else term.rows
-    return np.stack([effects, rows, term.rates(positive), term.standard_errors(positive)], axis=-1)
+def _figures(term: Term, positive: int) -> Floats:
+    rows = term.rows if term.rows.any() else term.rows + np.nan
+    figures = term.effects(positive), rows, term.rates(positive), term.standard_errors(positive)
+    return np.stack(figures, axis=-1)
 
 
 def _points(card: Card) -> dict[str, list[Any]]:

@@ -65,9 +65,8 @@ class TrainedModel:
         terms = []
         for bands, span in zip(self.bands, layout.spans, strict=True):
             firsts = np.unique(bands.places, return_index=True)[1]  # a band's codes are all alike
-            weights = errors = None
+            weights, errors = np.zeros((len(bands), len(self.class_weights))), None
             if self.value_weights is not None:
-                weights = np.zeros((len(bands), len(self.class_weights)))
                 np.add.at(weights, bands.groups, self.value_weights[span])
                 gaps = self.class_weights - weights.sum(axis=0)
                 weights[-1] = np.where(gaps > 1e-9 * self.class_weights, gaps, 0.0)
@@ -79,7 +78,16 @@ class TrainedModel:
 
     @cached_property
     def pairs(self) -> list[Term]:
-        return list(map(self._as_scored, self.fitted.pairs))
+        """With the schema's own attributes, which may have gained markers since the fit."""
+        rebound = {
+            bands: replace(bands, attribute=self.schema.attributes[bands.column])
+            for pair in self.fitted.pairs
+            for bands in pair.axes
+        }
+        return [
+            self._as_scored(replace(pair, axes=tuple(rebound[bands] for bands in pair.axes)))
+            for pair in self.fitted.pairs
+        ]
 
     @cached_property
     def terms(self) -> list[Term] | None:
@@ -89,20 +97,21 @@ class TrainedModel:
             return None
         if (lookups.parents < 0).all():
             return [*self.columns, *self.pairs]
-        return [
-            self._as_scored(Term(tuple(self.bands[j] for j in lookups.family(i)), lookups.table(i)))
-            for i in range(len(self.bands))
-        ]
+        terms = []
+        for at in range(len(self.bands)):
+            axes, table = tuple(self.bands[j] for j in lookups.family(at)), lookups.table(at)
+            terms.append(self._as_scored(Term(axes, table, np.zeros_like(table))))
+        return terms
 
     @property
     def addends(self) -> list[tuple[Bands, ...]]:
         """The columns that each of ``Fitted.addends`` is put down to."""
-        return [(bands,) for bands in self.bands] + [pair.axes for pair in self.fitted.pairs]
+        return [(bands,) for bands in self.bands] + [pair.axes for pair in self.pairs]
 
     @property
     def solid_rows(self) -> float:
-        """The least training weight that is more than a handful of rows."""
-        total = float(self.class_weights.sum())
+        """The least training weight that is more than a handful of rows, if rows are recorded."""
+        total = 0.0 if self.value_weights is None else float(self.class_weights.sum())
         a_row = min(1.0, total / max(1, self.provenance["rows"]))
         return min(_SOLID_ROWS * a_row, _SOLID_SHARE * total)
 

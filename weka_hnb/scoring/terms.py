@@ -16,7 +16,7 @@ class Term:
 
     axes: tuple[Bands, ...]
     log_values: Floats
-    weights: Floats | None = None  # of the training rows, in the same shape, if they are recorded
+    weights: Floats  # of the training rows, in the same shape; all 0 if they are not recorded
     errors: Floats | None = None  # in the same shape: the standard error of each class's effect
     log_prior: Floats | float = 0.0  # from which effects are measured
 
@@ -43,13 +43,11 @@ class Term:
         return " & ".join(bands.attribute.name for bands in self.axes)
 
     @cached_property
-    def rows(self) -> Floats | None:
-        return None if self.weights is None else self.weights.sum(axis=-1)
+    def rows(self) -> Floats:
+        return self.weights.sum(axis=-1)
 
     def rates(self, positive: int) -> Floats:
         """The share of the class among each cell's training rows, or NaN where that is unknown."""
-        if self.weights is None or self.rows is None:
-            return np.full(self.log_values.shape[:-1], np.nan)
         return self.weights[..., positive] / np.where(self.rows > 0, self.rows, np.nan)
 
     def standard_errors(self, positive: int) -> Floats:
@@ -68,7 +66,7 @@ class Term:
     def strengths(self) -> Floats:
         """For each class, the mean size of the effect over the training rows, or else the bands."""
         sizes = np.abs(self._effects)
-        if self.rows is None or not self.rows.any():
+        if not self.rows.any():
             return sizes[(slice(-1),) * len(self.axes)].reshape(-1, sizes.shape[-1]).mean(axis=0)
         return np.tensordot(self.rows / self.rows.sum(), sizes, len(self.axes))
 
@@ -85,7 +83,7 @@ class Term:
         Such a band has the mean of its bins' values, over their training rows.
         """
         (bands,) = self.axes
-        if not bands.is_scale or self.rows is None or self.weights is None:
+        if not bands.is_scale:
             return self
         rows = self.rows[: len(bands.runs)]
         apart, held = np.ones(len(bands), np.bool_), rows[0]
@@ -151,7 +149,7 @@ class Lookups:
         for parent in self.parents.T[::-1]:
             cells = cells + places[parent] * np.where(parent < 0, 0, extent)[:, None]
             extent = extent * np.where(parent < 0, 1, self.sizes[parent] + 1)
-        return cells + (np.cumsum(extent) - extent)[:, None]
+        return cells + self._starts[:, None]
 
     def terms(self, codes: Codes) -> Floats:
         """Shape (attributes, rows, classes)."""

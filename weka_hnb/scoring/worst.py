@@ -27,7 +27,7 @@ def check_bad_outcome(label: str, share: float, is_stated: bool) -> None:
 
     ``is_stated`` if the user has said which way the risk runs.
     """
-    is_usual = share > _USUAL_SHARE and not is_stated and label.lower() not in _BAD
+    is_usual = share > _USUAL_SHARE and not is_stated and label.lower() not in _BAD | _GOOD
     if is_usual or label.lower() in _GOOD:
         remedy = f"if it is the bad one, train with {argument('higher_is', 'riskier')}; if not, "
         raise InputError(

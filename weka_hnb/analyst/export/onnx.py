@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import reduce, singledispatchmethod
 from pathlib import Path
 from typing import Any
@@ -49,13 +50,13 @@ def write(model: TrainedModel, positive: int, output: Path) -> None:
         "probabilities": (graph.op("Softmax", scores, axis=1), TensorProto.DOUBLE, [None, k]),
     }
     if card:
-        per_class = card.points(np.eye(k) * card.whole.point)[:, card.own_total]
-        changes = graph.op(
-            "MatMul", graph.op("Sub", scores, model.fitted.log_prior), 1.0 * per_class
+        terms = (replace(t, log_values=card.points(t.log_values)) for t in model.terms or ())
+        totals = graph.added(card.start, *map(graph.log_scores, terms))
+        outputs["points"] = (
+            graph.op("Gather", totals, card.own_total, axis=1),
+            TensorProto.INT64,
+            [None],
         )
-        points = graph.op("Round", graph.op("Div", changes, card.whole.point))
-        total = graph.op("Add", graph.whole(points), card.start[card.own_total])
-        outputs["points"] = (total, TensorProto.INT64, [None])
 
     kinds = (
         TensorProto.STRING if a.kind == "nominal" else TensorProto.DOUBLE for a in schema.attributes

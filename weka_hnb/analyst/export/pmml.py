@@ -223,7 +223,7 @@ class _Writer:
         ]
         for name, at in card.named_totals.items() if card else ():
             assert card
-            points = (self._lookup(t, card.points(t.log_values)[..., at]) for t in tables)
+            points = (self._lookup(t, card.total(at, t.log_values)) for t in tables)
             total = self._derive(f"sum of {name}", _call("sum", float(card.start[at]), *points))
             outputs.append(_output(name, _tag("FieldRef", field=total)))
         target = _tag("MiningField", name=self._target, usageType="target")

@@ -1,8 +1,9 @@
 """A model as one SELECT: cells become values, values bands, bands log-odds, and those scores."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from weka_hnb.analyst.export.dialects import DIALECTS, ROW, Dialect, Stage, joined, quoted, wrapped
 from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, label_codes, lookup_tables
+from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.files import write_text
 from weka_hnb.core.notices import argument, checked, warn
@@ -57,33 +59,33 @@ def query(
         axes += states.values()
     bands = {each: f"band_{at + 1}" for at, each in enumerate(axes)}
     rivals = [at for at in range(len(schema.class_labels)) if at != positive]
-    width = len(axes) + len(rivals) + len(schema.attributes) + 2
-    _check_width(
-        dialect,
-        width + len(schema.attributes) + len(tables) + 9
-        if reasons
-        else max(len(axes), width - len(axes)),
-    )
-
     columns = sorted({each.column for each in axes})
     values = {f"value_{at + 1}": _value(dialect, schema.attributes[at]) for at in columns}
     places = {name: _band(dialect, each) for each, name in bands.items()}
-    leads = {f"lead_{at + 1}": _lead(dialect, model, tables, bands, positive, at) for at in rivals}
-    steps, outputs = [values, places, leads, *_scoring(dialect, list(leads))], {"score": "score"}
-    if card := card_of(model, positive):
-        totals = {
-            f"total_{at + 1}": _total(dialect, card, tables, bands, at)
-            for at in range(len(card.totals))
-        }
-        steps[2] = leads | totals
-        outputs |= {name: f"total_{at + 1}" for name, at in card.named_totals.items()}
+
+    def summed(start: str, shown: Callable[[Floats], Any]) -> str:
+        """``shown`` makes one number of each place's log values."""
+        cells = (dialect.lookup(shown(t.log_values), [bands[x] for x in t.axes]) for t in tables)
+        return joined([start, *cells], _PLUS)
+
+    sums, outputs, card = {}, {"score": "score"}, card_of(model, positive)
+    for at in rivals:  # the log-odds of the positive class against each
+        lead = partial(_lead, positive, at)
+        prior = dialect.number(float(lead(model.fitted.log_prior)))
+        sums[f"lead_{at + 1}"] = summed(f"CAST({prior} AS double precision)", lead)
+    steps = [values, places, sums, *_scoring(dialect, list(sums))]
+    if card:
+        for name, at in card.named_totals.items():
+            total = summed(str(card.start[at]), partial(card.total, at))
+            sums[f"total_{at + 1}"], outputs[name] = f"CAST({total} AS integer)", f"total_{at + 1}"
     for at, label in enumerate(schema.class_labels):
-        lead = "" if at == positive else f" - lead_{at + 1}"
-        outputs[f"p_{label}"] = _exp(dialect, f"log_p{lead}")
+        less = "" if at == positive else f" - lead_{at + 1}"
+        outputs[f"p_{label}"] = _exp(dialect, f"log_p{less}")
     if reasons and tables:
         steps += _choice_of_reasons(dialect, tables, bands, positive, rivals, reasons == "for")
-        for at in sorted({each.column for each in named if each.is_scale}):
-            values[f"cell_{at + 1}"] = dialect.as_label(f"{ROW}.{quoted(schema.names[at])}")
+        for each in (each for each in named if each.is_scale):
+            cell = f"{ROW}.{quoted(each.attribute.name)}"
+            values[f"cell_{each.column + 1}"] = dialect.as_label(cell)
         steps.append(
             {
                 f"words_{at}": _words(dialect, model, term, bands, states)
@@ -102,6 +104,7 @@ def query(
         name if name == "score" else quoted(name): each for name, each in outputs.items()
     }
     stages = _carried([step for step in steps if step], outputs)
+    _check_width(dialect, max(map(len, stages)))
     return dialect.query(_table_name(table), stages, named_outputs, bool(clashes)) + ";\n"
 
 
@@ -178,33 +181,8 @@ def _band(dialect: Dialect, bands: Bands) -> str:
     return wrapped(words)
 
 
-def _lead(
-    dialect: Dialect,
-    model: TrainedModel,
-    tables: Sequence[Term],
-    bands: dict[Bands, str],
-    positive: int,
-    rival: int,
-) -> str:
-    """The log-odds of the positive class against one rival."""
-    prior = model.fitted.log_prior
-    addends = [f"CAST({dialect.number(float(prior[positive] - prior[rival]))} AS double precision)"]
-    for term in tables:
-        table = term.log_values[..., positive] - term.log_values[..., rival]
-        addends.append(dialect.lookup(table, [bands[axis] for axis in term.axes]))
-    return joined(addends, _PLUS)
-
-
-def _total(
-    dialect: Dialect, card: Card, tables: Sequence[Term], bands: dict[Bands, str], total: int
-) -> str:
-    addends = [
-        dialect.lookup(
-            card.points(term.log_values)[..., total], [bands[each] for each in term.axes]
-        )
-        for term in tables
-    ]
-    return f"CAST({joined([str(card.start[total]), *addends], _PLUS)} AS integer)"
+def _lead(positive: int, rival: int, log_values: Floats) -> Floats:
+    return log_values[..., positive] - log_values[..., rival]
 
 
 def _scoring(dialect: Dialect, leads: Sequence[str]) -> list[Stage]:
@@ -244,8 +222,7 @@ def _choice_of_reasons(
             sides = (dialect.lookup(values, [*places, f"(class_{n} - 1)"]) for n in (1, 2))
             evidence[f"evidence_{at}"] = " - ".join(sides)
         else:
-            leads = values[..., positive] - values[..., rivals[0]]
-            evidence[f"evidence_{at}"] = dialect.lookup(leads, places)
+            evidence[f"evidence_{at}"] = dialect.lookup(_lead(positive, rivals[0], values), places)
     sizes = [name if only_for else f"abs({name})" for name in evidence]
     cases = [f"WHEN {at} THEN {name}" for at, name in enumerate(evidence, 1)]
     amounts = {f"amount_{n}": wrapped([f"CASE pick_{n}", *cases, "END"]) for n in _RANKS}
@@ -326,10 +303,9 @@ def _words(
 
 def _tail(dialect: Dialect, bands: Bands, place: str, value: str) -> str:
     def by_band(whole: bool) -> str:
-        named = enumerate(bands.tails(whole))
-        return wrapped(
-            [f"CASE {place}", *(f"WHEN {at} THEN {dialect.text(x)}" for at, x in named), "END"]
-        )
+        named = zip(bands.runs, bands.tails(whole), strict=True)
+        cases = (f"WHEN {band} THEN {dialect.text(tail)}" for (band, _, _), tail in named)
+        return wrapped([f"CASE {place}", *cases, "END"])
 
     cases = [f"WHEN {value} = {dialect.number(x)} THEN '{A_CODE}'" for x in bands.attribute.special]
     if bands.is_whole:
