@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from weka_hnb.core.arrays import GAP
@@ -20,6 +19,7 @@ from weka_hnb.table.cells import labels_of
 from weka_hnb.table.labels import joined, marked, renamed, without_markers
 from weka_hnb.table.matching import LabelMatcher, find_column, first_few, is_marker, listed
 from weka_hnb.table.schema import Attribute, Schema
+from weka_hnb.table.series import as_text
 from weka_hnb.table.table import Column, Table
 
 # Whoever scores a chunk holds a few numbers for each row and class.
@@ -31,7 +31,13 @@ class NewRows:
 
     def __init__(self, source: Any, schema: Schema, options: ReadOptions) -> None:
         self._schema, self._markers = schema, (*schema.missing, *options.missing)
-        self._file = read_arff(Path(source), options) if is_arff(source) else Parts(source, options)
+        self._is_arff = is_arff(source)
+        if self._is_arff:
+            table = read_arff(Path(source), options)
+            frame = pl.DataFrame({column.name: _as_series(column) for column in table.columns})
+            self._file = Parts(frame, options, table.source)
+        else:
+            self._file = Parts(source, options)
         self.source, self.names = self._file.source, self._file.names
         self._aside = {
             role: find_column(self.source, role, name, self.names)
@@ -52,12 +58,12 @@ class NewRows:
 
     def chunks(self, activity: str) -> Iterator[tuple[Table, pl.DataFrame]]:
         """The columns that the model knows, beside all the cells of the same rows as typed."""
-        separator = self._file.separator if isinstance(self._file, Parts) else None
+        separator = self._file.separator
         reader = TrainedReader(self.source, self._trained, self._markers, separator)
         step = max(1, _MOST_SCORES_A_CHUNK // len(self._schema.class_labels))
-        for parsed, typed in self._cells(activity):
-            for first in range(0, len(typed), step):
-                series = parsed.slice(first, step).to_dict()
+        for chunk in self._file.chunks(activity):
+            for typed in chunk.cells.iter_slices(step):
+                series = typed.to_dict()
                 table = self._as_trained(series, reader)
                 if self._weight is not None:
                     weight = Attribute(self._weight, "numeric")
@@ -65,7 +71,7 @@ class NewRows:
                     (column,) = scales.read([series[weight.name]])
                     weights = weights_of(column, self.source, scales.censuses.get(weight.name))
                     table = replace(table, weights=weights)
-                yield table, typed.slice(first, step)
+                yield table, typed
         if not self._has_warned:
             for doubt in first_few(reader.doubts()):
                 warn(doubt)
@@ -77,18 +83,6 @@ class NewRows:
         columns = map(joined, zip(*(chunk.columns for chunk in chunks), strict=True))
         aside = {role: joined([chunk.aside[role] for chunk in chunks]) for role in self._aside}
         return Table(self.source, tuple(columns), self._class_name, aside=aside)
-
-    def _cells(self, activity: str) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        """The cells to parse, and to show. They differ for an ARFF file."""
-        if isinstance(self._file, Parts):
-            return ((chunk.cells, chunk.cells) for chunk in self._file.chunks(activity))
-        typed = {column.name: _spelled_out(column) for column in self._file.columns}
-        numbers = {
-            column.name: pl.Series(column.values, nan_to_null=True)
-            for column in self._file.columns
-            if column.kind == "numeric"
-        }
-        return iter([(pl.DataFrame(typed | numbers), pl.DataFrame(typed))])
 
     def _as_trained(self, series: dict[str, pl.Series], reader: TrainedReader) -> Table:
         read = reader.read([series[self.in_file[each.name]] for each in self._trained])
@@ -105,7 +99,7 @@ class NewRows:
     def _by_place(self) -> dict[str, str]:
         """For a file with no names, if the model's come from a file that had them."""
         schema = self._schema
-        if isinstance(self._file, Table) or all(n.startswith("column ") for n in schema.names):
+        if self._is_arff or all(n.startswith("column ") for n in schema.names):
             return {}
         trained = [*schema.names, schema.class_name]
         if len(self.names) not in (len(trained) - 1, len(trained)) or (
@@ -133,13 +127,12 @@ def _respelled(column: Column, matcher: LabelMatcher, markers: Sequence[str]) ->
     return renamed(column, renames)
 
 
-def _spelled_out(column: Column) -> pl.Series:
-    """A column of an ARFF file, as text again."""
+def _as_series(column: Column) -> pl.Series:
+    """A column of an ARFF file, as a ranking should show it."""
     if column.has_labels:
-        places = column.values.astype(np.int64) % (len(column.labels) + 1)
-        return pl.Series([*column.labels, ""], dtype=pl.String).gather(places)
+        return pl.Series([*column.labels, None], dtype=pl.String).gather(column.values)
     values = pl.Series(column.values, nan_to_null=True)
+    whole = values.cast(pl.Int64, strict=False)
     if column.kind == "date":
-        text = values.cast(pl.Int64).cast(pl.Datetime("ms")).dt.to_string("%F %T%.f")
-        return text.str.strip_suffix(" 00:00:00").fill_null("")
-    return values.cast(pl.String).str.strip_suffix(".0").fill_null("")
+        return as_text(whole.cast(pl.Datetime("ms")))
+    return whole if whole.cast(pl.Float64).equals(values) else values

@@ -23,6 +23,7 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, note, warn
@@ -67,8 +68,9 @@ class _Reach:
 
     def check(self, path: Path, sheet: str) -> None:
         if (empty := self.bottom * self.right - self.filled) > MOST_EMPTY_CELLS:
+            corner = f"{xl_col_to_name(self.right - 1)}{self.bottom}"
             raise InputError(
-                f"{path}: the sheet {sheet!r} reaches to {_letters(self.right)}{self.bottom}, with "
+                f"{path}: the sheet {sheet!r} reaches to {corner}, with "
                 f"{empty:,} empty cells on the way, and the limit is {MOST_EMPTY_CELLS:,}; delete "
                 "the stray cells beyond the table, or save it as CSV"
             )
@@ -114,7 +116,9 @@ def _reach(sheet: IO[bytes]) -> _Reach:
     for block in _blocks(sheet, b"row "):
         if cells := _FILLED_CELL.findall(block):
             columns, rows = (set(each) for each in zip(*cells, strict=True))
-            reach.add(len(cells), max(map(int, rows)), max(map(_column_number, columns)))
+            furthest = max(columns, key=lambda letters: (len(letters), letters))
+            _, right = xl_cell_to_rowcol(f"{furthest.decode()}1")
+            reach.add(len(cells), max(map(int, rows)), right + 1)
     return reach
 
 
@@ -149,14 +153,6 @@ def _blocks(member: IO[bytes], row_tag: bytes) -> Iterator[bytes]:
         yield block[:end]
         rest = block[end:]
     yield rest
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _letters(column: int) -> str:
-    return _letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column else ""
 
 
 class Workbook(CellSource):
