@@ -128,7 +128,10 @@ def test_the_order_of_a_training_file_changes_no_score(tmp_path_factory, columns
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
-        ({"max_table_mb": 0.002, "bins": 10}, r"past the limit of 0.002; drop 'km' \(10 values\)"),
+        (
+            {"max_table_mb": 0.002, "bins": 10},
+            r"past the limit of 0.002; .*select=.* drop 'km' \(10 values\)",
+        ),
         ({"drop": ("packin",)}, "did you mean 'packing'"),
         ({"drop": ("depot", "packing", "km", "kg")}, "no column is left"),
         (

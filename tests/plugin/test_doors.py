@@ -80,7 +80,7 @@ def in_weka(clean, home, tmp_path_factory):
 
 def rows_of(frame):
     cells = frame[[*KINDS]].astype(object).fillna("(blank)").astype(str)
-    return set(cells.assign(bonus=cells.bonus.str[0]).itertuples(index=False, name=None))
+    return set(cells.assign(bonus=cells.bonus == "(blank)").itertuples(index=False, name=None))
 
 
 def handed_to_the_learner(source):

@@ -27,7 +27,7 @@ _PROBE_ROWS = 1000
 _LEAST_COUNT = 1.5
 _SEED = 1
 _THRESHOLDS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
-_USELESS = 0.99  # a cut-off that flags more of the other rows
+_USELESS = 0.99  # a cut-off that flags more of the rows
 
 
 class Estimate(NamedTuple):
@@ -167,7 +167,7 @@ def _cutoffs(tested: Outcomes) -> Iterator[dict[str, float]]:
     for threshold in _THRESHOLDS:
         flagged = tested.chances >= threshold
         caught, false_alarms = tested.total(flagged & hits), tested.total(flagged & ~hits)
-        if flagged.any() and false_alarms < _USELESS * tested.total(~hits):
+        if 0 < flagged.mean() < _USELESS:
             yield {
                 "threshold": threshold,
                 "sensitivity": caught / tested.total(hits),
@@ -206,13 +206,9 @@ def _method(splitter: Splitter, splits: list[Split]) -> str:
     column = repr(splitter.column)
     if len(splits) == 1:
         train, test = (f"{len(side):,}" for side in splits[0])
-        others = f"{test} others"
-        if isinstance(splitter, ByGroup):
-            others = f"{test} with other values of {column}"
-        elif isinstance(splitter, ByTime):
-            others = f"the next {test} in order of {column}"
-        return f"training on {train} rows and testing on {others}"
+        apart = f", split by {column}" if splitter.column else ""
+        return f"training on {train} rows and testing on {test} others{apart}"
     if isinstance(splitter, ByTime):
         return f"testing {len(splits)} periods of {column}, each after training on its past"
-    whole = f" with each value of {column} in one fold" if isinstance(splitter, ByGroup) else ""
-    return f"{len(splits)}-fold cross-validation{whole}"
+    apart = f" with each value of {column} in one fold" if splitter.column else ""
+    return f"{len(splits)}-fold cross-validation{apart}"

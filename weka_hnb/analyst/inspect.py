@@ -44,15 +44,12 @@ class Inspection(Result):
             [Entry(text) for text in (each.name, each.kind, f"{_gaps(each):,}", _values(each))]
             for each in table.columns
         ]
-        facts = {
-            "Size": f"{len(table):,} rows, {len(table.columns):,} columns",
-            "Class": table.target.name,
-        }
-        if self._left_out:
-            facts["Left out"] = "; ".join(f"{name} ({why})" for name, why in self._left_out.items())
+        size = f"{len(table):,} rows, {len(table.columns):,} columns"
+        facts = [("Size", size), ("Class", table.target.name)]
+        if unused := "; ".join(f"{name} ({why})" for name, why in self._left_out.items()):
+            facts.append(("Left out", unused))
         grid = Grid("", [*headings, Heading("values", "prose")], rows)
-        title = f"How {table.source} is read"
-        return Document(title, list(facts.items()), [], [Section("", [grid])])
+        return Document(f"How {table.source} is read", facts, [], [Section("", [grid])])
 
 
 def _gaps(column: Column) -> int:

@@ -1,8 +1,7 @@
 """Questions about a training table that only its owner can answer, and so the screen cannot."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from weka_hnb.table.table import Column, Table
 from weka_hnb.table.values import label_text
 
 _LEAKING_AUC, _SURELY_LEAKING_AUC = 0.95, 0.99
-_LEAST_ROWS = 10  # fewer make no pattern
+_LEAST_ROWS, _LEAST_STEPS = 10, 5  # fewer make no pattern
 # Every check looks at a bounded part of the table.
 _ROWS_A_SIDE, _FIRST_ROWS = 3000, 20_000
 _MOST_NAMED = 8
@@ -27,19 +26,18 @@ _TIMES = {"date", "month", "period", "quarter", "time", "timestamp", "vintage", 
 
 
 def leak_warnings(
-    table: Table, left_out: Collection[str], positive: int, special: Mapping[str, Sequence[float]]
+    table: Table, left_out: Collection[str], positive: int, special: Collection[str]
 ) -> Iterator[str]:
     """``table`` is in the order of its file, and every row has a class."""
     predictors = [column for column in table.attributes if column.name not in left_out]
     if len(predictors) > len(table):  # so wide a table is bound to have such columns
         return
     for column in predictors:
-        if codes := _likely_codes(column, special.get(column.name, ())):
-            special_flag = argument("special", {column.name: list(map(int, codes))})
+        if column.name not in special and (code := _likely_code(column)):
             yield (
-                f"column {column.name!r} often holds {' and '.join(codes)}, far from its other "
-                f"values; if that is a code, give {special_flag}, or "
-                f"{argument('missing', codes[0])} if it only marks a gap"
+                f"column {column.name!r} often holds {code}, far from its other values; if that "
+                f"is a code, give {argument('special')}, or {argument('missing', code)} if it "
+                "only marks a gap"
             )
     for name, area in _leaks(predictors, table.target.values, positive)[:_MOST_NAMED]:
         yield (
@@ -55,23 +53,16 @@ def leak_warnings(
         )
 
 
-def _likely_codes(column: Column, declared: Sequence[float]) -> list[str]:
-    """Common values such as 9999 or -1, which stand apart at an end of a column of amounts."""
-    if column.kind != "numeric":
-        return []
+def _likely_code(column: Column) -> str | None:
+    """A common value such as 9999 or -99, which stands apart at an end of a column of amounts."""
     some = column.values[:: 1 + len(column.values) // _FIRST_ROWS]
-    values, rows = np.unique(some[np.isfinite(some) & ~np.isin(some, declared)], return_counts=True)
-    if len(values) < _LEAST_ROWS:
-        return []
-    is_code = np.zeros(len(values), np.bool_)
-    for at in (0, 1, 2, -3, -2, -1):
-        is_code[at] = bool(_CODE.fullmatch(label_text(values[at])))
-    rest = values[~is_code]
-    reach = (rest[-1] - rest[0]) / 2
-    is_apart = (values > rest[-1] + reach) | (values < rest[0] - reach)
-    is_apart |= (values < 0) & (rest[0] >= 0) & (values >= -9) & (rest[-1] > 20)
-    is_common = rows >= max(5, 0.005 * len(some))
-    return [label_text(value) for value in values[is_code & is_apart & is_common]]
+    values, rows = np.unique(some[np.isfinite(some)], return_counts=True)
+    if column.kind != "numeric" or len(values) < _LEAST_ROWS:
+        return None
+    low, high = values[[2, -3]]  # since there may be two codes at an end, such as 9998 and 9999
+    is_apart = np.abs(values - (low + high) / 2) > high - low
+    codes = map(label_text, values[is_apart & (rows >= max(5, 0.005 * len(some)))])
+    return next(filter(_CODE.fullmatch, codes), None)
 
 
 def _leaks(predictors: list[Column], classes: Ints, positive: int) -> list[tuple[str, float]]:
@@ -103,11 +94,8 @@ def _orders_the_rows(column: Column) -> bool:
     is_a_period = any(map(_PERIOD.fullmatch, column.labels[:1]))
     if not (column.kind == "date" or is_a_period or _TIMES & set(words_of(column.name)[-1:])):
         return False
-    some = column.values[:: 1 + len(column.values) // _FIRST_ROWS]
-    if (times := times_of(replace(column, values=some))) is None:
+    if (times := times_of(column)) is None:
         return False
-    steps = np.diff(times[~np.isnan(times)])
-    back, forward = sorted(map(np.count_nonzero, (steps < 0, steps > 0)))
-    # A few rows may be out of place. Months that go round the year are not in order.
-    most_back = 0.02 * len(steps) if column.kind == "date" else 0
-    return bool(len(steps) >= _LEAST_ROWS and forward >= 2 and back <= min(most_back, forward / 5))
+    steps = np.diff(times)
+    back, forward = sorted([(steps < 0).sum(), (steps > 0).sum()])
+    return bool(forward >= _LEAST_STEPS and back <= forward / 50)  # a few may be out of place

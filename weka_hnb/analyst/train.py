@@ -171,10 +171,8 @@ def _with_columns(
         for option, value in options.items()
         if isinstance(value, Mapping)
     }
-    if "monotone" in changes:
-        changes["monotone"] = {
-            name: _direction(name, each) for name, each in changes["monotone"].items()
-        }
+    for name, each in changes.get("monotone", {}).items():
+        changes["monotone"][name] = _direction(name, each)
     if options.keys() & {"monotone", "base_odds", "settings"}:
         changes["positive"] = rows.table.target.labels[positive]
     return replace(learner, **changes)
@@ -254,7 +252,7 @@ def _trained(
     history = dict(model.provenance)
     if history["rows"] < rows.rows:
         history["sampled_from"] = rows.rows
-    if estimate.figures is None:
+    if estimate.lack:
         history["why_no_estimate"] = estimate.lack
     profile = profile_of(model, table, estimate.held_out)
     return replace(model, provenance=history, training_profile=profile, estimate=estimate.figures)

@@ -1,6 +1,5 @@
 """The analyst's commands. Each makes one call of the Python interface, and prints its result."""
 
-import json
 import math
 import re
 import sys
@@ -8,12 +7,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import Field
 from functools import partial
 from pathlib import Path
-from types import NoneType, UnionType
+from types import UnionType
 from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import click
 
-from weka_hnb.cli.base import FILE, OUTPUT, Command, force_flag, reading_flags, training_flags
+from weka_hnb.cli.base import (
+    FILE,
+    OUTPUT,
+    Command,
+    force_flag,
+    json_flag,
+    print_result,
+    reading_flags,
+    together,
+    training_flags,
+)
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import note
 from weka_hnb.io.formats import ReadOptions
@@ -36,8 +45,26 @@ _unknown_flag = click.option(
 )
 
 
-def _print(result: object, output: Path | None) -> None:
-    click.echo(str(result) if output is None else f"{result}\n\nSaved {output}.")
+_on_a_model = together(
+    click.argument("model", type=FILE),
+    click.option(
+        "--positive",
+        metavar="LABEL",
+        help="The class to score.  [default: the one given to train, or else the rarest]",
+    ),
+    force_flag,
+)
+_weight_flag = click.option(
+    "--weight",
+    metavar="COLUMN",
+    help="A column of row weights.  [default: that of training, if the file has it]",
+)
+_page_flag = click.option(
+    "-o", "--output", type=OUTPUT, metavar="PAGE.html", help="Also write a page with plots."
+)
+_model_flag = click.option(
+    "-o", "--output", required=True, type=OUTPUT, metavar="MODEL", help="The model file to write."
+)
 
 
 class _WithLearnersFlags(Command):
@@ -54,10 +81,7 @@ class _WithLearnersFlags(Command):
 
 
 def _flag(option: Field[Any], declared: Any) -> click.Option:
-    is_union = get_origin(declared) in (UnionType, Union)
-    kinds = (
-        [each for each in get_args(declared) if each is not NoneType] if is_union else [declared]
-    )
+    kinds = get_args(declared) if get_origin(declared) in (UnionType, Union) else [declared]
     text = option.metadata["help"]
     if option.default is not None:
         text += f"  [default: {option.default}]".replace(".0]", "]")
@@ -66,10 +90,7 @@ def _flag(option: Field[Any], declared: Any) -> click.Option:
     for kind in kinds:
         if get_origin(kind) in (dict, Mapping):
             has_lists = get_origin(get_args(kind)[1]) in (tuple, Sequence)
-            words = [
-                word for each in kinds if get_origin(each) is Literal for word in get_args(each)
-            ]
-            gather = partial(_by_column, has_lists=has_lists, words=words)
+            gather = partial(_by_column, has_lists=has_lists)
             return flag(multiple=True, metavar=metavar or "NAME=VALUE", callback=gather)
     if get_origin(kinds[0]) is Literal:
         return flag(type=click.Choice(get_args(kinds[0])), metavar=metavar)
@@ -79,11 +100,11 @@ def _flag(option: Field[Any], declared: Any) -> click.Option:
 
 
 def _by_column(
-    _: click.Context, flag: click.Parameter, texts: Sequence[str], has_lists: bool, words: list[str]
+    _: click.Context, flag: click.Parameter, texts: Sequence[str], has_lists: bool
 ) -> Any:
-    """The values of a repeated NAME=VALUE flag, or one of the ``words`` that stand for them all."""
-    if len(texts) == 1 and texts[0] in words:
-        return texts[0]
+    """The values of a repeated NAME=VALUE flag, or ``auto`` for them all."""
+    if tuple(texts) == ("auto",):
+        return "auto"
     values = {}
     for text in texts:
         name, _equals, value = (part.strip() for part in text.rpartition("="))
@@ -110,14 +131,7 @@ def _numbers(text: str, must_rise: bool) -> list[float]:
 
 @click.command(cls=_WithLearnersFlags)
 @click.argument("file", type=FILE)
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=OUTPUT,
-    metavar="MODEL",
-    help="The model file to write.",
-)
+@_model_flag
 @click.option(
     "-l",
     "--learner",
@@ -157,23 +171,14 @@ def train(file: Path, output: Path, **options: Any) -> None:
     """
     from weka_hnb.analyst.train import train
 
-    _print(train(file, output=output, **options), output)
+    print_result(train(file, output=output, **options), output)
 
 
 @click.command(cls=Command)
-@click.argument("model", type=FILE)
+@_on_a_model
 @click.argument("file", type=FILE)
-@click.option(
-    "--positive",
-    metavar="LABEL",
-    help="The class to find.  [default: the one given to train, or else the rarest]",
-)
 @click.option("--by", metavar="COLUMN", help="Also give the figures for each value of a column.")
-@click.option(
-    "--weight",
-    metavar="COLUMN",
-    help="A column of row weights.  [default: that of training, if the file has it]",
-)
+@_weight_flag
 @click.option(
     "--against", type=FILE, metavar="OTHER", help="Compare with another model, on the same rows."
 )
@@ -212,39 +217,21 @@ def train(file: Path, output: Path, **options: Any) -> None:
     metavar="N",
     help="The same for a card: flag the rows with N points, and those on the risky side of N.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=OUTPUT,
-    metavar="PAGE.html",
-    help="Also write a self-contained page with plots.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@_page_flag
+@json_flag
 @_unknown_flag
 @reading_flags
-@force_flag
 def evaluate(model: Path, file: Path, output: Path | None, as_json: bool, **options: Any) -> None:
     """Judge a model on rows that it has not seen, choose a cut-off, and check for drift.
 
     FILE needs the model's columns. Without the class, it is only compared with the training rows.
     """
-    found = _load(model).evaluate(file, output=output, **options)
-    if not as_json:
-        _print(found, output)
-        return
-    click.echo(json.dumps(found.to_dict(), indent=1))
-    if output is not None:
-        note(f"saved {output}")
+    print_result(_load(model).evaluate(file, output=output, **options), output, as_json)
 
 
 @click.command(cls=Command)
-@click.argument("model", type=FILE)
+@_on_a_model
 @click.argument("file", type=FILE)
-@click.option(
-    "--positive",
-    metavar="LABEL",
-    help="The class to rank by.  [default: the one given to train, or else the rarest]",
-)
 @click.option("--top", type=int, metavar="N", help="Keep only the best N rows.")
 @click.option(
     "--threshold",
@@ -269,7 +256,6 @@ def evaluate(model: Path, file: Path, output: Path | None, as_json: bool, **opti
 )
 @_unknown_flag
 @reading_flags
-@force_flag
 def rank(model: Path, file: Path, output: Path | None, **options: Any) -> None:
     """Put new rows in order of their odds, with reasons.
 
@@ -286,9 +272,8 @@ def rank(model: Path, file: Path, output: Path | None, **options: Any) -> None:
 
 
 @click.command(cls=Command)
-@click.argument("model", type=FILE)
+@_on_a_model
 @click.argument("file", required=False, type=FILE)
-@click.option("--positive", metavar="LABEL", help="The class to explain.  [default: as for rank]")
 @click.option(
     "--top",
     type=int,
@@ -309,26 +294,19 @@ def rank(model: Path, file: Path, output: Path | None, **options: Any) -> None:
     help="Explain the rows with this value, such as customer=1042. Repeat it for more values of "
     "one column, or to narrow the choice by another.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=OUTPUT,
-    metavar="PAGE.html",
-    help="Also write a page with plots.",
-)
+@_page_flag
 @_unknown_flag
 @reading_flags
-@force_flag
 def explain(model: Path, file: Path | None, output: Path | None, **options: Any) -> None:
     """Say what a model has learned, or why a row scored as it did.
 
     FILE holds the rows, in any format that rank reads.
     """
-    _print(_load(model).explain(file, output=output, **options), output)
+    print_result(_load(model).explain(file, output=output, **options), output)
 
 
 @click.command(cls=Command)
-@click.argument("model", type=FILE)
+@_on_a_model
 @click.option(
     "--sql",
     type=click.Choice(["sqlite", "duckdb", "postgresql"], case_sensitive=False),
@@ -337,9 +315,6 @@ def explain(model: Path, file: Path | None, output: Path | None, **options: Any)
 )
 @click.option(
     "--table", metavar="NAME", help="The table or view to score, such as loans or risk.loans."
-)
-@click.option(
-    "--positive", metavar="LABEL", help="The class that the score is for.  [default: as for rank]"
 )
 @click.option(
     "-o",
@@ -357,7 +332,6 @@ def explain(model: Path, file: Path | None, output: Path | None, **options: Any)
     help="Add reason_1 to reason_3 to a query, as rank gives them.",
 )
 @_unknown_flag
-@force_flag
 def export(model: Path, output: Path | None, force: bool, **options: Any) -> None:
     """Turn a model into SQL, ONNX, PMML, a workbook of points, or a card's settings.
 
@@ -373,32 +347,25 @@ def export(model: Path, output: Path | None, force: bool, **options: Any) -> Non
 
 
 @click.command(cls=Command)
-@click.argument("model", type=FILE)
+@_on_a_model
 @click.argument("file", type=FILE)
-@click.option(
-    "-o", "--output", required=True, type=OUTPUT, metavar="NEW", help="The model file to write."
-)
-@click.option("--positive", metavar="LABEL", help="The class to fit.  [default: as for rank]")
-@click.option(
-    "--weight", metavar="COLUMN", help="A column of row weights.  [default: as for evaluate]"
-)
+@_model_flag
+@_weight_flag
 @reading_flags
-@force_flag
 def recalibrate(model: Path, file: Path, output: Path, **options: Any) -> None:
     """Fit a model's probabilities to a new period or base rate. Order and points stay.
 
     FILE needs the model's columns and the class.
     """
-    _print(_load(model).recalibrate(file, output=output, **options), output)
+    print_result(_load(model).recalibrate(file, output=output, **options), output)
 
 
 @click.command(cls=Command)
 @click.argument("file", type=FILE)
 @training_flags
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every label.")
+@json_flag
 def inspect(file: Path, as_json: bool, **reading: Any) -> None:
     """Show how a table is read: its rows, class, types and gaps."""
     from weka_hnb.analyst.inspect import Inspection
 
-    found = Inspection(file, ReadOptions(**reading))
-    click.echo(json.dumps(found.to_dict(), indent=2, ensure_ascii=False) if as_json else found)
+    print_result(Inspection(file, ReadOptions(**reading)), as_json=as_json)

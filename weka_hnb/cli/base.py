@@ -2,6 +2,7 @@
 
 import errno
 import io
+import json
 import logging
 import os
 import sys
@@ -16,6 +17,7 @@ from weka_hnb.core.files import remove_unfinished, unwinding_on_signals
 from weka_hnb.core.notices import in_command
 
 _Function = Callable[..., Any]
+_Decorator = Callable[[_Function], _Function]
 FILE = click.Path(path_type=Path)
 OUTPUT = click.Path(path_type=Path, dir_okay=False)
 force_flag = click.option(
@@ -100,7 +102,27 @@ class Group(Command, click.Group):
     """A command with subcommands."""
 
 
-_FOR_ANY_FILE = (
+def together(*flags: _Decorator) -> _Decorator:
+    """Flags that several commands share, as one decorator."""
+
+    def decorate(command: _Function) -> _Function:
+        for flag in reversed(flags):
+            command = flag(command)
+        return command
+
+    return decorate
+
+
+def print_result(result: Any, output: Path | None = None, as_json: bool = False) -> None:
+    if as_json:
+        click.echo(json.dumps(result.to_dict(), indent=2, ensure_ascii=False))
+    else:
+        click.echo(result if output is None else f"{result}\n\nSaved {output}.")
+
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+# For a command that reads rows to score.
+reading_flags = together(
     click.option(
         "--encoding", metavar="NAME", help="The text encoding, such as cp1252.  [default: UTF-8]"
     ),
@@ -115,7 +137,8 @@ _FOR_ANY_FILE = (
         help="The sheet of a workbook.  [default: the first that holds a table]",
     ),
 )
-_FOR_TRAINING = (
+# For a command that reads a table to learn from.
+training_flags = together(
     click.option(
         "--class", "class_name", metavar="NAME", help="The column to predict.  [default: the last]"
     ),
@@ -145,19 +168,5 @@ _FOR_TRAINING = (
         metavar="TEXT",
         help="The table's own marker for a gap, such as -999. May be repeated.",
     ),
+    reading_flags,
 )
-
-
-def reading_flags(command: _Function) -> _Function:
-    """For a command that reads rows to score."""
-    for flag in reversed(_FOR_ANY_FILE):
-        command = flag(command)
-    return command
-
-
-def training_flags(command: _Function) -> _Function:
-    """For a command that reads a table to learn from."""
-    command = reading_flags(command)
-    for flag in reversed(_FOR_TRAINING):
-        command = flag(command)
-    return command

@@ -1,14 +1,13 @@
 """``weka-hnb report``."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from weka_hnb.cli.base import Command, force_flag
+from weka_hnb.cli.base import Command, force_flag, together
 
-_CHOICES = (
+report_flags = together(
     click.option(
         "--metric",
         metavar="NAME",
@@ -34,13 +33,6 @@ _CHOICES = (
     click.option("--full", is_flag=True, help="Print every table, not just the summary."),
     force_flag,
 )
-
-
-def report_flags(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Those that ``experiment`` and ``report`` share."""
-    for flag in reversed(_CHOICES):
-        function = flag(function)
-    return function
 
 
 @click.command("report", cls=Command)

@@ -1,12 +1,19 @@
 """The ``select`` command."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
-from weka_hnb.cli.base import FILE, OUTPUT, Command, force_flag, training_flags
+from weka_hnb.cli.base import (
+    FILE,
+    OUTPUT,
+    Command,
+    force_flag,
+    json_flag,
+    print_result,
+    training_flags,
+)
 
 
 @click.command("select", cls=Command)
@@ -38,7 +45,7 @@ from weka_hnb.cli.base import FILE, OUTPUT, Command, force_flag, training_flags
     "-o", "--output", type=OUTPUT, help="Save every column's rank as .csv, or a page as .html."
 )
 @force_flag
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_flag
 @training_flags
 def command(file: Path, methods: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find the columns that a table needs, and estimate how well they do.
@@ -50,7 +57,4 @@ def command(file: Path, methods: tuple[str, ...], as_json: bool, **options: Any)
     # A command line of Weka's has spaces, and may hold commas of its own.
     named = [name for each in methods for name in ([each] if " -" in each else each.split(","))]
     found = select(file, method=[name.strip() for name in named] or None, **options)
-    if as_json:
-        click.echo(json.dumps(found.to_dict(), indent=2, ensure_ascii=False))
-    else:
-        click.echo(f"{found}\n\nSaved {options['output']}." if options["output"] else found)
+    print_result(found, options["output"], as_json)

@@ -32,7 +32,11 @@ def connect(address: str) -> Iterator[Any]:
         ) from None
     with client:
         with while_connected(client):
-            _wait_for_workers(client, address)
+            try:
+                client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
+            except TimeoutError:
+                message = f"{address} has no workers; start some with `dask worker`"
+                raise InputError(message) from None
             _check_versions(client)
         yield client
 
@@ -56,13 +60,6 @@ def submit(client: Any, work: Callable[..., Any], *arguments: object) -> Any:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         return client.submit(work, *arguments, pure=False)
-
-
-def _wait_for_workers(client: Any, address: str) -> None:
-    try:
-        client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
-    except TimeoutError:
-        raise InputError(f"{address} has no workers; start some with `dask worker`") from None
 
 
 def _check_versions(client: Any) -> None:

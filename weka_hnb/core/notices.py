@@ -53,8 +53,6 @@ def argument(name: str, value: Any = None) -> str:
     flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
     if value is None or value is True:
         return flag
-    if isinstance(value, dict):
-        value = " ".join(f"{key}={','.join(map(str, each))}" for key, each in value.items())
     is_one_word = all(letter.isalnum() or letter in "_-.,%=:/" for letter in str(value))
     return f"{flag} {value}" if is_one_word else f'{flag} "{value}"'
 

@@ -18,12 +18,9 @@ from weka_hnb.io.suspects import DATE, IDENTIFIER, REPEATED, class_copies, copie
 from weka_hnb.table.labels import BLANK, POOLED, is_ticked_or_blank, label_counts, labelled
 from weka_hnb.table.matching import find_column, listed
 from weka_hnb.table.table import Column, Table
-from weka_hnb.table.values import label_text
 
 # Why a column is left out.
-_TEXT = "free text or an identifier"
-_NEARLY_UNIQUE = "an identifier, with nearly one value a row"
-_CLASS_COPY, _ALL_RARE = "the class under other labels", "each label stands for a row or two"
+_TEXT, _CLASS_COPY = "free text or an identifier", "the class under other labels"
 
 _IDENTIFIER_SHARE, _IDENTIFIER_ROWS = 0.9, 10
 _TINY_TABLE, _MANY_LABELS, _MOST_RARE_ROWS = 50, 20, 2
@@ -104,18 +101,15 @@ def screen(
         leaks = class_copies(candidates(table), table.target.values)
         if len(reasons) + len(leaks) < len(names):  # or else they are what the table is about
             reasons |= dict.fromkeys(leaks, _CLASS_COPY)
-        # A row number hides copies, and a join that copies rows makes their numbers repeat.
         found = identifiers(candidates(table), table.target.values)
-        reasons |= {name: why for name, why in found.items() if why == IDENTIFIER}
-        originals, copies = table, copied_rows(screened.predictors())
-        if copies is not None:
-            originals = table.take(np.sort(np.unique(copies, return_index=True)[1]))
-            found = identifiers(candidates(originals), originals.target.values)
         reasons |= {
             name: why for name, why in found.items() if why != DATE or not options.use_dates
         }
+        originals, copies = table, copied_rows(screened.predictors())  # which a row number hides
+        if copies is not None:
+            originals = table.take(np.unique(copies, return_index=True)[1])
         common = {} if declared else _common_labels(originals, candidates(originals), all_rows)
-        reasons |= {name: _ALL_RARE for name, labels in common.items() if not labels}
+        reasons |= {name: _TEXT for name, labels in common.items() if not labels}
         screened = replace(
             screened,
             copies=copies,
@@ -144,7 +138,7 @@ def _by_type(column: Column, options: ReadOptions) -> str | None:
     if column.kind == "date" and not options.use_dates:
         return DATE
     if column.labels and (rows := label_counts(column)).sum() >= _IDENTIFIER_ROWS:
-        return _NEARLY_UNIQUE if np.count_nonzero(rows) >= _IDENTIFIER_SHARE * rows.sum() else None
+        return _TEXT if np.count_nonzero(rows) >= _IDENTIFIER_SHARE * rows.sum() else None
     return None
 
 
@@ -153,21 +147,22 @@ def _common_labels(
 ) -> dict[str, set[str]]:
     """For each column of many labels of which some are rare, the others."""
 
-    def has_rare(rows: Counter[str]) -> bool:
-        rare = sum(count <= _MOST_RARE_ROWS for count in rows.values())
-        return rare > 0 and len(rows) + rare >= _MANY_LABELS
-
-    if len(table) < _TINY_TABLE:
-        return {}
-    names = {each.name for each in columns if 2 * len(each.labels) >= _MANY_LABELS}
-    counts = {name: rows for name, rows in _label_rows([table], names).items() if has_rare(rows)}
-    if counts and all_rows:  # what is rare in a sample may be common in the file
-        counts = _label_rows(all_rows("counting labels"), counts)
-    return {
-        name: {label for label, count in rows.items() if count > _MOST_RARE_ROWS}
-        for name, rows in counts.items()
-        if has_rare(rows)
+    names = {
+        name
+        for name, rows in _label_rows(
+            [table], {each.name for each in columns if each.labels}
+        ).items()
+        if len(rows) + len(_rare(rows)) >= _MANY_LABELS and _rare(rows)
     }
+    if len(table) < _TINY_TABLE or not names:
+        return {}
+    # What is rare in a sample may be common in the file.
+    counts = _label_rows(all_rows("counting labels") if all_rows else [table], names)
+    return {name: rows.keys() - _rare(rows) for name, rows in counts.items() if _rare(rows)}
+
+
+def _rare(rows: Counter[str]) -> set[str]:
+    return {label for label, count in rows.items() if count <= _MOST_RARE_ROWS}
 
 
 def _label_rows(chunks: Iterable[Table], names: Collection[str]) -> dict[str, Counter[str]]:
@@ -188,9 +183,9 @@ def _pooled(column: Column, common: Collection[str]) -> Column:
 
 
 def _with_blanks(column: Column) -> Column:
-    gaps = column.gaps
-    marks = column.labels[:1] or [label_text(value) for value in column.values[~gaps][:1]]
-    return Column(column.name, "nominal", gaps.astype(np.int8), (*(marks or ["x"]), BLANK))
+    return Column(
+        column.name, "nominal", column.gaps.astype(np.int8), (*(column.labels or ["x"])[:1], BLANK)
+    )
 
 
 def _weight_unit(table: Table) -> float:
@@ -204,21 +199,20 @@ def _weight_unit(table: Table) -> float:
 def _tell(screened: Screened) -> None:
     """A line for each thing that was done."""
     source, reasons = screened.table.source, screened.left_out
-    for why in (_TEXT, _NEARLY_UNIQUE, IDENTIFIER, REPEATED, _CLASS_COPY, _ALL_RARE, DATE):
+    for why in (_TEXT, IDENTIFIER, REPEATED, _CLASS_COPY, DATE):
         if not (names := [name for name in reasons if reasons[name] == why]):
             continue
         line = f"{source}: left out {listed(names)}: {why}"
-        if why == DATE:
-            note(f"{line}; dates are predictors only with {argument('use_dates', True)}")
-        elif why == REPEATED and not screened.table.aside.keys() - {WEIGHT}:
+        if why == REPEATED and not screened.table.aside.keys() - {WEIGHT}:
             group = argument("group", names[0])
             warn(f"{line}; rows that share one may flatter an estimate, so give {group}")
         else:
-            note(f"{line} ({argument('keep', names[0])} keeps it)")
+            remedy = argument("use_dates", True) if why == DATE else argument("keep", names[0])
+            note(f"{line} ({remedy} keeps it)")
     if pooled := list(screened.common):
         note(f"{source}: in {listed(pooled)}, labels of only one or two rows are pooled, unnamed")
-    if screened.copies is not None:
-        copies, rows = len(screened.copies) - screened.copies.max() - 1, len(screened.copies)
-        note(f"{source}: {copies:,} of {rows:,} rows are copies; equal rows stay in one fold")
+    if (copies := screened.copies) is not None:
+        count = len(copies) - copies.max() - 1
+        note(f"{source}: {count:,} of {len(copies):,} rows are copies; equal rows stay in one fold")
     if screened.weight_unit != 1:
         note(f"{source}: the weights are scaled to a mean of 1")

@@ -32,8 +32,12 @@ DATE, IDENTIFIER, REPEATED = "a date", "a row number or an identifier", "an iden
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SERIAL = re.compile(r"(\D+)\d+")
-_ENTITIES = {"account", "applicant", "borrower", "client", "customer", "household", "member"}
-_ENTITIES |= {"patient", "person", "subject", "user"}
+_ENTITY = (
+    "(account|applicant|borrower|client|customer|household|member|patient|person|subject|user)"
+)
+_IDENTIFYING = re.compile(
+    rf"\b(id|uuid|key)$|^id |\b{_ENTITY} (no|nr|num|number|ref|code)$|^{_ENTITY}(id)?$"
+)
 
 
 def words_of(name: str) -> list[str]:
@@ -105,12 +109,7 @@ def _are_days(values: Floats) -> NDArray[np.bool_]:
 
 
 def _is_named_like_an_identifier(name: str) -> bool:
-    *before, last = words_of(name) or [""]
-    if last in ("id", "uuid", "key") or before[:1] == ["id"]:
-        return True
-    if last in ("no", "nr", "num", "number", "ref", "code"):
-        return bool(before) and before[-1] in _ENTITIES
-    return not before and last.removesuffix("id") in _ENTITIES
+    return bool(_IDENTIFYING.search(" ".join(words_of(name))))
 
 
 def _labels_identify(column: Column, classes: Ints) -> bool:

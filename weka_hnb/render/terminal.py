@@ -43,7 +43,7 @@ def to_text(document: Document, characters: int | None = None) -> str:
             blocks.append(between.join(map(_breakdown, section.breakdowns)))
         for table in section.tables:
             blocks.append(wrapped(table.title))
-            blocks += [_grid(part) for part in split_to_fit(table, width)]
+            blocks += [_grid(part, width) for part in split_to_fit(table, width)]
             blocks.append(wrapped(" ".join(table.notes)))
     return "\n\n".join(filter(None, blocks))
 
@@ -85,9 +85,12 @@ def _cell_text(cell: Entry, spread_width: int, marked: bool) -> str:
 def _widths(table: Grid, columns: list[list[str]]) -> list[int]:
     widths = [max(map(cell_len, texts)) for texts in columns]
     for heading, span in table.spans():
-        room = sum(widths[at] for at in span) + len(_GAP) * (len(span) - 1)
-        widths[span[0]] += max(0, cell_len(printable(heading)) - room)
+        widths[span[0]] += max(0, cell_len(printable(heading)) - _room_of(span, widths))
     return widths
+
+
+def _room_of(span: list[int], widths: list[int]) -> int:
+    return sum(widths[at] + len(_GAP) for at in span) - len(_GAP)
 
 
 def _padded(text: str, width: int, right: bool) -> str:
@@ -95,7 +98,7 @@ def _padded(text: str, width: int, right: bool) -> str:
     return padding + text if right else text + padding
 
 
-def _grid(table: Grid) -> str:
+def _grid(table: Grid, room: int) -> str:
     columns = _column_texts(table)
     widths = _widths(table, columns)
     padded = [
@@ -104,21 +107,13 @@ def _grid(table: Grid) -> str:
     ]
     header, *body = (_GAP.join(row) for row in zip(*padded, strict=True))
     # Prose may run past the edge of the terminal, but its rule should not.
-    rule = _GAP.join(
-        "-"
-        * (len(column.title) if column.kind == "prose" and column is table.columns[-1] else width)
-        for column, width in zip(table.columns, widths, strict=True)
-    )
+    rule = _GAP.join("-" * width for width in widths)[:room]
     lines = [header, rule, *body[: len(table.rows)]]
     if table.footer:
         lines += [rule, *body[len(table.rows) :]]
     if any(column.group for column in table.columns):
         headings = (
-            _padded(
-                printable(heading),
-                sum(widths[at] for at in span) + len(_GAP) * (len(span) - 1),
-                right=True,
-            )
+            _padded(printable(heading), _room_of(span, widths), right=True)
             for heading, span in table.spans()
         )
         lines.insert(0, _GAP.join(headings))
