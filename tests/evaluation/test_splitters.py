@@ -14,6 +14,7 @@ from weka_hnb.evaluation.splitters import (
     ByTime,
     FixedSplits,
     Stratified,
+    are_resampled,
     chosen_splitter,
 )
 from weka_hnb.table.table import Column, Table
@@ -66,27 +67,27 @@ def test_training_rows_are_all_that_came_before(times):
     for train, test in splits:
         assert train.tolist() == np.flatnonzero(values < values[test].min()).tolist()
     assert sum(map(len, splits[-1])) == 197
-    assert ByTime(5, "by").valid_test(splits) is None
+    assert not are_resampled(splits)
 
 
 @pytest.mark.parametrize(
     ("values", "expected", "test"),
     [
-        (["train", "Test", "TRAIN"], [([0, 2], [1])], None),
-        ([2, 1, 2], [([0, 2], [1]), ([1], [0, 2])], "corrected"),
-        ([-1, 0, -1], [([0, 2], [1])], None),
+        (["train", "Test", "TRAIN"], [([0, 2], [1])], False),
+        ([2, 1, 2], [([0, 2], [1]), ([1], [0, 2])], True),
+        ([-1, 0, -1], [([0, 2], [1])], False),
     ],
 )
 def test_given_splits(values, expected, test):
     splitter = in_column(table := table_with(values))
     splits = splitter.splits(table, 1)
-    assert (listed(splits), splitter.valid_test(splits)) == (expected, test)
+    assert (listed(splits), are_resampled(splits)) == (expected, test)
 
 
 @pytest.mark.parametrize(
     ("splitter", "values", "message"),
     [
-        (in_column, ["train", "valid", "test"], "holds test, train, valid"),
+        (in_column, ["train", "valid", "test"], "holds 'test', 'train'.*'valid'"),
         (in_column, ["train", "train"], "must hold train and test"),
         (in_column, [0.5, 1], "must hold train and test"),
         (in_column, [1, np.nan, 2], "empty in 1 rows"),
@@ -109,18 +110,18 @@ def test_one_column_splits():
 @pytest.mark.parametrize(
     ("folds", "group", "test"),
     [
-        (KFold(3, shuffle=True), None, "corrected"),
-        (ShuffleSplit(3, train_size=0.5, test_size=0.2), None, "corrected"),
-        (GroupKFold(3), "by", "corrected"),
-        (TimeSeriesSplit(3, max_train_size=5), None, None),
-        ([([5, 1], [2])], None, None),
+        (KFold(3, shuffle=True), None, True),
+        (ShuffleSplit(3, train_size=0.5, test_size=0.2), None, True),
+        (GroupKFold(3), "by", True),
+        (TimeSeriesSplit(3, max_train_size=5), None, False),
+        ([([5, 1], [2])], None, False),
     ],
 )
 def test_folds_from_elsewhere_repeat_and_know_their_test(folds, group, test):
     table = table_with(np.arange(30) // 3)
     first, second = (FixedSplits.of(folds, table, 1, group) for _ in range(2))
     assert listed(first.runs[0]) == listed(second.runs[0])
-    assert first.valid_test(first.runs[0]) == test
+    assert are_resampled(first.runs[0]) == test
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_a_named_classic_learner_fails_at_once_without_the_jar(tmp_path):
         (BAD / "truncated_row.arff", "hnb", {}, "line 22"),
         (BAD / "numeric_class.arff", "hnb", {}, "class_name="),
         ("monks-1", "hnb", {"folds": 433}, "432 rows are too few"),
-        ("monks-1", "hnb", {"folds": 1}, "folds= must be at least 2"),
+        ("monks-1", "hnb", {"folds": 1}, "folds= must be a whole number, at least 2"),
         ("monks-1", "hnb", {"class_name": "a7"}, "a7"),
         ("monks-1", "hnb", {"metric": "f2"}, "f2"),
         ("monks-1", "hnb", {"baseline": "nb"}, "nb"),

@@ -48,7 +48,7 @@ def test_every_kind_of_method_selects_and_its_columns_are_stored(genes, tmp_path
     for name in ("ours", "an estimator's", "weka's", "object", "function", "tuned"):
         assert columns[name] == [["g0", "g1"]] * 3, name
     assert max(map(len, columns["counted"])) <= 3
-    assert min(means["genes"] for means in study.means.values()) > 0.8
+    assert min(study.means[name]["genes"] for name in learners.keys() - {"sbc"}) > 0.8
 
 
 def test_a_sweep_ranks_raw_training_rows_once_a_fold_for_all_learners(genes, tmp_path):

@@ -51,8 +51,7 @@ def test_a_jvm_that_the_user_started_is_shared(tmp_path):
         ("-Xmx8gb", "-Xmx8gb"),
         ("-Xmx8", "heap"),
         ("-Xmz8g", "-Xmz8g"),
-        ("Xmx8g", "no option"),
-        ('-Da="b', "quotation"),
+        ("Xmx8g", "Xmx8g"),
     ],
 )
 def test_a_mistyped_option_is_named(monkeypatch, options, cause):

@@ -14,6 +14,7 @@ import numpy as np
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
+from weka_hnb.table.matching import listed
 from weka_hnb.table.table import Column, Table
 
 # A month, quarter or week of a year, as in 2024-01, 2024Q1, 2024-W05, Mar-2020 or Q1 2020.
@@ -47,35 +48,21 @@ class Splitter(ABC):
     def splits(self, table: Table, seed: int) -> list[Split]:
         """The folds of one run, for a table in which every row has a class."""
 
-    def test_rows(self, table: Table, seed: int) -> list[Ints] | None:
-        """A quicker way to the test rows alone, where all other rows train."""
-        return None
-
     def repeats(self, table: Table) -> bool:
         """Whether another seed gives other folds."""
         return True
 
-    def valid_test(self, splits: Sequence[Split]) -> str | None:
-        """The t-test that holds for scores on these folds, if any does."""
-        return "corrected" if len(splits) > 1 else None
-
     def inner(self, folds: int) -> "Splitter":
         """How to split the training rows of a fold again, for tuning."""
-        return Stratified(folds)
+        return replace(self, folds=folds)
 
     @property
     def aside(self) -> dict[str, str]:
         """What a reader must put in ``Table.aside``."""
-        return {self.role: self.column} if self.role and self.column is not None else {}
+        return {self.role: self.column} if self.column else {}
 
     def _column(self, table: Table) -> Column:
-        column = table.aside.get(self.role) or table.column(self.column or "")
-        if column is table.target:
-            raise InputError(
-                f"{table.source}: {column.name!r} is the class, so it cannot also split the rows; "
-                f"name the class with {argument('class_name')}"
-            )
-        return column
+        return table.aside.get(self.role) or table.column(str(self.column))
 
     def require_rows(self, table: Table) -> None:
         if len(table) < self.folds:
@@ -89,15 +76,15 @@ class WekaFolds(Splitter):
     """The Experimenter's folds, with the rows in its order. Only this splitter starts Java."""
 
     def splits(self, table: Table, seed: int) -> list[Split]:
-        folds = self._dealer(table)
+        folds = _weka_dealer(table.target, self.folds)
         return list(map(Split, folds.train(seed), folds.test(seed)))
 
     def test_rows(self, table: Table, seed: int) -> list[Ints]:
-        return list(self._dealer(table).test(seed))
+        """A quicker way to the test rows alone."""
+        return list(_weka_dealer(table.target, self.folds).test(seed))
 
-    def _dealer(self, table: Table) -> Any:
-        self.require_rows(table)
-        return _weka_dealer(table.target, self.folds)
+    def inner(self, folds: int) -> Splitter:
+        return Stratified(folds)
 
 
 class Stratified(Splitter):
@@ -129,9 +116,6 @@ class ByGroup(Splitter):
     def repeats(self, table: Table) -> bool:
         return bool(self.groups(table).max() >= self.folds)
 
-    def inner(self, folds: int) -> Splitter:
-        return replace(self, folds=folds)
-
     def groups(self, table: Table) -> Ints:
         return np.unique(self._column(table).values, return_inverse=True)[1].astype(np.int64)
 
@@ -145,7 +129,12 @@ class ByTime(Splitter):
     role = "time"
 
     def splits(self, table: Table, seed: int) -> list[Split]:
-        times = self._times(table)
+        column = self._column(table)
+        if (times := times_of(column)) is None:
+            raise InputError(
+                f"{table.source}: {column.name!r} holds text that has no order in time, such as "
+                f"{column.labels[-1]!r}; write dates like 2024-03-31, or numbers"
+            )
         ordered = np.sort(times[~np.isnan(times)])
         if len(ordered) == 0 or ordered[0] == ordered[-1]:
             raise InputError(
@@ -161,21 +150,6 @@ class ByTime(Splitter):
 
     def repeats(self, table: Table) -> bool:
         return False
-
-    def valid_test(self, splits: Sequence[Split]) -> None:
-        """Periods are no random draws, and each training set holds the one before."""
-
-    def inner(self, folds: int) -> Splitter:
-        return replace(self, folds=folds)
-
-    def _times(self, table: Table) -> Floats:
-        column = self._column(table)
-        if (times := times_of(column)) is None:
-            raise InputError(
-                f"{table.source}: {column.name!r} holds text that has no order in time, such as "
-                f"{column.labels[-1]!r}; write dates like 2024-03-31, or numbers"
-            )
-        return times
 
 
 def times_of(column: Column) -> Floats | None:
@@ -232,8 +206,7 @@ class FixedSplits(Splitter):
             raise InputError(f"{about} is empty in {gaps:,} rows; give each its part of the split")
         values, parts = np.unique(column.values, return_inverse=True)
         names = [
-            column.labels[value].strip().casefold() if column.has_labels else f"{value:g}"
-            for value in values
+            column.labels[v].strip().casefold() if column.has_labels else f"{v:g}" for v in values
         ]
         sides = np.array([_SIDES.get(name, name) for name in names])
         if set(sides) == {"train", "test"}:
@@ -242,9 +215,8 @@ class FixedSplits(Splitter):
             column.has_labels or (column.kind == "numeric" and (values % 1 == 0).all())
         )
         if not are_folds or len(values) < 2:
-            shown = names if len(names) <= 5 else [*names[:5], "..."]
             raise InputError(
-                f"{about} holds {', '.join(shown)}; "
+                f"{about} holds {listed(names)}; "
                 "it must hold train and test, or the numbers of two or more folds"
             )
         folds = zip(names, _leave_each_out(parts), strict=True)
@@ -266,19 +238,19 @@ class FixedSplits(Splitter):
                     folds = copy.copy(folds)
                     folds.random_state = seed % 2**32
                 folds = folds.split(np.zeros((len(table), 1)), table.target.values, groups)
-            listed = tuple(Split(_rows(a, len(table)), _rows(b, len(table))) for a, b in folds)
+            splits = tuple(Split(_rows(a, len(table)), _rows(b, len(table))) for a, b in folds)
+            if not splits:
+                raise ValueError("it holds no pair")
         except (TypeError, ValueError) as error:
             raise InputError(
                 f"{about} must be a number, a splitter or pairs of row numbers ({error})"
             ) from None
-        if not listed:
-            raise InputError(f"{about} holds no pair of training and test rows")
-        for number, (train, test) in enumerate(listed, 1):
+        for number, (train, test) in enumerate(splits, 1):
             if np.isin(test, train).any():
                 raise InputError(f"{about}: fold {number} trains on rows that it tests")
             if groups is not None and np.isin(groups[test], groups[train]).any():
                 raise InputError(f"{about}: fold {number} has a group of {group!r} on both sides")
-        return cls(column=group, runs=(listed,))
+        return cls(column=group, runs=(splits,))
 
     def among(self, rows: Ints) -> "FixedSplits":
         """The same folds for a table of these rows alone, which are in rising order."""
@@ -297,14 +269,15 @@ class FixedSplits(Splitter):
     def repeats(self, table: Table) -> bool:
         return len(self.runs) > 1
 
-    def valid_test(self, splits: Sequence[Split]) -> str | None:
-        """As for resampling, unless the folds move forward through the rows or grow."""
-        moves_forward = all(train.max() < test.min() for train, test in splits)
-        grows = all(np.isin(one.train, later.train).all() for one, later in pairwise(splits))
-        return None if moves_forward or grows else "corrected"
-
     def inner(self, folds: int) -> Splitter:
         return Stratified(folds) if self.column is None else ByGroup(folds, self.column)
+
+
+def are_resampled(splits: Sequence[Split]) -> bool:
+    """Whether folds are like draws, as a t-test assumes: several, and not moving on or growing."""
+    moves_forward = all(train.max() < test.min() for train, test in splits)
+    grows = all(np.isin(one.train, later.train).all() for one, later in pairwise(splits))
+    return not (moves_forward or grows)
 
 
 def chosen_splitter(default: str, folds: int, group: str | None, time: str | None) -> Splitter:
@@ -342,8 +315,6 @@ def _rows(given: Iterable[int], n_rows: int) -> Ints:
     rows = np.asarray(given)
     if rows.dtype == bool and rows.shape == (n_rows,):
         return np.flatnonzero(rows)
-    if rows.ndim != 1 or rows.dtype.kind not in "iu" or not len(rows):
-        raise ValueError("each side of a pair is a list of whole numbers")
-    if rows.min() < 0 or rows.max() >= n_rows:
-        raise ValueError(f"the rows are numbered from 0 to {n_rows - 1}")
+    if rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n_rows:
+        raise ValueError(f"each side of a pair lists rows, numbered from 0 to {n_rows - 1}")
     return rows.astype(np.int64)

@@ -1,10 +1,10 @@
 """How a study prepares and splits its data."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.notices import argument
+from weka_hnb.core.errors import InputError
+from weka_hnb.core.notices import argument, checked
 
 Filters = Literal["equal-width", "mdl", "none"]
 _MOST_BINS = 1000
@@ -32,16 +32,12 @@ class Protocol:
     native: bool = False  # whether our equals stand in for Weka's MDL filter and evaluators
 
     def __post_init__(self) -> None:
-        for name, least in (("runs", 1), ("folds", 2), ("bins", 2)):
-            if getattr(self, name) < least:
-                raise InputError(f"{argument(name)} must be at least {least}")
-        if self.bins > _MOST_BINS:
-            raise InputError(f"{argument('bins')} must be at most {_MOST_BINS}")
+        checked("runs", self.runs, int, least=1)
+        checked("folds", self.folds, int, least=2)
+        checked("bins", self.bins, int, least=2, most=_MOST_BINS)
+        checked("filters", self.filters, Filters)
         if abs(self.seed) >= 2**62:
             raise InputError(f"{argument('seed')} must have at most 18 digits")
-        if self.filters not in get_args(Filters):
-            hint = suggest(self.filters, get_args(Filters))
-            raise InputError(f"unknown {argument('filters', self.filters)}; {hint}")
         # Only the papers' protocol may show test rows to a filter, and never to MDL, which reads
         # the class.
         if self.filters != "equal-width" or self.split != "weka":

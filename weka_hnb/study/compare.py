@@ -18,7 +18,7 @@ from weka_hnb.core.threads import cores
 from weka_hnb.evaluation.metrics import metric_of
 from weka_hnb.io.formats import Names, ReadOptions
 from weka_hnb.papers.catalogue import BUILTIN, balance_scale
-from weka_hnb.papers.presets import PAPERS
+from weka_hnb.papers.presets import PAPERS, Paper
 from weka_hnb.papers.protocol import Filters, Protocol
 from weka_hnb.study.adapters.native import Native
 from weka_hnb.study.adapters.shipping import Shipped
@@ -133,8 +133,7 @@ def compare(
     """
     if paper is not None and paper not in PAPERS:
         raise InputError(f"unknown paper {paper!r}; {suggest(paper, PAPERS)}")
-    if jobs is not None and jobs < 1:
-        raise InputError(f"{argument('jobs')} must be at least 1")
+    jobs = checked("jobs", jobs, int | None, least=1)
     if time_limit is not None and not 0 < time_limit <= threading.TIMEOUT_MAX:
         raise InputError(f"{argument('time_limit')} must be a number of seconds above 0")
     if save_predictions and out is None:
@@ -154,8 +153,9 @@ def compare(
     if any(names_tasks(entry) for _, entry in sources):
         if folds is not None or split != "weka" or class_name:
             raise InputError("an OpenML task brings its own class and folds; name neither")
-        sources, runs = _tasks(sources, runs)
-        split = "task"
+        sources = [(name, task) for name, entry in sources for task in tasks_of(entry)]
+        most = min(len(task.runs) for _, task in sources)
+        split, runs = "task", checked("runs", runs, int | None, 1, most) or most
     if filters is None and bins is not None and base.filters == "mdl":
         filters = "equal-width"
     protocol = replace(
@@ -166,9 +166,6 @@ def compare(
         filter_in_fold=filter_in_fold,
         **_given(runs=runs, folds=folds and int(folds), seed=seed, filters=filters, bins=bins),
     )
-    named = list(preset.learners) if preset and learners is None else learners
-    if native and preset:
-        named = _with_equals(named, preset.stand_ins)
     conditions = Conditions(
         protocol,
         protocol.bins if preset else bins,
@@ -177,7 +174,7 @@ def compare(
         ClassPath.of(classpath),
         trials,
     )
-    entrants = _entrants(named, conditions)
+    entrants = _entrants(learners, preset, conditions)
     _refuse_void(entrants, conditions, bins)
     if train_sizes is not None:
         entrants = [each.on_curve(share) for each in entrants for share in _shares(train_sizes)]
@@ -262,37 +259,6 @@ def _split(columns: dict[str, str], listed: Any, test_data: Any) -> tuple[str, s
     return "given" if way == "split_by" else way, column
 
 
-def _tasks(
-    sources: list[tuple[str | None, Any]], runs: int | None
-) -> tuple[list[tuple[str | None, Any]], int]:
-    """Each task by itself, and the number of runs: by default as many as all of them have."""
-    if not all(names_tasks(entry) for _, entry in sources):
-        raise InputError("OpenML tasks have their own folds; put other data in a study of its own")
-    tasks = [(name, task) for name, entry in sources for task in tasks_of(entry)]
-    if not tasks:
-        raise InputError(f"{sources[0][1]}: holds no task; check the number")
-    fewest = min((task for _, task in tasks), key=lambda task: len(task.runs))
-    if (runs or 0) > len(fewest.runs):
-        raise InputError(
-            f"openml:{fewest.number} has folds for {len(fewest.runs)} runs; "
-            f"lower {argument('runs')}"
-        )
-    return list({(n, t.number): (n, t) for n, t in tasks}.values()), len(
-        fewest.runs
-    ) if runs is None else runs
-
-
-def _with_equals(learners: Any, equals: Mapping[str, str]) -> Any:
-    """Ours in the place of those of Weka's that they equal under the paper's protocol."""
-
-    def ours(learner: Any) -> Any:
-        return equals.get(learner, learner) if isinstance(learner, str) else learner
-
-    if isinstance(learners, Mapping):
-        return {name: ours(learner) for name, learner in learners.items()}
-    return [ours(learner) for _, learner in _named(learners, "learner")]
-
-
 def _shares(sizes: str | Iterable[float]) -> list[float]:
     with suppress(TypeError, ValueError):
         shares = sorted(set(map(float, sizes.split(",") if isinstance(sizes, str) else sizes)))
@@ -323,15 +289,18 @@ def _named(given: Any, what: str) -> list[tuple[str | None, Any]]:
     return named
 
 
-def _entrants(learners: Any, conditions: Conditions) -> list[Entrant]:
+def _entrants(learners: Any, preset: Paper | None, conditions: Conditions) -> list[Entrant]:
+    usual = list(preset.learners if preset else _DEFAULT_LEARNERS)
     by_name: dict[str, Entrant] = {}
-    for name, learner in _named(_DEFAULT_LEARNERS if learners is None else learners, "learner"):
+    for name, learner in _named(usual if learners is None else learners, "learner"):
         if is_frame(learner):
             raise InputError("a table is not a learner; call compare(data, learners) in that order")
+        if preset and conditions.protocol.native and isinstance(learner, str):
+            learner = preset.stand_ins.get(learner, learner)
         try:
             found = entrants_of(learner, name, conditions)
         except JarMissing as error:
-            if learners is not None:
+            if preset or learners is not None:
                 raise
             _log.warning("going on without %s: %s", learner, error)
             continue

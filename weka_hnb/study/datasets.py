@@ -15,11 +15,11 @@ from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument
 from weka_hnb.evaluation.splitters import (
     ByGroup,
-    ByTime,
     FixedSplits,
     Split,
     Splitter,
     WekaFolds,
+    are_resampled,
     chosen_splitter,
 )
 from weka_hnb.io.formats import ReadOptions
@@ -32,7 +32,7 @@ from weka_hnb.study.adapters.method import numbers, sizes
 from weka_hnb.study.openml_tasks import OpenMLTask
 from weka_hnb.study.result import DatasetSummary
 from weka_hnb.table.frames import is_frame
-from weka_hnb.table.matching import match
+from weka_hnb.table.matching import listed, match
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Column, Table
 from weka_hnb.weka import filters
@@ -74,10 +74,8 @@ def load_datasets(
             name = given_name or stem
             # Folded, because the names become file names.
             earlier = found.setdefault(name.casefold(), (name, source))[1]
-            same_file = isinstance(source, Path) and isinstance(earlier, Path)
-            if earlier is not source and not (same_file and source.samefile(earlier)):
-                both = f"{earlier} and {source}" if same_file else "two data sets"
-                raise InputError(f"{both} would both be called {name!r}; rename one")
+            if earlier is not source and not (isinstance(source, Path) and source == earlier):
+                raise InputError(f"two data sets would both be called {name!r}; rename one")
     if protocol.split == "held-out" and len(found) > 1:
         raise InputError(
             f"{argument('test_data')} goes with one data set, not {len(found)}; name only one"
@@ -102,7 +100,7 @@ def _sources(entry: Any, data_dir: Path | None, frame_name: str) -> Iterator[tup
         yield str(entry), catalogue.sources()[str(entry)].locate(data_dir)
     elif Path(entry).is_dir():
         yield from ((_stem(path), path) for path in _files_in(Path(entry)))
-    elif Path(entry).suffix or len(Path(entry).parts) > 1:
+    elif Path(entry).stem != entry:
         raise InputError(f"{entry}: no such file or folder; check its name")
     else:
         hint = suggest(str(entry), [*catalogue.sources(), *BUILTIN], most=50)
@@ -119,8 +117,8 @@ def _files_in(folder: Path) -> list[Path]:
     if not files:
         raise InputError(f"{folder}: holds no data; give files that end in {', '.join(SUFFIXES)}")
     chosen = [path for path in files if ".arff" in path.name.lower()] or files
-    if passed_over := [path.name for path in files if path not in chosen]:
-        _log.info("%s: reading the ARFF files only, not %s", folder, ", ".join(passed_over))
+    if len(chosen) < len(files):
+        _log.info("%s: reading its ARFF files only", folder)
     return chosen
 
 
@@ -207,28 +205,22 @@ def _with_folds(
         splitter.require_rows(table)
         return summary
     splits, digest = splitter.splits(table, protocol.seed), hashlib.sha256()
-    used = np.zeros(len(table), bool)
     for side in (side for split in splits for side in split):
         digest.update(np.r_[len(side), side].astype("<i8").tobytes())
-        used[side] = True
     if protocol.split == "held-out":  # the summary's own hash is of the training file
         digest.update(_content_hash(table).encode())
-    if isinstance(splitter, ByTime) and not used.all():
+    if protocol.split == "time" and (untimed := table.aside["time"].gaps.sum()):
         _log.warning(
-            "%s: left out the rows with no %r (%d)", summary.name, splitter.column, (~used).sum()
+            "%s: left out the rows with no %r (%d)", summary.name, splitter.column, untimed
         )
-    is_resampled = splitter.valid_test(splits) is not None
     return replace(
-        summary, folds=len(splits), folds_hash=digest.hexdigest(), resampled=is_resampled
+        summary, folds=len(splits), folds_hash=digest.hexdigest(), resampled=are_resampled(splits)
     )
 
 
 def _test_table(source: Any, train: Screened, reading: ReadOptions) -> Table:
     """The columns of ``train`` in a test file or frame, read as they were there."""
     schema = Schema.fit(train.table, train.left_out)
-    if not (is_frame(source) or (isinstance(source, str | os.PathLike) and Path(source).exists())):
-        raise InputError(f"{source}: no such file; check {argument('test_data')}")
-
     from weka_hnb.io.new_rows import NewRows
 
     test = NewRows(source, schema, reading).table()
@@ -242,26 +234,15 @@ def _joined(train: Table, test: Table) -> Table:
 
     def joined(first: Column) -> Column:
         second = test.column(first.name)
-        if first.has_labels != second.has_labels and not second.gaps.all():
-            raise InputError(
-                f"{test.source}: column {first.name!r} is {second.kind}, but is {first.kind} in "
-                f"{train.source}; give it the same type"
-            )
         if not first.has_labels:
-            return replace(
-                first, values=np.r_[first.values, np.where(second.gaps, np.nan, second.values)]
-            )
+            return replace(first, values=np.r_[first.values, second.values])
         places = np.array([*match(second.labels, first.labels), GAP], np.int32)
-        codes = np.where(second.gaps, GAP, second.values).astype(np.int32)
-        new = np.intersect1d(np.flatnonzero(places[:-1] == GAP), codes)
+        new = np.intersect1d(np.flatnonzero(places[:-1] == GAP), second.values)
         places[new] = len(first.labels) + np.arange(len(new))
         labels = (*first.labels, *(second.labels[place] for place in new))
-        if len(new):
-            shown = ", ".join(map(repr, labels[len(first.labels) :][:3]))
-            _log.warning(
-                "%s: %r has labels new to training, such as %s", test.source, first.name, shown
-            )
-        return replace(first, values=np.r_[first.values, places[codes]], labels=labels)
+        if new_labels := labels[len(first.labels) :]:
+            _log.warning("%s: %r has new labels: %s", test.source, first.name, listed(new_labels))
+        return replace(first, values=np.r_[first.values, places[second.values]], labels=labels)
 
     weights = None if train.weights is None else np.r_[train.weights, np.ones(len(test))]
     return replace(train, columns=tuple(map(joined, train.columns)), weights=weights)

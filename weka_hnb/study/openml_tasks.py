@@ -16,7 +16,6 @@ _NAMES = ("openml:", "openml-suite:")
 
 @dataclass(frozen=True, eq=False)
 class OpenMLTask:
-    number: int
     name: str
     frame: Any
     class_name: str
@@ -27,7 +26,9 @@ def names_tasks(entry: Any) -> bool:
     return isinstance(entry, str) and entry.startswith(_NAMES)
 
 
-def tasks_of(entry: str) -> list[OpenMLTask]:
+def tasks_of(entry: Any) -> list[OpenMLTask]:
+    if not names_tasks(entry):
+        raise InputError("OpenML tasks have their own folds; put other data in a study of its own")
     kind, _, number = entry.partition(":")
     if not re.fullmatch(r"[0-9]{1,12}", number):
         raise InputError(f"{entry}: write it with a number, as in openml:1882 or openml-suite:99")
@@ -39,7 +40,9 @@ def tasks_of(entry: str) -> list[OpenMLTask]:
         return [_task(openml, int(number))]
     with _explained(entry, "OpenML caches tasks but no suite, so name each task, as in openml:3"):
         numbers = openml.study.get_suite(int(number)).tasks
-    return [_task(openml, each) for each in numbers or ()]
+        if not numbers:
+            raise ValueError("the suite is empty")
+    return [_task(openml, each) for each in dict.fromkeys(numbers)]
 
 
 def _task(openml: Any, number: int) -> OpenMLTask:
@@ -57,7 +60,7 @@ def _task(openml: Any, number: int) -> OpenMLTask:
         runs = tuple(
             tuple(_split(task, run, fold) for fold in range(folds)) for run in range(repeats)
         )
-    return OpenMLTask(number, f"{dataset.name}-{number}", frame, task.target_name, runs)
+    return OpenMLTask(f"{dataset.name}-{number}", frame, task.target_name, runs)
 
 
 def _split(task: Any, run: int, fold: int) -> Split:
@@ -79,5 +82,5 @@ def _explained(entry: str, if_offline: str) -> Iterator[None]:
             f"{entry}: {openml.config.server} cannot be reached; {if_offline}"
         ) from None
     except (openml.exceptions.PyOpenMLError, OSError, ValueError, NotImplementedError) as error:
-        said = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+        said = str(error).strip().partition("\n")[0][:200]
         raise InputError(f"{entry}: OpenML gave no task ({said}); check the number") from None

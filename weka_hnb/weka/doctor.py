@@ -13,39 +13,34 @@ from weka_hnb.weka import jars, jvm, libraries
 def examine() -> tuple[dict[str, str], bool]:
     """A finding for each subject, and whether a study can run."""
     findings = {"weka_hnb": __version__, "Python": f"{platform.python_version()}, {sys.executable}"}
-    subject, can_run = "Weka", False
-    try:
-        findings[subject] = f"{jars.bundled_version()}, {jars.weka_jars()[0]}"
-        subject = "Java"
-        findings[subject] = ", ".join(map(jvm.java_property, ("java.version", "java.home")))
-        can_run = True
-    except InputError as error:
-        findings[subject] = f"missing: {error}"
-    findings |= {
-        "classic Weka": _classic(),
-        "add-ons": _add_ons(),
-        "packages": _packages(),
-        "Dask": _dask(),
-        "cache": str(cache_folder()),
-    }
-    return findings, can_run
+    looks = {"Weka": _weka, "Java": _java, "classic Weka": _classic, "add-ons": _add_ons}
+    for subject, look in (looks | {"packages": _packages, "Dask": _dask}).items():
+        try:
+            findings[subject] = look()
+        except InputError as error:
+            findings[subject] = f"missing: {error}"
+    return findings | {"cache": str(cache_folder())}, not findings["Java"].startswith("missing")
+
+
+def _weka() -> str:
+    return f"{jars.bundled_version()}, {jars.weka_jars()[0]}"
+
+
+def _java() -> str:
+    return ", ".join(map(jvm.java_property, ("java.version", "java.home")))
 
 
 def _classic() -> str:
-    try:
-        jar = jars.CLASSIC.local()
-    except InputError as error:
-        return f"missing: {error}"
-    if jar is None:
-        when = "fetched when AODE, NBTree or HNB is first used"
-        return f"missing: {when}; offline, {jars.CLASSIC.remedy}"
-    return f"{jars.CLASSIC.version}, {jar}"
+    if jar := jars.CLASSIC.local():
+        return f"{jars.CLASSIC.version}, {jar}"
+    return (
+        f"missing: fetched when AODE, NBTree or HNB is first used; offline, {jars.CLASSIC.remedy}"
+    )
 
 
 def _add_ons() -> str:
-    if absent := [jar.name for jar in jars.ADD_ONS if not jar.local()]:
-        return f"missing: {', '.join(absent)}; fetched into the cache when the Explorer opens"
-    return ", ".join(jar.name for jar in jars.ADD_ONS)
+    at_hand = ", ".join(jar.name for jar in jars.add_ons(fetch=False))
+    return at_hand or "missing: fetched into the cache when the Explorer opens"
 
 
 def _packages() -> str:

@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
@@ -17,7 +17,6 @@ from weka_hnb.table.limits import MOST_EXPANDED_BYTES, MOST_LINE_CHARACTERS
 from weka_hnb.table.table import Column, Kind, Table
 from weka_hnb.weka.jvm import WekaError, interruptible, java_class, translated
 
-_LINE_END = re.compile(rb"[\r\n]")
 _RELATION = re.compile(r"^[ \t]*@relation(.*)", re.IGNORECASE | re.MULTILINE)
 _HEAD_CHARACTERS = 1_000_000
 # What to do about each complaint of the loader, found by a phrase in it.
@@ -38,12 +37,11 @@ def to_java(table: Table, edition: Any, with_classes: bool = True) -> Any:
     columns = (*table.attributes, table.target)
     values = np.empty((len(columns), len(table)))
     for cells, column in zip(values, columns, strict=True):
-        cells[:] = column.values
-        if column.has_labels:
-            cells[column.gaps] = np.nan
+        cells[:] = np.where(column.gaps, np.nan, column.values)
     if not with_classes:
         values[-1] = np.nan
-    labels = [_declared(column) for column in columns]
+    # Weka's learners need a label, even of a column that has only gaps.
+    labels = [(each.labels or ("?",)) if each.has_labels else () for each in columns]
     weights = np.ones(len(table)) if table.weights is None else table.weights
     return edition.table(
         JArray(JString)([column.name for column in columns]),
@@ -52,12 +50,6 @@ def to_java(table: Table, edition: Any, with_classes: bool = True) -> Any:
         JArray(JDouble)(values.ravel()),
         JArray(JDouble)(np.ascontiguousarray(weights, np.float64)),
     )
-
-
-def _declared(column: Column) -> Sequence[str]:
-    if not column.has_labels:
-        return ()
-    return column.labels if len(column.labels) else ("?",)  # Weka's learners need one
 
 
 def from_java(fetched: Any) -> tuple[list[Column], Floats]:
@@ -78,21 +70,23 @@ def from_java(fetched: Any) -> tuple[list[Column], Floats]:
 class Folds:
     """The Experimenter's folds as row numbers, in Weka's order, on which some learners depend."""
 
+    @translated()
     def __init__(self, classes: Ints, n_classes: int, folds: int) -> None:
-        with translated():
-            from jpype import JArray, JInt
-
-            coded = JArray(JInt)(classes.astype(np.int32))
-            self._folds = java_class("wekahnb.bridge.Folds")(coded, n_classes, folds)
-            self._test_ends = np.cumsum(self._folds.testSizes())[:-1]
+        self._folds = java_class("wekahnb.bridge.Folds")(java_ints(classes), n_classes, folds)
+        self._test_ends = np.cumsum(self._folds.testSizes())[:-1]
 
     def test(self, seed: int) -> list[Ints]:
-        with translated():
-            return np.split(np.array(self._folds.test(seed), np.int64), self._test_ends)
+        return np.split(np.array(self._folds.test(seed), np.int64), self._test_ends)
 
+    @translated()
     def train(self, seed: int) -> list[Ints]:
-        with translated():
-            return [np.array(rows, np.int64) for rows in self._folds.train(seed)]
+        return [np.array(rows, np.int64) for rows in self._folds.train(seed)]
+
+
+def java_ints(numbers: Ints) -> Any:
+    from jpype import JArray, JInt
+
+    return JArray(JInt)(numbers.astype(np.int32))
 
 
 def load_arff(path: Path, encoding: str | None = None) -> Table:
@@ -125,24 +119,21 @@ def _text(path: Path, encoding: str | None) -> str:
 
 def _content(path: Path) -> bytes:
     """Measured before it is held, so that a file past the limits takes no memory."""
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        size = open_line = 0
-        # A line past the limit cannot lie within one block.
-        while block := file.read(MOST_LINE_CHARACTERS):
+    opened = partial(gzip.open if path.suffix.lower() == ".gz" else open, path)
+    with opened("rt", encoding="latin-1") as text:
+        size = 0
+        while block := text.read(MOST_LINE_CHARACTERS) + text.readline(MOST_LINE_CHARACTERS + 1):
             size += len(block)
-            first_end = _LINE_END.search(block)
-            open_line += first_end.start() if first_end else len(block)
-            if open_line > MOST_LINE_CHARACTERS:
+            # Only the last line can be longer than what was read first.
+            if len(block.removesuffix("\n").rpartition("\n")[2]) > MOST_LINE_CHARACTERS:
                 raise InputError(
                     f"{path}: a line is longer than the limit of {MOST_LINE_CHARACTERS:,} "
                     "characters; check that it is an ARFF file, with a line for each row"
                 )
-            if first_end:
-                open_line = len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
             if size > MOST_EXPANDED_BYTES:
                 raise _too_large(path)
-        file.seek(0)
-        return file.read()
+    with opened("rb") as file:
+        return bytes(file.read())
 
 
 def _too_large(source: object) -> InputError:

@@ -3,11 +3,10 @@
 import atexit
 import os
 import re
-import shlex
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -62,15 +61,9 @@ def _users_options() -> list[str]:
     settings = [name for name in (_SETTING, *_JAVAS_OWN_SETTINGS) if os.environ.get(name)]
     if not settings:
         return []
-    words = shlex.shlex(os.environ.get(_SETTING, ""), posix=True)
-    words.whitespace_split, words.quotes, words.escape, words.commenters = True, '"', "", ""
-    try:
-        options = list(words)
-    except ValueError:
-        raise InputError(f"{_SETTING} has a quotation mark that is not closed") from None
-    remedy = "correct it, as in -Xmx8g"
-    if stray := [option for option in options if not option.startswith("-")]:
-        raise InputError(f"{_SETTING} holds {stray[0]!r}, which is no option of Java's; {remedy}")
+    # Double quotes keep a space, and a backslash is part of a path.
+    words = re.findall(r'(?:"[^"]*"|\S)+', os.environ.get(_SETTING, ""))
+    options = [word.replace('"', "") for word in words]
     tried = subprocess.run(
         [java_command(), *options, "-cp", os.pathsep.join(map(str, weka_jars())), "-version"],
         stdin=subprocess.DEVNULL,
@@ -82,7 +75,7 @@ def _users_options() -> list[str]:
         noise = ("Picked up", "Error: Could not create", "Error: A fatal", "Error occurred during")
         lines = (tried.stdout + tried.stderr).splitlines()
         said = " ".join([line for line in lines if line and not line.startswith(noise)][:2])
-        raise InputError(f"Java refuses {' or '.join(settings)} ({said}); {remedy}")
+        raise InputError(f"Java refuses {' or '.join(settings)} ({said}); correct it, as in -Xmx8g")
     return options
 
 
@@ -94,16 +87,6 @@ def own_weka_home() -> Path:
 def expect_brief_work() -> None:
     """For a process whose JVM will only load, filter and split: it compiles less, and sooner."""
     _tuning.append("-XX:TieredStopAtLevel=1")
-
-
-def fault() -> str | None:
-    """Why no JVM could start here, as far as one can tell without starting it."""
-    try:
-        _home()
-        _users_options()
-    except InputError as error:
-        return str(error)
-    return None
 
 
 def start() -> None:
@@ -211,8 +194,7 @@ def interruptible(work: Callable[[], Returned]) -> Returned:
         except BaseException as error:
             outcome.set_exception(error)
 
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    while thread.is_alive() and not outcome.done():
-        thread.join(0.1)  # on Windows, only a wait with a timeout sees Ctrl-C
+    threading.Thread(target=run, daemon=True).start()
+    while not wait([outcome], 0.1).done:
+        pass  # on Windows, only a wait with a timeout sees Ctrl-C
     return outcome.result()

@@ -1,8 +1,6 @@
 """From a Weka command line to the code that runs it, or to the reason why none can."""
 
 import difflib
-import hashlib
-import logging
 import re
 from dataclasses import replace
 from functools import cache
@@ -37,9 +35,8 @@ def hint(name: str, classpath: Classes) -> str:
     packages, on_path = installed_packages(), ClassPath.of(classpath)
     own = {each for library in on_path for each in library.classes}
     if package := _known_packages().get(name):
-        how = "again" if package in packages else "with Weka's package manager, or switch it on"
-        advice = f"the package {package} holds it: install it {how}"
-    elif name.startswith(_OUR_PLUGIN) and "weka_hnb" not in packages:
+        advice = f"the package {package} holds it: install it with Weka's package manager"
+    elif name.startswith(_OUR_PLUGIN):
         advice = "our plugin's classifiers come with `weka-hnb plugin install`"
     elif "." in name and any(c.endswith(f".{name}") or name.endswith(f".{c}") for c in own):
         advice = f"{argument('classpath')} must name the folder that holds {name.partition('.')[0]}"
@@ -146,30 +143,25 @@ class _Search:
 
     def _in_classic(self, lacking: list[str]) -> Scheme:
         """The classes of one command line must all fit one Weka."""
+        old = lacking[0] if lacking else self._name
         try:
             has = CLASSIC.loaded().has
         except jars.JarMissing as error:
-            name = lacking[0] if lacking else self._name
-            other = "" if self._pinned or not lacking else f"; {hint(name, self._classpath)}"
+            other = "" if self._pinned else f"; {hint(old, self._classpath)}"
             raise jars.JarMissing(
-                f"{name} does not come with the bundled Weka, and {error}{other}"
+                f"{old} does not come with the bundled Weka, and {error}{other}"
             ) from None
         if unknown := [name for name in lacking if not has(name)]:
             raise self._unknown(unknown[0])
         for name, holder in self._holders.items():
-            if holder not in self._classpath:
-                if not has(name):
-                    old = lacking[0] if lacking else self._name
-                    remedy = hint(old, self._classpath)
-                    raise InputError(
-                        f"{old} needs Weka {CLASSIC.version}, which lacks {name}; {remedy}"
-                    )
-                self._holders[name] = None
-        for package in self._packages.values():
-            if package.fault and not package.classes:
-                logging.getLogger(__name__).warning(
-                    "%s is broken: %s", package.title, package.fault
+            if holder in self._classpath:
+                continue
+            if not has(name):
+                remedy = hint(old, self._classpath)
+                raise InputError(
+                    f"{old} needs Weka {CLASSIC.version}, which lacks {name}; {remedy}"
                 )
+            self._holders[name] = None
         edition = self._extended(CLASSIC)
         self._load(edition)
         return self._made(edition)
@@ -220,18 +212,13 @@ class _Search:
             if unfit[1] not in self._holders:
                 return self._unknown(unfit[1])
             return InputError(f"{self._name} cannot use {unfit[1]}: it is of another kind")
-        if thrown.kind in ("NoSuchMethodException", "IllegalAccessException"):
-            return InputError(f"{self._name} must be public, as must a constructor of no arguments")
-        if self._flags and not thrown.kind.endswith("Error"):
-            return InputError(f"{self._name} refuses {self._flags!r}: {thrown}")
-        return InputError(f"{self._name} cannot be made: {thrown}")
+        flags = f"refuses {self._flags!r}" if self._flags else "cannot be made"
+        return InputError(f"{self._name} {flags}: {thrown.kind}: {thrown}")
 
     def _origin(self, name: str, edition: Edition) -> str:
         if (holder := self._holders[name]) is None:
             return f"Weka {edition.version}"
-        first, *others = self._copies[holder]
-        digest = hashlib.sha256("".join([first, *others]).encode()).hexdigest() if others else first
-        return f"{holder.title} (SHA-256 {digest[:12]})"
+        return f"{holder.title} (SHA-256 {'+'.join(each[:12] for each in self._copies[holder])})"
 
     def _unknown(self, name: str) -> InputError:
         return InputError(

@@ -71,6 +71,7 @@ class Scheme:
     def added_code(self) -> tuple[str, ...]:
         return self.edition.added_code
 
+    @translated()
     def make(self) -> Any:
         return self.edition.loaded().make(self.class_name, self.options)
 
@@ -84,19 +85,18 @@ def split_options(flags: str) -> tuple[str, ...]:
 class StockTrial:
     """One fit and one prediction. The rows cross to Java beforehand, so that timing is fair."""
 
+    @translated()
     def __init__(self, scheme: Scheme, train: Table, test: Table) -> None:
-        with translated():
-            self._edition = scheme.edition.loaded()
-            self._classifier = scheme.make()
-            self._train = to_java(train, self._edition)
-            self._test = to_java(test, self._edition, with_classes=False)
-        self._n_classes = len(train.target.labels)
+        self._edition, self._classifier = scheme.edition.loaded(), scheme.make()
+        self._train = to_java(train, self._edition)
+        self._test = to_java(test, self._edition, with_classes=False)
+        self._n_rows = len(test)
 
+    @translated()
     def fit(self) -> None:
-        with translated():
-            self._edition.fit(self._classifier, self._train)
+        self._edition.fit(self._classifier, self._train)
 
+    @translated()
     def predict(self) -> Floats:
-        with translated():
-            flat = self._edition.predict(self._classifier, self._test)
-        return np.array(flat).reshape(-1, self._n_classes)
+        flat = self._edition.predict(self._classifier, self._test)
+        return np.array(flat).reshape(self._n_rows, -1)

@@ -14,6 +14,7 @@ from weka_hnb.learners.folds import FoldFitter, NarrowFolds, fold_fitter
 from weka_hnb.learners.learner import SELECTION, BayesLearner, Learner
 from weka_hnb.learners.tan import TANLearner
 from weka_hnb.learners.training import fit_model
+from weka_hnb.papers.catalogue import BUILTIN
 from weka_hnb.scoring.fitted import Fitted
 from weka_hnb.study.adapters.method import (
     Fold,
@@ -52,8 +53,6 @@ class Native(Method):
         fingerprint = repr((learner.name, sorted(options.items())))
         if _has_directions(learner):
             fingerprint += " towards the last label by its text"
-        if learner.name == "tuned-hnb" or options.get("weights") == "learned":
-            fingerprint += " by SciPy's L-BFGS"
         return cls(
             shipped,
             fingerprint if learner.is_built_in else shipped.fingerprint,
@@ -152,20 +151,18 @@ def _load_kernels(learner: Learner, for_plain_folds: bool) -> None:
 
     if not learner.is_built_in:
         learner = TANLearner()  # the user's code runs only under the time limit
-    rows = np.arange(240, dtype=np.int32)
-    a, b, c = rows % 2, rows % 3, rows // 120
-    cells = {"a": a, "b": b, "c": c, "class": (a + c + (rows % 7 == 0)) % 2}
-    columns = (Column(name, "nominal", v, tuple("xyz")[: v.max() + 1]) for name, v in cells.items())
-    table, trials = Table("a sample", tuple(columns)), []
+    table = BUILTIN["monks-1"]()
     with suppress(InputError):  # such as a max_table_mb that not even this sample fits in
+        trials: list[Trial] = []
         if isinstance(learner, BayesLearner):
-            table = table if for_plain_folds else replace(table, weights=np.full(len(rows), 2.0))
+            table = table if for_plain_folds else replace(table, weights=np.full(len(table), 2.0))
             folds = [Fold(1, 1, 1, np.arange(3), None)]
             trials += [trial for _, trial in _shared_trials(learner, table, folds)]
         else:
             learner = type(learner)()  # its options may name columns
         if not for_plain_folds:
-            table = replace(table, columns=(Column("x", "numeric", rows / 7), *table.columns))
+            measure = Column("x", "numeric", np.arange(len(table)) / 7)
+            table = replace(table, columns=(measure, *table.columns))
             trials.append(_OwnEncoding(learner, table, table))
         for trial in trials:
             trial.fit()

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import json
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +11,6 @@ from typing import Any, get_args
 import numpy as np
 from sklearn.base import clone, is_regressor
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from weka_hnb.core.arrays import Floats, probabilities
 from weka_hnb.core.errors import InputError
@@ -88,7 +88,7 @@ class _Trial:
         declared, classes = np.arange(len(test.target.labels)), train.target.values.astype(np.int64)
         # Most classifiers want classes with no numbers skipped.
         self._present, self._classes = np.unique(classes, return_inverse=True)
-        last = _last(estimator)
+        last, _ = _last(estimator)
         if (key := _fit_argument(estimator, "classes")) or isinstance(last, Classifier):
             # Directions speak of the last class, which must not depend on the declared order.
             has_directions = isinstance(last, Classifier) and getattr(last, "monotone", None)
@@ -123,7 +123,7 @@ class _Trial:
                     receiver.set_params(min_categories=sizes(train))
         header = train.take(np.arange(0)).attributes
         for part in _ours(self.estimator):
-            classes = np.arange(len(self._present)) if part is _last(self.estimator) else None
+            classes = np.arange(len(self._present)) if part is _last(self.estimator)[0] else None
             codes = CodesOf(header, part not in receivers, classes, part.categorical_features)
             part.set_params(categorical_features=codes)
         return arrays
@@ -199,15 +199,14 @@ def _steps(estimator: Any) -> list[tuple[str, Any]]:
     return [(name, step) for name, step in steps if step not in (None, "passthrough")]
 
 
-def _is_search(estimator: Any) -> bool:
-    return hasattr(estimator, "refit") and hasattr(estimator, "estimator")
-
-
-def _last(estimator: Any) -> Any:
-    """The classifier at the end of any pipelines and searches."""
-    if _is_search(estimator):
-        return _last(estimator.estimator)
-    return _last(steps[-1][1]) if (steps := _steps(estimator)) else estimator
+def _last(estimator: Any, prefix: str = "") -> tuple[Any, str]:
+    """The classifier at the end of any pipelines and searches, and what its keywords begin with."""
+    if hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
+        return _last(estimator.estimator, prefix)
+    if steps := _steps(estimator):
+        name, step = steps[-1]
+        return _last(step, f"{prefix}{name}__")
+    return estimator, prefix
 
 
 def _receivers(estimator: Any) -> Iterator[Any]:
@@ -221,15 +220,9 @@ def _receivers(estimator: Any) -> Iterator[Any]:
 
 def _fit_argument(estimator: Any, name: str) -> str | None:
     """The keyword by which ``fit`` hands this on to the classifier, if that takes it."""
-    if _is_search(estimator):
-        return _fit_argument(estimator.estimator, name)
-    if steps := _steps(estimator):
-        inner = _fit_argument(steps[-1][1], name)
-        return inner and f"{steps[-1][0]}__{inner}"
-    if not has_fit_parameter(estimator, name):
-        return None
+    last, prefix = _last(estimator)
     # The first two are the rows and their classes, whatever they are called.
-    return None if name in list(inspect.signature(estimator.fit).parameters)[:2] else name
+    return prefix + name if name in list(inspect.signature(last.fit).parameters)[2:] else None
 
 
 def _ours(estimator: Any) -> list[Any]:
@@ -251,9 +244,8 @@ def _chosen(estimator: Any) -> dict[str, Any]:
     """What a search found, as JSON values."""
     if steps := _steps(estimator):
         return _chosen(steps[-1][1])
-    found = getattr(estimator, "best_params_", {})
-    plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in found.items()}
-    return {
-        key: value if isinstance(value, str | int | float | None) else repr(value)
-        for key, value in plain.items()
-    }
+    return json.loads(json.dumps(getattr(estimator, "best_params_", {}), default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else repr(value)

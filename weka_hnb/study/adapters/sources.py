@@ -5,7 +5,7 @@ import hashlib
 import importlib.util
 import sys
 from collections.abc import Iterable, Iterator
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import all_suffixes
 from pathlib import Path
 
 # A script's classes travel inside their pickle, and our own version is recorded elsewhere.
@@ -17,12 +17,8 @@ def source_hash(modules: Iterable[str]) -> str:
     modules = list(modules)
     files = list(own_modules(modules).values())
     for package in sorted({name.partition(".")[0] for name in modules} - _COVERED):
-        spec = _spec(package)
-        if spec and spec.origin and _is_installed(Path(spec.origin)):
-            origin = Path(spec.origin)
-            files += (
-                sorted(origin.parent.rglob("*.py")) if spec.submodule_search_locations else [origin]
-            )
+        if (file := _file_of(package)) and _is_installed(file):
+            files += sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
     digest = hashlib.sha256()
     for file in files:
         digest.update(hashlib.sha256(file.read_bytes()).digest())
@@ -39,11 +35,9 @@ def own_modules(modules: Iterable[str]) -> dict[str, Path]:
             continue
         seen.add(name)
         waiting.append(name.rpartition(".")[0])
-        spec = _spec(name)
-        if spec and spec.origin and spec.has_location and not _is_installed(Path(spec.origin)):
-            own[name] = Path(spec.origin)
-            if own[name].suffix == ".py":
-                waiting += _imports(own[name], spec.parent or "")
+        if (file := _file_of(name)) and not _is_installed(file):
+            own[name] = file
+            waiting += _imports(file, name if file.stem == "__init__" else name.rpartition(".")[0])
     return dict(sorted(own.items()))
 
 
@@ -51,28 +45,28 @@ def _is_installed(file: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
 
 
-def _spec(name: str) -> ModuleSpec | None:
+def _file_of(name: str) -> Path | None:
     """Finds a module without running it or its parents."""
-    parent, _, last = name.rpartition(".")
-    if not parent:
-        loaded = sys.modules.get(name)
-        return loaded.__spec__ if loaded else importlib.util.find_spec(name)
-    package = _spec(parent)
-    folders = list(package.submodule_search_locations or ()) if package else []
-    # By its last name, since the finder of a namespace package would import the parent.
-    found = PathFinder.find_spec(last, folders) if folders else None
-    if found and found.origin:
-        return importlib.util.spec_from_file_location(name, found.origin)
-    if found:
-        found = ModuleSpec(name, None, is_package=True)
-        found.submodule_search_locations = [str(Path(folder, last)) for folder in folders]
-    return found
+    top, *inner = name.split(".")
+    spec = sys.modules[top].__spec__ if top in sys.modules else importlib.util.find_spec(top)
+    if not spec:
+        return None
+    places = (
+        [spec.origin]
+        if not inner
+        else [
+            Path(folder, *inner).as_posix() + end
+            for folder in spec.submodule_search_locations or ()
+            for end in ("/__init__.py", *all_suffixes())
+        ]
+    )
+    return next(filter(Path.is_file, map(Path, filter(None, places))), None)
 
 
 def _imports(file: Path, package: str) -> Iterator[str]:
     try:
         tree = ast.parse(file.read_bytes())
-    except SyntaxError:
+    except (SyntaxError, ValueError):  # or it is compiled
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

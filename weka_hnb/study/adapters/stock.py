@@ -9,7 +9,6 @@ from weka_hnb.study.adapters.method import Method, Trial
 from weka_hnb.study.adapters.sources import source_hash
 from weka_hnb.table.table import Table
 from weka_hnb.weka import lookup, schemes
-from weka_hnb.weka.jvm import translated
 from weka_hnb.weka.libraries import Classes
 
 SHORT_NAMES = {
@@ -44,8 +43,7 @@ class Stock(Method):
         return cls(scheme, fingerprint)
 
     def warm_up(self) -> None:
-        with translated():
-            self.code.make()
+        self.code.make()
 
     def trial(self, train: Table, test: Table, seed: int) -> Trial:
         return schemes.StockTrial(self.code, train, test)

@@ -83,7 +83,12 @@ def _same(content: object) -> object:
 def _java_fault() -> str | None:
     from weka_hnb.weka import jvm
 
-    return jvm.fault()
+    try:
+        jvm.java_command()
+        jvm.java_options()
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def _run(study: str, version: str, task: "Task", table: "Table", jars: dict[str, bytes]) -> Any:

@@ -117,8 +117,9 @@ def _is_native(dataset: Dataset, protocol: Protocol) -> bool:
 
 
 def _run(dataset: Dataset, run: int, seed: int, ordered: bool) -> list[Fold]:
-    if not ordered and (tests := dataset.splitter.test_rows(dataset.table, seed)):
-        return [Fold(run, number, seed, test, None) for number, test in enumerate(tests, 1)]
+    if isinstance(dataset.splitter, WekaFolds) and not ordered:
+        tests = enumerate(dataset.splitter.test_rows(dataset.table, seed), 1)
+        return [Fold(run, number, seed, test, None) for number, test in tests]
     splits = enumerate(dataset.splitter.splits(dataset.table, seed), 1)
     return [Fold(run, number, seed, test, train) for number, (train, test) in splits]
 

@@ -23,8 +23,6 @@ from weka_hnb.study.store import Store
 
 _log = logging.getLogger(__name__)
 
-# Told the folds done, the folds to do in all, and the seconds left.
-OnProgress = Callable[[int, int, float], None]
 _TICK_SECONDS = 0.25
 _SECONDS_BETWEEN_LINES = 15
 
@@ -54,7 +52,7 @@ class Runner:
         threads, last_tick = ThreadPoolExecutor(self._pool.most_width), time.monotonic()
         running: dict[Future[list[FoldRow]], Backlog] = {}
         try:
-            with _progress() as on_progress:
+            with _progress(total) as on_progress:
                 while True:
                     # On a cluster, one task travels behind each that runs.
                     width = self._pool.width()
@@ -67,7 +65,7 @@ class Runner:
                         self._receive(running.pop(future), future)
                     if time.monotonic() - last_tick >= _TICK_SECONDS:
                         self._store.commit()
-                        on_progress(self._done, total, self._schedule.seconds_left() / width)
+                        on_progress(self._done, self._schedule.seconds_left() / width)
                         last_tick = time.monotonic()
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
@@ -141,28 +139,26 @@ class Runner:
 
 
 @contextmanager
-def _progress() -> Iterator[OnProgress]:
-    """On standard error: a bar on a terminal, and elsewhere an occasional line."""
-    due = 0.0
+def _progress(total: int) -> Iterator[Callable[[int, float], None]]:
+    """Is told the folds done and the seconds left: a bar on a terminal, or else a line at times."""
+    due, is_terminal = 0.0, sys.stderr.isatty()
 
-    def status(done: int, total: int, seconds_left: float) -> str:
-        return f"{done:,} of {total:,} folds, about {timedelta(seconds=round(seconds_left))} left"
-
-    def line(done: int, total: int, seconds_left: float) -> None:
+    def show(done: int, seconds_left: float) -> None:
         nonlocal due
-        if 0 < done < total and time.monotonic() >= due:
+        text = f"{done:,} of {total:,} folds, about {timedelta(seconds=round(seconds_left))} left"
+        if is_terminal:
+            bar.update(task, completed=done, description=text)
+        elif 0 < done < total and time.monotonic() >= due:
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
-            _log.info(status(done, total, seconds_left))
+            _log.info(text)
 
-    if not sys.stderr.isatty():
-        yield line
+    if not is_terminal:
+        yield show
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress
 
-    columns = (TimeElapsedColumn(), BarColumn(), TextColumn("{task.description}"))
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("starting", total=None)
-        yield lambda done, total, left: bar.update(
-            task, completed=done, total=total, description=status(done, total, left)
-        )
+    console = Console(stderr=True)
+    with Progress(BarColumn(), "{task.description}", console=console, transient=True) as bar:
+        task = bar.add_task("starting", total=total)
+        yield show

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from time import perf_counter
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,8 @@ _SUM_ROUNDING = 1e-4  # room for many classes in 32-bit floats
 
 # Each fold's work happens inside one of these, which holds it to the time limit.
 Limited = Callable[[], AbstractContextManager[object]]
+# What a learner made of one fold: its probabilities, and its own part of the fold's row.
+_Reply = tuple[Floats, FoldRow]
 
 
 class CellFailure(Exception):
@@ -70,18 +72,6 @@ class Selecting:
         return kept
 
 
-@dataclass
-class _Reply:
-    """What a learner made of one fold."""
-
-    probabilities: Floats
-    fit_seconds: float
-    predict_seconds: float
-    notes: dict[str, Any] = field(default_factory=dict)
-    n_train: int = 0
-    attributes_kept: int = 0
-
-
 @dataclass(frozen=True, eq=False)
 class Learning:
     methods: tuple[Method, ...]  # with more than one, each fold picks one on its inner folds
@@ -117,9 +107,8 @@ class Learning:
     def prior_instead(self, table: Table, reason: str) -> list[FoldRow]:
         """What each training fold's class prior scores, for folds on which the learner failed."""
         (fold,) = self.folds
-        train = table.take(fold.training_rows(len(table)))
-        reply = _timed(_Prior(train, len(fold.test)))
-        return self._outcomes(table, [replace(reply, n_train=len(train), notes={"failed": reason})])
+        probabilities, row = _reply(None, replace(table, columns=(table.target,)), fold)
+        return self._outcomes(table, [(probabilities, row | {"failed": reason})])
 
     def _metric(self) -> Metric:
         return METRICS[self.metric] if isinstance(self.metric, str) else self.metric.open()
@@ -132,13 +121,13 @@ class Learning:
         for row, inner in zip(scores, fold.inner, strict=True):
             filtered, classes = inner.filtered(table), table.target.values[inner.test]
             for at, method in enumerate(self.methods):
-                probabilities = _checked(_reply(method, filtered, inner).probabilities, method)
+                probabilities = _checked(_reply(method, filtered, inner)[0], method)
                 row[at] = metric.value(Predicted(probabilities, classes))
         totals = scores[~np.isnan(scores).any(axis=1)].sum(axis=0)
         return self.methods[totals.argmin() if metric.lower_is_better else totals.argmax()]
 
     def _outcomes(self, table: Table, replies: list[_Reply]) -> list[FoldRow]:
-        probabilities = np.concatenate([reply.probabilities for reply in replies])
+        probabilities = np.concatenate([own for own, _ in replies])
         _checked(probabilities, self.methods[0])
         tests = [fold.test for fold in self.folds]
         rows, ends = np.concatenate(tests), np.cumsum([len(test) for test in tests])
@@ -146,31 +135,20 @@ class Learning:
         wrong = np.flatnonzero(predicted != classes)
         mistakes = rows[wrong] * probabilities.shape[1] + predicted[wrong]
         by_fold = np.split(mistakes, wrong.searchsorted(ends[:-1]))
-        measured, own = Predicted(probabilities, classes, ends=ends), self._metric()
-        metrics = METRICS | {own.name: own}
+        measured, chief = Predicted(probabilities, classes, ends=ends), self._metric()
+        metrics = METRICS | {chief.name: chief}
         figures = {name: metric.value(measured).tolist() for name, metric in metrics.items()}
-        outcomes = []
-        for at, (fold, reply) in enumerate(zip(self.folds, replies, strict=True)):
+        for at, (fold, (own, row)) in enumerate(zip(self.folds, replies, strict=True)):
             place: FoldRow = {"run": fold.run, "fold": fold.number}
-            row = {
-                **place,
-                "n_train": reply.n_train,
-                "n_test": len(fold.test),
-                **{name: values[at] for name, values in figures.items()},
-                "fit_seconds": reply.fit_seconds,
-                "predict_seconds": reply.predict_seconds,
-                "attributes_kept": reply.attributes_kept,
-                "calibration_bins": _doubles(measured.calibration[at]),
-                "mistakes": _doubles(by_fold[at]),
-                **reply.notes,
-            }
+            row |= place | {name: values[at] for name, values in figures.items()}
+            row["n_test"], row["mistakes"] = len(fold.test), _doubles(by_fold[at])
+            row["calibration_bins"] = _doubles(measured.calibration[at])
             if "chosen" in row:
                 row["chosen"] = json.dumps(row["chosen"], ensure_ascii=False)
             if self.keep_predictions:
-                kept = {"rows": _doubles(fold.test), "probabilities": _doubles(reply.probabilities)}
+                kept = {"rows": _doubles(fold.test), "probabilities": _doubles(own)}
                 row["predictions"] = place | kept
-            outcomes.append(row)
-        return outcomes
+        return [row for _, row in replies]
 
 
 Task = Learning | Selecting
@@ -181,64 +159,63 @@ def _shared_replies(shared: SharedTrials, table: Table, limited: Limited) -> Ite
     began = perf_counter()
     trials = list(shared)
     counting = (perf_counter() - began) / sum(len(folds) for folds, _ in trials)
-    n_rows, width = len(table), len(table.columns) - 1
     for folds, trial in trials:
         with limited():
-            whole = _timed(trial)
-        seconds = counting + whole.fit_seconds / len(folds), whole.predict_seconds / len(folds)
-        end = 0
+            probabilities, row = _timed(trial, table, counting * len(folds), len(folds))
         for fold in folds:
-            first, end = end, end + len(fold.test)
-            n_train = n_rows - len(fold.test)
-            yield _Reply(whole.probabilities[first:end], *seconds, whole.notes, n_train, width)
+            own, probabilities = probabilities[: len(fold.test)], probabilities[len(fold.test) :]
+            yield own, row | {"n_train": len(table) - len(own)}
 
 
-def _reply(method: Method, table: Table, fold: Fold, seconds: float = 0) -> _Reply:
+def _reply(method: Method | None, table: Table, fold: Fold, seconds: float = 0) -> _Reply:
     """``table`` is filtered. The ``seconds`` of tuning and those of selecting count as fitting."""
-    notes: dict[str, Any] = {}
-    if method.selection:
+    row: FoldRow = {}
+    if method and method.selection:
         places, selecting_seconds = fold.kept[method.selection]
-        kept = list(map(table.columns.__getitem__, places))
-        table, seconds = replace(table, columns=(*kept, table.target)), seconds + selecting_seconds
-        notes["selected"] = table.names[:-1]
-    train, width = table.take(fold.training_rows(len(table))), len(table.columns) - 1
-    if width:
-        reply = _timed(method.trial(train, table.take(fold.test), fold.seed))
-    else:
-        reply = _timed(_Prior(train, len(fold.test)))
-    notes |= reply.notes
-    if method.chosen:
-        notes["chosen"] = notes.get("chosen", {}) | method.chosen
-    seconds += reply.fit_seconds
-    return _Reply(reply.probabilities, seconds, reply.predict_seconds, notes, len(train), width)
+        table = replace(table, columns=(*(table.columns[at] for at in places), table.target))
+        row["selected"], seconds = table.names[:-1], seconds + selecting_seconds
+    train, test = table.take(fold.training_rows(len(table))), table.take(fold.test)
+    trial = (
+        method.trial(train, test, fold.seed) if method and train.attributes else _Prior(train, test)
+    )
+    probabilities, timed = _timed(trial, table, seconds)
+    row |= timed | {"n_train": len(train)}
+    if method and method.chosen:
+        row["chosen"] = row.get("chosen", {}) | method.chosen
+    return probabilities, row
 
 
-@dataclass
-class _Prior:
+class _Prior(NamedTuple):
     """The trial of a learner that is left with no attribute."""
 
     train: Table
-    n_test: int
+    test: Table
 
     def fit(self) -> None:
-        target = self.train.target
-        self._counts = np.bincount(target.values, self.train.weights, len(target.labels)) + 1
+        pass
 
     def predict(self) -> Floats:
-        return np.tile(self._counts / self._counts.sum(), (self.n_test, 1))
+        target = self.train.target
+        counts = np.bincount(target.values, self.train.weights, len(target.labels)) + 1
+        return np.tile(counts / counts.sum(), (len(self.test), 1))
 
 
 def _doubles(values: Floats | Ints) -> bytes:
     return np.asarray(values, "<f8").tobytes()
 
 
-def _timed(trial: Trial) -> _Reply:
+def _timed(trial: Trial, table: Table, seconds: float, folds: int = 1) -> _Reply:
+    """``seconds`` went into the fit beforehand. The times are those of one of its ``folds``."""
     began = perf_counter()
     trial.fit()
     fitted = perf_counter()
     probabilities = trial.predict()
-    seconds = fitted - began, perf_counter() - fitted
-    return _Reply(probabilities, *seconds, getattr(trial, "notes", {}))
+    return probabilities, {
+        "predict_seconds": (perf_counter() - fitted) / folds,
+        "fit_seconds": (seconds + fitted - began) / folds,
+        "attributes_kept": len(table.attributes),
+        **getattr(trial, "notes", {}),
+    }
 
 
 def _checked(probabilities: Floats, method: Method) -> Floats:
