@@ -1,5 +1,6 @@
 """HTML: a self-contained page, or a notebook's cell. Every value but a plot's SVG is escaped."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 _PAGE_CHARACTERS = 145  # a window narrower than the page scrolls each table sideways
 # A sheet of A4 at the size of print that page.html sets, in a wide font.
 _SHEET_CHARACTERS, _SHEET_LINES = 112, 63
-_FIGURES_CHARACTERS = 55  # what a card's figures take of a line
 _ZOOMS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5)
 
 
@@ -60,9 +60,13 @@ def _zoom_for_a_sheet(section: Section) -> float:
 
 
 def _printed_lines(table: Grid, characters: float) -> float:
-    """Roughly: prose wraps in the room that the other columns leave, and each row has padding."""
-    lengths = (sum(len(cell.text) for cell in row[:2]) for row in table.rows)
-    return sum(1.15 + length // (characters - _FIGURES_CHARACTERS) for length in lengths)
+    prose = [at for at, column in enumerate(table.columns) if column.kind == "prose"]
+    for at, column in enumerate(table.columns):
+        texts = [*column.title.split(), *(cell.text for cell in table.cells(at))]
+        characters -= 2 if at in prose else 2 + max(map(len, texts))
+    width = max(1, int(characters / len(prose)))
+    wrapped = (max(len(textwrap.wrap(row[at].text, width)) for at in prose) for row in table.rows)
+    return sum(lines + 0.15 for lines in wrapped)  # with each row's padding
 
 
 def _largest_step(section: Section) -> float:
