@@ -26,6 +26,12 @@ def test_an_exclusive_or_is_found():
     assert list(Selector().fit(*exclusive_or(0)).get_support(indices=True)) == [70, 130]
 
 
+def test_a_pair_does_not_hide_the_columns_that_matter_alone():
+    X, y = exclusive_or(0, rows=250, width=1000)
+    X[:, :3] += 1.1 * y[:, None]
+    assert sorted(Selector(top=5).fit(X, y).kept_) == [0, 1, 2, 70, 130]
+
+
 def test_copied_rows_make_no_noise_look_good():
     X, y = noise(0, width=200)
     assert len(Selector().fit(X.repeat(3, axis=0), y.repeat(3)).kept_) == 1

@@ -12,10 +12,10 @@ from weka_hnb.core.compiled import Kernel
 from weka_hnb.core.threads import spread
 from weka_hnb.selection.coding import Coded, Codes
 from weka_hnb.selection.matrix import Matrix
+from weka_hnb.table.binning import mdl_splits
 
 _BLOCK_CELLS = 1 << 16
 _FEW_VALUES = 5  # each keeps a bin of its own
-_TINY = 1e-300
 
 
 def coded(matrix: Matrix, bins: int | None = None) -> Coded:
@@ -24,8 +24,6 @@ def coded(matrix: Matrix, bins: int | None = None) -> Coded:
     has_gaps = np.empty(matrix.width, np.bool_)
     classes = np.zeros(len(matrix), np.int64) if bins else matrix.classes
     has_labels, step = matrix.label_counts > 0, 1 + _BLOCK_CELLS // len(matrix)
-    counts = np.arange(len(matrix) + 1.0 if (matrix.weights == 1).all() else 0)
-    n_ln_n = counts * np.log(np.maximum(counts, 1))
 
     def cut(first: int) -> None:
         block = slice(first, first + step)
@@ -35,10 +33,13 @@ def coded(matrix: Matrix, bins: int | None = None) -> Coded:
         _sorted_levels(levels, gaps, values, to_sort, values[to_sort].argsort(axis=1))
         starts = np.append(0, (gaps + 1).cumsum())
         tallies = _tallies(levels, starts, classes, matrix.weights)
-        is_new = _even_cuts(tallies, starts, bins) if bins else _mdl_cuts(tallies, starts, n_ln_n)
-        is_used = tallies.any(axis=1)
-        is_new |= is_used & has_labels[block].repeat(gaps + 1)
-        is_new[starts[1:] - 1] = has_gaps[block] = is_used[starts[1:] - 1]
+        spans, is_used = np.column_stack([starts[:-1], starts[1:] - 1]), tallies.any(axis=1)
+        is_new = is_used & has_labels[block].repeat(gaps + 1)  # where a bin begins
+        if bins:
+            _cut_evenly(is_new, tallies[:, 0], spans, bins)
+        else:
+            is_new[mdl_splits(tallies, spans[~has_labels[block]], False) + 1] = True
+        is_new[spans[:, 1]] = has_gaps[block] = is_used[spans[:, 1]]
         _renumber(levels, starts, is_new.cumsum().astype(np.int32))
 
     spread(cut, range(0, matrix.width, step), 10 * codes.size)
@@ -96,67 +97,16 @@ def _renumber(levels: Codes, starts: Ints, numbers: NDArray[np.int32]) -> None:
 
 
 @Kernel
-def _even_cuts(tallies: Floats, starts: Ints, bins: int) -> NDArray[np.bool_]:
-    """Which levels begin a bin. Each goes to the bin in which the middle of its weight lies."""
-    is_new = np.zeros(len(tallies), np.bool_)
-    for j in range(len(starts) - 1):
-        weights = tallies[starts[j] : starts[j + 1] - 1, 0]
-        are_few, total = np.count_nonzero(weights) <= _FEW_VALUES, weights.sum()
+def _cut_evenly(is_new: NDArray[np.bool_], weights: Floats, spans: Ints, bins: int) -> None:
+    """Each level goes to the bin in which the middle of its weight lies."""
+    for first, end in spans:
+        are_few, total = (
+            np.count_nonzero(weights[first:end]) <= _FEW_VALUES,
+            weights[first:end].sum(),
+        )
         below, last = 0.0, -1
-        for level, weight in enumerate(weights):
-            if weight > 0:
-                place = int(bins * (below + weight / 2) / total)
-                is_new[starts[j] + level] = are_few or place > last
-                below, last = below + weight, place
-    return is_new
-
-
-@Kernel
-def _mdl_cuts(tallies: Floats, starts: Ints, n_ln_n: Floats) -> NDArray[np.bool_]:
-    """The same by Fayyad and Irani's rule, charging for a choice among the distinct values.
-
-    Entropies are summed in Weka's order, so that a tie between two splits falls the same way.
-    """
-    is_new, k = np.zeros(len(tallies), np.bool_), tallies.shape[1]
-    sides, best = np.empty((2, k + 1)), np.empty((2, k + 1))  # each class's weight, then their sum
-    spans = [(starts[j], starts[j + 1] - 1) for j in range(len(starts) - 1)]
-    while spans:
-        first, end = spans.pop()
-        sides[:] = 0.0
         for level in range(first, end):
-            for c in range(k):
-                sides[1, c] += tallies[level, c]
-                sides[1, k] += tallies[level, c]
-        total, before, least, split, candidates = sides[1, k], 0.0, np.inf, first, -1
-        for level in range(first, end):
-            weight = logs = 0.0
-            for c in range(k):
-                weight += tallies[level, c]
-            if weight == 0:
-                continue
-            for side in range(2):
-                for c in range(k + 1):
-                    n = sides[side, c]
-                    term = n_ln_n[np.uint32(n)] if len(n_ln_n) else n * np.log(max(n, _TINY))
-                    logs += term if c < k else -term
-            entropy, candidates = -logs / (total * np.log(2.0)), candidates + 1
-            if candidates == 0:  # with nothing on the left
-                before = least = entropy
-            elif entropy < least:
-                least, split = entropy, level
-                for c in range(k + 1):
-                    best[0, c], best[1, c] = sides[0, c], sides[1, c]
-            for c in range(k + 1):
-                moved = tallies[level, c] if c < k else weight
-                sides[0, c] += moved
-                sides[1, c] -= moved
-        if split > first:
-            present = (sides[0, :k] > 0).sum()
-            delta = np.log2(3.0**present - 2) - present * before
-            for side in range(2):
-                shares = best[side, :k][best[side, :k] > 0] / best[side, k]
-                delta -= len(shares) * (shares * np.log2(shares)).sum()
-            if before - least > (np.log2(candidates) + delta) / total:
-                is_new[split] = True
-                spans.extend([(first, split), (split, end)])
-    return is_new
+            if weights[level] > 0:
+                place = int(bins * (below + weights[level] / 2) / total)
+                is_new[level] |= are_few or place > last
+                below, last = below + weights[level], place

@@ -54,17 +54,19 @@ class Information:
         gains = self._xsc * np.log2(_left_out(self._xsc, prior) / _left_out(self._sc, prior))
         return self._columns.sums(gains.sum(axis=(0, 1))) / self._columns.total
 
-    def spared(self) -> Floats:
-        """Of the loss that holding rows out costs any X, the part that a copy of S escapes.
+    def handicap(self) -> Floats:
+        """Evens out what holding rows out costs, which is half a nat for each degree of freedom.
 
-        That loss is half a nat for each degree of freedom, and a copy leaves its cells empty.
-        A mere copy, or a constant, pays a whole bit more, and so comes last.
+        A copy of S pays for the cells that it leaves empty, and an S of unusually many values
+        costs no more than another. A mere copy, or a constant, pays a whole bit, and comes last.
         """
-        values, classes, _ = self._sc.shape
-        freedom = (self._columns.sizes - 1) * values * (classes - 1)
+        sizes, (values, classes, _) = self._columns.sizes, self._sc.shape
         copied = (self.shared() + _TINY) / (self._h(self._xsc.sum(axis=(0, 1))) + _TINY)
-        loss = freedom / (2 * np.log(2) * self._columns.total)
-        return copied * loss + (copied > _MERE_COPY)
+        usual = np.median(sizes)
+        freedom = copied * (sizes - 1) * values - (usual - 1) * max(0, values - usual)
+        return freedom * (classes - 1) / (2 * np.log(2) * self._columns.total) + (
+            copied > _MERE_COPY
+        )
 
 
 def _left_out(counts: Floats, prior: Floats) -> Floats:
@@ -93,8 +95,8 @@ def cmim(merits: Floats, relevance: Floats, news: Information, taken: int) -> Fl
 
 
 def held_out_cmim(merits: Floats, relevance: Floats, news: Information, taken: int) -> Floats:
-    """The least held-out I(X; C | S). A column may tell more beside the others than alone."""
-    return np.minimum(merits if taken > 1 else np.inf, news.held_out() - news.spared())
+    """The same on held-out rows."""
+    return np.minimum(merits, news.held_out() - news.handicap())
 
 
 def greedy(criterion: Criterion, matrix: Matrix) -> Ranking:

@@ -98,6 +98,7 @@ def _by_weka(evaluator: Any, matrix: Matrix) -> Ranking:
     places, found = evaluator.run(matrix.table(np.arange(matrix.width)))
     merits = np.zeros(matrix.width)
     merits[places] = 1 if found is None else found
-    if found is None:
-        return Ranking.of_subset(merits, places.tolist())
-    return Ranking(merits, places.tolist())
+    ranking = Ranking.of_subset(merits, places.tolist())
+    if found is not None and len(places) == matrix.width:
+        ranking.size = None
+    return ranking

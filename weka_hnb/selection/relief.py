@@ -31,6 +31,7 @@ def relieff(matrix: Matrix) -> Ranking:
     classes, n = matrix.classes, len(matrix)
     nearest = np.full((n, matrix.n_classes, _NEIGHBOURS), -1)
     nearest_distances = np.full(nearest.shape, np.inf)
+    farthest = nearest_distances.max(axis=2)
 
     def compare(first: int) -> None:
         """Those rows with all before them."""
@@ -40,7 +41,7 @@ def relieff(matrix: Matrix) -> Ranking:
             _add_distances(distances[at : at + _TILE_ROWS], first + at, values, from_gap, is_plain)
 
         spread(measure, range(0, len(distances), _TILE_ROWS), distances.size * len(values))
-        _keep_nearest(nearest, nearest_distances, distances, first, classes)
+        _keep_nearest(nearest, nearest_distances, farthest, distances, first, classes)
 
     for first in range(0, n, _BLOCK_ROWS):
         compare(first)
@@ -82,11 +83,8 @@ def _add_distances(
             for i in range(len(distances)):
                 row, own = first + i, values[j, first + i]
                 if by_four:
-                    second, third, fourth = (
-                        values[j + 1, row],
-                        values[j + 2, row],
-                        values[j + 3, row],
-                    )
+                    second, third = values[j + 1, row], values[j + 2, row]
+                    fourth = values[j + 3, row]
                     for r in others:
                         total = distances[i, r] + abs(own - values[j, r])
                         total += abs(second - values[j + 1, r])
@@ -103,13 +101,14 @@ def _add_distances(
 
 @Kernel
 def _keep_nearest(
-    nearest: Ints, nearest_distances: Floats, distances: Floats, first: int, classes: Ints
+    nearest: Ints,
+    nearest_distances: Floats,
+    farthest: Floats,
+    distances: Floats,
+    first: int,
+    classes: Ints,
 ) -> None:
     """Each row meets the others in their order. A nearer one replaces the first of the farthest."""
-    farthest = np.empty(nearest.shape[:2])
-    for row in range(len(farthest)):
-        for c in range(farthest.shape[1]):
-            farthest[row, c] = nearest_distances[row, c].max()
 
     def meet(row: int, other: int, distance: float) -> None:
         if distance < farthest[row, classes[other]]:

@@ -122,7 +122,7 @@ def mdl_cuts(values: Floats, classes: Ints, weights: Floats, order: Ints | None 
     """The cut points of Weka's supervised Discretize. ``order`` sorts the rows to be used."""
     order = values.argsort() if order is None else order
     distinct, tallies = _tallies(values, classes, weights, order)
-    return _midway(distinct, _mdl_splits.for_steps(4 * tallies.size)(tallies))
+    return _midway(distinct, _filters_splits(tallies))
 
 
 def _tallies(values: Floats, classes: Ints, weights: Floats, order: Ints) -> tuple[Floats, Floats]:
@@ -160,7 +160,7 @@ def _auto_splits(distinct: Floats, tallies: Floats) -> Ints:
     """
     if len(distinct) <= _FEW_VALUES or _are_codes(distinct, tallies):
         return np.arange(len(distinct) - 1)
-    splits = _mdl_splits.for_steps(4 * tallies.size)(tallies)
+    splits = _filters_splits(tallies)
     weights = tallies.sum(axis=1)
     below = weights.cumsum() / weights.sum()
     quintiles = _quantile_splits(weights, _QUINTILES)
@@ -185,12 +185,18 @@ def _are_codes(distinct: Floats, tallies: Floats) -> bool:
     return bool(freedom and differ and neighbours < _MOST_AUTOCORRELATION * chi_square)
 
 
+def _filters_splits(tallies: Floats) -> Ints:
+    return mdl_splits.for_steps(4 * tallies.size)(tallies, np.array([[0, len(tallies)]]), True)
+
+
 @Kernel
-def _mdl_splits(tallies: Floats) -> Ints:
+def mdl_splits(tallies: Floats, columns: Ints, among_rows: bool) -> Ints:
     """Fayyad and Irani's recursive splits, on the class weights of each distinct value.
 
     A span of weight N is split where the class entropy E falls most, if that gain is more than
     (log(N - 1) + log(3^k - 2) - (k E - k1 E1 - k2 E2)) / N, with k the classes present.
+    Each row of ``columns`` is a span of ``tallies``. Weka's filter charges for a choice
+    ``among_rows``, as here; its evaluators put the number of distinct values for the first N.
     """
 
     def n_log_n(n: float) -> float:
@@ -213,7 +219,7 @@ def _mdl_splits(tallies: Floats) -> Ints:
         return sums
 
     is_split = np.zeros(len(tallies), np.bool_)
-    spans = [(0, len(tallies))]
+    spans = [(first, end) for first, end in columns]
     while len(spans):
         first, end = spans.pop()
         whole = class_weights(first, end)
@@ -226,25 +232,27 @@ def _mdl_splits(tallies: Floats) -> Ints:
         if present < 2:
             continue
         before = coding_cost(whole) / present * total
-        least, split, left_weight = before, -1, 0.0
-        for value in range(first, end - 1):
-            both_sides = 0.0
+        least, split, left_weight, distinct = before, -1, 0.0, 0
+        for value in range(first, end):
+            both_sides, weight_before = 0.0, left_weight
             for c in range(len(whole)):
                 if tallies[value, c] > 0:
                     left[c] += tallies[value, c]
                     left_weight += tallies[value, c]
                     terms[c] = n_log_n(left[c]) + n_log_n(whole[c] - left[c])
                 both_sides += terms[c]
+            if left_weight == weight_before:
+                continue
+            distinct += 1
             remaining = n_log_n(left_weight) + n_log_n(total - left_weight) - both_sides
             if remaining < least - 1e-12 * total:
                 least, split = remaining, value
-        if split < 0:
+        if split < 0 or not tallies[split + 1 : end].any():
             continue
         sides = coding_cost(class_weights(first, split + 1))
         sides += coding_cost(class_weights(split + 1, end))
         labellings = present * math.log(3.0) + math.log1p(-2.0 * 3.0**-present)
-        # Weka charges for a choice among all rows but one. Here a weight of 2 is two rows.
-        candidates = max(total - 1, end - first - 1.0)
+        candidates = max(total * among_rows, distinct) - 1  # a weight of 2 is two rows
         if before - least > math.log(candidates) + labellings - (coding_cost(whole) - sides):
             is_split[split] = True
             spans.append((first, split + 1))
