@@ -16,7 +16,7 @@ from weka_hnb.learners.descent import minimise
 from weka_hnb.learners.estimates import mutual_information
 from weka_hnb.learners.hnb import HNBLearner, parent_weights
 from weka_hnb.learners.tuned_hnb import Objective, Penalty, TunedHNBLearner
-from weka_hnb.learners.tuned_views import Neighbours, View, draw_sample, looks_ordered
+from weka_hnb.learners.tuned_views import View, draw_sample, looks_ordered, neighbours
 from weka_hnb.scoring.mixtures import Mixtures
 from weka_hnb.table.codes import Rows, layout_of
 
@@ -27,7 +27,7 @@ each_view = pytest.mark.parametrize(("width", "class_strength"), [(0, None), (1.
 
 def view_of(rows, width, class_strength):
     counts = Counts.of(rows, pairs=True)
-    return View(counts, Neighbours.of(counts.layout, ORDERED, width), 3.0, class_strength)
+    return View(counts, neighbours(counts.layout, ORDERED, width), 3.0, class_strength)
 
 
 def predict(fitted, rows):
@@ -97,7 +97,7 @@ def test_held_out_terms_equal_real_refits(width, class_strength, gaps):
 def objective():
     rows = sample(3, 40, SIZES, gaps=0.2, weights=np.linspace(0.2, 3, 40))
     terms = np.random.default_rng(3).normal(size=(2, 2, 5, 3, 40)).astype(np.float32)
-    near = Neighbours.of(layout_of(rows.sizes), ORDERED, 2.0)
+    near = neighbours(layout_of(rows.sizes), ORDERED, 2.0)
     return Objective(terms, rows, np.log([0.5, 0.3, 0.2]), near, Penalty())
 
 

@@ -41,22 +41,14 @@ class Counts:
 
     def without(self, rows: Rows) -> "Counts":
         """These counts less some of the rows in them. Exact when the weights are whole."""
-        classes, singles = _count_classes(rows), _count_singles(self.layout, rows)
-        pairs = np.empty_like(self.pairs)
+        layout, pairs = self.layout, self.pairs.copy()
         if pairs.size:
-            _subtract_pairs(
-                pairs.ravel(),
-                self.pairs.ravel(),
-                rows.codes.T,
-                rows.classes,
-                rows.weights,
-                self.layout.offsets,
-                self.layout.starts,
-                rows.n_classes,
-            )
-        return replace(
-            self, classes=self.classes - classes, singles=self.singles - singles, pairs=pairs
-        )
+            values = np.where(rows.codes == GAP, GAP, rows.codes + layout.offsets[:-1])
+            arrays = np.ascontiguousarray(values), rows.classes, rows.weights
+            _subtract_pairs(pairs, *arrays, layout.offsets, layout.starts)
+        classes = self.classes - _count_classes(rows)
+        singles = self.singles - _count_singles(layout, rows)
+        return replace(self, classes=classes, singles=singles, pairs=pairs)
 
     def single(self, attribute: int) -> Floats:
         """A view of shape (values, classes)."""
@@ -115,36 +107,18 @@ def _add_singles(
 
 @Kernel
 def _subtract_pairs(
-    left: Floats,
-    pairs: Floats,
-    columns: Codes,
-    classes: Ints,
-    weights: Floats,
-    offsets: Ints,
-    starts: Ints,
-    k: int,
+    pairs: Floats, values: Ints, classes: Ints, weights: Floats, offsets: Ints, starts: Ints
 ) -> None:
-    """Copy each block and take the rows off it while it is still in the cache."""
-    m, n = columns.shape
-    places = np.empty((n, m), np.int32)
-    for j in range(m):
-        for r in range(n):
-            places[r, j] = (offsets[j] + columns[j, r]) * k if columns[j, r] >= 0 else -1
-    for i in range(m):
+    """Block by block, so that the one at hand stays in the cache."""
+    for i in range(values.shape[1]):
         size = offsets[i + 1] - offsets[i]
-        for cell in range(np.uint64(starts[i] * k), np.uint64(starts[i + 1] * k)):
-            left[cell] = pairs[cell]
-        for r in range(n):
-            if columns[i, r] >= 0:
-                row = (starts[i] + columns[i, r] * (offsets[-1] - size)) * k + classes[r]
-                weight = weights[r]
-                for j in range(i):
-                    if places[r, j] >= 0:
-                        left[np.uint64(row + places[r, j])] -= weight
-                row -= size * k
-                for j in range(np.uint64(i + 1), np.uint64(m)):
-                    if places[r, j] >= 0:
-                        left[np.uint64(row + places[r, j])] -= weight
+        for r in range(len(values)):
+            if values[r, i] >= 0:
+                row = starts[i] + (values[r, i] - offsets[i]) * (offsets[-1] - size)
+                actual, weight = np.uint64(classes[r]), weights[r]
+                for j in range(values.shape[1]):
+                    if j != i and values[r, j] >= 0:
+                        pairs[np.uint64(row + values[r, j] - size * (j > i)), actual] -= weight
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.counts import Counts
 from weka_hnb.scoring.shapes import Product
 from weka_hnb.scoring.terms import Lookups
-from weka_hnb.table.codes import Rows, layout_of
+from weka_hnb.table.codes import Layout, Rows, layout_of
 
 # Independent attributes come out within rounding of zero, on either side.
 ROUNDING = 1e-13
@@ -38,9 +38,7 @@ def log_prior(counts: Counts, pseudo: float = 1.0) -> Floats:
 def given_class(counts: Counts, pseudo: float | Floats = 1.0) -> Floats:
     """P(a_i | c), with ``pseudo``, or ``pseudo[i]``, added to each count. 1 is Laplace's."""
     layout = counts.layout
-    smoothed = counts.singles + (
-        pseudo if isinstance(pseudo, float) else pseudo[layout.owners, None]
-    )
+    smoothed = counts.singles + _by_value(counts, pseudo)
     return smoothed / layout.totals(smoothed)[layout.owners]
 
 
@@ -120,49 +118,19 @@ def overwrite_with_conditionals(
 ) -> Floats:
     """Turn ``counts.pairs`` into the table with ``weights[i, j]`` P(a_i | a_j, c) in i's block.
 
-    Writing over the counts halves the memory that a fit needs.
+    ``pseudo`` is one number, one for each attribute, or a table of single values. Writing over the
+    counts halves the memory that a fit needs.
     """
-    layout = counts.layout
-    _given_each_other(
-        counts.pairs.ravel(),
-        counts.margins.reshape(len(counts.margins), counts.singles.size),
-        weights,
-        np.full(len(layout), pseudo),
-        layout.offsets,
-        layout.starts,
-        len(counts.classes),
-    )
+    layout, added = counts.layout, np.broadcast_to(_by_value(counts, pseudo), counts.singles.shape)
+    for i in range(len(layout)):
+        block = layout.block(counts.pairs, i)
+        block += added[layout.span(i), None]
+        block *= weights[i, layout.owners[layout.owners != i], None] / block.sum(axis=0)
     return counts.pairs
 
 
-@Kernel
-def _given_each_other(
-    pairs: Floats,
-    margins: Floats,
-    weights: Floats,
-    pseudo: Floats,
-    offsets: Ints,
-    starts: Ints,
-    k: int,
-) -> None:
-    scales = np.empty(offsets[-1] * k)
-    for i in range(len(offsets) - 1):
-        size = offsets[i + 1] - offsets[i]
-        width, added = (offsets[-1] - size) * k, pseudo[i]
-        margin = margins[min(i, len(margins) - 1)]
-        for j in range(len(offsets) - 1):
-            if j != i:
-                first = (offsets[j] - (size if j > i else 0)) * k
-                for cell in range(first, first + (offsets[j + 1] - offsets[j]) * k):
-                    scales[np.uint64(cell)] = weights[i, j]
-        for cell in range(offsets[i] * k):
-            scales[cell] /= margin[cell] + added * size
-        for cell in range(offsets[i] * k, width):
-            scales[np.uint64(cell)] /= margin[np.uint64(cell + size * k)] + added * size
-        for a in range(size):
-            row = pairs[starts[i] * k + a * width :]
-            for cell in range(width):
-                row[cell] = (row[cell] + added) * scales[cell]
+def _by_value(counts: Counts, pseudo: Any) -> Any:
+    return pseudo[counts.layout.owners, None] if np.ndim(pseudo) == 1 else pseudo
 
 
 @Kernel
@@ -225,106 +193,83 @@ def class_information(counts: Counts) -> Floats:
 
 def mutual_information(counts: Counts) -> Floats:
     """I(A_i; A_j | C) in nats, from unsmoothed frequencies. The diagonal is zero."""
-    tabulated = counts.whole and counts.classes.max() < _TABULATED
-    return _information(
-        counts.pairs.ravel(),
-        counts.margins,
-        counts.layout.offsets,
-        counts.layout.starts,
-        n_log_n_table() if tabulated else np.empty(0),
+    layout, joint = counts.layout, np.zeros((len(counts.layout),) * 2)
+    is_tabulated = counts.whole and counts.classes.max() < _TABULATED
+    table = n_log_n_table() if is_tabulated else np.empty(0)
+    _sum_n_log_n(
+        joint, counts.pairs.ravel(), layout.offsets, layout.starts, len(counts.classes), table
     )
+    return information_of(joint, counts.margins, layout)
+
+
+def information_of(joint: Floats, margins: Floats, layout: Layout) -> Floats:
+    """With f(n) = n ln n: t I = sum f(n_abc) - sum f(n_ac) - sum f(n_bc) + sum f(n_c).
+
+    ``joint`` holds the first sum above its diagonal, and ``margins`` are as in ``Counts``. Both may
+    have a further axis in front.
+    """
+    classes = np.add.reduceat(margins, layout.offsets[:-1], axis=-2)
+    by_value = np.add.reduceat(n_log_n(margins).sum(axis=-1), layout.offsets[:-1], axis=-1)
+    total = classes.sum(axis=-1)
+    excess = np.triu(
+        joint - by_value - by_value.swapaxes(-1, -2) + n_log_n(classes).sum(axis=-1), 1
+    )
+    upper = np.divide(excess, total, np.zeros_like(excess), where=excess > ROUNDING * total)
+    return upper + upper.swapaxes(-1, -2)
 
 
 def weka_information(counts: Counts) -> Floats:
-    """The same as Weka's HNB works it out, which drops the terms of rare combinations."""
+    """The same in bits, as Weka's HNB works it out: without the terms of rare combinations."""
     layout = counts.layout
-    return _weka_information(counts.pairs, counts.margins, layout.offsets, layout.starts)
+    margins = np.broadcast_to(counts.margins, (len(layout), *counts.singles.shape))
+    upper = np.zeros((len(layout), len(layout)))
+    for i in range(len(layout)):
+        with_later = layout.block(counts.pairs, i)[:, layout.offsets[i] :]
+        a, b, c = np.nonzero(with_later)
+        joint, b, classes = (
+            with_later[a, b, c],
+            b + layout.offsets[i + 1],
+            layout.totals(margins[i]),
+        )
+        j = layout.owners[b]
+        t = classes.sum(axis=1)[j]
+        above = joint / t * (classes[j, c] / t)
+        below = margins[i, b, c] / t * (margins[j, layout.offsets[i] + a, c] / t)
+        kept = np.minimum(above, below) >= 1e-6
+        upper[i] = np.bincount(
+            j[kept], (joint / t)[kept] * np.log2(above[kept] / below[kept]), len(layout)
+        )
+    return upper + upper.T
+
+
+def n_log_n(n: Floats) -> Floats:
+    return n * np.log(np.where(n > 0, n, 1))
 
 
 @cache
 def n_log_n_table() -> Floats:
-    n = np.arange(_TABULATED, dtype=np.float64)
-    return n * np.log(np.maximum(n, 1))
+    return n_log_n(np.arange(_TABULATED, dtype=np.float64))
 
 
 @Kernel
-def _information(
-    pairs: Floats, margins: Floats, offsets: Ints, starts: Ints, n_log_n: Floats
-) -> Floats:
-    """With f(n) = n ln n: t I = sum f(n_abc) - sum f(n_ac) - sum f(n_bc) + sum f(n_c)."""
-    m, k = len(offsets) - 1, margins.shape[2]
-    by_value = np.zeros((len(margins), m))
-    by_class = np.zeros((len(margins), m))
-    total = np.zeros((len(margins), m))
-    for i in range(len(margins)):
-        for j in range(m):
-            for c in range(k):
-                n_c = 0.0
-                for value in range(offsets[j], offsets[j + 1]):
-                    n = margins[i, value, c]
-                    if n > 0:
-                        by_value[i, j] += n_log_n[int(n)] if len(n_log_n) else n * np.log(n)
-                        n_c += n
-                if n_c > 0:
-                    by_class[i, j] += n_log_n[int(n_c)] if len(n_log_n) else n_c * np.log(n_c)
-                    total[i, j] += n_c
-
-    information = np.zeros((m, m))
+def _sum_n_log_n(
+    joint: Floats, pairs: Floats, offsets: Ints, starts: Ints, k: int, table: Floats
+) -> None:
+    """Over the counts of each attribute with each later one."""
     sums = np.empty(offsets[-1] * k)
-    for i in range(m - 1):
-        size = offsets[i + 1] - offsets[i]
-        later = (offsets[-1] - offsets[i + 1]) * k
-        for cell in range(later):
-            sums[cell] = 0.0
+    for i in range(len(joint)):
+        size, first = offsets[i + 1] - offsets[i], offsets[i + 1] * k
+        sums[first:] = 0.0
         for a in range(size):
             row = (starts[i] + a * (offsets[-1] - size) + offsets[i]) * k
-            if len(n_log_n):
-                for cell in range(later):
-                    sums[cell] += n_log_n[np.uint32(np.int32(pairs[np.uint64(row + cell)]))]
-            else:
-                for cell in range(later):
-                    n = pairs[np.uint64(row + cell)]
-                    if n > 0:
-                        sums[cell] += n * np.log(n)
-        own = min(i, len(margins) - 1)
-        for j in range(i + 1, m):
-            joint = 0.0
-            for cell in range(
-                (offsets[j] - offsets[i + 1]) * k, (offsets[j + 1] - offsets[i + 1]) * k
-            ):
-                joint += sums[np.uint64(cell)]
-            other = min(j, len(margins) - 1)
-            excess = joint - by_value[own, j] - by_value[other, i] + by_class[own, j]
-            if excess > ROUNDING * total[own, j]:
-                information[i, j] = information[j, i] = excess / total[own, j]
-    return information
-
-
-@Kernel
-def _weka_information(pairs: Floats, margins: Floats, offsets: Ints, starts: Ints) -> Floats:
-    m, k = len(offsets) - 1, margins.shape[2]
-    information = np.zeros((m, m))
-    classes = np.empty(k)
-    for i in range(m):
-        size = offsets[i + 1] - offsets[i]
-        for j in range(m):
-            if j == i:
-                continue
-            of_i, of_j = margins[min(j, len(margins) - 1)], margins[min(i, len(margins) - 1)]
-            t = 0.0
-            for c in range(k):
-                classes[c] = 0.0
-                for b in range(offsets[j], offsets[j + 1]):
-                    classes[c] += of_j[b, c]
-                t += classes[c]
-            first = starts[i] - (size if j > i else 0)
-            for c in range(k):
-                for b in range(offsets[j], offsets[j + 1]):
-                    for a in range(size):
-                        n = pairs[first + a * (offsets[-1] - size) + b, c]
-                        if n > 0:
-                            above = n / t * (classes[c] / t)
-                            below = of_j[b, c] / t * (of_i[offsets[i] + a, c] / t)
-                            if above >= 1e-6 and below >= 1e-6:
-                                information[i, j] += n / t * (np.log(above / below) / np.log(2.0))
-    return information
+            for cell in range(np.uint64(first), np.uint64(len(sums))):
+                n = pairs[np.uint64(row) + cell - np.uint64(first)]
+                if len(table):
+                    sums[cell] += table[np.uint32(np.int32(n))]
+                elif n > 0:
+                    sums[cell] += n * np.log(n)
+        for j in range(i + 1, len(joint)):
+            total = 0.0
+            for cell in range(np.uint64(offsets[j] * k), np.uint64(offsets[j + 1] * k)):
+                total += sums[cell]
+            joint[i, j] = total

@@ -17,7 +17,7 @@ from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.aode import AODELearner
 from weka_hnb.learners.counts import Counts
-from weka_hnb.learners.estimates import ROUNDING, n_log_n_table
+from weka_hnb.learners.estimates import information_of, n_log_n_table
 from weka_hnb.learners.hnb import HNBLearner, parent_weights
 from weka_hnb.learners.learner import BayesLearner
 from weka_hnb.scoring.fitted import Fitted
@@ -50,31 +50,12 @@ def _count(
 
 
 @Kernel
-def _information(
-    found: Floats,
-    counts: Narrow,
-    offsets: Ints,
-    rows: Ints,
-    k: int,
-    n_log_n: Floats,
-    rounding: float,
+def _sum_n_log_n(
+    joint: Floats, counts: Narrow, offsets: Ints, rows: Ints, k: int, n_log_n: Floats
 ) -> None:
-    m = len(offsets) - 1
-    by_value, sums = np.empty(m), np.empty(offsets[-1] * k)
+    m, sums = len(offsets) - 1, np.empty(offsets[-1] * k)
     for fold in range(len(counts)):
         cells = counts[fold]
-        by_class = total = 0.0
-        for j in range(m):
-            by_value[j] = 0.0
-            for c in range(k):
-                n_c = 0
-                for value in range(offsets[j], offsets[j + 1]):
-                    n = cells[np.uint64(value * k + c)]
-                    by_value[j] += n_log_n[n]
-                    n_c += n
-                if j == 0:
-                    by_class += n_log_n[n_c]
-                    total += n_c
         for i in range(m - 1):
             first, end = np.uint64(offsets[i + 1] * k), np.uint64(len(sums))
             for cell in range(first, end):
@@ -90,12 +71,10 @@ def _information(
                 for cell in range(first, end):
                     sums[cell] += n_log_n[cells[row + cell]]
             for j in range(i + 1, m):
-                joint = 0.0
+                total = 0.0
                 for cell in range(np.uint64(offsets[j] * k), np.uint64(offsets[j + 1] * k)):
-                    joint += sums[cell]
-                excess = joint - by_value[j] - by_value[i] + by_class
-                if excess > rounding * total:
-                    found[fold, i, j] = found[fold, j, i] = excess / total
+                    total += sums[cell]
+                joint[fold, i, j] = total
 
 
 @Kernel
@@ -310,10 +289,13 @@ class NarrowFolds(ABC):
     @abstractmethod
     def predict(self) -> Floats: ...
 
+    def _singles(self) -> Floats:
+        """Each fold's counts by value and class."""
+        singles = self._counts[:, : self._sizes.sum() * self._k]
+        return singles.reshape(len(singles), -1, self._k).astype(np.float64)
+
     def _class_counts(self) -> Floats:
-        """Of each fold's training rows."""
-        first = self._counts[:, : self._sizes[0] * self._k].reshape(len(self._counts), -1, self._k)
-        return first.sum(axis=1, dtype=np.float64)
+        return self._singles()[:, : self._sizes[0]].sum(axis=1)
 
 
 class AODEFolds(NarrowFolds):
@@ -336,8 +318,9 @@ class AODEFolds(NarrowFolds):
 class HNBFolds(NarrowFolds):
     def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
         super().fit(tests, trains)
-        information = np.zeros((len(tests), len(self._sizes), len(self._sizes)))
-        _information(information, self._counts, *self._layout, n_log_n_table(), ROUNDING)
+        joint = np.zeros((len(tests), len(self._sizes), len(self._sizes)))
+        _sum_n_log_n(joint, self._counts, *self._layout, n_log_n_table())
+        information = information_of(joint, self._singles()[:, None], layout_of(self._sizes))
         self._weights = parent_weights(np.concatenate(information)).reshape(information.shape)
 
     def predict(self) -> Floats:

@@ -38,7 +38,7 @@ class SBCLearner(BayesLearner):
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
         prior, lookups = log_prior(counts), naive_lookups(counts)
-        cells, table = lookups.cells(rows.codes), lookups.log_values
+        cells, table = lookups.cells(rows.codes).astype(np.uint32, order="C"), lookups.log_values
         scores = np.tile(prior, (len(rows), 1))
         right = counts.classes[first_best(prior[None])[0]]
         rounding = 1e-12 * counts.classes.sum()
@@ -48,7 +48,8 @@ class SBCLearner(BayesLearner):
             right -= 2 * rounding if self.stop == "worse" else 0
             for i in range(len(cells)):
                 if i not in subset:
-                    with_i = _weight_right(scores, table, cells[i], rows.classes, rows.weights)
+                    wrong = _misclassified(scores, table, cells[i].reshape(-1, 1), rows.classes)
+                    with_i = (rows.weights * ~wrong).sum()
                     if with_i > right + rounding:
                         best, right = i, with_i
             if best is None:
@@ -58,22 +59,6 @@ class SBCLearner(BayesLearner):
         owners = np.repeat(np.arange(len(cells)), rows.sizes + 1)
         table[~np.isin(owners, subset)] = 0
         return Product(prior, (lookups,)), Structure(subset=np.array(subset, np.int64))
-
-
-@Kernel
-def _weight_right(
-    scores: Floats, table: Floats, cells: Ints, classes: Ints, weights: Floats
-) -> float:
-    """The weight of the rows that are classified rightly once one attribute's terms are added."""
-    right = 0.0
-    for r in range(len(classes)):
-        cell, actual = np.uint64(cells[r]), classes[r]
-        own = scores[r, np.uint64(actual)] + table[cell, np.uint64(actual)]
-        rivals = 0
-        for c in range(scores.shape[1]):
-            rivals += scores[r, c] + table[cell, c] > own + (-TIE if c < actual else TIE)
-        right += weights[r] if rivals == 0 else 0.0
-    return right
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +75,7 @@ class BoostedNBLearner(BayesLearner):
         errors: list[float] = []
         while total > 0:
             prior, lookups = log_prior(counts), naive_lookups(counts)
-            wrong = _misclassified(cells, lookups.log_values.ravel(), prior, rows.classes)
+            wrong = _misclassified(prior[None], lookups.log_values, cells, rows.classes)
             error = weights[wrong].sum() / total
             if not _CLOSE <= error <= 0.5 - _CLOSE:
                 break
@@ -109,14 +94,14 @@ class BoostedNBLearner(BayesLearner):
 
 @Kernel
 def _misclassified(
-    cells: NDArray[np.uint32], table: Floats, prior: Floats, classes: Ints
+    starts: Floats, terms: Floats, cells: NDArray[np.uint32], classes: Ints
 ) -> NDArray[np.bool_]:
-    k = len(prior)
-    wrong = np.empty(len(cells), np.bool_)
-    scores = np.empty(k)
+    """A row scores its start, or the one for all rows, plus the terms that its cells select."""
+    k, flat, table = starts.shape[1], starts.ravel(), terms.ravel()
+    wrong, scores = np.empty(len(cells), np.bool_), np.empty(k)
     for r in range(len(cells)):
         for c in range(0, k, lanes.WIDTH):
-            sums = lanes.load(prior, c, k - c)
+            sums = lanes.load(flat, min(r, len(starts) - 1) * k + c, k - c)
             for i in range(cells.shape[1]):
                 sums = sums + lanes.load(table, cells[r, i] * k + c, k - c)
             lanes.store(scores, c, k - c, sums)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from weka_hnb.learners.descent import minimise
 from weka_hnb.learners.estimates import indicators, log_prior, mutual_information
 from weka_hnb.learners.hnb import parent_weights
 from weka_hnb.learners.learner import BayesLearner
-from weka_hnb.learners.tuned_views import Draw, Neighbours, View, draw_sample, looks_ordered
+from weka_hnb.learners.tuned_views import Draw, View, draw_sample, looks_ordered, neighbours
 from weka_hnb.scoring.fitted import Structure
 from weka_hnb.scoring.mixtures import Mixtures
 from weka_hnb.scoring.shapes import Form, Product
@@ -58,7 +58,7 @@ class Objective:
     """A function of one flat vector, whose zero is the centre of the penalty."""
 
     def __init__(
-        self, terms: LogEstimates, rows: Rows, log_prior: Floats, near: Neighbours, penalty: Penalty
+        self, terms: LogEstimates, rows: Rows, log_prior: Floats, near: Any, penalty: Penalty
     ) -> None:
         views, kinds, m, k, n = terms.shape
         self._terms = terms.reshape(views * kinds * m, k, n).swapaxes(0, 1)
@@ -66,11 +66,11 @@ class Objective:
         self._actual = rows.classes, np.arange(n)
         self._has_value = indicators(rows.codes, rows.sizes)
         # Neighbours' corrections move together, and each has the same deviation beforehand.
-        self._near, self._evenly = near, 1 / np.sqrt((near.band**2).sum(axis=1, keepdims=True))
+        self._spread = (near / np.sqrt((near**2).sum(axis=1))[:, None]).tocsr()
+        self._by_value, self._gathered = self._has_value.T, self._spread.T
 
         squares = np.einsum("vtmcr,vtmcr,r->vtm", terms, terms, rows.weights) / (2 * k)
-        seen = self._has_value.T @ rows.weights
-        seen_nearby = Neighbours(near.band**2).gather(seen[:, None] * self._evenly**2)
+        seen_nearby = self._gathered**2 @ (self._by_value @ rows.weights)[:, None]
         groups = (
             (penalty.shared, 3 * squares.sum(axis=2, keepdims=True)),
             (penalty.attribute, squares),
@@ -93,7 +93,7 @@ class Objective:
             scaled[first:end].reshape(shape)
             for (first, end), shape in zip(self._spans, self._shapes, strict=True)
         )
-        corrections = self._near.gather(corrections) * self._evenly
+        corrections = self._spread @ corrections
         return Coefficients(self._centre + shared + attribute, by_class, biases, corrections)
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
@@ -118,7 +118,7 @@ class Objective:
             by_attribute,
             by_term[:, NAIVE],
             errors.sum(axis=1),
-            self._near.gather(self._has_value.T @ errors.T * self._evenly),
+            self._gathered @ (self._by_value @ errors.T),
         )
         pull = self._penalties * point
         gradient = np.concatenate([slope.ravel() for slope in slopes]) * self._scales + pull
@@ -153,11 +153,11 @@ class TunedHNBLearner(BayesLearner):
         weights = parent_weights(mutual_information(counts))
         smooth = View(
             replace(counts, pairs=counts.pairs.copy()),
-            Neighbours.of(layout, ordered, recipe.count_width),
+            neighbours(layout, ordered, recipe.count_width),
             recipe.smooth_strength,
             recipe.class_strength,
         )
-        sharp = View(counts, Neighbours.of(layout, ordered, 0), recipe.sharp_strength, None)
+        sharp = View(counts, neighbours(layout, ordered, 0), recipe.sharp_strength, None)
         views = (sharp, smooth)
 
         sample = draw_sample(rows, _most_rows(len(layout), k))
@@ -165,7 +165,7 @@ class TunedHNBLearner(BayesLearner):
             _terms(views, replace(sample, own=sample.own * recipe.leaves_out), weights),
             sample.rows,
             prior + np.log(sample.rates),  # the odds of the classes within the sample
-            Neighbours.of(layout, ordered, recipe.correction_width),
+            neighbours(layout, ordered, recipe.correction_width),
             recipe.penalty,
         )
         found = objective.coefficients(minimise(objective, objective.size, _TOLERANCE, _MOST_STEPS))

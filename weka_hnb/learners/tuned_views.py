@@ -1,6 +1,7 @@
 """Ways of smoothing the counts, and their estimates with each sampled row left out."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, evenly_drawn
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.counts import Counts
+from weka_hnb.learners.estimates import overwrite_with_conditionals
 from weka_hnb.table.codes import Layout, Rows
 
 _ONE_SIDED_5_PERCENT = 1.645
@@ -61,56 +63,24 @@ def looks_ordered(counts: Counts) -> NDArray[np.bool_]:
     return (sizes > 2) & varies & (roughness < by_chance * (1 - _ONE_SIDED_5_PERCENT * deviation))
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbours:
-    """A symmetric band matrix over all values: 1 on the diagonal, and Gaussian beside it."""
+def neighbours(layout: Layout, ordered: NDArray[np.bool_], width: float) -> Any:
+    """A symmetric sparse matrix over all values: 1 on the diagonal, and Gaussian beside it.
 
-    band: Floats  # (values, 2 reach + 1); the middle column is the diagonal
+    Only the values of one ``ordered`` attribute are neighbours; at width 0, none are.
+    """
+    from scipy.sparse import csr_array
 
-    @classmethod
-    def of(cls, layout: Layout, ordered: NDArray[np.bool_], width: float) -> "Neighbours":
-        """Only the values of one ``ordered`` attribute are neighbours; at width 0, none are."""
-        reach = int(_WIDTHS_REACHED * width) if ordered.any() else 0
-        if not reach:
-            return cls(np.ones((layout.values, 1)))
-        distances, owners = np.arange(-reach, reach + 1), layout.owners[:, None]
-        others = np.arange(layout.values)[:, None] + distances
-        inside = (others >= layout.offsets[owners]) & (others < layout.offsets[owners + 1])
-        linked = inside & (ordered[owners] | (distances == 0))
-        return cls(linked * np.exp(-0.5 * (distances / width) ** 2))
-
-    @property
-    def are_none(self) -> bool:
-        return self.band.shape[1] == 1
-
-    def among(self, values: slice | NDArray[np.bool_]) -> "Neighbours":
-        """The matrix for the values of some whole attributes."""
-        return Neighbours(self.band[values])
-
-    def gather(self, table: Floats, axis: int = 0) -> Floats:
-        """The matrix times ``table`` along one of its first two axes, as a new array."""
-        if self.are_none or not table.size:
-            return table.copy()
-        shape = (len(table) if axis else 1, len(self.band), -1)
-        return _gather(np.ascontiguousarray(table).reshape(shape), self.band).reshape(table.shape)
-
-
-@Kernel
-def _gather(tables: Floats, band: Floats) -> Floats:
-    gathered, reach = np.zeros(tables.shape), band.shape[1] // 2
-    for t in range(len(tables)):
-        for value in range(len(band)):
-            for place in range(band.shape[1]):
-                share = band[value, place]
-                if share > 0:
-                    other = np.uint64(value + place - reach)
-                    for cell in range(tables.shape[2]):
-                        gathered[t, value, cell] += share * tables[t, other, cell]
-    return gathered
+    reach, owners = int(_WIDTHS_REACHED * width), layout.owners[:, None]
+    distances = np.arange(-reach, reach + 1)
+    others = np.arange(layout.values)[:, None] + distances
+    inside = (others >= layout.offsets[owners]) & (others < layout.offsets[owners + 1])
+    values, steps = np.nonzero(inside & (ordered[owners] | (distances == 0)))
+    shares = np.exp(-0.5 * (distances[steps] / (width or 1)) ** 2)
+    return csr_array((shares, (values, others[values, steps])), (layout.values, layout.values))
 
 
 class View:
-    """P(a_i | c) and P(a_i | a_j, c), from counts shared among ``neighbours``.
+    """P(a_i | c) and P(a_i | a_j, c), from counts shared among the values that are ``near``.
 
     P(a_i | a_j, c) leans on P(a_i | c) with the weight of ``parent_strength`` rows. That leans on
     P(a_i) with the weight of ``class_strength`` rows or, given None, is Laplace's estimate.
@@ -120,21 +90,22 @@ class View:
     def __init__(
         self,
         counts: Counts,
-        neighbours: Neighbours,
+        near: Any,
         parent_strength: float,
         class_strength: float | None,
     ) -> None:
         layout = self._layout = counts.layout
         self._parent_strength, self._class_strength = parent_strength, class_strength
         # A child's count is divided among its neighbours, so that its estimates sum to 1.
-        self._kept = 1 / neighbours.band.sum(axis=1)
-        self._singles = neighbours.gather(counts.singles * self._kept[:, None])
+        self._counts, self._kept = counts, 1 / near.sum(axis=1)
+        self._singles = near @ (counts.singles * self._kept[:, None])
         self._totals = layout.totals(counts.singles)[layout.owners]
-        self._pairs = counts.pairs
-        for i in () if neighbours.are_none else range(len(layout)):
-            block, span = layout.block(self._pairs, i), layout.span(i)
-            by_child = neighbours.among(span).gather(block * self._kept[span, None, None])
-            block[:] = neighbours.among(layout.owners != i).gather(by_child, axis=1)
+        for i in range(len(layout)) if near.nnz > layout.values else ():
+            block, span, others = layout.block(counts.pairs, i), layout.span(i), layout.owners != i
+            by_parent = np.zeros((layout.values, len(block), block.shape[2]))
+            by_parent[others] = block.swapaxes(0, 1) * self._kept[span, None]
+            by_parent = (near @ by_parent.reshape(layout.values, -1)).reshape(by_parent.shape)
+            block[:] = np.tensordot(near[span, span].toarray(), by_parent[others], (1, 1))
 
     def alone(self) -> Floats:
         """P(a_i | c), a table of single values."""
@@ -148,35 +119,25 @@ class View:
         layout, rows = self._layout, sample.rows
         own = np.zeros((len(rows), rows.n_classes))
         own[np.arange(len(rows)), rows.classes] = sample.own
-        alone = np.ones((len(layout), *own.shape))
-        for i, column in enumerate(rows.codes.T):
-            known = np.flatnonzero(column != GAP) if rows.has_gaps else slice(None)
-            alone[i, known] = self._given_class(layout.offsets[i] + column[known], own[known])
-        mixed = _held_out_mixtures(
-            alone,
-            np.ascontiguousarray(rows.codes),
-            rows.classes,
-            sample.own,
-            self._pairs,
-            self._kept,
-            weights,
-            self._parent_strength,
-            layout.offsets,
-            layout.starts,
-        )
+        alone, mixed = np.ones((2, len(layout), *own.shape))
+        values, is_known = rows.codes + layout.offsets[:-1], rows.codes != GAP
+        for i, span in enumerate(layout.spans):
+            known = np.flatnonzero(is_known[:, i])
+            alone[i, known] = self._given_class(values[known, i], own[known])
+            block, shares = (
+                layout.block(self._counts.pairs, i),
+                weights[i] * is_known * is_known[:, [i]],
+            )
+            parents = values - layout.sizes[i] * (np.arange(len(layout)) > i)  # within the block
+            counted = block, block.sum(axis=0), rows.codes[:, i].copy(), parents
+            _mix(mixed[i], alone[i], shares, *counted, own, self._kept[span], self._parent_strength)
         return alone, mixed
 
     def into_weighted(self, weights: Floats) -> Floats:
         """The table of pairs with ``weights[i, j]`` P(a_i | a_j, c). It ends the view's use."""
-        layout, strength = self._layout, self._parent_strength
-        pseudo = strength * self.alone()
-        for i in range(len(layout)):
-            block = layout.block(self._pairs, i)
-            shares = weights[i, layout.owners[layout.owners != i], None]
-            scales = shares / (block.sum(axis=0) + strength)
-            block += pseudo[layout.span(i), None]
-            block *= scales
-        return self._pairs
+        return overwrite_with_conditionals(
+            self._counts, weights, self._parent_strength * self.alone()
+        )
 
     def _given_class(self, values: Ints, own: Floats) -> Floats:
         """P(value | c) for each of ``values``, with its row of ``own`` taken off the classes."""
@@ -190,50 +151,27 @@ class View:
 
 
 @Kernel
-def _held_out_mixtures(
+def _mix(
+    mixed: Floats,
     alone: Floats,
+    shares: Floats,
+    block: Floats,
+    margins: Floats,
     codes: Codes,
-    classes: Ints,
+    parents: Ints,
     own: Floats,
-    pairs: Floats,
     kept: Floats,
-    weights: Floats,
     strength: float,
-    offsets: Ints,
-    starts: Ints,
-) -> Floats:
-    m, n, k = alone.shape
-    mixed = np.empty((m, n, k))
-    margins, scales = np.empty((offsets[-1], k)), np.empty((offsets[-1], k))
-    sums, pseudo = np.empty(k), np.empty(k)
-    for i in range(m):
-        size = offsets[i + 1] - offsets[i]
-        width = offsets[-1] - size
-        for column in range(width):
-            for c in range(k):
-                total = 0.0
-                for a in range(size):
-                    total += pairs[starts[i] + a * width + column, c]
-                margins[column, c], scales[column, c] = total, 1 / (total + strength)
-        for r in range(n):
-            value, actual = np.int64(codes[r, i]), np.uint64(classes[r])
-            share = own_sum = 0.0
-            for c in range(k):
-                sums[c], pseudo[c] = 0.0, strength * alone[i, r, c]
-            if value >= 0:
-                row, own_count = starts[i] + value * width, own[r] * kept[offsets[i] + value]
-                for j in range(m):
-                    weight = weights[i, j]
-                    if weight > 0 and codes[r, j] >= 0:
-                        place = offsets[j] + codes[r, j] - (size if j > i else 0)
-                        parent, cell = np.uint64(place), np.uint64(row + place)
-                        for c in range(k):
-                            sums[c] += weight * (pairs[cell, c] + pseudo[c]) * scales[parent, c]
-                        joint = max(pairs[cell, actual] - own_count, 0.0) + pseudo[actual]
-                        total = max(margins[parent, actual] - own[r], 0.0) + strength
-                        own_sum += weight * joint / total
-                        share += weight
-            sums[actual] = own_sum
-            for c in range(k):
-                mixed[i, r, c] = sums[c] / share if share > 0 else alone[i, r, c]
-    return mixed
+) -> None:
+    """Each row's mean of P(a_i | a_j, c) by its ``shares`` of the j, or else P(a_i | c)."""
+    for r in range(len(mixed)):
+        value, everyone = np.uint64(codes[r]), shares[r].sum()
+        for c in range(mixed.shape[1]):
+            mixed[r, c] = 0.0 if everyone else alone[r, c]
+        for j in range(shares.shape[1]):
+            if shares[r, j] > 0:
+                parent, share = np.uint64(parents[r, j]), shares[r, j] / everyone
+                for c in range(mixed.shape[1]):
+                    joint = max(block[value, parent, c] - own[r, c] * kept[value], 0.0)
+                    total = max(margins[parent, c] - own[r, c], 0.0)
+                    mixed[r, c] += share * (joint + strength * alone[r, c]) / (total + strength)
