@@ -35,6 +35,8 @@ _LONGEST_STEP = 8.0  # in log-odds
 _MOVES_A_ROUND, _LEAST_SHARE_OF_THE_BEST = 5, 1 / 6
 _LEAST_NARROWING = 0.1
 _TINY = 1e-12
+# In lines. Each rule is dearer than the last, since rules are harder to read than bands.
+_DEARER_A_RULE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +130,10 @@ class Draft:
     def lines(self) -> int:
         return count_lines(self.bands, self.rules)
 
+    @property
+    def _price_of_a_rule(self) -> float:
+        return 1 + _DEARER_A_RULE * len(self.rules)
+
     def resized(self, lines: int, rounds: int) -> "Draft":
         """Each round goes past the budget and comes back, which undoes poor early choices."""
         draft = copy.copy(self)
@@ -207,12 +213,13 @@ class Draft:
         is_rule, is_open = np.array([m.rule is not None for m in moves]), np.ones(len(moves), bool)
         needed = np.where(costs == 2, self._entry.of_a_column(self.bands), _LEAST_GAIN)
         needed[is_rule], enough = self._entry.of_a_rule(), 0.0
+        prices = np.where(is_rule, self._price_of_a_rule, costs)
         for _ in range(_MOVES_A_ROUND):
             is_open &= costs <= most - self.lines
             if len(self.rules) >= self._most_rules:
                 is_open &= ~is_rule
             chi_squared = (slopes**2).sum(axis=1) / np.maximum(curvatures.diagonal(), _TINY)
-            gains = np.where(is_open & (chi_squared > needed), chi_squared / costs, 0)
+            gains = np.where(is_open & (chi_squared > needed), chi_squared / prices, 0)
             best = int(gains.argmax())
             if gains[best] <= enough:
                 break
@@ -297,8 +304,10 @@ class Draft:
                     merges.append((at, a, b))
                     tests.append(by_column[at][b] - by_column[at][a])
                     limits.append((1 + is_last, needed, trend, min(support[a], support[b])))
-            limits += [(1, self._entry.of_a_rule(), 0, each) for each in rules_support]
-            costs, least_gains, trends, supports = np.array(limits).T
+            limits += [
+                (self._price_of_a_rule, self._entry.of_a_rule(), 0, each) for each in rules_support
+            ]
+            prices, least_gains, trends, supports = np.array(limits).T
             contrasts = np.vstack([*tests, of_rules])
             steps = contrasts @ coefficients
             variances = np.maximum((contrasts @ covariance * contrasts).sum(axis=1), _TINY)
@@ -306,7 +315,7 @@ class Draft:
             is_unfit = (chi_squared < least_gains) | (trends * steps[:, 0] < 0) | (supports < 1)
             if self.lines <= most and not is_unfit.any():
                 break
-            worst = int(np.lexsort((chi_squared / costs, ~is_unfit))[0])
+            worst = int(np.lexsort((chi_squared / prices, ~is_unfit))[0])
             pull = covariance @ contrasts[worst]
             coefficients = coefficients - np.outer(pull, steps[worst]) / variances[worst]
             covariance = covariance - np.outer(pull, pull) / variances[worst]
