@@ -11,7 +11,7 @@ from weka_hnb.learners.learner import NOT_SELECTED, Learned
 from weka_hnb.scorecard.bins import has_order, regular_values, round_cuts
 from weka_hnb.scorecard.fitting import closest_trend
 from weka_hnb.scorecard.grades import in_order_of_grades
-from weka_hnb.scorecard.settings import Choices, Mask, Settings
+from weka_hnb.scorecard.settings import Choices, Settings
 from weka_hnb.scorecard.stepwise import (
     HANDFUL,
     Draft,
@@ -28,8 +28,7 @@ from weka_hnb.table.table import Table
 
 _MOST_ROWS = 8000
 _MOST_COLUMNS = 40
-_MOST_PAIRS = 24
-_MOST_LABELS, _MOST_LABELS_IN_A_RULE = 20, 4
+_MOST_LABELS = 20
 _ROUNDS = 2
 _MOST_BREACH = 4.0  # in chi-squared: an effect that turns back by more has no one direction
 
@@ -69,21 +68,22 @@ class Search:
         support = support_of(observed)
         drawn, sample = _sample(rows, chances, support)
         information = _information(chances, observed)
-        effects = fitted.form.naive.terms(codes)
+        terms = fitted.form.naive.terms(codes)
         self._pieces, pieces = [], []
-        for at, i in enumerate(columns):
-            by_code = _ByCode(attributes[at], rows.codes[:, at], support, information, effects[i])
-            own, piece_of_code = by_code.pieces(drawn, self._directions[at])
-            self._pieces.append(piece_of_code)
-            pieces.append(own)
+        for at, attribute in enumerate(attributes):
+            own = rows.codes[:, at]
+            by_row = information, support, *information * terms[columns[at]].T
+            known, held, *sums = (np.bincount(own, each, attribute.size) + 1e-12 for each in by_row)
+            ordered, trend = _order(attribute, np.transpose(sums / known), known)
+            of_code = _pieces(attribute, ordered, held)
+            self._pieces.append(of_code)
+            trend = self._directions[at] or trend
+            pieces.append(Pieces(of_code[own[drawn]], np.bincount(of_code, held), ordered, trend))
         self.trends = {a.name: own.trend for a, own in zip(attributes, pieces, strict=True)}
 
         # Rules come only from the pairs for which the full scorecard found evidence.
         place = {i: at for at, i in enumerate(columns) if pieces[at].count > 1}
-        by_size = sorted(
-            fitted.pairs, key=lambda pair: -np.abs(pair.at(codes)).sum(axis=1) @ observed
-        )
-        members = [pair.columns for pair in by_size[:_MOST_PAIRS]]
+        members = (pair.columns for pair in fitted.pairs)
         offered = [(place[i], place[j]) for i, j in members if i in place and j in place]
         unselected = list(full.schema.left_out.values()).count(NOT_SELECTED)
         entry = Entry(len(names) + unselected, was_screened=unselected > 0)
@@ -136,76 +136,28 @@ def _sample(rows: Rows, chances: Floats, support: Floats) -> tuple[Ints, Sample]
     )
 
 
-class _ByCode:
-    """What the rows and the full scorecard say of each value of one column."""
-
-    def __init__(
-        self, attribute: Attribute, codes: Ints, support: Floats, information: Floats, terms: Floats
-    ) -> None:
-        self._attribute, self._codes = attribute, codes
-        self._support = np.bincount(codes, support, attribute.size)
-        self._information = np.bincount(codes, information, attribute.size) + 1e-12
-        self._has_two_classes = terms.shape[1] == 2
-        effects = information * (terms[:, -1] - terms[:, 0])
-        self._effects = np.bincount(codes, effects, attribute.size) / self._information
-
-    def pieces(self, drawn: Ints, direction: int) -> tuple[Pieces, Ints]:
-        """For the rows that were ``drawn``; and the piece of each code."""
-        ordered, trend = self._order()
-        is_alone = self._support >= HANDFUL
-        if ordered:  # a handful goes with the middle value
-            middle = np.searchsorted(self._support.cumsum(), self._support[:ordered].sum() / 2)
-            is_alone[:ordered] = True
-            pieces = renumbered(np.where(is_alone, np.arange(len(is_alone)), middle))
-        else:
-            pieces = self._common_labels(is_alone)
-        support = np.bincount(pieces, self._support)
-        conditions = _sides(len(support), ordered) if ordered else self._sets(pieces)
-        of_row = pieces[self._codes[drawn]]
-        return Pieces(of_row, support, ordered, direction or trend, conditions), pieces
-
-    def _order(self) -> tuple[int, int]:
-        """How many codes have an order, and the way that the effect runs if it runs one way."""
-        attribute = self._attribute
-        ordered, is_scale = regular_values(attribute), has_order(attribute)
-        if self._has_two_classes and (is_scale or in_order_of_grades(attribute.labels)):
-            trend, explained, left = closest_trend(
-                self._effects[:ordered], self._information[:ordered]
-            )
-            # The effects of labels were not smoothed along their order, so they hold more noise.
-            if left < _MOST_BREACH or (not is_scale and left < min(ordered, explained / 5)):
-                return ordered, trend
-        return ordered * is_scale, 0
-
-    def _common_labels(self, is_alone: Mask) -> Ints:
-        """A piece for each, and one for the rest. A mere handful goes with the commonest."""
-        labels = len(self._attribute.labels)
-        by_support = np.argsort(-self._support[: max(1, labels)], stable=True)
-        is_alone[by_support[_MOST_LABELS:]] = False
-        pieces = np.where(is_alone, np.arange(len(is_alone)), GAP)
-        if self._support[~is_alone].sum() < HANDFUL:
-            pieces[~is_alone] = by_support[0]
-        return renumbered(pieces)
-
-    def _sets(self, pieces: Ints) -> Mask:
-        """A rule may ask for a few labels of like effect, or for all but those."""
-        effects = np.bincount(pieces, self._effects * self._information)
-        ranks = (effects / np.bincount(pieces, self._information)).argsort().argsort()
-        few = np.arange(2, _MOST_LABELS_IN_A_RULE + 1)[:, None]
-        sets = np.vstack((np.eye(len(ranks), dtype=bool), ranks < few, ranks >= len(ranks) - few))
-        sets = sets[~sets.all(axis=1)]
-        if (others := _stands_for_others(self._attribute, pieces)) != GAP:
-            sets = sets[~sets[:, pieces[others]]]
-        return np.vstack((sets, ~sets))
+def _order(attribute: Attribute, effects: Floats, information: Floats) -> tuple[int, int]:
+    """How many codes have an order, and the way that the effect runs if it runs one way."""
+    ordered, is_scale = regular_values(attribute), has_order(attribute)
+    if effects.shape[1] == 2 and (is_scale or in_order_of_grades(attribute.labels)):
+        log_odds = effects[:ordered, 1] - effects[:ordered, 0]
+        trend, explained, left = closest_trend(log_odds, information[:ordered])
+        # The effects of labels were not smoothed along their order, so they hold more noise.
+        if left < _MOST_BREACH or (not is_scale and left < min(ordered, explained / 5)):
+            return ordered, trend
+    return ordered * is_scale, 0
 
 
-def _sides(count: int, ordered: int) -> Mask:
-    """A rule may ask for one side of a cut, with or without the gaps and codes; or one of those."""
-    places = np.arange(count)
-    below = places <= places[: ordered - 1, None]
-    above = ~below & (places < ordered)
-    apart = places == places[ordered:, None]
-    return np.vstack([below, above, *([apart, ~below, ~above] if len(apart) else [])])
+def _pieces(attribute: Attribute, ordered: int, support: Floats) -> Ints:
+    """The piece of each code. A mere handful of rows goes with the middle or commonest value."""
+    places, is_alone = np.arange(len(support)), support >= HANDFUL
+    if ordered:
+        middle = np.searchsorted(support.cumsum(), support[:ordered].sum() / 2)
+        return renumbered(np.where(is_alone | (places < ordered), places, middle))
+    commonest = np.argsort(-support[: regular_values(attribute)], stable=True)
+    is_alone[commonest[_MOST_LABELS:]] = False
+    rest = commonest[0] if support[~is_alone].sum() < HANDFUL else GAP
+    return renumbered(np.where(is_alone, places, rest))
 
 
 def _stands_for_others(attribute: Attribute, pieces: Ints) -> int:

@@ -47,15 +47,20 @@ class Pieces:
     support: Floats  # of each piece, as support_of gives it
     ordered: int  # so many come first and have an order; a band takes a run of those
     trend: int  # 1 or -1 if the effect may only rise or only fall along that order
-    conditions: Mask  # (conditions, pieces): what a rule may ask of the column
 
     @property
     def count(self) -> int:
         return len(self.support)
 
     @cached_property
-    def marks(self) -> NDArray[np.float32]:
-        return self.conditions.astype(np.float32)
+    def conditions(self) -> Mask:
+        """What a rule may ask for: one side of a cut or one label, or all but that; a gap or code."""
+        places = np.arange(self.count)
+        below = places <= places[: self.ordered, None][:-1]
+        above = ~below & (places < self.ordered)
+        alone = places == places[self.ordered :, None]
+        sides = np.vstack([below, above]) if self.ordered else alone
+        return np.unique(np.vstack([sides, ~sides, alone]), axis=0)
 
     def sums(self, values: Floats) -> Floats:
         """From (outputs, rows) to (pieces, outputs)."""
@@ -247,20 +252,21 @@ class Draft:
             if (pieces := _best_split(bands, column, *self._totals(column))) is not None:
                 yield _Move(None, pieces[column.of_row], at, pieces)
         for pair in self._pairs if len(self.rules) < self._most_rules else ():
-            for rule in self._best_rules(pair, self._residuals):
+            for rule in self._best_rules(pair):
                 yield _Move(rule, self._meets(rule))
 
-    def _best_rules(self, pair: tuple[int, int], residuals: Floats) -> list[Rule]:
+    def _best_rules(self, pair: tuple[int, int]) -> list[Rule]:
         """The best as the other lines stand; and the best if both its conditions had lines."""
         first, second = (self._columns[at] for at in pair)
         cells, size = first.of_row * second.count + second.of_row, first.count * second.count
-        by_row = (self._curvature, self._support, *residuals)
-        grid = np.array([np.bincount(cells, each, size) for each in by_row], np.float32)
-        grid = grid.reshape(-1, first.count, second.count)
-        both = first.marks @ grid @ second.marks.T
+        by_row = (self._curvature, self._support, *self._residuals)
+        grid = np.reshape(
+            [np.bincount(cells, each, size) for each in by_row], (-1, first.count, second.count)
+        )
+        both = first.conditions @ grid @ second.conditions.T
         inside, squares, whole = both[0], (both[2:] ** 2).sum(axis=0), grid[0].sum()
-        down = (first.marks @ grid[0].sum(axis=1))[:, None] - inside
-        across = second.marks @ grid[0].sum(axis=0) - inside
+        down = (first.conditions @ grid[0].sum(axis=1))[:, None] - inside
+        across = second.conditions @ grid[0].sum(axis=0) - inside
         alone = squares / (inside * (1 - inside / whole) + _RIDGE)
         alone *= both[1] >= 1
         # If one condition alone picks nearly the same rows, the other would only mislead.
@@ -330,8 +336,8 @@ class Draft:
         self._refit()
 
     def _polish(self) -> None:
-        """Move each border between bands, and each rule's conditions, to where they fit best."""
-        by_column, of_rules = self._contrasts()
+        """Move each border between bands to where it fits best."""
+        by_column, _ = self._contrasts()
         working = self._scores * self._curvature + self._residuals
         for at, column in enumerate(self._columns):
             if not (bands := self.bands[at]).any():
@@ -342,20 +348,8 @@ class Draft:
             bands = self.bands[at] = _rearranged(bands, column, sums, curvatures)
             change = _means(bands, sums, curvatures)[bands] - before
             self._residuals = self._residuals - change.T[:, column.of_row] * self._curvature
-        for at, (rule, value) in enumerate(
-            zip(self.rules, of_rules @ self._coefficients, strict=True)
-        ):
-            without = self._residuals + np.outer(value, self._centred(rule))
-            self.rules[at] = [rule, *self._best_rules(rule.columns, without)][-1]
-            meets, centred = self._meets(self.rules[at]), self._centred(self.rules[at])
-            value = without @ meets / (centred @ meets + _RIDGE)
-            self._residuals = without - np.outer(value, centred)
         self._scores = (working - self._residuals) / self._curvature
         self._refit()
-
-    def _centred(self, rule: Rule) -> Floats:
-        meets = self._meets(rule)
-        return (meets - np.average(meets, weights=self._curvature)) * self._curvature
 
 
 def support_of(weights: Floats) -> Floats:
