@@ -54,7 +54,7 @@ class Pieces:
 
     @cached_property
     def conditions(self) -> Mask:
-        """What a rule may ask for: one side of a cut or one label, or all but that; a gap or code."""
+        """What a rule may ask: one side of a cut or one label, or all but that; a gap or code."""
         places = np.arange(self.count)
         below = places <= places[: self.ordered, None][:-1]
         above = ~below & (places < self.ordered)
