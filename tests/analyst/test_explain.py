@@ -70,7 +70,7 @@ def test_rows_come_best_first_and_add_up_against_their_rival(files):
     assert numbers_of_rows(text) == list(order + 1)
     for row, account in zip(order, text.split("\n\n"), strict=True):
         *steps, total = (float(line.split()[0]) for line in account.splitlines()[1:])
-        assert total == pytest.approx(logs[row, 2] - logs[row, :2].max(), abs=0.0051)
+        assert total == pytest.approx(np.ptp(np.sort(logs[row])[1:]), abs=0.0051)
         assert sum(steps) == pytest.approx(total, abs=0.055)
         assert "the 7 other columns" in account
 

@@ -34,7 +34,7 @@ def test_a_cards_workbook_says_what_a_total_means_and_where_it_came_from(higher_
     heading, *rows = (row for row in book["Chances"].values if row[1])
     assert heading == ("points", "chance of bad")
     ranking = card.rank(tmp_path / "files.csv").to_frame()
-    assert rows[0][0] <= ranking.points.min() < ranking.points.max() <= rows[-1][0]
+    assert ranking.points.between(rows[0][0], rows[-1][0]).all()
     for points, chance in rows:
         doublings = (points - 600) / 20 * (1 if higher_is == "riskier" else -1)
         assert math.log2(chance / (1 - chance) / 0.25) == pytest.approx(doublings)

@@ -1,15 +1,16 @@
 """What a model has learned, and why a row scored as it did."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import heapq
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from weka_hnb.analyst.scored import ScoredRows, ScoringPass, Wording, best_rows
+from weka_hnb.analyst.scored import ScoredRows, ScoringPass, Wording, contenders
 from weka_hnb.analyst.summary import model_document
 from weka_hnb.core.arrays import Ints, first_best, probabilities
 from weka_hnb.core.errors import InputError
@@ -20,7 +21,6 @@ from weka_hnb.render.card import percent
 from weka_hnb.render.document import Breakdown, Document, Section, printable
 from weka_hnb.render.result import Library, Result, frame_of
 from weka_hnb.render.terminal import to_text
-from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.listing import listing
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.reasons import evidence, strongest_rivals
@@ -33,6 +33,13 @@ _MOST_REASONS = 8
 Where = Mapping[str, Any] | str | Iterable[str]
 
 
+class _Row(NamedTuple):
+    number: int
+    odds: float
+    effects: list[float]  # of the breakdown's steps, in log-odds
+    breakdown: Breakdown
+
+
 class Explanation(Result):
     """A model's tables in words and plots, or the steps that add up to each row's score."""
 
@@ -40,7 +47,7 @@ class Explanation(Result):
         self,
         model: TrainedModel,
         positive: int,
-        rows: Mapping[int, Breakdown] | None = None,
+        rows: Sequence[_Row] = (),
         source: str = "",
         warnings: Sequence[str] = (),
     ) -> None:
@@ -48,44 +55,35 @@ class Explanation(Result):
         self.warnings = list(warnings)
 
     def to_frame(self, library: Library | None = None) -> Any:
-        """The model's cells; or for rows, the columns ``row``, ``reason`` and ``effect``.
+        """The model's tables; or for rows, the columns ``row``, ``reason`` and ``effect``.
 
         A card's rows have ``points`` too.
         """
-        if self._rows is None:
+        if not self._rows:
             return frame_of(listing(self._model, self._positive), library)
-        steps = [(number, *step) for number, row in self._rows.items() for step in row.steps]
-        names = ("row", "reason", "effect")
+        steps = [
+            (row.number, reason, effect, amount)
+            for row in self._rows
+            for effect, (reason, amount) in zip(row.effects, row.breakdown.steps, strict=True)
+        ]
+        names = ["row", "reason", "effect", *(["points"] if self._model.fitted.card else [])]
         frame = {name: [step[at] for step in steps] for at, name in enumerate(names)}
-        if self._model.fitted.card:
-            frame["points"] = [points for row in self._shown() for _, points in row.steps]
         return frame_of(frame, library)
 
     def __str__(self) -> str:
-        if self._rows is None:
-            return super().__str__()
-        return to_text(Document("", [], [], [Section("", [], breakdowns=self._shown())]))
+        return (
+            to_text(Document("", [], [], [self._section("")])) if self._rows else super().__str__()
+        )
 
-    def _shown(self) -> list[Breakdown]:
-        """A card's steps are shown in points."""
-        rows, card = list((self._rows or {}).values()), card_of(self._model, self._positive)
-        return [_in_points(card, row) for row in rows] if card else rows
+    def _section(self, title: str) -> Section:
+        return Section(title, [], breakdowns=[row.breakdown for row in self._rows])
 
     def _document(self) -> Document:
         document = model_document(self._model, self._positive)
-        if self._rows is None:
+        if not self._rows:
             return document
-        title = printable(f"Rows of {PurePath(self._source).name}, best first")
-        rows = Section(title, [], breakdowns=self._shown())
+        rows = self._section(printable(f"Rows of {PurePath(self._source).name}, best first"))
         return replace(document, sections=[rows, *document.sections])
-
-
-def _in_points(card: Card, row: Breakdown) -> Breakdown:
-    steps = [(text, round(amount / card.whole.point)) for text, amount in row.steps]
-    name = row.total_name.replace("log-odds", "lead in points", 1)
-    if len(card.totals) == 1:
-        name, steps[0] = "points", ("start", int(card.start[0]))
-    return Breakdown(row.verdict, name, steps, in_points=True)
 
 
 def explain_rows(
@@ -97,21 +95,25 @@ def explain_rows(
     numbers: Collection[int],
     where: Where,
 ) -> Explanation:
+    most = top or len(numbers) or _DEFAULT_TOP
     with gathered_warnings() as warnings:
         scoring = ScoringPass(model, positive, NewRows(source, model.schema, reading))
-        choice = _Choice(scoring.file, numbers, where)
-        best = _chosen_rows(scoring, choice, top)
-    verdicts = _verdicts(model, positive, best, choice.values)
-    labels = model.schema.class_labels
-    argued = first_best(best.log_scores) if len(labels) > 2 else np.full(len(best), positive)
-    rivals = strongest_rivals(best.log_scores, argued)
-    totals = [
-        f"log-odds of {labels[own]!r} against {labels[rival]!r}"
-        for own, rival in zip(argued, rivals, strict=True)
-    ]
-    breakdowns = map(Breakdown, verdicts, totals, _steps(scoring, best, argued, rivals))
-    rows = dict(zip(best.numbers.tolist(), breakdowns, strict=True))
-    return Explanation(model, positive, rows, scoring.file.source, warnings)
+        choice, source = _Choice(scoring.file, numbers, where), scoring.file.source
+        batches = contenders(scoring.batches(choice), most)
+        best = (each.take(np.argsort(-each.odds, stable=True)[:most]) for each in batches)
+        explained = (row for each in best for row in _explained(scoring, each, choice.values))
+        rows = heapq.nlargest(most, explained, key=lambda row: row.odds)  # ties keep their order
+    if (last := max(numbers, default=0)) > scoring.rows:
+        raise InputError(f"{argument('row', last)}: {source} has only {scoring.rows:,} rows")
+    if not rows:
+        wanted = [f"{n} = {' or '.join(map(repr, v))}" for n, v in choice.values.items()]
+        lack = f"no row has {' and '.join(wanted)}" if wanted else "there are no rows to explain"
+        raise InputError(f"{source}: {lack}" + f" among those of {argument('row')}" * bool(numbers))
+    if len(rows) < choice.found and not top:
+        note(f"these are the best {len(rows)} of {choice.found:,} rows; see {argument('top')}")
+    if not model.fitted.is_additive:
+        note(f"{model.learner.name} combines several models, so its scores have no reasons")
+    return Explanation(model, positive, rows, source, warnings)
 
 
 class _Choice:
@@ -156,63 +158,52 @@ def _loosely(cells: pl.Series) -> pl.Series:
     return text.str.to_lowercase().str.replace(r"^([+-]?\d+)\.0+$", "${1}")
 
 
-def _chosen_rows(scoring: ScoringPass, choice: _Choice, top: int | None) -> ScoredRows:
-    source = scoring.file.source
-    best = best_rows(scoring.batches(choice), top or len(choice.numbers) or _DEFAULT_TOP)
-    if (last := max(choice.numbers, default=0)) > scoring.rows:
-        raise InputError(f"{argument('row', last)}: {source} has only {scoring.rows:,} rows")
-    if not scoring.rows:
-        raise InputError(f"{source}: there are no rows to explain")
-    if best is None:
-        wanted = (f"{n} = {' or '.join(map(repr, v))}" for n, v in choice.values.items())
-        among = f" that {argument('row')} names" if choice.numbers else ""
-        raise InputError(
-            f"{source}: no row{among} has {' and '.join(wanted)}; check {argument('where')}"
+def _explained(scoring: ScoringPass, rows: ScoredRows, found_by: Collection[str]) -> Iterator[_Row]:
+    """Of two classes the steps are for the positive one, and of more for the one predicted."""
+    labels, positive, card = scoring.model.schema.class_labels, scoring.positive, scoring.card
+    predicted, chances = first_best(rows.log_scores), probabilities(rows.log_scores)[:, positive]
+    argued = predicted if len(labels) > 2 else np.full(len(rows), positive)
+    rivals = strongest_rivals(rows.log_scores, argued)
+    for at, steps in enumerate(_steps(scoring, rows, argued, rivals)):
+        known = ", ".join(f"{name} = {rows.cells[at, name]}" for name in found_by)
+        verdict = (
+            f"Row {rows.numbers[at]}{known and f' ({printable(known)})'}: {labels[positive]!r} has "
+            f"a probability of {percent(chances[at])} (score {rows.odds[at]:+.2f}); "
+            f"predicted {labels[predicted[at]]!r}"
         )
-    if len(best) < choice.found and not top:
-        choices = f"{argument('top')}, {argument('row')} and {argument('where')}"
-        note(f"these are the best {len(best)} of {choice.found:,} rows; see {choices}")
-    return best
-
-
-def _verdicts(
-    model: TrainedModel, positive: int, rows: ScoredRows, found_by: Collection[str]
-) -> Iterable[str]:
-    labels, chances = model.schema.class_labels, probabilities(rows.log_scores)[:, positive]
-    cells = {name: rows.cells.get_column(name).cast(pl.String).fill_null("") for name in found_by}
-    for at, predicted in enumerate(first_best(rows.log_scores)):
-        title = f"Row {rows.numbers[at]}"
-        if cells:
-            title += f" ({', '.join(f'{name} = {column[at]}' for name, column in cells.items())})"
-        yield (
-            f"{printable(title)}: {labels[positive]!r} has a probability of "
-            f"{percent(chances[at])} (score {rows.odds[at]:+.2f}); "
-            f"predicted {labels[predicted]!r}"
-        )
+        classes = f"of {labels[argued[at]]!r} against {labels[rivals[at]]!r}"
+        breakdown = Breakdown(verdict, f"log-odds {classes}", steps)
+        if card:  # a rule that does not hold is no step
+            steps = [steps[0], *(step for step in steps[1:] if step[1])]
+            points = [(text, round(effect / card.whole.point)) for text, effect in steps]
+            if len(labels) == 2:
+                points[0] = "start", int(card.start[0])
+            breakdown = Breakdown(
+                verdict, "points" if len(labels) == 2 else f"lead {classes}", points, in_points=True
+            )
+        yield _Row(int(rows.numbers[at]), rows.odds[at], [x for _, x in steps], breakdown)
 
 
 def _steps(
     scoring: ScoringPass, rows: ScoredRows, argued: Ints, rivals: Ints
-) -> list[list[tuple[str, float]]]:
+) -> Iterator[list[tuple[str, float]]]:
     """For each row: the prior, the weightiest reasons, and the rest together."""
-    model = scoring.model
-    if not model.fitted.is_additive:
-        note(f"{model.learner.name} combines several models, so its scores have no reasons")
-        return [[] for _ in rivals]
-    amounts = evidence(model.fitted.addends(rows.codes), argued, rivals)
-    order, prior = strongest_first(np.abs(amounts)), model.fitted.log_prior
+    fitted = scoring.model.fitted
+    if not fitted.is_additive:
+        yield from ([] for _ in rivals)
+        return
+    amounts = evidence(fitted.addends(rows.codes), argued, rivals)
+    order, priors = (
+        strongest_first(np.abs(amounts)),
+        fitted.log_prior[argued] - fitted.log_prior[rivals],
+    )
     # A rest of one would take as much room as naming it.
     most = order.shape[1] if order.shape[1] <= _MOST_REASONS + 1 else _MOST_REASONS
     words = Wording(scoring).of(rows, np.arange(len(rows)).repeat(most), order[:, :most].ravel())
-    all_steps = []
+    kinds = "columns and pairs" if fitted.pairs else "columns"
     for at, (named, rest) in enumerate(zip(order[:, :most], order[:, most:], strict=True)):
-        steps = [("before any column is known", prior[argued[at]] - prior[rivals[at]])]
+        steps = [("before any column is known", priors[at])]
         steps += zip(map(printable, words.slice(at * most, most)), amounts[at, named], strict=True)
         if len(rest):
-            has_pairs = rest.max() >= len(model.bands)
-            kinds = "columns and pairs" if has_pairs else "columns"
             steps.append((f"the {len(rest):,} other {kinds}", amounts[at, rest].sum()))
-        if scoring.card:  # a rule that does not hold is no step
-            steps[1:] = [step for step in steps[1:] if step[1]]
-        all_steps.append(steps)
-    return all_steps
+        yield steps

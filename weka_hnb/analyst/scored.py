@@ -25,7 +25,6 @@ from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Table
 
 _BATCH_ROWS = 24_000  # their text is copied a few times, which should need no new memory
-_FEW_AMOUNTS = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +45,6 @@ class ScoredRows:
 
     def take(self, rows: Ints) -> "ScoredRows":
         return ScoredRows(*(getattr(self, each.name)[rows] for each in fields(self)))
-
-    def followed_by(self, more: "ScoredRows") -> "ScoredRows":
-        *arrays, cells = ([getattr(self, f.name), getattr(more, f.name)] for f in fields(self))
-        joined = (*map(np.concatenate, arrays), pl.concat(cells, how="vertical_relaxed"))
-        return ScoredRows(*joined)  # type: ignore[arg-type]
 
 
 class ScoringPass:
@@ -125,15 +119,6 @@ def contenders(batches: Iterable[ScoredRows], most: int) -> Iterator[ScoredRows]
             yield batch if len(kept) == len(batch) else batch.take(kept)
 
 
-def best_rows(batches: Iterable[ScoredRows], most: int) -> ScoredRows | None:
-    """Best first. Ties keep their order in the file."""
-    best = None
-    for batch in contenders(batches, most):
-        best = batch if best is None else best.followed_by(batch)
-        best = best.take(np.argsort(-best.odds, stable=True)[:most])
-    return best
-
-
 class Wording:
     """A column's part of a reason is a head, the cell as typed if it is known, and a tail."""
 
@@ -159,7 +144,6 @@ class Wording:
         self._quotes_cell = self._heads.str.ends_with("= ").to_numpy()
         self._columns = np.array([(each[0].column, each[-1].column) for each in axes])
         self._starts = np.array([(starts[each[0]], starts[each[-1]]) for each in axes])
-        self._is_pair = np.array([len(each) == 2 for each in axes])
 
     def of(self, scored: ScoredRows, rows: Ints, addends: Ints, *after: pl.Series) -> pl.Series:
         """For each of these rows, the words for the addend beside it, and then ``after``."""
@@ -168,7 +152,7 @@ class Wording:
             rechunk=True,
         )
         pieces = self._part(scored, cells, rows, addends, 0)
-        if len(pairs := np.flatnonzero(self._is_pair[addends])):
+        if len(pairs := np.flatnonzero(addends >= len(self._names))):
             second = _joined(self._part(scored, cells, rows[pairs], addends[pairs], 1))
             pieces.append(second.clear(len(rows)).scatter(pairs, " & " + second))
         return _joined([*pieces, *after])
@@ -211,15 +195,13 @@ def _tails(bands: Bands) -> list[str]:
 
 def _amounts(units: Ints, in_points: bool) -> pl.Series:
     """Points, or else hundredths of log-odds. Each is spelt once, however many rows have it."""
-    amounts = np.arange(units.min(), min(units.max(), units.min() + _FEW_AMOUNTS) + 1)
-    places = units - amounts[0]
-    if places.max() >= len(amounts):
-        amounts, places = np.unique(units, return_inverse=True)
+    every = pl.Series(units)
+    amounts = every.unique()
     texts = [
         f" ({each:+d} point{'s' * (abs(each) != 1)})" if in_points else f" ({each / 100:+.2f})"
-        for each in amounts.tolist()
+        for each in amounts
     ]
-    return pl.Series(texts).gather(places)
+    return every.replace_strict(amounts, texts)
 
 
 class RankingColumns:

@@ -28,7 +28,6 @@ _TICK_CHARACTERS = 30
 _MOST_RATES = 20
 MOST_GROUPS_SHOWN = 14
 _MOST_NAMED = 60
-_MOST_NUMBERED = 14
 _LETTER_INCHES = 0.07
 _HEAT_MAP_TICK_CHARACTERS = 70
 _EFFECTS = LinearSegmentedColormap.from_list("effects", [AGAINST, "white", FOR])
@@ -208,7 +207,6 @@ def _bar_labels(term: Term, places: Ints, positive: int) -> list[str]:
 
 def pairs_figure(pairs: Sequence[Term], positive: int) -> Figure:
     """A map for each pair, all on one scale. A dot marks a cell with no training rows."""
-    pairs = list(map(_labels_down, pairs))
     sides = [[_side(pair, axis) for axis in (0, 1)] for pair in pairs]
     cells = [np.ix_(x[0], y[0]) for x, y in sides]
     maps = [pair.effects(positive)[drawn].T for pair, drawn in zip(pairs, cells, strict=True)]
@@ -234,15 +232,6 @@ def pairs_figure(pairs: Sequence[Term], positive: int) -> Figure:
         bar = figure.colorbar(mesh, ax=figure.axes, shrink=0.7 / down, label="effect")
         bar.outline.set_visible(False)
     return figure
-
-
-def _labels_down(pair: Term) -> Term:
-    """Long names read better beside a map than under it."""
-    first, second = (max(map(len, bands.names)) * (not bands.is_scale) for bands in pair.axes)
-    if first <= second:
-        return pair
-    weights = pair.weights.swapaxes(0, 1)
-    return Term(pair.axes[::-1], pair.log_values.swapaxes(0, 1), weights, log_prior=pair.log_prior)
 
 
 def _side(pair: Term, axis: int) -> tuple[Ints, list[float], list[str]]:
@@ -282,7 +271,7 @@ def parent_weights_figure(names: Sequence[str], weights: NDArray[np.float64]) ->
     """Row i shows how much each other attribute weighs in the hidden parent of attribute i."""
     count = len(names)
     labels = [axis_label(name) for name in names] if count <= _MOST_NAMED else []
-    side = max(2.2, 0.42 * count) if count <= _MOST_NUMBERED else np.clip(0.17 * count, 5, 9)
+    side = np.clip(0.25 * count, 2.5, 9)
     margin = 0.5 + _LETTER_INCHES * max(map(len, labels), default=3)
     heaviest = weights.max(initial=0) or 1.0
     with new_figure(side + margin + 1, side + margin) as figure:
@@ -297,8 +286,4 @@ def parent_weights_figure(names: Sequence[str], weights: NDArray[np.float64]) ->
         axes.set(xlabel=f"parent{by_position}", ylabel=f"column{by_position}")
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
-        if count <= _MOST_NUMBERED:
-            for (row, column), weight in np.ma.ndenumerate(shown):
-                colour = "white" if weight > 0.6 * heaviest else INK
-                axes.text(column, row, f"{weight:.2f}", ha="center", va="center", c=colour, size=8)
     return figure

@@ -85,7 +85,11 @@ class Bands:
                 members[band].append(label)
         if attribute.gap_is_value:
             members[self.gap].append(self.apart(MISSING))
-        return [*map(_listed, members), self.apart(UNKNOWN)]
+        shortened = (
+            [each[0], f"{len(each) - 1:,} others"] if len(each) > _MOST_LABELS_NAMED else each
+            for each in members
+        )
+        return [*map(either, shortened), self.apart(UNKNOWN)]
 
     def tails(self, whole: bool) -> list[str]:
         """What follows a number in a reason, for each run. A band of one value needs nothing."""
@@ -114,17 +118,9 @@ def special_name(value: float) -> str:
     return f"code {label_text(value)}"
 
 
-def _listed(members: list[str]) -> str:
-    if len(members) > _MOST_LABELS_NAMED:
-        return f"{members[0]} or {len(members) - 1:,} others"
-    return either(members)
-
-
 def either(names: list[str]) -> str:
-    """As it is read aloud: a, b or c. After a name with a comma in it, there is a pause."""
+    """As it is read aloud: a, b or c."""
     *firsts, last = names or ["no value"]
-    if any(", " in name for name in firsts):
-        return ", or ".join(names)
     return f"{', '.join(firsts)} or {last}" if firsts else last
 
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,8 +17,7 @@ from weka_hnb.scoring.terms import Term
 ANY_OTHER = "any other"
 NO_LINE = "no line in the card"  # why a column is left out
 _MOST_LABELS_BESIDE_OTHERS = 3
-_MOST_TOTALS_SHOWN = 14
-_SUREST_SHOWN = 7.0  # in log-odds
+_STEPS_SHOWN = 9  # each doubles the odds
 
 HigherIs = Literal["riskier", "safer"]
 
@@ -78,10 +76,10 @@ class Card:
 
     @cached_property
     def scale(self) -> Scale:
-        base_score, point = self.whole.base_score, self.whole.point
+        point = self.whole.point
         log_odds = self._by_total(self.whole.origin)[self.own_total]
         odds, double = _short(math.exp(log_odds)), _short(math.log(2) / abs(point))
-        return Scale(base_score, odds, double, "safer" if point < 0 else "riskier")
+        return Scale(self.whole.base_score, odds, double, "safer" if point < 0 else "riskier")
 
     @property
     def start(self) -> Ints:
@@ -96,21 +94,18 @@ class Card:
         return math.log(self.scale.base_odds) + (total - self.whole.base_score) * self.whole.point
 
     def chances(self) -> list[tuple[int, float]]:
-        """Round totals over the card's range, each with the probability of the positive class.
+        """Round totals on both sides of the start, each with the positive class's probability.
 
         With more than two classes: leads of one over another, and its chance between the two.
         """
-        point, is_lead = self.whole.point, len(self.totals) > 1
-        even = 0 if is_lead else self.whole.base_score - math.log(self.scale.base_odds) / point
-        low, high = 0, _SUREST_SHOWN / abs(point)
-        if not is_lead:
-            tables = [self.points(term.log_values) for term in self.model.terms or ()]
-            ends = self.start + sum(np.array([table.min(), table.max()]) for table in tables)
-            low, high = ends.clip(even - high, even + high).tolist()
-        steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
-        step = next(each for each in steps if each * _MOST_TOTALS_SHOWN >= high - low)
-        totals = range(int(low // step) * step, math.ceil(high) + step, step)
-        return [(total, 1 / (1 + math.exp((even - total) * point))) for total in totals]
+        step = math.ceil(self.scale.points_to_double)
+        if len(self.totals) > 1:
+            odds = {lead: lead * self.whole.point for lead in range(0, _STEPS_SHOWN * step, step)}
+        else:
+            middle = int(self.start[0]) // step
+            totals = (step * at for at in range(middle - _STEPS_SHOWN, middle + _STEPS_SHOWN + 1))
+            odds = {total: self.log_odds_at(total) for total in totals}
+        return [(total, 1 / (1 + math.exp(-each))) for total, each in odds.items()]
 
     def total(self, at: int, log_values: Floats) -> Ints:
         """What these add to one of the totals."""
@@ -147,8 +142,7 @@ class Card:
 
     def _shares(self, term: Term) -> tuple[Floats, Floats]:
         """A cell that lacks one side gets half a row there."""
-        model = self.model
-        half = 0.5 * min(1.0, model.class_weights.sum() / model.provenance["rows"])
+        half = self.model.row_weight / 2
         rows, own = term.rows, term.weights[..., self.positive]
         ours, others = (
             np.where(rows > 0, np.where(side > 0, side, half) / (side.sum() or 1), 1.0)
@@ -171,15 +165,15 @@ class Card:
             parts = [bands.range_name(*run[1:]) for run in bands.runs if run[0] == band]
             codes = zip(attribute.special, inside[attribute.bins :], strict=False)
             parts += [special_name(value) for value, is_inside in codes if is_inside]
-        else:
-            parts = [label for label, own in zip(attribute.labels, inside, strict=False) if own]
-            others = [label for label in attribute.labels if label not in parts]
-            if takes_unknown and is_rule and others:
-                kind = "anything" if takes_gap else "any label"
-                return f"{kind} but {either(others)}"
-            if takes_unknown:
-                listed = parts if len(parts) <= _MOST_LABELS_BESIDE_OTHERS else []
-                return either([*listed, *gap, bands.apart(ANY_OTHER)])
+            return ", or ".join(parts + gap)
+        parts = [label for label, own in zip(attribute.labels, inside, strict=False) if own]
+        others = [label for label in attribute.labels if label not in parts]
+        if takes_unknown and is_rule and others:
+            kind = "anything" if takes_gap else "any label"
+            return f"{kind} but {either(others)}"
+        if takes_unknown:
+            listed = parts if len(parts) <= _MOST_LABELS_BESIDE_OTHERS else []
+            return either([*listed, *gap, bands.apart(ANY_OTHER)])
         return either(parts + gap)
 
 

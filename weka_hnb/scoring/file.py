@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import math
 import tokenize
 import zipfile
 import zlib
@@ -31,7 +30,6 @@ FORMAT = "weka_hnb model"
 VERSION = 4
 _DOCUMENT = "model.json"
 _MOST_EXPANSION = 16 << 20
-_LONGEST_HEADER = 256
 _REMEDY = "give a file that `train` or save_model wrote"
 # What zipfile, json, numpy and our own checks raise for content that is not as it should be.
 _DAMAGE = (
@@ -42,6 +40,7 @@ _DAMAGE = (
     AttributeError,
     EOFError,
     LookupError,
+    MemoryError,  # numpy asks for whatever an array's header claims
     OSError,
     RuntimeError,
     SyntaxError,
@@ -75,7 +74,12 @@ def read_model(path: Path) -> TrainedModel:
                 )
             document = json.loads(_member(archive, _DOCUMENT))
             check_version(document, str(path))
-            arrays = [_array(archive, place) for place in range(document["arrays"])]
+            arrays = [
+                np.lib.format.read_array(
+                    io.BytesIO(_member(archive, f"{place}.npy")), allow_pickle=False
+                )
+                for place in range(document["arrays"])
+            ]
         return from_plain(document, arrays)
     except InputError:
         raise
@@ -161,17 +165,3 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         raise ValueError("a compression whose output zipfile cannot bound")
     with archive.open(member) as content:
         return content.read(member.file_size)
-
-
-def _array(archive: zipfile.ZipFile, place: int) -> NDArray[Any]:
-    """numpy allocates whatever a header claims, so the claim is checked first."""
-    content = _member(archive, f"{place}.npy")
-    stream = io.BytesIO(content)
-    if np.lib.format.read_magic(stream) != (1, 0):
-        raise ValueError("another kind of array")
-    shape, _, dtype = np.lib.format.read_array_header_1_0(stream, _LONGEST_HEADER)
-    fills_member = math.prod(shape) * dtype.itemsize == len(content) - stream.tell()
-    if not (fills_member and dtype.kind in "biuf" and all(0 <= n < 2**31 for n in shape)):
-        raise ValueError("an array that is not as its header says")
-    stream.seek(0)
-    return np.lib.format.read_array(stream, allow_pickle=False)

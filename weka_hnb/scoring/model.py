@@ -109,11 +109,15 @@ class TrainedModel:
         return [(bands,) for bands in self.bands] + [pair.axes for pair in self.pairs]
 
     @property
+    def row_weight(self) -> float:
+        """That of one training row: 1, or less if the weights were smaller."""
+        return min(1.0, float(self.class_weights.sum()) / max(1, self.provenance["rows"]))
+
+    @property
     def solid_rows(self) -> float:
         """The least training weight that is more than a handful of rows, if rows are recorded."""
         total = 0.0 if self.value_weights is None else float(self.class_weights.sum())
-        a_row = min(1.0, total / max(1, self.provenance["rows"]))
-        return min(_SOLID_ROWS * a_row, _SOLID_SHARE * total)
+        return min(_SOLID_ROWS * self.row_weight, _SOLID_SHARE * total)
 
     def _as_scored(self, term: Term) -> Term:
         """Where the model fills gaps, the last place of an axis scores as the value filled in."""

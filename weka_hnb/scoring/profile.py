@@ -247,12 +247,7 @@ def _from_the_counts(model: TrainedModel) -> TrainingProfile:
 
 
 def _from_bins(cuts: Floats, rows: Floats, gaps: float, equal_width: bool) -> NumberProfile:
-    below, kept = rows.cumsum(), np.arange(len(cuts))
-    if len(cuts) >= _BANDS:
-        tenths = below[-1] * np.arange(1, _BANDS) / _BANDS
-        kept = np.unique(np.searchsorted(below[:-2], tenths))
-    bands = np.diff([0, *below[kept], below[-1]])
-    profile = NumberProfile(cuts[kept].tolist(), [gaps, 0.0, *bands.tolist()])
+    profile = NumberProfile(cuts.tolist(), [gaps, 0.0, *rows.tolist()])
     if not equal_width or len(cuts) < 2:
         return profile
     width = cuts[1] - cuts[0]

@@ -6,7 +6,7 @@ a new version of both formats.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -35,10 +35,7 @@ class Product:
 
     def terms(self, codes: Codes) -> Floats:
         """Shape (attributes, rows, classes)."""
-        terms = self.parts[0].terms(codes)
-        for part in self.parts[1:]:
-            terms += part.terms(codes)
-        return terms
+        return reduce(np.add, (part.terms(codes) for part in self.parts))
 
     def log_scores(self, codes: Codes) -> Floats:
         return sum((part.total(codes) for part in self.parts), self.log_prior)
@@ -92,13 +89,12 @@ class Average:
         (sums,), members = self._members(codes, self.joint, self.conditional, in_logs=False)
         if sums.min(initial=1) >= _SAFE_SUM:
             return np.log(sums / members[:, None])
-        tiny = (sums.min(axis=1) < _SAFE_SUM) & (members > 0)
-        members = members[:, None]
-        scores = np.log(np.maximum(sums, _SAFE_SUM) / np.maximum(members, 1))
-        if tiny.any():
-            logs, _ = self._members(codes[tiny], *self._log_tables, in_logs=True)
-            scores[tiny] = np.logaddexp.reduce(logs, axis=0) - np.log(members[tiny])
-        return np.where(members > 0, scores, self.fallback.log_scores(codes))
+        # A row that no member takes has a sum of 0, and so comes this way too.
+        tiny, scores = sums.min(axis=1) < _SAFE_SUM, np.log(np.maximum(sums, _SAFE_SUM))
+        logs, _ = self._members(codes[tiny], *self._log_tables, in_logs=True)
+        scores[tiny] = np.logaddexp.reduce(logs, axis=0)
+        scores -= np.log(np.maximum(members, 1))[:, None]
+        return np.where(members[:, None] > 0, scores, self.fallback.log_scores(codes))
 
     @cached_property
     def _log_tables(self) -> tuple[Floats, Floats]:
@@ -241,10 +237,9 @@ class Tree:
         nodes = np.zeros(len(codes), np.int64)
         while len(rows := np.flatnonzero(nodes >= 0)):
             attributes = self.splits[nodes[rows]]
-            places = codes[rows, attributes] % (self.sizes[attributes] + 1)
-            nodes[rows] = self.branches[
-                self.ends[nodes[rows]] - self.sizes[attributes] - 1 + places
-            ]
+            widths = self.sizes[attributes] + 1
+            places = codes[rows, attributes] % widths  # a gap takes the last
+            nodes[rows] = self.branches[self.ends[nodes[rows]] - widths + places]
         return ~nodes
 
     def log_scores(self, codes: Codes) -> Floats:

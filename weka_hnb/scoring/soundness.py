@@ -89,23 +89,21 @@ def _check_profile(profile: TrainingProfile, model: TrainedModel) -> None:
     for column, attribute in zip(profile.columns, model.schema.attributes, strict=True):
         if attribute.kind == "nominal":
             labels = msgspec.convert(vars(column), LabelProfile)
+            require(set(labels.common) <= set(range(len(attribute.labels))))
             _check_counts(labels.counts, labels.common)
-            is_known = all(0 <= code < len(attribute.labels) for code in labels.common)
-            require(is_known, 0 <= labels.lone_share <= 1)
         else:
             _check_numbers(column)
     score = _check_numbers(profile.score)
     _check_counts(profile.held_out or score.counts, score.cuts)
-    require(msgspec.convert(profile.scored_class, _Place) < len(model.class_weights))
+    require(profile.scored_class in range(len(model.class_weights)))
 
 
 def _check_numbers(stored: Any) -> NumberProfile:
     numbers = msgspec.convert(vars(stored), NumberProfile)
-    require(~np.isnan(numbers.cuts), (numbers.low is None) == (numbers.high is None))
+    require((numbers.low is None) == (numbers.high is None))
     _check_counts(numbers.counts, numbers.cuts)
     return numbers
 
 
 def _check_counts(counts: list[float], bounds: list[Any]) -> None:
-    in_range = all(0 <= count < np.inf for count in counts)
-    require(in_range, len(counts) == BANDS.start + len(bounds) + 1)
+    require(len(counts) == BANDS.start + len(bounds) + 1, min(counts) >= 0, sum(counts) < np.inf)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -110,8 +109,9 @@ def _with_gap_codes(model: TrainedModel, positive: int) -> TrainedModel:
     attributes = tuple(replace(each, gap_is_value=True) for each in model.schema.attributes)
     schema = replace(model.schema, attributes=attributes)
 
-    def widened(by_value: Any) -> Any:
-        return np.insert(by_value, layout.offsets[1:][lacking], 0, axis=0)
+    # Until it is raised, a new code is a copy of the value that stood in for it, but has no rows.
+    ends, stand_ins = layout.offsets[1:][lacking], (layout.offsets[:-1] + fitted.fill)[lacking]
+    copied = np.insert(np.arange(layout.values), ends, stand_ins)
 
     def with_gap(bands: Bands, adds_risk: bool) -> Bands:
         groups = np.append(bands.groups, int(adds_risk)) if lacking[bands.column] else bands.groups
@@ -121,10 +121,7 @@ def _with_gap_codes(model: TrainedModel, positive: int) -> TrainedModel:
         replace(rule, axes=tuple(with_gap(x, rule.effects(positive)[1, 1] > 0) for x in rule.axes))
         for rule in fitted.pairs
     )
-    singles = fitted.form.naive.parts[0].alone_terms()[layout.after_gaps]
-    # Until it is raised, a new code scores as the value that stood in for it.
-    stand_ins = singles[layout.offsets[:-1] + fitted.fill][lacking]
-    singles = np.insert(singles, layout.offsets[1:][lacking], stand_ins, axis=0)
+    singles = fitted.form.naive.parts[0].alone_terms()[layout.after_gaps[copied]]
     fitted = replace(
         fitted,
         sizes=schema.sizes,
@@ -132,10 +129,11 @@ def _with_gap_codes(model: TrainedModel, positive: int) -> TrainedModel:
             fitted.log_prior, (Lookups.without_parents(layout_of(schema.sizes), singles),)
         ),
         pairs=rules,
-        scorecard=replace(fitted.scorecard, errors=widened(fitted.scorecard.errors)),
-        card=replace(fitted.card, bands=widened(fitted.card.bands)),
+        scorecard=replace(fitted.scorecard, errors=np.asarray(fitted.scorecard.errors)[copied]),
+        card=replace(fitted.card, bands=fitted.card.bands[copied]),
     )
-    return replace(model, schema=schema, fitted=fitted, value_weights=widened(model.value_weights))
+    weights = np.insert(np.asarray(model.value_weights), ends, 0, axis=0)
+    return replace(model, schema=schema, fitted=fitted, value_weights=weights)
 
 
 def _with_gaps_in_bands(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from weka_hnb.analyst.export.inputs import lookup_tables
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
 from weka_hnb.io import outputs
@@ -19,15 +18,14 @@ class Format:
     module: str
     kind: outputs.Kind
     options: tuple[str, ...] = ()  # named as the arguments of ``export``
-    needs_lookups: bool = True
 
 
 # By the suffix of the file that each writes.
 FORMATS = {
     ".sql": Format("sql", outputs.QUERY, ("sql", "table", "reasons")),
-    ".xlsx": Format("points", outputs.POINTS, needs_lookups=False),
+    ".xlsx": Format("points", outputs.POINTS),
     ".toml": Format("toml", outputs.SETTINGS),
-    ".onnx": Format("onnx", outputs.ONNX, needs_lookups=False),
+    ".onnx": Format("onnx", outputs.ONNX),
     ".pmml": Format("pmml", outputs.PMML),
 }
 
@@ -52,8 +50,6 @@ def export(
         chosen = FORMATS[".sql"]
     outputs.check_output(output, chosen.kind, inputs, force)
     given = _given(chosen, options)
-    if chosen.needs_lookups:
-        lookup_tables(model)  # a refusal should come before any note
     module = importlib.import_module(f"{__package__}.{chosen.module}")
     module.write(model, positive_class(model, positive), output, **given)
 
@@ -70,7 +66,6 @@ def to_sql(
     from weka_hnb.analyst.export.sql import query
 
     given = _given(FORMATS[".sql"], options)
-    lookup_tables(model)
     return query(model, positive_class(model, positive), sql, table, **given)
 
 

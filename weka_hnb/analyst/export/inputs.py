@@ -5,8 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 from decimal import Decimal
+from typing import Any
 
-from weka_hnb.core.arrays import GAP
+from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
 from weka_hnb.scoring.model import TrainedModel
@@ -42,6 +43,11 @@ def lookup_tables(model: TrainedModel) -> list[Term]:
     return terms
 
 
+def lead_of(own: int, rival: int, log_values: Floats) -> Any:
+    """What the values add to the log-odds of one class against another."""
+    return log_values[..., own] - log_values[..., rival]
+
+
 def label_codes(attribute: Attribute) -> tuple[dict[str, int], dict[str, int]]:
     """The codes of clean texts as they stand, and of those whose letter case does not matter."""
     labels = list(map(clean, attribute.labels))
@@ -49,7 +55,8 @@ def label_codes(attribute: Attribute) -> tuple[dict[str, int], dict[str, int]]:
     exact = [label for label in labels if uses[label.lower()] > 1 or not label.isascii()]
     # Some engines know the case of ASCII letters only.
     texts = _spellings(attribute)
-    lowered = [x for text in texts for x in (text.lower(), text.encode().lower().decode())]
+    lowered = [x for text in texts for x in (text.lower(), text.upper().encode().lower().decode())]
+    lowered += [text.encode().lower().decode() for text in texts]
     distinct = [text for text in lowered if uses[text.lower()] < 2]
     return _codes_of(attribute, exact), _codes_of(attribute, distinct)
 
@@ -58,12 +65,11 @@ def _spellings(attribute: Attribute) -> list[str]:
     """``rank`` accepts more spellings of a label than an export can fold, so here are the usual."""
     texts = [*sorted(BLANKS | GAP_MARKERS), *attribute.missing, *TRUTHS, "1", "0", "1.0", "0.0"]
     for label in attribute.labels:
-        texts += [label, clean(label), unicodedata.normalize("NFD", clean(label))]
+        texts += [clean(label), unicodedata.normalize("NFD", clean(label))]
         if NUMBER.fullmatch(clean(label)):  # a column of numbers drops or adds zeros
             number = Decimal(clean(label))
             texts += [f"{number.normalize():f}", *(f"{number:.{places}f}" for places in (1, 2))]
-    cases = (str, str.lower, str.upper, str.capitalize)
-    return list(dict.fromkeys(case(text) for text in texts for case in cases))
+    return texts
 
 
 def _codes_of(attribute: Attribute, texts: Iterable[str]) -> dict[str, int]:

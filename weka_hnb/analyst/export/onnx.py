@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import reduce, singledispatchmethod
+from functools import partial, reduce, singledispatchmethod
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,7 @@ except ImportError:
 
 _OPSET, _IR_VERSION = 20, 9  # the first with regular expressions
 _MOST_BYTES = 2_000_000_000  # a protocol buffer holds no more
+_REAL = TensorProto.DOUBLE
 _NO_TEXT = r"[^\s\S]"
 _LEAST = 1e-300
 _NEVER = -1e30  # a log score that no sum notices
@@ -42,38 +45,24 @@ def write(model: TrainedModel, positive: int, output: Path) -> None:
     names = input_names(schema, ("score", "probabilities", *(["points"] if card else [])))
     graph = _Graph(names, schema.attributes, model.fitted.fill.tolist())
     scores = graph.added(*map(graph.log_scores, (model.fitted.form, *model.fitted.pairs)))
-    own, others = (
-        graph.op("Gather", scores, at, axis=1) for at in (positive, np.delete(range(k), positive))
-    )
-    outputs: dict[str, tuple[Value, int, list[int | None]]] = {
-        "score": (graph.op("Sub", own, graph.log_sum(others)), TensorProto.DOUBLE, [None]),
-        "probabilities": (graph.op("Softmax", scores, axis=1), TensorProto.DOUBLE, [None, k]),
-    }
+    own = graph.op("Gather", scores, positive, axis=1)
+    others = graph.op("Gather", scores, np.delete(range(k), positive), axis=1)
+    outputs = [
+        graph.output("score", graph.op("Sub", own, graph.log_sum(others)), _REAL),
+        graph.output("probabilities", graph.op("Softmax", scores, axis=1), _REAL, k),
+    ]
     if card:
         terms = (replace(t, log_values=card.points(t.log_values)) for t in model.terms or ())
         totals = graph.added(card.start, *map(graph.log_scores, terms))
-        outputs["points"] = (
-            graph.op("Gather", totals, card.own_total, axis=1),
-            TensorProto.INT64,
-            [None],
+        total = graph.op("Gather", totals, card.own_total, axis=1)
+        outputs.append(graph.output("points", total, TensorProto.INT64))
+    inputs = [
+        helper.make_tensor_value_info(
+            name, TensorProto.STRING if each.kind == "nominal" else _REAL, [None]
         )
-
-    kinds = (
-        TensorProto.STRING if a.kind == "nominal" else TensorProto.DOUBLE for a in schema.attributes
-    )
-    body = helper.make_graph(
-        [
-            *graph.nodes,
-            *(helper.make_node("Identity", [each[0]], [name]) for name, each in outputs.items()),
-        ],
-        model.learner.name,
-        [
-            helper.make_tensor_value_info(name, kind, [None])
-            for name, kind in zip(names, kinds, strict=True)
-        ],
-        [helper.make_tensor_value_info(name, *each[1:]) for name, each in outputs.items()],
-        graph.constants,
-    )
+        for name, each in zip(names, schema.attributes, strict=True)
+    ]
+    body = helper.make_graph(graph.nodes, model.learner.name, inputs, outputs, graph.constants)
     opsets = [helper.make_opsetid("", _OPSET)]
     made = helper.make_model(body, opset_imports=opsets, ir_version=_IR_VERSION)
     made.producer_name, made.producer_version = "weka_hnb", __version__
@@ -108,8 +97,11 @@ class _Graph:
             self._prefix += "_"
         self._layout = layout_of(np.array([each.size for each in attributes]))
         self._places = list(map(self._place, names, attributes, fill))
-        self._all = self.op("Concat", *map(self._upright, self._places), axis=1)
-        self._known = self.real(self.op("Less", self._all, self._layout.sizes))
+        # Each row's places in a table of all the values, in which a gap follows each column's.
+        self._starts = self._layout.offsets + np.arange(len(names) + 1)
+        places = self._stacked(self._places)
+        self._values = self.op("Add", places, self._starts[:-1])
+        self._known = self.op("Cast", self.op("Less", places, self._layout.sizes), to=_REAL)
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> Value:
         """Any input but a name is a constant."""
@@ -117,6 +109,10 @@ class _Graph:
         name = f"{self._prefix}{kind}_{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [name], **attributes))
         return name
+
+    def output(self, name: str, value: Value, kind: int, *lengths: int) -> Any:
+        self.nodes.append(helper.make_node("Identity", [value], [name]))
+        return helper.make_tensor_value_info(name, kind, [None, *lengths])
 
     def _constant(self, value: Any) -> Value:
         array, name = np.asarray(value), f"{self._prefix}{len(self.constants)}"
@@ -130,9 +126,6 @@ class _Graph:
     def whole(self, value: Value) -> Value:
         return self.op("Cast", value, to=TensorProto.INT64)
 
-    def real(self, value: Value) -> Value:
-        return self.op("Cast", value, to=TensorProto.DOUBLE)
-
     def log_sum(self, logs: Value) -> Value:
         """Along the second axis."""
         most = self.op("ReduceMax", logs, [1])
@@ -145,34 +138,30 @@ class _Graph:
     def _upright(self, value: Value) -> Value:
         return self.op("Unsqueeze", value, [1])
 
+    def _stacked(self, values: Iterable[Value]) -> Value:
+        """Along a new second axis."""
+        return self.op("Concat", *map(self._upright, values), axis=1)
+
     def added(self, *values: Any) -> Value:
         return reduce(lambda total, each: self.op("Add", total, each), values)
 
-    def _choice(self, condition: Value, chosen: Any, other: Any) -> Value:
-        """Not by Where, which older runtimes lack for doubles."""
-        truth = self.real(condition)
-        return self.added(
-            self.op("Mul", truth, chosen), self.op("Mul", self.op("Sub", 1.0, truth), other)
-        )
-
     def _place(self, name: str, attribute: Attribute, fill: int) -> Value:
-        def place(code: int) -> int:
-            return code if code != GAP else attribute.size if fill == GAP else fill
-
+        places = np.append(
+            range(attribute.size), attribute.size if fill == GAP else fill
+        )  # by code
         if attribute.kind == "nominal":
-            places = [place(code) for code in range(GAP, attribute.size)]
-            return self.op("Gather", places, self._label_number(name, attribute))
+            return self.op("Gather", np.roll(places, 1), self._label_number(name, attribute))
         value = name
         if attribute.spelling.percent:  # as ``Spelling.with_signs_restored``
             is_bare = self.op("Greater", self.op("Abs", name), attribute.spelling.most_without_sign)
             restored = self.op("Div", self.op("Round", self.op("Mul", name, 1e10)), 1e12)
-            value = self._choice(is_bare, restored, name)
+            value = self.op("Where", is_bare, restored, name)
         cuts = np.array([*attribute.cuts, np.inf])
         found = self._sum(self.whole(self.op("Greater", self._upright(value), cuts)))
         for number, code in attribute.exact_codes.items():
-            found = self.op("Where", self.op("Equal", value, number), place(code), found)
+            found = self.op("Where", self.op("Equal", value, number), places[code], found)
         is_finite = self.op("Less", self.op("Abs", value), np.inf)
-        return self.op("Where", is_finite, found, place(attribute.gap_code))
+        return self.op("Where", is_finite, found, places[attribute.gap_code])
 
     def _label_number(self, name: str, attribute: Attribute) -> Value:
         """A label's code plus 1, whatever its padding and case; 0 for one that training never saw.
@@ -203,19 +192,13 @@ class _Graph:
             np.pad(own, [(0, 1), (0, 0)], constant_values=gap), [self._places[column]]
         )
 
-    def _over_others(self, blocks: list[Floats | None], column: int, k: int) -> Value:
-        """The sum of a cell from each block, whose axes are this column's values and another's."""
-        sizes = self._layout.sizes
-        starts = np.cumsum([0, *sizes + 1])
-        table = np.zeros((sizes[column] + 1, starts[-1], k))
-        for start, block in zip(starts, blocks, strict=False):
-            if block is not None:
-                table[:-1, start : start + block.shape[1]] = block
-        others = self.op("Add", self._all, starts[:-1])
-        return self._sum(self._cell(table, [self._upright(self._places[column]), others]))
-
-    def _is_known(self, column: int) -> Value:
-        return self.op("Gather", self._known, [column], axis=1)
+    def _over_others(self, column: int, block: Callable[[int], Floats], k: int) -> Value:
+        """The sum over the others of a cell from ``block``, by this value and theirs."""
+        table = np.zeros((self._layout.sizes[column] + 1, self._starts[-1], k))
+        for other, (start, end) in enumerate(pairwise(self._starts)):
+            if other != column:
+                table[:-1, start : end - 1] = block(other)
+        return self._sum(self._cell(table, [self._upright(self._places[column]), self._values]))
 
     @singledispatchmethod
     def log_scores(self, shape: Any) -> Value:
@@ -241,40 +224,35 @@ class _Graph:
 
     @log_scores.register
     def _mixtures(self, shape: Mixtures) -> Value:
-        layout, terms = self._layout, []
+        terms = []
         for i, exponent in enumerate(shape.exponents):
-            blocks = [
-                None if j == i else layout.pair(shape.weighted, i, j) for j in range(len(layout))
-            ]
+            block = partial(self._layout.pair, shape.weighted, i)
+            total = self._over_others(i, block, shape.alone.shape[1])
             share = self.op("MatMul", self._known, shape.weights[i, :, None])
-            total = self._over_others(blocks, i, shape.alone.shape[1])
-            mixed = self.op("Div", total, self.op("Max", share, _LEAST))
-            chosen = self._choice(
-                self.op("Greater", share, 0.0), mixed, self._single(shape.alone, i, 1)
+            alone = self._single(shape.alone, i, 1)
+            mixed = self.op(
+                "Where", self.op("Greater", share, 0.0), self.op("Div", total, share), alone
             )
-            term = self.op("Log", self.op("Max", chosen, _LEAST))
-            terms.append(self.op("Mul", term, self.op("Mul", self._is_known(i), exponent)))
+            term = self.op("Log", self.op("Max", mixed, _LEAST))
+            power = self.op("Mul", self.op("Gather", self._known, [i], axis=1), exponent)
+            terms.append(self.op("Mul", term, power))
         return self.added(*terms)
 
     @log_scores.register
     def _average(self, shape: Average) -> Value:
-        layout, members = self._layout, []
         logs = np.log(np.maximum(shape.conditional, _LEAST))
         joint = np.where(shape.joint[:, :1] > 0, np.log(np.maximum(shape.joint, _LEAST)), _NEVER)
-        for j in range(len(layout)):
-            blocks = [
-                None if i == j else layout.pair(logs, i, j).swapaxes(0, 1)
-                for i in range(len(layout))
-            ]
-            member = self.added(
-                self._single(joint, j, _NEVER), self._over_others(blocks, j, joint.shape[1])
+
+        def member(j: int) -> Value:
+            children = self._over_others(
+                j, lambda i: self._layout.pair(logs, i, j).swapaxes(0, 1), joint.shape[1]
             )
-            members.append(self._upright(member))
+            return self.added(self._single(joint, j, _NEVER), children)
+
         # Dividing by the number of members would change no probability.
-        total = self.log_sum(self.op("Concat", *members, axis=1))
-        return self._choice(
-            self.op("Greater", total, _NEVER / 2), total, self.log_scores(shape.fallback)
-        )
+        total = self.log_sum(self._stacked(map(member, range(len(shape.sizes)))))
+        has_members = self.op("Greater", total, _NEVER / 2)
+        return self.op("Where", has_members, total, self.log_scores(shape.fallback))
 
     @log_scores.register
     def _vote(self, shape: Vote) -> Value:
@@ -282,39 +260,24 @@ class _Graph:
         for member, vote in zip(shape.members, shape.votes, strict=True):
             scores = self.log_scores(member)
             enough = self.op("Sub", self.op("ReduceMax", scores, [1]), TIE)
-            is_best = self.op(
-                "Cast", self.op("GreaterOrEqual", scores, enough), to=TensorProto.FLOAT
-            )
+            is_best = self.op("Cast", self.op("GreaterOrEqual", scores, enough), to=_REAL)
             first = self.op("ArgMax", is_best, axis=1, keepdims=0)
             votes.append(self._cell(vote * np.eye(len(member.log_prior)), [first]))
         return self.added(*votes)
 
     @log_scores.register
     def _blend(self, shape: Blend) -> Value:
-        members = [self._upright(self.log_scores(member)) for member in shape.members]
-        return self.log_sum(
-            self.added(self.op("Concat", *members, axis=1), np.log(shape.weights)[:, None])
-        )
+        members = self._stacked(map(self.log_scores, shape.members))
+        return self.log_sum(self.added(members, np.log(shape.weights)[:, None]))
 
     @log_scores.register
     def _tree(self, shape: Tree) -> Value:
-        """Leaves are numbered after the inner nodes, and every branch of one leads back to it."""
-        inner, leaves, sizes = len(shape.splits), len(shape.log_priors), shape.sizes
-        targets = np.where(shape.branches < 0, inner + ~shape.branches, shape.branches)
-        firsts = shape.ends - sizes[shape.splits] - 1
-        depths = np.ones(inner + leaves, np.int64)
-        for at in range(inner):
-            depths[targets[firsts[at] : shape.ends[at]]] = depths[at] + 1
-        targets = np.append(targets, np.arange(inner, inner + leaves))
-        firsts = np.append(firsts, len(shape.branches) + np.arange(leaves))
-        splits, is_inner = np.pad(shape.splits, (0, leaves)), np.arange(inner + leaves) < inner
-        node = self.op("Mul", self._upright(self._places[0]), 0)
-        for _ in range(depths.max() - 1):
-            place = self.op("GatherElements", self._all, self.op("Gather", splits, node), axis=1)
-            step = self.op("Mul", place, self.op("Gather", is_inner, node))
-            node = self.op("Gather", targets, self.added(self.op("Gather", firsts, node), step))
-        leaf = self.op("Sub", node, inner)
+        """A branch leads only to later nodes, so one pass over them takes each row to its leaf."""
+        node = self.op("Mul", self._places[0], 0)
+        for at, branches in enumerate(np.split(shape.branches, shape.ends[:-1])):
+            below = self.op("Gather", branches, self._places[shape.splits[at]])
+            node = self.op("Where", self.op("Equal", node, at), below, node)
+        leaf = self.op("Sub", -1, node)
         with_gaps = np.insert(shape.log_values, self._layout.offsets[1:], 0.0, axis=1)
-        values = self.added(self._all, np.cumsum(sizes + 1) - sizes - 1)
-        priors = self._cell(shape.log_priors, [leaf])
-        return self.added(self._sum(priors), self._sum(self._cell(with_gaps, [leaf, values])))
+        values = self._cell(with_gaps, [self._upright(leaf), self._values])
+        return self.added(self._cell(shape.log_priors, [leaf]), self._sum(values))

@@ -1,8 +1,10 @@
 """A model of lookup tables as PMML 4.4: a Scorecard for a two-class card, or a RegressionModel."""
 
-import math
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -16,33 +18,33 @@ from weka_hnb.analyst.export.inputs import (
     ODD_CHARACTERS,
     input_names,
     label_codes,
+    lead_of,
     lookup_tables,
 )
-from weka_hnb.core.arrays import GAP, Floats, Ints
+from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import write_text
 from weka_hnb.render.card import conditions
 from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.card import Card, Line, card_of
 from weka_hnb.scoring.model import TrainedModel
-from weka_hnb.scoring.terms import Term
 
 _REASONS = ("reason_1", "reason_2", "reason_3")
 _NAMESPACES = {"xmlns": "http://www.dmg.org/PMML-4_4", "xmlns:data": "urn:weka-hnb:cells"}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LARGEST = sys.float_info.max
 _NUMBER = {"optype": "continuous", "dataType": "double"}
 _TEXT = {"optype": "categorical", "dataType": "string"}
 
 
 def write(model: TrainedModel, positive: int, output: Path) -> None:
-    tables = lookup_tables(model)
     card = card_of(model, positive)
     if card and card.lines and len(card.totals) == 1:
         writer = _Writer(model, positive, ["points", *_REASONS])
         body = writer.scorecard(card)
     else:
         writer = _Writer(model, positive, list(card.named_totals) if card else [])
-        body = writer.regression(tables, card)
+        body = writer.regression(card)
     header = _tag("Header", _tag("Application", name="weka_hnb", version=__version__))
     root = _tag("PMML", header, writer.dictionary(), body, version="4.4", **_NAMESPACES)
     ElementTree.indent(root)
@@ -96,6 +98,7 @@ def _mapped(fields: Sequence[str], rows: Iterable[Sequence[Any]], **attributes: 
 class _Writer:
     def __init__(self, model: TrainedModel, positive: int, more_outputs: list[str]) -> None:
         self._model, self._positive, schema = model, positive, model.schema
+        self._tables = lookup_tables(model)
         self._chances = [f"p_{label}" for label in schema.class_labels]
         outputs = ["score", *self._chances, *more_outputs]
         self._inputs = input_names(schema, outputs)
@@ -103,7 +106,6 @@ class _Writer:
         self._target = self._new_name(schema.class_name)
         self._derived: list[Element] = []
         self._bands: dict[Bands, str] = {}
-        self._cleaned: dict[str, tuple[str, str]] = {}  # by input: trimmed, and in lower case too
 
     def _new_name(self, name: str) -> str:
         while name in self._taken:
@@ -149,14 +151,12 @@ class _Writer:
         return self._bands[bands]
 
     def _of_label(self, bands: Bands, name: str) -> Element:
-        if name not in self._cleaned:
-            text = _call("replace", name, *_texts(f"^{ANY_PADDING}+|{ANY_PADDING}+$", ""))
-            text.set("mapMissingTo", "")
-            for plain, odd in ODD_CHARACTERS.items():
-                text = _call("replace", text, *_texts(f"[{odd}]", plain))
-            clean = self._derive(f"clean {name}", text, **_TEXT)
-            lower = self._derive(f"lower {name}", _call("lowercase", clean), **_TEXT)
-            self._cleaned[name] = clean, lower
+        text = _call("replace", name, *_texts(f"^{ANY_PADDING}+|{ANY_PADDING}+$", ""))
+        text.set("mapMissingTo", "")
+        for plain, odd in ODD_CHARACTERS.items():
+            text = _call("replace", text, *_texts(f"[{odd}]", plain))
+        clean = self._derive(f"clean {name}", text, **_TEXT)
+        lower = self._derive(f"lower {name}", _call("lowercase", clean), **_TEXT)
         places = (
             _mapped(
                 [field],
@@ -164,7 +164,7 @@ class _Writer:
                 dataType="integer",
                 defaultValue=bands.places[GAP],
             )
-            for field, codes in zip(self._cleaned[name], label_codes(bands.attribute), strict=True)
+            for field, codes in zip((clean, lower), label_codes(bands.attribute), strict=True)
             if codes
         )
         return _call("min", int(bands.places[GAP]), *places)  # what is not found has the last place
@@ -175,43 +175,36 @@ class _Writer:
             is_bare = _call("greaterThan", _call("abs", name), attribute.spelling.most_without_sign)
             restored = _call("/", _call("rint", _call("*", name, 1e10)), 1e12)
             value = self._derive(f"share of {name}", _call("if", is_bare, restored, name))
+        edges = [-_LARGEST, *attribute.cuts, _LARGEST]  # beyond them is no number
         for band, first, last in bands.runs:
-            low = {"leftMargin": attribute.cuts[first - 1]} if first else {}
-            high = {"rightMargin": attribute.cuts[last]} if last < len(attribute.cuts) else {}
-            interval = _tag("Interval", closure="openClosed", **low, **high)
+            margins = {"leftMargin": edges[first], "rightMargin": edges[last + 1]}
+            interval = _tag("Interval", closure="openClosed", **margins)
             bins.append(_tag("DiscretizeBin", interval, binValue=band))
-        place = _tag("Discretize", *bins, field=value, dataType="integer")
-        if len(bins) == 1:  # an interval must have a margin
-            place = _tag("Constant", text=bands.runs[0][0], dataType="integer")
+        place = _tag("Discretize", *bins, field=value, dataType="integer", defaultValue=bands.gap)
         for number, code in attribute.exact_codes.items():
             place = _call("if", _call("equal", value, number), int(bands.places[code]), place)
-        is_finite = _call("lessOrEqual", _call("abs", value), float(np.finfo(float).max))
-        return _call(
-            "if", _call("isMissing", name), bands.gap, _call("if", is_finite, place, bands.gap)
-        )
+        return _call("if", _call("isMissing", name), bands.gap, place)
 
-    def _lookup(self, term: Term, values: Floats | Ints) -> Element:
-        rows = ((*cell, float(value)) for cell, value in np.ndenumerate(values) if value)
-        if not values.any():
-            return _tag("Constant", text=0.0, dataType="double")
-        return _mapped(list(map(self._band, term.axes)), rows, dataType="double", defaultValue=0.0)
+    def _sum(self, name: str, start: float, shown: Callable[[Floats], Any]) -> str:
+        """A field that adds up the terms. ``shown`` makes one number of each place's log values."""
+        addends = []
+        for term in self._tables:
+            rows = [(*at, float(x)) for at, x in np.ndenumerate(shown(term.log_values)) if x]
+            if rows:
+                fields = list(map(self._band, term.axes))
+                addends.append(_mapped(fields, rows, dataType="double", defaultValue=0.0))
+        return self._derive(name, _call("sum", float(start), *addends))
 
-    def regression(self, tables: list[Term], card: Card | None) -> Element:
+    def regression(self, card: Card | None) -> Element:
         """Each class has its log score less that of the positive one."""
-        own, prior, labels = (
-            self._positive,
-            self._model.fitted.log_prior,
-            self._model.schema.class_labels,
-        )
-        by_class, leads = [], []
+        labels, by_class, leads = self._model.schema.class_labels, [], []
         for at, label in enumerate(labels):
             predictors = []
-            if at != own:
-                cells = (
-                    self._lookup(t, t.log_values[..., at] - t.log_values[..., own]) for t in tables
+            if at != self._positive:
+                lead = partial(lead_of, at, self._positive)
+                leads.append(
+                    self._sum(f"lead of {label}", lead(self._model.fitted.log_prior), lead)
                 )
-                total = _call("sum", float(prior[at] - prior[own]), *cells)
-                leads.append(self._derive(f"lead of {label}", total))
                 predictors.append(_tag("NumericPredictor", name=leads[-1], coefficient=1))
             by_class.append(_tag("RegressionTable", *predictors, intercept=0, targetCategory=label))
         best = self._derive("greatest lead", _call("max", *leads))
@@ -221,33 +214,25 @@ class _Writer:
             _tag("OutputField", name=name, feature="probability", value=label, **_NUMBER)
             for name, label in zip(self._chances, labels, strict=True)
         ]
-        for name, at in card.named_totals.items() if card else ():
-            assert card
-            points = (self._lookup(t, card.total(at, t.log_values)) for t in tables)
-            total = self._derive(f"sum of {name}", _call("sum", float(card.start[at]), *points))
-            outputs.append(_output(name, _tag("FieldRef", field=total)))
+        if card:
+            for name, at in card.named_totals.items():
+                total = self._sum(f"sum of {name}", card.start[at], partial(card.total, at))
+                outputs.append(_output(name, _tag("FieldRef", field=total)))
         target = _tag("MiningField", name=self._target, usageType="target")
         kind = {"functionName": "classification", "normalizationMethod": "softmax"}
         return _tag("RegressionModel", *self._opening(outputs, target), *by_class, **kind)
 
     def scorecard(self, card: Card) -> Element:
         """A reason is a line whose points speak for the positive class."""
-        by_term: dict[Term, list[Line]] = {}
-        for line in card.lines:
-            by_term.setdefault(line.term, []).append(line)
         characteristics = [
             _tag("Characteristic", *self._attributes(lines), name=term.name, baselineScore=0)
-            for term, lines in by_term.items()
+            for term, lines in groupby(card.lines, lambda line: line.term)
         ]
-        base_score, base_odds, *_ = card.scale
-        lead = _call(
-            "*",
-            _call("-", "points", float(base_score)),
-            card.whole.point,
-        )
         outputs = [
             _tag("OutputField", name="points", feature="predictedValue", **_NUMBER),
-            _output("score", _call("+", lead, math.log(base_odds))),
+            _output(
+                "score", _call("+", _call("*", "points", card.whole.point), card.log_odds_at(0))
+            ),
         ]
         for at, name in enumerate(self._chances):
             against = _call("*", "score", -1.0 if at == card.positive else 1.0)
@@ -267,34 +252,22 @@ class _Writer:
             baselineMethod="neutral",
         )
 
-    def _attributes(self, lines: list[Line]) -> list[Element]:
-        attributes, fill = [], self._model.fitted.fill
+    def _attributes(self, lines: Iterable[Line]) -> Iterator[Element]:
         for line in lines:
-            tests = []
-            for bands, band in zip(line.term.axes, line.cell, strict=True):
-                places = (
-                    [band, bands.places[GAP]]
-                    if bands.groups[fill[bands.column]] == band
-                    else [band]
-                )
-                among = _tag("Array", text=" ".join(map(str, places)), type="int")
-                tests.append(
-                    _tag(
-                        "SimpleSetPredicate", among, field=self._band(bands), booleanOperator="isIn"
-                    )
-                )
-            test = (
-                _tag("CompoundPredicate", *tests, booleanOperator="and") if tests[1:] else tests[0]
-            )
+            test, *others = map(self._is_in, line.term.axes, line.cell)
+            if others:
+                test = _tag("CompoundPredicate", test, *others, booleanOperator="and")
             reason = " & ".join(conditions(line))
-            attributes.append(
-                _tag("Attribute", test, partialScore=line.points[0], reasonCode=reason)
-            )
-        if len(lines[0].cell) > 1:
-            attributes.append(
-                _tag("Attribute", _tag("True"), partialScore=0, reasonCode=f"not ({reason})")
-            )
-        return attributes
+            yield _tag("Attribute", test, partialScore=line.points[0], reasonCode=reason)
+            if others:  # a rule may not hold
+                yield _tag("Attribute", _tag("True"), partialScore=0, reasonCode=f"not ({reason})")
+
+    def _is_in(self, bands: Bands, band: int) -> Element:
+        takes_unknown = bands.groups[self._model.fitted.fill[bands.column]] == band
+        among = _tag(
+            "Array", text=f"{band} {bands.places[GAP]}" if takes_unknown else band, type="int"
+        )
+        return _tag("SimpleSetPredicate", among, field=self._band(bands), booleanOperator="isIn")
 
 
 def _output(name: str, expression: Element) -> Element:

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 from weka_hnb.analyst.export.dialects import DIALECTS, ROW, Dialect, Stage, joined, quoted, wrapped
-from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, label_codes, lookup_tables
+from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, label_codes, lead_of, lookup_tables
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.files import write_text
@@ -50,13 +48,12 @@ def query(
         )
     if (dialect := DIALECTS.get(sql.lower())) is None:
         raise InputError(f"{sql!r} is no dialect of SQL here; {suggest(sql, list(DIALECTS))}")
-    schema, tables = model.schema, lookup_tables(model)
-    axes = list(dict.fromkeys(bands for term in tables for bands in term.axes))
-    states: dict[int, Bands] = {}
-    if reasons := checked("reasons", "both" if reasons is True else reasons or None, _Reasons):
-        named = dict.fromkeys(bands for term in tables for bands in _named_axes(model, term))
-        states = {each.column: _states(each) for each in named if not each.is_scale}
-        axes += states.values()
+    schema, tables, card = model.schema, lookup_tables(model), card_of(model, positive)
+    reasons = checked("reasons", "both" if reasons is True else reasons or None, _Reasons)
+    # A reason must tell a gap from a value, and a card's bands may not.
+    codes = list(starmap(Bands.of, enumerate(schema.attributes))) if card else model.bands
+    named = sorted({each.column for term in tables for each in term.axes}) if reasons else []
+    axes = dict.fromkeys([*(x for term in tables for x in term.axes), *(codes[at] for at in named)])
     bands = {each: f"band_{at + 1}" for at, each in enumerate(axes)}
     rivals = [at for at in range(len(schema.class_labels)) if at != positive]
     columns = sorted({each.column for each in axes})
@@ -68,9 +65,9 @@ def query(
         cells = (dialect.lookup(shown(t.log_values), [bands[x] for x in t.axes]) for t in tables)
         return joined([start, *cells], _PLUS)
 
-    sums, outputs, card = {}, {"score": "score"}, card_of(model, positive)
+    sums, outputs = {}, {"score": "score"}
     for at in rivals:  # the log-odds of the positive class against each
-        lead = partial(_lead, positive, at)
+        lead = partial(lead_of, positive, at)
         prior = dialect.number(float(lead(model.fitted.log_prior)))
         sums[f"lead_{at + 1}"] = summed(f"CAST({prior} AS double precision)", lead)
     steps = [values, places, sums, *_scoring(dialect, list(sums))]
@@ -83,16 +80,15 @@ def query(
         outputs[f"p_{label}"] = _exp(dialect, f"log_p{less}")
     if reasons and tables:
         steps += _choice_of_reasons(dialect, tables, bands, positive, rivals, reasons == "for")
-        for each in (each for each in named if each.is_scale):
-            cell = f"{ROW}.{quoted(each.attribute.name)}"
-            values[f"cell_{each.column + 1}"] = dialect.as_label(cell)
-        steps.append(
-            {
-                f"words_{at}": _words(dialect, model, term, bands, states)
-                for at, term in enumerate(tables, 1)
-            }
-        )
-        words = list(steps[-1])
+        for at in named:
+            values[f"cell_{at + 1}"] = _cell(dialect, schema.attributes[at])
+        words = {
+            f"words_{at}": " || ' & ' || ".join(
+                _words(dialect, model, bands[x], x, bands[codes[x.column]]) for x in each
+            )
+            for at, each in enumerate((_named_axes(model, term) for term in tables), 1)
+        }
+        steps.append(words)
         outputs |= {f"reason_{n}": _reason(dialect, words, n, card) for n in _RANKS}
 
     # Where two columns have one name, SQLite and DuckDB mean the first by it, whatever the case.
@@ -104,7 +100,11 @@ def query(
         name if name == "score" else quoted(name): each for name, each in outputs.items()
     }
     stages = _carried([step for step in steps if step], outputs)
-    _check_width(dialect, max(map(len, stages)))
+    if (width := max(map(len, stages)) + 1) > dialect.most_columns:
+        raise InputError(
+            f"the query would need {width:,} columns, and {dialect.name} allows "
+            f"{dialect.most_columns:,}; train with fewer, or use {argument('sql', 'duckdb')}"
+        )
     return dialect.query(_table_name(table), stages, named_outputs, bool(clashes)) + ";\n"
 
 
@@ -116,14 +116,6 @@ def _carried(steps: list[Stage], outputs: Stage) -> list[Stage]:
         stages.append({name: name for name in earlier if name in needed} | steps[at])
         needed |= set(_OUR_NAME.findall(" ".join(steps[at].values())))
     return stages[::-1]
-
-
-def _check_width(dialect: Dialect, columns: int) -> None:
-    if columns >= dialect.most_columns:
-        raise InputError(
-            f"the query would need {columns + 1:,} columns, and {dialect.name} allows "
-            f"{dialect.most_columns:,}; train with fewer, or use {argument('sql', 'duckdb')}"
-        )
 
 
 def _table_name(given: str) -> str:
@@ -173,7 +165,7 @@ def _band(dialect: Dialect, bands: Bands) -> str:
     words = [str(len(bands) - 1)]
     exact, lowered = label_codes(bands.attribute)
     # A DECIMAL is written with all the zeros of its scale.
-    bare = f"CASE WHEN {value} LIKE '%.%' THEN rtrim(rtrim({value}, '0'), '.') END"
+    bare = f"CASE WHEN {value} LIKE '%.%' THEN {_bare(value)} END"
     numbers = {text: code for text, code in lowered.items() if NUMBER.fullmatch(text)}
     for subject, known in ((bare, numbers), (dialect.lower(value), lowered), (value, exact)):
         places = {text: bands.places[code] for text, code in known.items()}
@@ -181,21 +173,12 @@ def _band(dialect: Dialect, bands: Bands) -> str:
     return wrapped(words)
 
 
-def _lead(positive: int, rival: int, log_values: Floats) -> Floats:
-    return log_values[..., positive] - log_values[..., rival]
-
-
 def _scoring(dialect: Dialect, leads: Sequence[str]) -> list[Stage]:
     """From the leads to ``score`` and ``log_p``. No exponent is positive, so none overflows."""
-    stages = [{"score": leads[0]}]
-    if len(leads) > 1:
-        rest = joined([_exp(dialect, f"closest - {lead}") for lead in leads], " + ")
-        stages = [
-            {"closest": joined(leads, ", ", dialect.least)},
-            {"score": f"closest - ln({rest})"},
-        ]
+    rest = joined([_exp(dialect, f"closest - {lead}") for lead in leads], " + ")
     return [
-        *stages,
+        {"closest": joined(leads, ", ", dialect.least)},
+        {"score": f"closest - ln({rest})" if leads[1:] else "closest"},
         {"log_p": f"{dialect.least}(score, 0) - ln(1 + {_exp(dialect, '-abs(score)')})"},
     ]
 
@@ -222,7 +205,9 @@ def _choice_of_reasons(
             sides = (dialect.lookup(values, [*places, f"(class_{n} - 1)"]) for n in (1, 2))
             evidence[f"evidence_{at}"] = " - ".join(sides)
         else:
-            evidence[f"evidence_{at}"] = dialect.lookup(_lead(positive, rivals[0], values), places)
+            evidence[f"evidence_{at}"] = dialect.lookup(
+                lead_of(positive, rivals[0], values), places
+            )
     sizes = [name if only_for else f"abs({name})" for name in evidence]
     cases = [f"WHEN {at} THEN {name}" for at, name in enumerate(evidence, 1)]
     amounts = {f"amount_{n}": wrapped([f"CASE pick_{n}", *cases, "END"]) for n in _RANKS}
@@ -249,7 +234,7 @@ def _greatest_in_turn(
     return steps
 
 
-def _reason(dialect: Dialect, words: list[str], rank: int, card: Card | None) -> str:
+def _reason(dialect: Dialect, words: Stage, rank: int, card: Card | None) -> str:
     cases = "\n".join(f"WHEN {at} THEN {each}" for at, each in enumerate(words, 1))
     amount, unit = dialect.signed(f"amount_{rank}", 2), 0.01
     if card:
@@ -266,39 +251,27 @@ def _named_axes(model: TrainedModel, term: Term) -> tuple[Bands, ...]:
     return term.axes if model.fitted.scorecard else term.axes[-1:]
 
 
-def _states(bands: Bands) -> Bands:
-    """One place for all the known labels, and one for a gap if that is a value."""
-    attribute = bands.attribute
-    return replace(bands, groups=(np.arange(attribute.size) == attribute.gap_code).astype(np.int64))
+def _cell(dialect: Dialect, attribute: Attribute) -> str:
+    """As a reason quotes it."""
+    cell = dialect.as_label(f"{ROW}.{quoted(attribute.name)}")
+    is_number = attribute.kind == "numeric"
+    return f"CASE WHEN {cell} LIKE '%.0' THEN {_bare(cell)} ELSE {cell} END" if is_number else cell
 
 
-def _words(
-    dialect: Dialect,
-    model: TrainedModel,
-    term: Term,
-    names: dict[Bands, str],
-    states: dict[int, Bands],
-) -> str:
-    """As ``rank`` words a reason."""
-    parts, unknown = [], unknown_name(model.fitted)
-    for bands in _named_axes(model, term):
-        attribute, value = bands.attribute, f"value_{bands.column + 1}"
-        gap = dialect.text(MISSING if attribute.gap_is_value else unknown)
-        cell = f"cell_{bands.column + 1}" if bands.is_scale else value
-        if bands.is_scale:
-            cases = [f"WHEN {value} IS NULL THEN {gap}"]
-            cell = (
-                f"CASE WHEN {cell} LIKE '%.0' THEN rtrim(rtrim({cell}, '0'), '.') ELSE {cell} END"
-            )
-            if model.fitted.scorecard:
-                cell += f" || {_tail(dialect, bands, names[bands], value)}"
-        else:
-            state = states[bands.column]
-            cases = [f"WHEN {names[state]} = {state.gap} THEN {gap}"]
-            cases.append(f"WHEN {names[state]} > 0 THEN {dialect.text(unknown)}")
-        words = f"CASE {' '.join(cases)} ELSE '= ' || {cell} END"
-        parts.append(f"{dialect.text(attribute.name + ' ')} || {words}")
-    return " || ' & ' || ".join(parts)
+def _bare(number: str) -> str:
+    return f"rtrim(rtrim({number}, '0'), '.')"
+
+
+def _words(dialect: Dialect, model: TrainedModel, place: str, bands: Bands, code: str) -> str:
+    """One column's part of a reason, as ``rank`` words it. The texts name a row's band and code."""
+    attribute, cell = bands.attribute, f"cell_{bands.column + 1}"
+    if bands.is_scale and model.fitted.scorecard:
+        cell += f" || {_tail(dialect, bands, place, f'value_{bands.column + 1}')}"
+    unknown = f"WHEN {attribute.size} THEN {dialect.text(unknown_name(model.fitted))}"
+    words = (
+        f"CASE {code} {unknown} WHEN {attribute.gap_code} THEN '{MISSING}' ELSE '= ' || {cell} END"
+    )
+    return f"{dialect.text(attribute.name + ' ')} || {words}"
 
 
 def _tail(dialect: Dialect, bands: Bands, place: str, value: str) -> str:
