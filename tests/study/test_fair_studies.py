@@ -111,6 +111,7 @@ def test_ticks_weights_and_markers_mean_what_they_would_if_spelled_out():
     spelled = ticked.fillna("no")
     assert mean(ticked) == pytest.approx(mean(spelled))
     assert mean(spelled) > 0.75
+    assert mean(ticked, filters="none", screen=False) == pytest.approx(mean(spelled))
 
     weights = random.gamma(8, size=300)
     sums, means = (

@@ -12,7 +12,7 @@ from weka_hnb.study.adapters.native import Native
 from weka_hnb.study.adapters.stock import SHORT_NAMES, Stock
 from weka_hnb.study.datasets import Dataset
 from weka_hnb.study.entrants import Entrant
-from weka_hnb.study.keys import digest
+from weka_hnb.study.keys import digest, has_new_figures
 
 _OPTIONS_IN_RELEASE_1 = {
     "tuned-hnb": (),
@@ -31,6 +31,7 @@ def former_key(dataset: Dataset, entrant: Entrant, weka: str) -> str | None:
     protocol, method = entrant.protocol, entrant.methods[0]
     is_old_kind = entrant.is_plain and not (dataset.summary.folds or protocol.cuts_natively)
     is_old_kind &= method.selection is None or method.selection.ranker in RANKERS
+    is_old_kind &= not has_new_figures(dataset, entrant)
     if not (is_old_kind and (learner := _as_in_release_1(method, dataset))):
         return None
     names = ("folds", "seed", "filters", "bins", "filter_in_fold")

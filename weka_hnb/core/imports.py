@@ -51,6 +51,11 @@ def import_class(path: str, folder: Path | None = None, what: str = "learner") -
     return getattr(found, name)
 
 
+def name_of(given: Any) -> str:
+    """What to call text, an object or a function."""
+    return getattr(given, "__name__", None) or " ".join(str(given).split())
+
+
 def fault_in(error: BaseException) -> str:
     """One line on an error in a user's code, with the last place in that code."""
     frames = traceback.extract_tb(error.__traceback__)

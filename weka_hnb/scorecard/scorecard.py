@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -92,9 +92,11 @@ class ScorecardLearner(Learner):
         "riskier",
         "Which way a card's points run. With safer they fall as the positive class, the bad "
         "outcome, gets likelier; the reasons stay those of that class.",
+        added=True,
     )
     missing: Sequence[str] = ()  # the table's own markers for a gap
-    positive: str | None = None  # the class that directions and odds speak of, if not the second
+    # The class that directions and odds speak of, if not the second.
+    positive: str | None = field(default=None, metadata={"added": True})
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -132,7 +134,9 @@ class ScorecardLearner(Learner):
 
     def identifying_options(self) -> dict[str, Any]:
         text = self.settings and Settings.read(Path(self.settings)).text
-        return super().identifying_options() | {"settings": text}
+        # Stored folds of cards and of directions from before release 2.0 have other figures.
+        edition = {"edition": 2} if self.lines or self.settings or self.monotone else {}
+        return super().identifying_options() | {"settings": text} | edition
 
     def fits(self, table: Table, left_out: dict[str, str] | None) -> Iterator[Learned]:
         """A card of ``lines`` is followed by the full scorecard, and by cards of other sizes."""

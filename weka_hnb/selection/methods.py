@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.imports import import_class, is_importable
+from weka_hnb.core.imports import import_class, is_importable, name_of
 from weka_hnb.selection import greedy, own, pairs, relief, subsets
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.merits import Contingency, by_contingency
@@ -77,11 +77,6 @@ class Method:
         if self not in matrix.rankings:
             matrix.rankings[self] = self.rank(matrix)
         return matrix.rankings[self]
-
-
-def name_of(given: Any) -> str:
-    """What to call a method, be it text, a selector or a function."""
-    return getattr(given, "__name__", None) or " ".join(str(given).split())
 
 
 def _users(given: Any) -> Callable[[Matrix], Ranking]:

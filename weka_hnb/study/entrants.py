@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.imports import import_class
+from weka_hnb.core.imports import import_class, name_of
 from weka_hnb.core.options import join_options, split_options
 from weka_hnb.learners.learner import SELECTION, Learner
 from weka_hnb.papers.protocol import Filters, Protocol
 from weka_hnb.registry import LEARNERS, with_options
-from weka_hnb.selection.methods import name_of
 from weka_hnb.study.adapters.method import Input, Method
 from weka_hnb.study.adapters.native import Native
 from weka_hnb.study.adapters.stock import SHORT_NAMES, Stock
@@ -186,8 +185,6 @@ def _parsed(given: Any, classpath: Classes) -> Entrant:
             f"learner {given!r}: has no option {next(iter(options))!r}; after the colon go "
             f"{', '.join(sorted(taken))}, and Weka's own flags follow after a space"
         )
-    if "filters" in study:
-        study["filters"] = study["filters"] or "none"
     name = str(study.pop("as")) if "as" in study else None
     return Entrant(source, name=name, text=given, head=head, options=options, flags=flags, **study)
 

@@ -10,9 +10,7 @@ from weka_hnb.learners.hnb import HNBLearner
 from weka_hnb.learners.naive_bayes import NaiveBayesLearner
 from weka_hnb.papers.presets import RANKERS, THRESHOLD
 from weka_hnb.papers.protocol import Protocol
-from weka_hnb.selection.choice import Choice
 from weka_hnb.selection.matrix import Matrix
-from weka_hnb.selection.methods import OURS, Method
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.weka.libraries import Classes
 from weka_hnb.weka.schemes import Scheme
@@ -43,6 +41,9 @@ class Selection:
         classpath: Classes,
     ) -> "Selection":
         """A paper's preset selects as the paper did: after its filters, by Weka, above 0.1."""
+        from weka_hnb.selection.choice import Choice  # brings in scipy
+        from weka_hnb.selection.methods import OURS
+
         if is_paper and method in RANKERS:
             method = method if protocol.native else f"weka-{method}"
             threshold = THRESHOLD if top is None and threshold is None else threshold
@@ -63,8 +64,10 @@ class Selection:
     def fingerprint(self) -> str:
         return repr((self, self.schemes[0].added_code if self.schemes else ()))
 
-    def kept(self, matrix: Matrix, method: Method) -> Ints:
+    def kept(self, matrix: Matrix, method: Any) -> Ints:
         """``method`` is an opened copy of its own, by which the matrix remembers the ranking."""
+        from weka_hnb.selection.choice import Choice
+
         judge = NaiveBayesLearner() if self.for_naive_bayes else HNBLearner()
         return Choice(method, self.top, self.threshold).kept(matrix, partial(curve, judge))
 

@@ -27,6 +27,7 @@ from weka_hnb.study.adapters.method import (
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.table.binning import USUAL_BINS, binning_rule
 from weka_hnb.table.codes import Rows
+from weka_hnb.table.labels import is_ticked_or_blank
 from weka_hnb.table.table import Column, Table
 
 
@@ -51,8 +52,6 @@ class Native(Method):
             del vars(learner)[name]
         shipped = Shipped.of(learner, f"learner {learner.name!r}")
         fingerprint = repr((learner.name, sorted(options.items())))
-        if _has_directions(learner):
-            fingerprint += " towards the last label by its text"
         return cls(
             shipped,
             fingerprint if learner.is_built_in else shipped.fingerprint,
@@ -81,6 +80,8 @@ class Native(Method):
         if not (sizes(table).all() and isinstance(self.learner, BayesLearner)):
             return None
         has_gaps = any(column.values.min() == GAP for column in table.attributes)
+        if has_gaps and any(map(is_ticked_or_blank, table.attributes)):
+            return None  # its own schema makes a value of the blank
         self.warm_up(for_plain_folds=table.weights is None and not has_gaps)
         return _shared_trials(self.learner, table, folds)
 
