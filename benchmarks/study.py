@@ -2,9 +2,11 @@
 
 A learner's time is the sum of the times in results.csv, with --jobs 1. Weka's HNB and AODE are
 timed in a plain Java loop instead. The whole process of hnb runs on all cores.
+Then hnb runs behind each of the filters, for the processor time of the whole process.
 """
 
 import csv
+import os
 import tempfile
 from pathlib import Path
 
@@ -25,21 +27,47 @@ PAIRS = {
     "boosted-nb": (f"weka.classifiers.meta.AdaBoostM1 -W {BAYES}.NaiveBayes", 1),
     "tan": (f"{BAYES}.BayesNet -D -Q {BAYES}.net.search.local.TAN", 1),
 }
+PAPER = ("--paper", "ranking")
 PROCESSES = {"without a report": ("--no-report",), "with a report": ()}
+FILTERS = {"equal width": ("--bins", "10"), "mdl, --native": ("--native",), "Weka's mdl": ()}
 # Taking turns spreads any other load on the machine over both sides. Each keeps its best time.
 REPEATS = 3
 
 
 @click.command(help=__doc__)
 @click.option("--data-dir", type=Path, help="The folder of the 36 sets.  [default: download them]")
-@click.option("--only", type=click.Choice(list(PAIRS)), help="Time one learner.  [default: all]")
+@click.option(
+    "--only", type=click.Choice([*PAIRS, "filters"]), help="Time one part.  [default: all]"
+)
 @click.option("--turns", default=3, show_default=True, help="How often each side runs.")
 def main(data_dir: Path | None, only: str | None, turns: int) -> None:
+    if only != "filters":
+        _learners(data_dir, [only] if only else list(PAIRS), turns)
+    if only in (None, "filters"):
+        _filters(data_dir, turns)
+
+
+def _filters(data_dir: Path | None, turns: int) -> None:
+    def processor_seconds(flags: tuple[str, ...]) -> float:
+        before = os.times()
+        _study(data_dir, *sources(), "-l", "hnb", "--no-report", *flags)
+        after = os.times()
+        return sum(after[2:4]) - sum(before[2:4])  # the children's user and system time
+
+    passes = [[processor_seconds(flags) for flags in FILTERS.values()] for _ in range(turns)]
+    best = [min(own) for own in zip(*passes, strict=True)]
+    print(f"{'hnb, 3,600 folds':18}{'CPU s':>8}{'ratio':>7}")
+    for name, seconds in zip(FILTERS, best, strict=True):
+        print(f"{name:18}{seconds:8.2f}{seconds / best[0]:7.1f}")
+
+
+def _learners(data_dir: Path | None, names: list[str], turns: int) -> None:
     def inside(learner: str, runs: int) -> float:
-        return _study(data_dir, "-l", learner, "--runs", str(runs), "--jobs", "1", "--no-report")[1]
+        flags = ("-l", learner, "--runs", str(runs), "--jobs", "1", "--no-report")
+        return _study(data_dir, *PAPER, *flags)[1]
 
     print(f"{'':12}{'folds':>6}{'Weka s':>8}{'ours s':>8}{'ratio':>7}")
-    for ours in [only] if only else PAIRS:
+    for ours in names:
         peer, runs = PAIRS[ours]
         weka_times, our_times = [], []
         processes: dict[str, list[Measured]] = {name: [] for name in PROCESSES if ours == "hnb"}
@@ -49,7 +77,7 @@ def main(data_dir: Path | None, only: str | None, turns: int) -> None:
             for _ in range(REPEATS):
                 our_times.append(inside(ours, runs))
                 for name, measured in processes.items():
-                    measured.append(_study(data_dir, "-l", ours, *PROCESSES[name])[0])
+                    measured.append(_study(data_dir, *PAPER, "-l", ours, *PROCESSES[name])[0])
         weka, own = min(weka_times), min(our_times)
         print(f"{ours:12}{360 * runs:6}{weka:8.2f}{own:8.2f}{weka / own:7.1f}", flush=True)
         for name, measured in processes.items():
@@ -69,7 +97,7 @@ def _plain_loop(data_dir: Path | None, classifier: str) -> float:
 
 def _study(data_dir: Path | None, *flags: str) -> tuple[Measured, float]:
     """The process, and the seconds that its learner spent fitting and predicting."""
-    command = python("-m", "weka_hnb.experiment", "--paper", "ranking", *flags)
+    command = python("-m", "weka_hnb.experiment", *flags)
     command += ["--data-dir", str(data_dir)] if data_dir else []
     with tempfile.TemporaryDirectory() as empty:
         process = measure([*command, "--out", empty])
