@@ -191,7 +191,7 @@ def _plan(screened: Screened, counts: Floats | None, splitter: Splitter) -> _Pla
     if screened.copies is not None:
         table = replace(table, aside={ByGroup.role: Column("", "numeric", screened.copies[drawn])})
         return _Plan(table, ByGroup(FOLDS, ""), once, ", with equal rows in one fold" + sample)
-    if counts is None or counts.max() < _LEAST_COUNT:
+    if counts is None or table.weights is None or counts.max() < _LEAST_COUNT:
         return _Plan(table, splitter, once, sample)
     whole = np.maximum(np.rint(counts[drawn]), 1).astype(np.int64)
     shares = generator.multinomial(whole, [1 / FOLDS] * FOLDS)

@@ -137,8 +137,10 @@ def _by_type(column: Column, options: ReadOptions) -> str | None:
         return _TEXT
     if column.kind == "date" and not options.use_dates:
         return DATE
-    if column.labels and (rows := label_counts(column)).sum() >= _IDENTIFIER_ROWS:
-        return _TEXT if np.count_nonzero(rows) >= _IDENTIFIER_SHARE * rows.sum() else None
+    if len(column.labels) >= _IDENTIFIER_SHARE * _IDENTIFIER_ROWS:
+        rows = label_counts(column)
+        if np.count_nonzero(rows) / _IDENTIFIER_SHARE >= rows.sum() >= _IDENTIFIER_ROWS:
+            return _TEXT
     return None
 
 
@@ -147,11 +149,10 @@ def _common_labels(
 ) -> dict[str, set[str]]:
     """For each column of many labels of which some are rare, the others."""
 
+    varied = {column.name for column in columns if 2 * len(column.labels) >= _MANY_LABELS}
     names = {
         name
-        for name, rows in _label_rows(
-            [table], {each.name for each in columns if each.labels}
-        ).items()
+        for name, rows in _label_rows([table], varied).items()
         if len(rows) + len(_rare(rows)) >= _MANY_LABELS and _rare(rows)
     }
     if len(table) < _TINY_TABLE or not names:

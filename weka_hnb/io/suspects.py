@@ -6,6 +6,8 @@ Each looks at all the columns at once, so that its cost grows with the cells.
 import re
 from collections.abc import Sequence
 from functools import reduce
+from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,7 +104,7 @@ def _are_runs(values: Floats, ordered: Floats, known: Ints, ties: Ints) -> NDArr
     return never_coincide | (is_even & (is_in_order | is_long_code))
 
 
-def _are_days(values: Floats) -> NDArray[np.bool_]:
+def _are_days(values: Floats) -> Any:
     """Whether whole numbers are dates that were written like 20240331."""
     is_no_day = (values < _FIRST_DAY) | (values > _LAST_DAY)
     return ~(is_no_day | (values % 100 > 31) | (values % 10_000 > 12_31)).any(axis=1)
@@ -160,7 +162,7 @@ def class_copies(columns: Sequence[Column], classes: Ints) -> list[str]:
     is_copy &= ~(differs & np.isfinite(values)).any(axis=1)
     # Some cells may be empty, unless a blank is what stands for one of the classes.
     is_copy &= differs.mean(axis=1) <= np.where(np.isfinite(ordered[:, 0]), 0.5, 0)
-    return [columns[at].name for at in np.flatnonzero(is_copy)]
+    return [column.name for column in compress(columns, is_copy)]
 
 
 def copied_rows(table: Table) -> Ints | None:
