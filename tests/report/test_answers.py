@@ -60,10 +60,10 @@ def noted(result, cell, *notes):
 def test_the_summary_names_the_best_its_significant_rivals_and_its_losses():
     assert sentences(three_learners()).startswith(
         "3 learners on 8 data sets top is the best of 3 by mean rank (1.12), with mean AUC 80.00% "
-        "over 8 data sets; near has the best mean. Across them it is significantly better than "
+        "over 8 data sets. Across them it is significantly better than "
         "weak, and not significantly different from near (Wilcoxon's test with Holm's correction "
         "over all pairs, since it was picked for coming first). "
-        "On single sets it wins 8 of 16 t-tests against its rivals, and loses on d0 (to near). "
+        "On single sets it wins 8 of 16 t-tests against its rivals, and loses on d0. "
         "Folds:"
     )
 
@@ -84,7 +84,7 @@ def test_too_few_data_sets_get_a_sentence_and_no_p_values():
     text = " ".join(printed(three_learners(SETS[:5])).split())
     assert "needs 7 data sets to judge 3 comparisons across them, and there are 5" in text
     assert "Holm" not in text
-    assert "pairwise tests" in printed(three_learners())
+    assert "correction for 3 pairs" in printed(three_learners())
 
 
 def test_a_difference_on_one_data_set_has_the_corrected_interval():
@@ -98,7 +98,7 @@ def test_a_difference_on_one_data_set_has_the_corrected_interval():
 
     row = table_lines(printed(result, metric="log_loss", focus="a", rope=0.05), "a against each")[1]
 
-    assert row[:4] == ["b", f"{differences.mean():+.4f}", f"[{low:+.4f},", f"{high:+.4f}]"]
+    assert row[1:5] == ["b", f"{differences.mean():+.4f}", f"[{low:+.4f},", f"{high:+.4f}]"]
     assert row[-1] == "/".join(f"{100 * chance:.0f}" for chance in chances)
 
 
@@ -106,8 +106,8 @@ def test_a_difference_on_one_data_set_has_the_corrected_interval():
 def test_a_split_that_allows_no_t_test_shows_none(datasets):
     result = three_learners([dataset(name, resampled=False) for name in datasets])
     text = " ".join(printed(result).split())
-    assert "No t-test is valid for this split, since its folds are not interchangeable" in text
-    assert not any(word in text for word in ("win/tie/loss", "Win/tie/loss", "correlated"))
+    assert "No t-test is valid on d0" in text
+    assert not any(word in text for word in ("Win/tie/loss", "correlated"))
     assert "W" not in table_lines(printed(result), "AUC (%) by data set")[1]
     assert opened(result).win_tie_loss["top"]["weak"] == (0, 0, 0)
     assert ("significantly better than weak" in text) == (len(datasets) > 1)
@@ -118,7 +118,7 @@ def test_data_sets_may_have_their_own_number_of_folds():
     result = with_cells(result, {c: f[:1] for c, f in result.cells.items() if c[0] == "once"})
     text = sentences(result)
     assert "incomplete" not in text
-    assert "No t-test is valid for the split of once, since it has one test set" in text
+    assert "No t-test is valid on once," in text
     assert sum(opened(result).win_tie_loss["a"]["b"]) == 1
 
 
@@ -150,7 +150,7 @@ def test_tuning_and_absent_classes_are_reported():
     result = noted(result, ("d", "b"), {"absent_classes": ["rare"]}, *[{}] * 9)
     text = printed(result)
     assert " ".join(table_lines(text, "What tuning chose")[1]) == "d a k=2 (15); k=0 (5)"
-    assert table_lines(text, "Classes absent from training")[1] == ["d", "b", "2/20", "rare"]
+    assert "raises the log loss of b," in sentences(result)
     assert "On d, a class was absent from some training folds" in sentences(result)
     assert opened(result).results[0]["chosen"] == '{"k": 2}'
 
@@ -158,7 +158,7 @@ def test_tuning_and_absent_classes_are_reported():
 def test_a_learners_own_filters_and_origin_are_stated():
     boosted = learner("B", typed="x.Boost:as=B", filters="none", origin="x 4.6")
     text = printed(study(["d"], ["a", boosted]))
-    assert "for B: none" in " ".join(text.split())
+    assert "other filters for B" in " ".join(text.split())
     assert "x.Boost:as=B; filters: none; class: x 4.6" in text
 
 
@@ -227,7 +227,7 @@ def test_a_sweep_counts_by_its_last_step_unless_one_is_named():
     steps = [learner(f"k{k}", sweep=("kdb", "k", k)) for k in range(3)]
     result = scored(["d"], ["nb", *steps], lambda _, name: levels[name] + WOBBLE)
     assert "nb is the best of 2, with AUC 52.00%" in sentences(result)
-    assert "A sweep of k counts by its last step" in sentences(result)
+    assert "A sweep counts by its last step" in sentences(result)
     assert "k1 is the best of 3" in sentences(result, focus="k1")
     assert opened(result, baseline="kdb").baseline == "k2"
     assert opened(result).win_tie_loss["k1"]["nb"] == (1, 0, 0)

@@ -97,10 +97,10 @@ def test_incomplete_cells_are_marked_and_enter_no_mean_or_test():
     assert comparison.failures == {("d2", "b"): "out of\nmemory"}
     assert sum(comparison.win_tie_loss["b"]["a"]) == 3
     assert sum(comparison.win_tie_loss["c"]["a"]) == 5
-    assert (lines[1][4], lines[2][4], lines[6][2]) == ("incomplete", "failed", "incomplete")
-    assert lines[7][:4] == ["mean", "of", "3", "shared"]
-    assert lines[7][5] == f"{100 * shared:.2f}"
-    assert "Ranks over 3 data sets of 5" in text
+    assert (lines[1][4], lines[2][4]) == ("incomplete", "failed")
+    assert lines[6][:4] == ["mean", "of", "3", "shared"]
+    assert lines[6][5] == f"{100 * shared:.2f}"
+    assert "Ranks over the 3 of 5 data sets" in text
     assert table_lines(text, "What failed or is incomplete\n")[1:] == [
         ["d1", "b", "19/20", "not", "finished"],
         ["d2", "b", "0/20", "out", "of", "memory"],
@@ -128,7 +128,7 @@ def test_folds_without_an_auc_are_left_out_and_counted():
 
 def test_two_data_sets_are_too_few_to_rank():
     text = printed(study(["d1", "d2"]))
-    assert "Friedman's and Wilcoxon's tests are left out" in text
+    assert "Wilcoxon's test needs 7 data sets" in text
     assert "Mean ranks" not in text
 
 
@@ -150,7 +150,6 @@ def test_a_study_with_no_finished_fold_still_has_a_report(tmp_path):
     opened(replace(study(paper="ranking"), cells={})).save(tmp_path)
     assert files_in(tmp_path) == {
         "results.csv",
-        "results.arff",
         "report.html",
         "tables.md",
         "tables.tex",

@@ -61,7 +61,7 @@ def test_a_study_never_replaces_its_input(tmp_path, with_report):
 @pytest.mark.parametrize("name", ["tables.tex", "tables.md", "report.html", "results.arff"])
 def test_an_edited_file_is_neither_replaced_nor_removed(tmp_path, name):
     report(stored(tmp_path, study(["d"])))
-    edited = (tmp_path / name).read_bytes().replace(b"10-fold", b"ten-fold")
+    edited = (tmp_path / name).read_bytes().replace(b"\n", b" \n", 1)
     (tmp_path / name).write_bytes(edited)
     before = contents(tmp_path)
     assert f"{name}: this file may hold edits" in report(tmp_path, "--metric", "brier", status=2)
@@ -163,7 +163,7 @@ def test_folds_scored_as_the_prior_survive_a_merge_in_either_order(tmp_path):
     fragile.cells["d", "b"][3]["notes"] = {"failed": "=odd, rows"}
     for name, studies in [("1", {"x": sound, "y": fragile}), ("2", {"y": fragile, "x": sound})]:
         (tmp_path / name).mkdir()
-        assert "On 1 fold a learner failed" in str(merged(tmp_path / name, **studies))
+        assert "the class prior stands in" in str(merged(tmp_path / name, **studies))
         failed = [row["failed"] for row in read_csv(tmp_path / name / "all/results.csv")]
         assert sorted(failed) == [""] * 39 + ["'=odd, rows"]
 

@@ -82,7 +82,7 @@ def test_every_format_has_the_same_figures(monkeypatch):
     tabulars = re.findall(r"\\toprule(.*?)\\bottomrule", comparison.to_latex(), re.DOTALL)
     expected = [FIGURE.findall(grid) for grid in grids]
 
-    assert len(expected) == 11
+    assert len(expected) == 16
     assert [FIGURE.findall(re.sub(r"\\phantom{.*?}", "", t)) for t in tabulars] == expected
     for page in (from_markdown(comparison), Page(comparison._repr_html_())):
         assert [FIGURE.findall(table) for table in page.texts["table"]] == expected

@@ -46,7 +46,7 @@ def test_it_finds_a_real_lead_and_the_file_gives_the_tests_across_sets(tmp_path)
     assert f"chi-squared = {stats.friedmanchisquare(*scores.T).statistic:.2f}" in " ".join(
         printed.split()
     )
-    assert "since no folds with their sizes are given" in " ".join(printed.split())
+    assert "No t-test is valid on set 0" in " ".join(printed.split())
     assert "made elsewhere" in (tmp_path / "out/report.html").read_text("utf-8")
 
 

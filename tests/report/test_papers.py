@@ -32,10 +32,10 @@ def words(result, title):
     return [" ".join(line) for line in table_lines(printed(result), title)]
 
 
-def test_ranking_table_1_gives_differences():
+def test_ranking_table_1_stands_beside_ours():
     zoo = dataset("zoo", catalogue_name="zoo", rows=100, attributes=17, missing_share=0.1)
     lines = words(paper_study(RANKING, [zoo], ["hnb"]), "The paper's Table 1")
-    assert lines[2] == "zoo 100 101 -1 18 18 0 2 7 -5 Y N differs"
+    assert lines[2] == "zoo 100 101 18 18 2 7 Y N"
 
 
 def test_ranking_table_2_gives_differences_and_their_mean_size():
@@ -49,26 +49,24 @@ def test_ranking_table_2_gives_differences_and_their_mean_size():
         "data set ours paper diff",
         "anneal 97.19 ± 0.00 96.19 ± 1.31 +1.00",
         "anneal.ORIG 92.56 ± 0.00 94.56 ± 4.19 -2.00",
-        "zoo 89.48 ± 0.00 89.48 ± 2.37 0.00",
-        "mean 93.08 ± 0.00 93.41 ± 2.62 -0.33",
+        "zoo 89.48 ± 0.00 89.48 ± 2.37 +0.00",
+        "mean 93.08 93.41 -0.33",
         "mean abs. error 1.00",
         "data sets 3",
     ]
     assert "No published figures apply to vote, mine." in opened(result).to_markdown()
 
 
-def test_ranking_tallies_are_set_against_the_papers_only_on_all_its_sets():
+def test_ranking_tallies_say_if_they_cover_fewer_sets_than_the_papers():
     result = paper_study(RANKING, RANKING.datasets, ["nb", "boosted-nb"])
     boosted = {name: 0.9 if at < 10 else 0.8 for at, name in enumerate(RANKING.datasets)}
     scores = {(d, name): boosted[d] if name == "boosted-nb" else 0.8 for d, name in result.cells}
     result = with_scores(result, scores)
 
-    assert words(result, "The paper's Table 3")[1:] == ["BoostNB NB 10/26/0 3/21/12 +7/+5/-12"]
-    assert words(result, "The paper's claim")[1:] == ["BoostNB NB 10/26/0 9/22/5 +1/+4/-5"]
+    assert words(result, "The paper's Table 3")[1:] == ["BoostNB NB 10/26/0 3/21/12"]
+    assert words(result, "The paper's claim")[1:] == ["BoostNB NB 10/26/0 9/22/5"]
     unfinished = with_cells(result, {("zoo", "nb"): ()})
-    assert words(unfinished, "The paper's Table 3")[1:] == [
-        "BoostNB NB 10/25/0 of 35 3/21/12 fewer sets"
-    ]
+    assert words(unfinished, "The paper's Table 3")[1:] == ["BoostNB NB 10/25/0 of 35 3/21/12"]
 
 
 def test_ranking_adds_the_true_auc_and_hnbs_probabilities():
@@ -79,7 +77,8 @@ def test_ranking_adds_the_true_auc_and_hnbs_probabilities():
     }
     result = with_cells(result, cells)
     assert words(result, "AUC (%) by data set")[1] == "zoo 50.00 ± 0.00 99.00 ± 0.00 W"
-    assert words(result, "The paper's open question")[1] == "tan 1/0/0 0/1/0"
+    assert words(result, "Win/tie/loss on log loss")[2] == "hnb 1/0/0 -"
+    assert words(result, "Win/tie/loss on Brier score")[2] == "hnb 0/1/0 -"
 
 
 def test_a_different_protocol_is_pointed_out():
@@ -100,7 +99,7 @@ def test_feature_selection_pools_accuracy_over_folds():
     result = with_scores(result, {("vote", "weka-nb"): [0.4] + [1.0] * 9})
     right, rows = 6 + 90, 105
     assert opened(result).means["weka-nb"]["vote"] == pytest.approx(right / rows)
-    assert words(result, "The paper's Table 2")[2] == "vote 91.43 90.1 +1.33"
+    assert words(result, "The paper's Table 2")[2] == "vote 91.43 ± 18.97 90.1 +1.33"
 
 
 def test_feature_selection_fills_in_relieff_on_mushroom():
@@ -114,10 +113,10 @@ def test_feature_selection_fills_in_relieff_on_mushroom():
     }
     result = with_scores(result, scores)
     assert words(result, "The paper's Table 3")[2:4] == [
-        "mushroom 95.80 95.8 0.00 96.00 none",
-        "vote 90.20 90.1 +0.10 92.00 91.7 +0.30",
+        "mushroom 95.80 ± 0.00 95.8 +0.00 96.00 ± 0.00 none",
+        "vote 90.20 ± 0.00 90.1 +0.10 92.00 ± 0.00 91.7 +0.30",
     ]
-    notes = "of the paper: 2 of 3. Ours fill in what the paper left out: ReliefF on mushroom."
+    notes = "of the paper: 2 of 3."
     assert notes in opened(result).to_markdown()
 
 
@@ -129,7 +128,7 @@ def test_feature_selection_counts_the_sets_where_a_ranker_keeps_the_accuracy():
     }
     assert words(with_scores(result, scores), "The paper's Table 3")[-1] == (
         "kept or improved 10 of 11 5 of 11 +5 11 of 11 4 of 11 +7 11 of 11 4 of 11 +7 "
-        "11 of 11 10 of 11 +1 11 of 11 11 of 11 0 10 of 10 5 of 10 +5"
+        "11 of 11 10 of 11 +1 11 of 11 11 of 11 +0 10 of 10 5 of 10 +5"
     )
 
 

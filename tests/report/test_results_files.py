@@ -42,7 +42,7 @@ def test_csv_has_a_row_for_each_fold_at_full_precision(tmp_path):
     assert lines[0] == HEADER
     assert len(lines) == 21
     released = f"d,a,2,2,95,10,{third},,{third},{third},0.30000000000000004"
-    assert lines[12] == released + f",{third}" * 5 + f",{1 - 1 / 3},0.02,0.001"
+    assert lines[12] == released + f",{third},,,,{third},{1 - 1 / 3},0.02,0.001"
 
 
 def test_csv_keeps_names_as_text(tmp_path):
@@ -104,4 +104,4 @@ def test_arff_leaves_out_incomplete_cells(tmp_path):
     result = with_cells(result, {("d", "b"): result.cells["d", "b"][:5]})
     results = experimenter.load(saved_arff(result, tmp_path))
     schemes = results.attributeStats(results.attribute("Key_Scheme").index())
-    assert list(schemes.nominalCounts) == [20, 0]
+    assert list(schemes.nominalCounts) == [20]

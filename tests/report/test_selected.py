@@ -71,13 +71,6 @@ def test_selectors_are_set_against_classifiers():
         "ig 80.00 60.00",
         "rf, threshold=0.1 not run 90.00",
     ]
-    assert table_lines(printed(result), "Columns kept")[1][2:] == [
-        "8",
-        "8.0",
-        "none",
-        "not",
-        "stored",
-    ]
 
 
 def test_stability_is_nogueiras_index():

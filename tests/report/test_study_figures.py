@@ -25,7 +25,7 @@ def test_labels_are_never_read_as_mathtext_or_markup(tmp_path):
     names = [r"$\nonsense$", "<b> & 日本"]
     opened(study(["d"], names)).save(tmp_path)
     root = ElementTree.parse(tmp_path / "plots/timing.svg")
-    assert {*names, "0.1", "1"} <= {element.text for element in root.iterfind(".//{*}text")}
+    assert set(names) <= {element.text for element in root.iterfind(".//{*}text")}
     assert (tmp_path / "plots/timing.pdf").read_bytes().startswith(b"%PDF")
 
 
@@ -42,7 +42,7 @@ def test_timing_puts_the_quickest_first():
         "timing"
     ].axes
     assert [label.get_text() for label in axes.get_yticklabels()] == ["quick", "slow"]
-    np.testing.assert_allclose([line.get_xdata() for line in axes.lines], [[0.4, 20], [0.02, 0.02]])
+    np.testing.assert_allclose([bar.get_width() for bar in axes.patches], [0.4, 20, 0.02, 0.02])
 
 
 @pytest.mark.parametrize(("sets", "joined"), [(3, [[1, 2], [2, 3]]), (12, [])])
@@ -55,6 +55,7 @@ def test_critical_difference_diagram_joins_groups_and_fits_its_labels(sets, join
 
     assert np.round(bars).tolist() == joined
     assert {"b (1.00)", "c (2.00)"} <= {text.get_text() for text in axes.texts}
+    figure.draw_without_rendering()
     for text in axes.texts:
         assert all(figure.bbox.contains(*corner) for corner in text.get_window_extent().corners())
 
@@ -68,10 +69,8 @@ def test_scatter_has_the_baseline_across_and_sorts_points_by_outcome():
     assert (axes.get_xlabel(), axes.get_ylabel()) == ("a", "b")
 
 
-def test_calibration_puts_each_share_over_its_bin():
+def test_calibration_sets_accuracy_against_confidence():
     (axes,) = drawn({("d", "a"): 0.5})["calibration"].axes
-    bars = [(bar.get_center()[0], bar.get_height()) for bar in axes.patches if bar.get_height()]
-    np.testing.assert_allclose(bars, [(0.65, 0.4), (0.95, 0.6)])
     np.testing.assert_allclose(axes.lines[-1].get_xydata(), [[0.65, 0.5], [0.95, 1]])
 
 

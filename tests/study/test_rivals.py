@@ -15,7 +15,6 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.pipeline import make_pipeline
 
-from tests.report.studies import table_lines
 from tests.study.studies import predictions, write_arff
 from weka_hnb import HNB, InputError, compare
 from weka_hnb.papers.protocol import Protocol
@@ -106,9 +105,10 @@ def test_its_own_binning_is_obeyed_on_raw_columns(typed_study):
 def test_choices_and_absent_classes_are_noted(typed_study):
     assert chosen(typed_study, "categorical") == [{"alpha": 2}] * 3
     assert chosen(typed_study, "told") == chosen(typed_study, "pipeline") == [{}] * 3
-    lines = table_lines(str(typed_study.using(full=True)), "Classes absent from training")
-    assert ["plants", "categorical", "1/3", "rare"] in lines
-    assert not {"told", "pipeline"} & {line[1] for line in lines}
+    (warning,) = (each for each in typed_study.warnings if "absent from" in each)
+    assert "categorical" in warning
+    assert "told" not in warning
+    assert "pipeline" not in warning
     assert max(losses(typed_study, "told")) < 1.5 < max(losses(typed_study, "narrow"))
 
 

@@ -157,8 +157,7 @@ def test_a_folder_of_format_1_says_what_it_lacks_and_resumes(tmp_path):
     folder = shutil.copytree(FROZEN / "version-1", tmp_path / "study")
     released = read_csv(folder / "results.csv")
     assert "lack rmse, kappa, mcc, f1, pr_auc" in str(load_study(folder))
-    with pytest.raises(InputError, match="lack kappa"):
-        load_study(folder).using(metric="kappa")
+    assert load_study(folder).using(metric="kappa").means["nb"] == {"monks-3": None}
 
     def resume(**options):
         learners = list(dict.fromkeys(row["learner"] for row in released))

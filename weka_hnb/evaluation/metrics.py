@@ -16,6 +16,7 @@ from weka_hnb.core.errors import InputError, suggest
 
 CALIBRATION_BINS = 10
 _LEAST_PROBABILITY = 1e-15
+_LEAST_WEIGHT = 1e-300
 
 
 class Predicted:
@@ -61,7 +62,7 @@ class Predicted:
         starts = np.append(0, np.bincount(groups, minlength=folds * k).cumsum())
         areas = np.zeros((3, folds))
         place = _place_rows.for_steps(10 * self.probabilities.size)
-        place(*self._rows, own[order], self.weights[order], starts, areas)
+        place(*self._rows, -own[order], self.weights[order], starts, areas)
         return areas[:, self._shown]
 
     def each_fold(self, function: Callable[[Ints, Floats], float]) -> Floats:
@@ -115,10 +116,6 @@ def _f1(rows: Predicted) -> Floats:
     return _ratio(2 * rows.hits, met).sum(axis=-1) / (met > 0).sum(axis=-1)
 
 
-def _area(which: int, rows: Predicted) -> Floats:
-    return rows.areas[which]
-
-
 _AUC = "AUC is Hand and Till's M."
 _PAPER = (
     "The metric auc_paper is the variant of AUC that matches the ranking paper's figures; "
@@ -131,15 +128,15 @@ METRICS = {
     metric.name: metric
     for metric in (
         Metric("accuracy", "accuracy", attrgetter("accuracy"), percent=True),
-        Metric("auc", "AUC", partial(_area, 0), percent=True, note=_AUC),
-        Metric("auc_paper", "auc_paper", partial(_area, 1), percent=True, note=_PAPER),
+        Metric("auc", "AUC", lambda rows: rows.areas[0], percent=True, note=_AUC),
+        Metric("auc_paper", "auc_paper", lambda rows: rows.areas[1], percent=True, note=_PAPER),
         Metric("log_loss", "log loss", attrgetter("log_loss"), lower_is_better=True),
         Metric("brier", "Brier score", attrgetter("brier"), lower_is_better=True),
         Metric("rmse", "RMSE", _rmse, lower_is_better=True, note="RMSE is of the probabilities."),
         Metric("kappa", "kappa", partial(_between_classes, _kappa)),
         Metric("mcc", "MCC", partial(_between_classes, _mcc), note=_MCC),
         Metric("f1", "macro F1", partial(_between_classes, _f1), percent=True),
-        Metric("pr_auc", "PR AUC", partial(_area, 2), percent=True, note=_PR),
+        Metric("pr_auc", "PR AUC", lambda rows: rows.areas[2], percent=True, note=_PR),
         Metric("zero_one_loss", "zero-one loss", _zero_one_loss, lower_is_better=True),
     )
 }
@@ -229,53 +226,33 @@ def _place_rows(
 ) -> None:
     """Find each row's place among the rows of each class, by its probability of that class.
 
-    ``levels`` holds each row's probability of its own class, in falling order within each fold
+    ``levels`` holds each row's probability of its own class, negated, and sorted within each fold
     and class. ``starts`` says where those groups begin.
     """
-    k, most = probabilities.shape[1], np.diff(edges).max() + 1
-    above, arrived, values = np.zeros(most), np.zeros(most), np.zeros(most)
-    rows, places = np.zeros(most, np.uint64), np.zeros(most, np.uint64)
-    tie_end, mass, lost = np.zeros(most, np.int64), np.zeros(k), np.zeros(k)
+    k = probabilities.shape[1]
+    mass, lost = np.zeros(k), np.zeros(k)
     for fold in range(len(edges) - 1):
         start = starts[fold * k : fold * k + k + 1]
         for i in range(k):
             mass[i] = level_weights[start[i] : start[i + 1]].sum()
         auc = auc_paper = pr_auc = present = 0.0
         for i in range(k):
-            level, n = levels[start[i] : start[i + 1]], start[i + 1] - start[i]
+            level, own = levels[start[i] : start[i + 1]], level_weights[start[i] : start[i + 1]]
+            n = len(level)
             if mass[i] > 0:
-                lost[:], arrived[:n] = 0.0, 0.0
-                for t in range(n):
-                    above[t + 1] = above[t] + level_weights[start[i] + t]
-                for t in range(n - 1, -1, -1):
-                    tie_end[t] = tie_end[t + 1] if t + 1 < n and level[t + 1] == level[t] else t + 1
-                # Most rows of other classes lie below all of this one's. The rest are bisected
-                # side by side, which takes no branch that depends on the data.
-                count, lowest, span = 0, level[n - 1], n
-                for r in range(np.uint64(edges[fold]), np.uint64(edges[fold + 1])):
-                    at, value = np.uint64(count), probabilities[r, i]
-                    rows[at], values[at] = r, value
-                    count += int((value >= lowest) & (classes[r] != i))
-                places[:count] = 0
-                while span > 1:
-                    half, probe = np.uint64(span >> 1), level[(span >> 1) - 1 :]
-                    for c in range(count):
-                        places[c] += half * np.uint64(probe[places[c]] > values[c])
-                    span -= span >> 1
-                for c in range(count):
-                    first, weight = places[c], weights[rows[c]]
-                    beats = above[n] - above[first]
-                    if level[first] == values[c]:
-                        beats -= (above[tie_end[first]] - above[first]) / 2
-                    lost[classes[rows[c]]] += weight * beats
-                    arrived[first] += weight
-                wrong = precision = 0.0
-                for t in range(n):
-                    wrong += arrived[t]
-                    found = above[tie_end[t]]
-                    if found > 0:
-                        precision += level_weights[start[i] + t] * found / (found + wrong)
-                pr_auc += precision / mass[i]
+                above = np.append(0.0, own.cumsum())  # the class's weight before each of its rows
+                with_ties = above[np.searchsorted(level, level, "right")]
+                lost[:], arrived = 0.0, np.zeros(n)
+                for r in range(edges[fold], edges[fold + 1]):
+                    value = -probabilities[r, i]
+                    # Most rows of other classes lie below all of this one's.
+                    if value <= level[-1] and classes[r] != i:
+                        first = np.searchsorted(level, value)
+                        tied = with_ties[first] - above[first] if level[first] == value else 0.0
+                        lost[classes[r]] += weights[r] * (above[n] - above[first] - tied / 2)
+                        arrived[first] += weights[r]
+                flagged = np.maximum(with_ties + arrived.cumsum(), _LEAST_WEIGHT)
+                pr_auc += (own * with_ties / flagged).sum() / mass[i]
                 present += 1
             for j in range(k):
                 if j != i and mass[i] > 0 and mass[j] > 0:

@@ -22,7 +22,7 @@ FEWEST_DATASETS = 3  # with two, no test across data sets can tell learners apar
 _RANKED_DECIMALS = 12
 _ROUNDING = 1e-9
 _PRIOR_STRENGTH = 0.5
-_DRAWS, _BLOCKS = 5_000, 10
+_DRAWS = 50_000
 
 Key = TypeVar("Key")
 
@@ -196,14 +196,11 @@ def bayesian_signed_rank(differences: Floats, rope: float) -> Posterior:
     midpoints = np.add.outer(points, points) / 2
     sides = [np.heaviside(side * midpoints - rope, 0.5) for side in (1, -1)]
     strengths = np.append(_PRIOR_STRENGTH, np.ones(len(differences)))
-    random, firsts = np.random.default_rng(0), np.zeros(3)
-    for _ in range(_BLOCKS):
-        weights = random.dirichlet(strengths, _DRAWS)
-        better, worse = (np.vecdot(weights @ side, weights) for side in sides)
-        shares = np.array([better, 1 - better - worse, worse])
-        is_first = shares == shares.max(axis=0)
-        firsts += (is_first / is_first.sum(axis=0)).sum(axis=1)
-    return Posterior(*(firsts / firsts.sum()).tolist())
+    weights = np.random.default_rng(0).dirichlet(strengths, _DRAWS)
+    better, worse = (np.vecdot(weights @ side, weights) for side in sides)
+    shares = np.array([better, 1 - better - worse, worse])
+    is_first = shares == shares.max(axis=0)
+    return Posterior(*(is_first / is_first.sum(axis=0)).mean(axis=1).tolist())
 
 
 def holm(tests: Mapping[tuple[Key, Key], Verdict]) -> dict[tuple[Key, Key], Verdict]:

@@ -32,14 +32,6 @@ class PublishedTallies(NamedTuple):
     metric: str
 
 
-class OpenQuestion(NamedTuple):
-    """Metrics on which the paper did not judge its own learner."""
-
-    subject: str
-    learner: str
-    metrics: tuple[str, ...]
-
-
 @dataclass(frozen=True)
 class Paper:
     name: str
@@ -49,12 +41,10 @@ class Paper:
     learners: Mapping[str, str]  # our name for each, then the paper's
     scores: tuple[PublishedScores, ...]
     tallies: tuple[PublishedTallies, ...] = ()
-    open_question: OpenQuestion | None = None
+    further_metrics: tuple[str, ...] = ()  # on which the paper did not judge its learners
     skipped: tuple[tuple[str, str], ...] = ()  # data sets and learners that the preset leaves out
     pooled: tuple[str, ...] = ()  # metrics that it takes over all test rows, not fold by fold
-    own_metrics: Mapping[str, str] = field(default_factory=dict)  # each with the usual one
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # for learners that a study lacks
-    spelt_out: Mapping[str, str] = field(default_factory=dict)  # its short names
 
     def table(self, source: int | str) -> list[dict[str, str]]:
         """The rows of a published table, as printed, or of figures from the text."""
@@ -106,8 +96,7 @@ RANKING = Paper(
         PublishedTallies("Table 3", 3, "auc_paper"),
         PublishedTallies("claim", "claim", "accuracy"),
     ),
-    open_question=OpenQuestion("HNB's probabilities", "hnb", ("log_loss", "brier")),
-    own_metrics={"auc_paper": "auc"},
+    further_metrics=("auc", "log_loss", "brier"),
     # Each two agree on discretised data.
     stand_ins={"weka-nb": "nb", "weka-nbtree": "nbtree", "weka-aode": "aode"},
 )
@@ -138,7 +127,6 @@ FEATURE_SELECTION = Paper(
         ),
     ),
     pooled=("accuracy",),
-    spelt_out={"RF": "ReliefF"},
     # The paper has no figures for these. With so many classes, RBFNetwork takes minutes a fold.
     skipped=tuple((name, "weka-rbf") for name in ("primary-tumor", "audiology", "soybean")),
 )

@@ -61,15 +61,6 @@ def new_figure(width: float, height: float) -> Iterator[Figure]:
         yield Figure(figsize=(width, height), layout="constrained")
 
 
-def svg_text(figure: Figure) -> str:
-    """The figure as an ``<svg>`` element for a page. Its labels are escaped."""
-    buffer = io.StringIO()
-    with _styled():
-        figure.savefig(buffer, format="svg", metadata=_NO_METADATA)
-    document = buffer.getvalue()
-    return document[document.index("<svg") :]
-
-
 @dataclass(frozen=True)
 class Illustration:
     name: str  # the stem of its files
@@ -80,13 +71,16 @@ class Illustration:
 
     @cached_property
     def svg(self) -> str:
-        return svg_text(self.figure)
+        """An ``<svg>`` element for a page. Its labels are escaped."""
+        document = self._saved("svg", _NO_METADATA).decode()
+        return document[document.index("<svg") :]
 
     @property
     def pdf(self) -> bytes:
+        return self._saved("pdf", {"CreationDate": None, "Creator": "weka_hnb"})
+
+    def _saved(self, kind: str, metadata: dict[str, Any]) -> bytes:
         buffer = io.BytesIO()
         with _styled():
-            self.figure.savefig(
-                buffer, format="pdf", metadata={"CreationDate": None, "Creator": "weka_hnb"}
-            )
+            self.figure.savefig(buffer, format=kind, metadata=metadata)
         return buffer.getvalue()

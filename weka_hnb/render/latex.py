@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from weka_hnb.render.document import Document, Entry, Grid, GridRow, printable
+from weka_hnb.render.document import Document, Entry, Grid, printable
 from weka_hnb.render.terminal import split_to_fit
 
 # What a page holds in \footnotesize, given that a table a little too wide is scaled down.
@@ -33,7 +33,6 @@ _ESCAPES = str.maketrans(
 )
 _LIGATURE = re.compile(r"([-,'])(?=\1)")
 _ASIDES = re.compile(r"\(.*?\)|'")
-_RAGGED = r"\rightskip=0pt plus 1fil\relax "  # \raggedright would redefine the row's \\
 _ALIGNMENTS = {"name": "l", "figure": "r", "prose": r"p{0.5\linewidth}"}
 
 _PREAMBLE = r"""% Compile this file as it is, or copy its tables, which need booktabs and graphicx.
@@ -46,7 +45,10 @@ _PREAMBLE = r"""% Compile this file as it is, or copy its tables, which need boo
 \extrafloats{1000}
 \renewcommand{\floatpagefraction}{0.9}
 \setlength{\parindent}{0pt}
-\setlength{\belowcaptionskip}{6pt}"""
+\setlength{\belowcaptionskip}{6pt}
+% A character that pdfLaTeX has no glyph for is shown by its code.
+\newcommand{\fallback}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else
+  \ifdefined\DeclareUnicodeCharacter\DeclareUnicodeCharacter{#2}{{[U+#2]}}\fi\fi}"""
 
 
 def escaped(text: str) -> str:
@@ -62,11 +64,8 @@ def to_latex(document: Document) -> str:
     uses: Counter[str] = Counter()
     for section in document.sections:
         # Tables float away from headings, so a section's remarks go with each of its tables.
-        remarks = list(section.remarks)
-        if remarks and not section.tables:
-            blocks.append(r"\medskip " + escaped(" ".join(remarks)))
         for table in section.tables:
-            notes = " ".join([*table.notes, *remarks, document.protocol])
+            notes = " ".join([*table.notes, *section.remarks, document.protocol])
             for number, part in enumerate(_pages(table)):
                 title = f"{table.title}, continued" if number else table.title
                 # Without its brackets, a title makes a label such as tab:auc-by-data-set.
@@ -76,21 +75,10 @@ def to_latex(document: Document) -> str:
                     label += f":{uses[label]}"
                 blocks.append(_float(part, title, label, notes.strip()))
     body = "\n\n".join(blocks)
-    preamble = "\n".join([_PREAMBLE, *_fallbacks(body)])
-    return f"{preamble}\n\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
-
-
-def _fallbacks(body: str) -> list[str]:
-    """Have pdfLaTeX print the code of a character that it lacks, rather than stop."""
     foreign = sorted(character for character in set(body) if not character.isascii())
-    if not foreign:
-        return []
-    return [
-        r"% A character that pdfLaTeX has no glyph for is shown by its code.",
-        r"\newcommand{\fallback}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else",
-        r"  \ifdefined\DeclareUnicodeCharacter\DeclareUnicodeCharacter{#2}{{[U+#2]}}\fi\fi}",
-        *(rf"\fallback{{{character}}}{{{ord(character):04X}}}" for character in foreign),
-    ]
+    fallbacks = (rf"\fallback{{{character}}}{{{ord(character):04X}}}" for character in foreign)
+    preamble = "\n".join([_PREAMBLE, *fallbacks])
+    return f"{preamble}\n\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
 
 
 def _pages(table: Grid) -> Iterator[Grid]:
@@ -103,62 +91,41 @@ def _pages(table: Grid) -> Iterator[Grid]:
 
 
 def _float(table: Grid, title: str, label: str, notes: str) -> str:
-    alignments = "".join(
-        _ALIGNMENTS[column.kind] + (r"@{\hspace{2em}}" if table.has_marks(at) else "")
-        for at, column in enumerate(table.columns)
-    )
-    lines = [
-        r"\begin{table}[!htbp]",
-        r"\centering",
-        rf"\caption{{{escaped(title)}}}",
-        rf"\label{{tab:{label}}}",
-        r"\footnotesize\setlength{\tabcolsep}{4pt}",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{alignments}}}",
-        r"\toprule",
-        *_group_headings(table),
-        " & ".join(escaped(column.title) for column in table.columns) + r" \\",
-        r"\midrule",
-        *(_row(table, row) for row in table.rows),
-        *([r"\midrule"] if table.footer else []),
-        *(_row(table, row) for row in table.footer),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        rf"\par\medskip\parbox{{\linewidth}}{{\scriptsize\raggedright {escaped(notes)}}}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines)
+    alignments = "".join(_ALIGNMENTS[column.kind] for column in table.columns)
+    lines = [r"\toprule"]
+    if any(column.group for column in table.columns):
+        groups = (
+            rf"\multicolumn{{{len(span)}}}{{c}}{{{escaped(name)}}}" for name, span in table.spans()
+        )
+        lines.append(_line(groups))
+    lines.append(_line(escaped(column.title) for column in table.columns))
+    for rows in filter(None, [table.rows, table.footer]):
+        lines += [r"\midrule", *(_line(map(_cell, row)) for row in rows)]
+    body = "\n".join(lines)
+    return rf"""\begin{{table}}[!htbp]
+\centering
+\caption{{{escaped(title)}}}
+\label{{tab:{label}}}
+\footnotesize
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tabular}}{{{alignments}}}
+{body}
+\bottomrule
+\end{{tabular}}}}
+\par\medskip\parbox{{\linewidth}}{{\scriptsize\raggedright {escaped(notes)}}}
+\end{{table}}"""
 
 
-def _group_headings(table: Grid) -> list[str]:
-    spans = table.spans()
-    rules = [rf"\cmidrule(lr){{{span[0] + 1}-{span[-1] + 1}}}" for group, span in spans if group]
-    if not rules:
-        return []
-    headings = (
-        rf"\multicolumn{{{len(span)}}}{{c}}{{{escaped(group)}}}" if group else ""
-        for group, span in spans
-    )
-    return [" & ".join(headings) + r" \\", " ".join(rules)]
+def _line(entries: Iterable[str]) -> str:
+    return " & ".join(entries) + r" \\"
 
 
-def _row(table: Grid, row: GridRow) -> str:
-    cells = (
-        _RAGGED * (table.columns[at].kind == "prose") + _cell(cell, table.spread_width(at))
-        for at, cell in enumerate(row)
-    )
-    return " & ".join(cells) + r" \\"
-
-
-def _cell(cell: Entry, spread_width: int) -> str:
+def _cell(cell: Entry) -> str:
     # A float cannot break across pages, so a very long reason for a failure is cut short.
     text = escaped(cell.text[:_LONGEST_PROSE] + ("..." if cell.text[_LONGEST_PROSE:] else ""))
-    if re.fullmatch(r"[-+\d./\[\], ]+", cell.text) and cell.style != "absent":
+    if re.fullmatch(r"[-+\d./\[\], ]+", cell.text):
         text = text.replace("-", "$-$")
     text = {"plain": "%s", "best": r"\textbf{%s}", "absent": r"\textit{%s}"}[cell.style] % text
     if cell.spread:
-        padding = "0" * (spread_width - len(cell.spread))
-        text += r" $\pm$ " + (rf"\phantom{{{padding}}}" if padding else "") + cell.spread
-    elif cell.spread is not None and spread_width:
-        text += rf"\phantom{{ $\pm$ .{'0' * (spread_width - 1)}}}"
-    return text + (rf"\rlap{{\,\textsuperscript{{{cell.mark}}}}}" if cell.mark else "")
+        text += rf" $\pm$ {cell.spread}"
+    return text + (rf"\rlap{{\textsuperscript{{{cell.mark}}}}}" if cell.mark else "")

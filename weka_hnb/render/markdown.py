@@ -3,7 +3,7 @@
 import html
 import re
 
-from weka_hnb.render.document import Document, Entry, Grid, GridRow, printable
+from weka_hnb.render.document import Document, Entry, Grid, printable
 
 # An underscore inside a word starts no emphasis, and is easier to read as it is.
 _MARKUP = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])")
@@ -21,8 +21,7 @@ def to_markdown(document: Document) -> str:
         *(f"> {escaped(warning)}" for warning in document.warnings),
     ]
     for section in document.sections:
-        if section.tables or section.remarks:
-            blocks += [f"## {section.title}", *map(escaped, section.remarks)]
+        blocks += [f"## {section.title}", *map(escaped, section.remarks)]
         for table in section.tables:
             notes = " ".join(table.notes)
             blocks += [f"### {escaped(table.title)}", _grid(table), escaped(notes)]
@@ -37,14 +36,9 @@ def _grid(table: Grid) -> str:
     lines = [
         [escaped(title) for title in titles],
         ["---:" if column.kind == "figure" else ":---" for column in table.columns],
-        *([_cell(cell) for cell in row] for row in table.rows),
-        *map(_footer_row, table.footer),
+        *(map(_cell, row) for row in (*table.rows, *table.footer)),
     ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _footer_row(row: GridRow) -> list[str]:
-    return [f"**{escaped(row[0].text)}**", *map(_cell, row[1:])]
 
 
 def _cell(cell: Entry) -> str:

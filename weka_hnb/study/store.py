@@ -5,7 +5,7 @@ Each row ends in a checksum of the rest, and no row that fails it is ever used.
 
 import math
 import sqlite3
-import tempfile
+import uuid
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -214,18 +214,11 @@ def _make_current(database: Path) -> None:
             damaged = _Scan(database, _TABLES, copy).damaged
             copy.commit()
         if damaged or is_read_only:
+            aside = database.replace(database.with_stem(f"damaged-{uuid.uuid4().hex[:8]}"))
             warn(
                 f"{database} is damaged; the folds that it lost are computed again, and it is "
-                f"kept as {_set_aside(database).name}"
+                f"kept as {aside.name}"
             )
-
-
-def _set_aside(database: Path) -> Path:
-    with tempfile.NamedTemporaryFile(
-        dir=database.parent, prefix="damaged-", suffix=database.suffix, delete=False
-    ) as unused:
-        pass
-    return database.replace(unused.name)
 
 
 @contextmanager
@@ -269,10 +262,8 @@ def _locked(folder: Path) -> Iterator[None]:
 def _explained(database: Path) -> Iterator[None]:
     try:
         yield
-    except sqlite3.OperationalError as error:
+    except sqlite3.DatabaseError as error:
         raise InputError(
             f"{database}: {error}; check the free space and permissions, "
             "and the same command will resume"
         ) from None
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{database}: is damaged ({error}); the same command mends it") from None

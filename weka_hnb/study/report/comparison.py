@@ -7,8 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import argument
 from weka_hnb.evaluation.significance import Finding, WinTieLoss
 from weka_hnb.render.document import Document
 from weka_hnb.render.latex import to_latex
@@ -43,7 +41,8 @@ class Comparison(Result):
     def __init__(self, design: Design, folds: pl.DataFrame) -> None:
         self._scores = Scores(design, in_order(design, folds))
         self.metric, self.test = design.choices.metric, design.choices.test
-        self.baseline, self.failures = self._scores.baseline, dict(design.failures)
+        self.baseline, complete = self._scores.baseline, self._scores.complete
+        self.failures = {at: why for at, why in design.failures.items() if at not in complete}
         self.warnings = list(warnings_of(self._scores))
 
     @property
@@ -97,11 +96,6 @@ class Comparison(Result):
         for what in ("baseline", "focus"):
             if name := choices.get(what):  # the study's own is passed over where it was not picked
                 one_of(scores.learners, scores.named(name, what), what)
-        if (metric := choices.get("metric", "")) in scores.lacking and not folds[metric].count():
-            raise InputError(
-                f"these folds lack {metric}; choose another metric, or run the study again with "
-                f"{argument('metric', metric)}"
-            )
         return other
 
     def to_markdown(self) -> str:
@@ -159,7 +153,7 @@ class Comparison(Result):
             "tables.tex": to_latex(document),
             PAGE: to_page(document, plots),
         }
-        if not self._scores.design.imported:
+        if self._scores.complete and not self._scores.design.imported:
             files["results.arff"] = results_arff(self._scores)
         for plot in plots:
             files |= {f"plots/{plot.name}.svg": plot.svg, f"plots/{plot.name}.pdf": plot.pdf}

@@ -1,5 +1,7 @@
 """The tables that test learners against each other: one against the rest, and every pair."""
 
+from itertools import product
+
 from weka_hnb.evaluation import significance
 from weka_hnb.evaluation.significance import (
     FEWEST_DATASETS,
@@ -16,21 +18,20 @@ from weka_hnb.study.report.wording import (
     MARKS,
     Row,
     absent,
+    counted,
     coverage,
     grid,
-    grouped,
     labels,
-    signed,
     tally_entry,
     too_few,
     validity_note,
 )
 
-_ENOUGH_DATASETS = 10
 _SMALLEST_P = 0.0001
 _INTERVAL = f"{1 - LEVEL:.0%} interval"
 _MARKS = f"{WIN_MARK} and {LOSS_MARK}"
-_NONE = absent("none")
+_CHANCES = "better/same/worse (%)"
+_RIVAL = Heading("rival", "name")
 
 
 def _p_entry(verdict: Verdict | None) -> Entry:
@@ -41,114 +42,87 @@ def _p_entry(verdict: Verdict | None) -> Entry:
 
 
 def _difference(scores: Scores, gain: float) -> str:
-    return signed(scores.sign * scores.scale * gain, scores.decimals)
+    return f"{scores.sign * scores.scale * gain:+z.{scores.decimals}f}"
 
 
 def _interval(scores: Scores, difference: PairedDifference | None) -> Entry | str:
     if difference is None:
-        return _NONE
+        return absent("none")
     low, high = (_difference(scores, end) for end in difference.interval()[:: scores.sign])
     return f"[{low}, {high}]"
 
 
-def _percentages(posterior: Posterior | None) -> Entry | str:
-    return "/".join(f"{100 * chance:.0f}" for chance in posterior) if posterior else _NONE
+def _percentages(posterior: Posterior) -> str:
+    return "/".join(f"{100 * chance:.0f}" for chance in posterior)
 
 
-def _correlated_t_test(scores: Scores, dataset: str, focus: str, rival: str) -> Posterior | None:
-    difference = scores.difference(dataset, focus, rival, "corrected")
-    return difference.posterior(scores.choices.rope) if difference else None
-
-
-def _difference_note(scores: Scores, label: str) -> str:
-    unit = ", in points" if scores.metric.percent else ""
-    side = "negative" if scores.sign < 0 else "positive"
-    return f"A difference is {label} minus its rival{unit}; a {side} one favours {label}."
-
-
-def _bayesian(scores: Scores, label: str, test: str) -> str:
+def _key(scores: Scores, focus: str, test: str) -> str:
+    label = scores.labels[focus]
     return (
-        f"Bayesian {test} gives the chances that {label} is better, practically the same "
-        f"(within {scores.scale * scores.choices.rope:g}) or worse."
+        f"A difference is {label} minus its rival, and {_MARKS} mark where {label} wins or loses. "
+        f"The Bayesian {test} gives the chances that it is better, practically the same (within "
+        f"{scores.scale * scores.choices.rope:g}) or worse."
     )
 
 
 def focus_table(scores: Scores, focus: str) -> Grid | None:
-    """One learner against each rival: across the data sets, or over the folds of the only one."""
-    label, gains, first = scores.labels[focus], scores.gains, scores.shared[0]
-    rivals = [name for name in scores.scored if name != focus]
-    leads = [gains[focus] - gains[name] for name in rivals]
-    columns: dict[str, Row] = {"difference": [_difference(scores, lead.mean()) for lead in leads]}
-    notes, posteriors = [_difference_note(scores, label)], []
-    if is_single := len(scores.shared) == 1:
-        differences = [scores.difference(first, focus, name) for name in rivals]
-        posteriors = [_correlated_t_test(scores, first, focus, name) for name in rivals]
-        test, bayesian = scores.test_title, "correlated t-test"
-        notes.append(f"It is the mean over the folds of {first}.")
-    else:
-        differences = [PairedDifference.of(gains[focus], gains[name]) for name in rivals]
-        if len(scores.shared) >= FEWEST_DATASETS:
-            posteriors = [significance.bayesian_signed_rank(x, scores.choices.rope) for x in leads]
-        test, bayesian = "Wilcoxon signed-rank test, two-tailed", "signed-rank test"
-        notes.append(
-            f"It is the mean over {coverage(scores)}, with Student's interval. Tests across data "
-            "sets are valid for any split."
-        )
-    if any(differences):
-        columns[_INTERVAL] = [_interval(scores, each) for each in differences]
-    if (count := len(scores.datasets)) > 1 and scores.testable:
-        columns["win/tie/loss"] = [tally_entry(scores.tally(focus, n), count) for n in rivals]
-        notes.append(f"Wins and losses are {label}'s, on single sets ({scores.test_title}).")
-    was_picked = focus != scores.named_focus
-    if verdicts := scores.against_the_rest(focus):
-        columns["p"] = [_p_entry(verdicts.get(name)) for name in rivals]
-        pairs = f"all pairs of learners, since {label} was picked for coming first"
-        notes.append(
-            f"p is from the {test}, with Holm's correction over "
-            f"{pairs if was_picked else 'these pairs only'}; {_MARKS} mark where {label} wins or "
-            "loses."
-        )
-    elif not is_single:
-        notes.append(too_few(scores, focus))
-    if any(posteriors):
-        columns["better/same/worse (%)"] = map(_percentages, posteriors)
+    """One learner against each rival, across the data sets."""
+    if not can_rank(scores):
+        return None
+    verdicts, gains = scores.verdicts(focus), scores.gains
+
+    def row(rival: str) -> Row:
+        leads = gains[focus] - gains[rival]
+        return [
+            scores.labels[rival],
+            _difference(scores, leads.mean()),
+            _interval(scores, PairedDifference.of(gains[focus], gains[rival])),
+            tally_entry(scores.tally(focus, rival), len(scores.datasets)),
+            _p_entry(verdicts.get((focus, rival))),
+            _percentages(significance.bayesian_signed_rank(leads, scores.choices.rope)),
+        ]
+
     return grid(
-        f"{label} against each rival, on {scores.metric.title}",
-        [Heading("rival", "name"), *columns],
-        zip(labels(scores, rivals), *columns.values(), strict=True),
-        *notes,
-        is_single and validity_note(scores),
-        any(posteriors) and f"The {_bayesian(scores, label, bayesian)}",
-        verdicts
-        and was_picked
-        and len(rivals) > 1
-        and "Only p allows for the choice of the best; the other figures flatter it.",
+        f"{scores.labels[focus]} against each rival, on {scores.metric.title}",
+        [_RIVAL, "difference", _INTERVAL, "win/tie/loss", "p", _CHANCES],
+        [row(name) for name in scores.scored if name != focus],
+        f"Means over {coverage(scores)}, with Student's interval.",
+        _key(scores, focus, "signed-rank test"),
+        _wilcoxon_note(scores, focus),
+        focus != scores.named_focus
+        and "It was picked for coming first. Only p allows for that; the other figures flatter it.",
+    )
+
+
+def _wilcoxon_note(scores: Scores, learner: str | None = None) -> str:
+    return too_few(scores, learner) or (
+        "The p-values are of Wilcoxon's signed-rank test, with Holm's correction for "
+        f"{counted(len(scores.pairs(learner)), 'pair')}."
     )
 
 
 def differences_table(scores: Scores, focus: str) -> Grid | None:
-    label, rivals = scores.labels[focus], [name for name in scores.learners if name != focus]
-
-    def row(dataset: str) -> Row:
-        yield dataset
-        for rival in rivals:
-            if difference := scores.difference(dataset, focus, rival):
-                mark = MARKS[difference.t_test().outcome]
-                yield Entry(_difference(scores, difference.mean), mark=mark)
-                yield _interval(scores, difference)
-                yield _percentages(_correlated_t_test(scores, dataset, focus, rival))
-            else:
-                yield from (_NONE, "", "")
-
+    """One learner against each rival, over the folds of each data set."""
+    rows = []
+    for dataset, rival in product(scores.datasets, scores.learners):
+        if difference := scores.difference(dataset, focus, rival):
+            corrected = scores.difference(dataset, focus, rival, "corrected") or difference
+            figures = (
+                _difference(scores, difference.mean),
+                _interval(scores, difference),
+                _p_entry(difference.t_test()),
+                _percentages(corrected.posterior(scores.choices.rope)),
+            )
+            rows.append([dataset, scores.labels[rival], *figures])
+    by_dataset = " by data set" if can_rank(scores) else ""
     return grid(
-        f"{label} against each rival, on {scores.metric.title} by data set",
-        [DATASET, *grouped(labels(scores, rivals), "difference", _INTERVAL, "b/s/w (%)")],
-        map(row, scores.testable if len(scores.datasets) > 1 else []),
-        _difference_note(scores, label),
-        f"The intervals, and {_MARKS} for {label}'s wins and losses, are by the "
-        f"{scores.test_title}, with no correction for the number of tests.",
+        f"{scores.labels[focus]} against each rival, on {scores.metric.title}{by_dataset}",
+        [DATASET, _RIVAL, "difference", _INTERVAL, "p", _CHANCES],
+        rows,
+        _key(scores, focus, "correlated t-test"),
+        f"The intervals and p are by the {scores.test_title}, with no correction for the number "
+        "of tests.",
         validity_note(scores),
-        f"b/s/w: the {_bayesian(scores, label, 'correlated t-test')}",
     )
 
 
@@ -174,11 +148,9 @@ def can_rank(scores: Scores) -> bool:
 
 def friedman_finding(scores: Scores) -> str:
     test = scores.friedman
-    p = f"p < {_SMALLEST_P}" if test.p < _SMALLEST_P else f"p = {test.p:.4f}"
-    finding = "the learners differ" if test.p <= LEVEL else "no significant difference"
     return (
-        f"Friedman's test: {finding} (chi-squared = {test.statistic:.2f}, "
-        f"df = {len(scores.scored) - 1}, {p})."
+        f"Friedman's test has chi-squared = {test.statistic:.2f}, df = {len(scores.scored) - 1} "
+        f"and p = {test.p:.2g}, which is rough below 10 data sets."
     )
 
 
@@ -188,19 +160,15 @@ def rank_table(scores: Scores) -> Grid | None:
     verdicts = scores.verdicts()
     tested = list(scores.ranks) if verdicts else []
     return grid(
-        f"Mean ranks on {scores.metric.title}" + (", and pairwise tests" if tested else ""),
+        f"Mean ranks on {scores.metric.title}",
         [LEARNER, "mean rank", *labels(scores, tested)],
         [
             [scores.labels[row], f"{rank:.2f}", *(_p_entry(verdicts.get((row, n))) for n in tested)]
             for row, rank in scores.ranks.items()
         ],
-        f"Ranks over {coverage(scores)}; 1 is the best. Tests across data sets are valid for any "
-        f"split. {friedman_finding(scores)} Nemenyi's critical difference is "
+        f"Ranks over {coverage(scores)}; 1 is the best. "
+        f"{friedman_finding(scores)} Nemenyi's critical difference is "
         f"{scores.friedman.critical_difference:.2f}.",
-        "The other columns hold p-values of Wilcoxon's signed-rank test with Holm's correction "
-        f"over all pairs; {_MARKS} mark where the row wins or loses at {1 - LEVEL:.0%}."
-        if tested
-        else too_few(scores),
-        len(scores.shared) < _ENOUGH_DATASETS
-        and f"Below {_ENOUGH_DATASETS} data sets, Friedman's p-value is rough.",
+        _wilcoxon_note(scores),
+        tested and f"{_MARKS} mark where the row wins or loses.",
     )

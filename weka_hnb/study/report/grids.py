@@ -23,9 +23,7 @@ from weka_hnb.study.report.wording import (
     grouped,
     heading,
     labels,
-    listed,
     mean_entry,
-    own_filters,
     score_entry,
     tally_entry,
     title_by,
@@ -59,12 +57,11 @@ def score_table(scores: Scores) -> Grid | None:
             text = f"*{entry.text}" if (dataset, name) in failed else entry.text
             yield replace(entry, text=text, mark=MARKS[scores.outcome(dataset, name, baseline)])
 
-    def mean_row(title: str, over: list[str]) -> Row:
-        return [title, *with_best([mean_entry(scores, over, n) for n in learners], scores.sign)]
-
-    footer = [mean_row("mean", datasets)] if len(datasets) > 1 else []
-    if 0 < len(scores.shared) < len(datasets):
-        footer.append(mean_row(f"mean of {len(scores.shared)} shared", scores.shared))
+    footer: list[Row] = []
+    if len(datasets) > 1 and scores.shared:
+        means = with_best([mean_entry(scores, scores.shared, n) for n in learners], scores.sign)
+        title = "mean" if scores.shared == datasets else f"mean of {len(scores.shared)} shared"
+        footer.append([title, *means])
     if is_tested:
         tallies = {n: tally_entry(scores.tally(n, baseline), len(datasets)) for n in learners}
         footer.append(["win/tie/loss", *(tallies | {baseline: absent("baseline")}).values()])
@@ -73,33 +70,20 @@ def score_table(scores: Scores) -> Grid | None:
         title_by(scores, "data set"),
         [DATASET, *labels(scores, learners)],
         map(row, datasets),
-        _averaging_note(scores),
+        not scores.design.imported
+        and f"{'Pooled over' if scores.pooled else 'Mean of'} the folds ± standard deviation.",
         scores.metric.note,
         is_tested
         and f"{WIN_MARK} and {LOSS_MARK} mark a significant win or loss against "
         f"{scores.labels[baseline]} ({scores.test_title}).",
-        len(learners) > 1 and validity_note(scores),
+        validity_note(scores),
         undefined
         and f"Folds with no {scores.metric.title}, as when they hold one class, are left out: "
         + ", ".join(f"{count} in {dataset}" for dataset, count in undefined.items())
         + ".",
-        scores.design.paper
-        and len(scores.design.keys) < len(datasets) * len(scores.summaries)
-        and "Those not run are slow ones that the paper leaves out; -l runs them.",
-        incomplete(scores) and "What failed or is incomplete enters no mean and no test.",
         failed and "* The learner failed on some folds, which score as the class prior does.",
         footer=footer,
     )
-
-
-def _averaging_note(scores: Scores) -> str:
-    least, most = min(map(scores.wanted, scores.datasets)), max(map(scores.wanted, scores.datasets))
-    folds = f"{most} folds" if least == most else f"{least} to {most} folds"
-    if most == 1:
-        return f"Each figure is {'as given' if scores.design.imported else 'from one test set'}."
-    if scores.pooled:
-        return f"Pooled over {folds} ± the standard deviation between them."
-    return f"Mean ± standard deviation over {folds}."
 
 
 def step_table(scores: Scores, option: str) -> Grid | None:
@@ -120,21 +104,14 @@ def step_table(scores: Scores, option: str) -> Grid | None:
 
 
 def tuning_table(scores: Scores) -> Grid | None:
-    def spelt(chosen: str) -> str:
-        return ", ".join(
-            f"{option}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-            for option, value in json.loads(chosen).items()
-        )
-
     rows = []
     for (dataset, learner), chosen in noted(scores, "chosen").items():
-        counts = Counter(map(spelt, chosen))
-        parts = [f"{choice} ({count})" for choice, count in counts.most_common(_MOST_CHOICES)]
-        if len(counts) > len(parts):
-            parts.append(f"{len(counts) - len(parts)} more")
-        if learner in scores.learners:
-            rows.append([dataset, scores.labels[learner], "; ".join(parts)])
-    headings = [DATASET, LEARNER, Heading("chosen (in so many folds)", "prose")]
+        parts = [
+            ", ".join(f"{key}={value}" for key, value in json.loads(choice).items()) + f" ({count})"
+            for choice, count in Counter(chosen).most_common(_MOST_CHOICES)
+        ]
+        rows.append([dataset, scores.labels[learner], "; ".join(parts)])
+    headings = [DATASET, LEARNER, Heading("chosen most often (in so many folds)", "prose")]
     return grid("What tuning chose", headings, rows, "Each fold chose on its training rows alone.")
 
 
@@ -151,13 +128,12 @@ def overview_table(scores: Scores) -> Grid | None:
     ]
     times = [[f"{each[at]:.3f}" for each in seconds.values()] for at in (0, 1)]
     titles = [heading(each) if each.metric.percent else each.metric.title for each in metrics]
-    losses = ", ".join(each.metric.title for each in metrics if each.sign < 0)
     return grid(
         "All metrics, and time",
         [LEARNER, *titles, "ECE (%)", "fit (s)", "predict (s)"],
         zip(labels(scores, seconds), *means, with_best(errors, sign=-1), *times, strict=True),
-        f"Mean scores and total times over {coverage(scores)}. Lower is better for {losses} and "
-        "ECE, the expected calibration error of the predicted class.",
+        f"Mean scores and total times over {coverage(scores)}. ECE is the expected calibration "
+        "error of the predicted class.",
     )
 
 
@@ -199,7 +175,7 @@ def learner_table(scores: Scores) -> Grid | None:
         summary, label = scores.summaries[learner], scores.labels[learner]
         facts = [
             typed if (typed := summary.typed or learner) != label else None,
-            summary.filters and f"filters: {own_filters(summary.filters)}",
+            summary.filters and f"filters: {summary.filters}",
             summary.origin and f"class: {summary.origin}",
         ]
         if any(facts):
@@ -227,24 +203,6 @@ def dataset_table(scores: Scores) -> Grid | None:
         rows,
         "Attributes are counted without the class.",
         removed and f"Left out of the predictors: {removed}.",
-    )
-
-
-def absent_classes_table(scores: Scores) -> Grid | None:
-    rows = [
-        [
-            dataset,
-            scores.labels[learner],
-            f"{len(folds)}/{scores.wanted(dataset)}",
-            listed({label: None for classes in folds for label in classes}),
-        ]
-        for (dataset, learner), folds in noted(scores, "absent_classes").items()
-    ]
-    return grid(
-        "Classes absent from training",
-        [DATASET, LEARNER, "folds", Heading("classes", "prose")],
-        rows,
-        "A learner that was not told of a class gives it probability 0, which raises its log loss.",
     )
 
 

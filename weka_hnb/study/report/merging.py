@@ -115,15 +115,12 @@ def _joined(ours: _Study, theirs: _Study) -> _Study:
     for name, version in other.versions.items():
         if version not in versions.setdefault(name, version).split(" / "):
             versions[name] += f" / {version}"
-    # A failure that one study alone met does not stand where the other set out to do that work.
-    settled = (one.keys.keys() - one.failures.keys()) | (other.keys.keys() - other.failures.keys())
-    failures = {**other.failures, **one.failures}
     design = replace(
         one,
         datasets=tuple({each.name: each for each in one.datasets + other.datasets}.values()),
         learners=tuple({each.name: each for each in one.learners + other.learners}.values()),
         keys={**one.keys, **other.keys},
-        failures={at: why for at, why in failures.items() if at not in settled},
+        failures={**other.failures, **one.failures},
         versions=versions,
         own_metrics={**one.own_metrics, **other.own_metrics},
         on_failure=one.on_failure or other.on_failure,

@@ -1,16 +1,14 @@
 """Which tables a study's report has, and in what order."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from weka_hnb.evaluation.significance import FEWEST_DATASETS
 from weka_hnb.render.document import Document, Grid, Section
 from weka_hnb.study.report import contrasts, grids, selected
 from weka_hnb.study.report.published import paper_section
 from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.report.summary import summary
-from weka_hnb.study.report.wording import counted, listed, own_filters
+from weka_hnb.study.report.wording import counted, listed
 
 if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
@@ -19,7 +17,11 @@ if TYPE_CHECKING:
 def outline(scores: Scores, full: bool) -> Document:
     """The whole report or, for a terminal, only what answers the study's question."""
     design = scores.design
-    folds, filters = design.protocol.describe_folds(), _filters(scores)
+    folds, filters = design.protocol.describe_folds(), design.protocol.describe_filters()
+    if own := [scores.labels[name] for name in scores.learners if scores.summaries[name].filters]:
+        filters += f"; other filters for {listed(own)}"
+    if any(dataset.removed for dataset in design.datasets):
+        filters += "; before those, Weka's Remove for columns that are no predictors"
     regrouped = [each.name for each in design.datasets if each.folds_hash]
     if regrouped and design.protocol.split == "weka":
         folds += f"; in {listed(regrouped)}, our folds that keep copied rows together"
@@ -28,9 +30,6 @@ def outline(scores: Scores, full: bool) -> Document:
         facts = {"Results": f"made elsewhere, and read from {design.imported}"}
     if full:
         facts["Versions"] = ", ".join(map(" ".join, design.versions.items()))
-    else:
-        renamed = (name for name in scores.learners if scores.labels[name] != name)
-        facts["Names"] = "; ".join(f"{scores.labels[name]} is {name}" for name in renamed)
 
     def plots() -> list["Illustration"]:
         from weka_hnb.study.report.plots import study_plots  # brings in matplotlib
@@ -50,8 +49,8 @@ def outline(scores: Scores, full: bool) -> Document:
     )
 
 
-def _section(title: str, *tables: Grid | None, remark: str = "") -> Section:
-    return Section(title, list(filter(None, tables)), [remark] if remark else [])
+def _section(title: str, *tables: Grid | None) -> Section:
+    return Section(title, list(filter(None, tables)))
 
 
 def _sections(scores: Scores, full: bool) -> Iterator[Section]:
@@ -65,13 +64,9 @@ def _sections(scores: Scores, full: bool) -> Iterator[Section]:
         both = contrasts.focus_table(scores, focus), contrasts.differences_table(scores, focus)
         yield _section("One against the rest", *both)
     if len(scores.learners) > 1:
-        ranks = contrasts.rank_table(scores)
-        why_not = (
-            "Friedman's and Wilcoxon's tests are left out: they need at least 2 learners with "
-            f"scores on the same {FEWEST_DATASETS} or more data sets."
+        yield _section(
+            "Every pair", contrasts.win_tie_loss_table(scores), contrasts.rank_table(scores)
         )
-        tallies = contrasts.win_tie_loss_table(scores)
-        yield _section("Every pair", tallies, ranks, remark="" if ranks else why_not)
     yield _section("Options and sizes", grids.tuning_table(scores), *steps)
     yield _section(
         "Feature selection", selected.selector_table(scores), selected.kept_table(scores)
@@ -79,21 +74,8 @@ def _sections(scores: Scores, full: bool) -> Iterator[Section]:
     finished = scores.on("accuracy")  # which every fold defines
     yield _section("Bias and variance", grids.error_parts_table(finished))
     yield _section("Metrics and time", grids.overview_table(finished))
-    described = grids.learner_table, grids.dataset_table, grids.absent_classes_table
-    yield _section("Learners and data", *(table(scores) for table in described))
+    yield _section("Learners and data", grids.learner_table(scores), grids.dataset_table(scores))
     yield _section("Failures", failures)
-
-
-def _filters(scores: Scores) -> str:
-    others = defaultdict(list)
-    for learner in scores.learners:
-        if own := scores.summaries[learner].filters:
-            others[own_filters(own)].append(scores.labels[learner])
-    exceptions = (f"for {listed(learners)}: {own}" for own, learners in others.items())
-    steps = [scores.design.protocol.describe_filters(), *exceptions]
-    if any(dataset.removed for dataset in scores.design.datasets):
-        steps.append("before those, Weka's Remove for columns that are no predictors")
-    return "; ".join(steps)
 
 
 def warnings_of(scores: Scores) -> Iterator[str]:
@@ -104,15 +86,9 @@ def warnings_of(scores: Scores) -> Iterator[str]:
             "The study's own command computes the others again."
         )
     if incomplete := grids.incomplete(scores):
-        failed = len(design.failures.keys() & incomplete)
         yield (
-            f"This study is incomplete: of {counted(len(design.keys), 'score')}, {failed} failed "
-            f"and {len(incomplete) - failed} did not finish. The last table lists them."
-        )
-    if failed_folds := sum(map(len, grids.noted(scores, "failed").values())):
-        yield (
-            f"On {counted(failed_folds, 'fold')} a learner failed, and is scored as the class "
-            "prior would be. The last table lists them."
+            f"This study is incomplete: {len(incomplete)} of its {len(design.keys)} scores are "
+            "missing, and enter no mean and no test. The last table lists them."
         )
     if scores.lacking and not design.imported:
         yield (

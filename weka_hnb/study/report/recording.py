@@ -1,5 +1,6 @@
 """A running study and its folder: the checks before the work, and the files after it."""
 
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +20,7 @@ from weka_hnb.study.report.results_files import csv_text
 from weka_hnb.study.result import Design
 from weka_hnb.study.store import Store, open_store
 
-_NOT_IN_FILE_NAMES = "/\\\0" + ('<>:"|?*' if sys.platform == "win32" else "")
+_NOT_IN_FILE_NAMES = r'[/\\\0<>:"|?*]' if sys.platform == "win32" else r"[/\\\0]"
 
 
 def record_study(folder: StudyFolder | None, plan: Plan, pool: Pool, report: bool) -> Comparison:
@@ -36,7 +37,9 @@ def record_study(folder: StudyFolder | None, plan: Plan, pool: Pool, report: boo
     with open_store(folder.path if folder else None) as store:
         if folder and (earlier := store.design()):
             plan = _with_former_keys(plan, store)
-            folder.remove(map(_prediction_file, _outdated(earlier, plan.design)))
+            is_shorter = plan.design.protocol.runs < earlier.protocol.runs
+            if is_shorter or earlier.keys.items() - plan.design.keys.items():
+                folder.remove(_prediction_file(dataset.name) for dataset in earlier.datasets)
         design = Runner(plan, store, pool).run()
         comparison = Comparison(design, store.folds(design))
         if folder:
@@ -59,15 +62,9 @@ def _with_former_keys(plan: Plan, store: Store) -> Plan:
     return replace(plan, design=replace(design, keys=keys))
 
 
-def _outdated(earlier: Design, design: Design) -> set[str]:
-    """The data sets on which the earlier study has figures that this one will not have."""
-    fewer_runs = design.protocol.runs < earlier.protocol.runs
-    return {at[0] for at, key in earlier.keys.items() if fewer_runs or design.keys.get(at) != key}
-
-
 def _prediction_file(dataset: str) -> str:
     # A frame's name may hold what no file name can.
-    safe = "".join(quote(char, safe="") if char in _NOT_IN_FILE_NAMES else char for char in dataset)
+    safe = re.sub(_NOT_IN_FILE_NAMES, lambda found: quote(found[0], safe=""), dataset)
     return f"{PREDICTIONS}/{safe}.csv"
 
 

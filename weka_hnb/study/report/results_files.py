@@ -8,7 +8,9 @@ from weka_hnb.study.frame import COUNTS, PAIRING, TIMES
 from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.result import TRAIN_SIZE
 
-_EXPERIMENTERS_NAMES = {
+# What the Experimenter calls our columns.
+_KEYS = {"dataset": "Key_Dataset", "run": "Key_Run", "fold": "Key_Fold", "learner": "Key_Scheme"}
+_MEASURES = {
     "n_train": "Number_of_training_instances",
     "n_test": "Number_of_testing_instances",
     "fit_seconds": "Elapsed_Time_training",
@@ -48,35 +50,21 @@ def results_arff(scores: Scores) -> str:
     """Without unfinished scores, which the Experimenter would average as if they were whole."""
     import arff
 
-    protocol = scores.design.protocol
-    # The Experimenter needs a value in every key, and liac-arff writes "" as missing.
-    no_options = " "
-    most_folds = max(map(scores.wanted, scores.datasets)) // protocol.runs
-    keys = {
-        "Key_Dataset": list(map(_arff_label, scores.datasets)),
-        "Key_Run": [str(run + 1) for run in range(protocol.runs)],
-        "Key_Fold": [str(fold + 1) for fold in range(most_folds)],
-        "Key_Scheme": list(map(_arff_label, scores.summaries)),
-        "Key_Scheme_options": [no_options],
-        "Key_Scheme_version_ID": [__version__],
-    }
+    complete = scores.folds.filter([at in scores.complete for at in scores.folds[PAIRING].rows()])
     figures = pl.col(*scores.metrics)
-    measures = scores.folds.select(
-        *_EXPERIMENTERS_NAMES,
+    table = complete.select(
+        pl.col(*_KEYS).cast(pl.String).map_elements(_arff_label, pl.String),
+        # The Experimenter needs a value in every key, and liac-arff writes "" as missing.
+        pl.lit(" ").alias("Key_Scheme_options"),
+        pl.lit(__version__).alias("Key_Scheme_version_ID"),
+        *_MEASURES,
         pl.when(figures.is_finite()).then(figures),
         Percent_correct=100 * pl.col("accuracy"),
-    ).rename(_EXPERIMENTERS_NAMES)
-    places = scores.folds.select(*PAIRING, "run", "fold").iter_rows()
-    rows = [
-        [_arff_label(dataset), run, fold, _arff_label(learner), no_options, __version__, *values]
-        for (dataset, learner, run, fold), values in zip(places, measures.iter_rows(), strict=True)
-        if (dataset, learner) in scores.complete
+    ).rename(_KEYS | _MEASURES)
+    attributes = [
+        (each.name, list(dict.fromkeys(each)) if each.dtype == pl.String else "NUMERIC")
+        for each in table
     ]
     return arff.dumps(
-        {
-            "description": f"{protocol.describe_folds()}\nFilters: {protocol.describe_filters()}",
-            "relation": "weka_hnb_results",
-            "attributes": [*keys.items(), *((name, "NUMERIC") for name in measures.columns)],
-            **({"data": rows} if rows else {}),  # liac-arff fails on an empty list
-        }
+        {"relation": "weka_hnb_results", "attributes": attributes, "data": table.rows()}
     )

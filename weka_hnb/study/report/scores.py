@@ -19,6 +19,7 @@ from weka_hnb.evaluation import significance
 from weka_hnb.evaluation.metrics import METRICS, Metric
 from weka_hnb.evaluation.significance import LEVEL, Finding, PairedDifference, Verdict, WinTieLoss
 from weka_hnb.papers.presets import PAPERS
+from weka_hnb.render.document import printable
 from weka_hnb.study.frame import PAIRING
 from weka_hnb.study.result import TRAIN_SIZE, Design, Pairing
 
@@ -36,10 +37,10 @@ def one_of(known: Collection[str], given: str, what: str) -> str:
 
 def _short_labels(names: Collection[str]) -> dict[str, str]:
     """A heading for each learner: its name, shortened where it is as long as a command line."""
-    labels = {name: name for name in names}
+    labels = {name: printable(name) for name in names}
     for number, name in enumerate(names, 1):
         if len(name) > _LONGEST_LABEL:
-            bare = _PACKAGE.sub("", name)
+            bare = _PACKAGE.sub("", labels[name])
             usable = len(bare) <= _LONGEST_LABEL and bare not in labels.values()
             # Both ends stay, since the learners of a sweep differ only in their last option.
             cut = f"{bare[:_KEPT_END]}...{bare[-_KEPT_END:]} ({number})"
@@ -79,7 +80,7 @@ class Scores:
         choices = self.choices
         self.labels = _short_labels(self.summaries)
         for name, label in choices.rename.items():
-            self.labels[one_of(self.summaries, name, "learner")] = str(label)
+            self.labels[one_of(self.summaries, name, "learner")] = printable(str(label))
         baseline, focus = (
             self.named(choices.baseline, "baseline"),
             self.named(choices.focus, "focus"),
@@ -292,7 +293,3 @@ class Scores:
         return significance.holm(
             {(a, b): significance.signed_rank_test(gains[a] - gains[b]) for a, b in pairs}
         )
-
-    def against_the_rest(self, learner: str) -> dict[str, Verdict]:
-        verdicts = self.verdicts(learner)
-        return {n: verdicts[learner, n] for n in self.scored if (learner, n) in verdicts}

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import chain
 
 import polars as pl
 
 from weka_hnb.render.document import Grid, Heading
 from weka_hnb.selection.stability import stability
 from weka_hnb.study.frame import PLACE
+from weka_hnb.study.report.grids import noted
 from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.report.wording import DATASET, LEARNER, absent, crossed_means, grid, title_by
 
@@ -38,17 +40,14 @@ def selector_table(scores: Scores) -> Grid | None:
 
 
 def kept_table(scores: Scores) -> Grid | None:
-    rows, counts = [], scores.each(pl.mean("attributes_kept"))
-    for (name, learner), subsets in scores.each(pl.col("selected").drop_nulls()).items():
-        if learner not in scores.shown or not (subsets or scores.summaries[learner].select):
-            continue
+    rows = []
+    for (name, learner), subsets in noted(scores, "selected").items():
         offered = scores.datasets[name].attributes - len(scores.datasets[name].removed)
-        times = Counter(column for subset in subsets for column in subset)
-        kept = times.total() / len(subsets) if subsets else counts[name, learner]
+        times = Counter(chain(*subsets))
         most = (f"{c} ({count / len(subsets):.0%})" for c, count in times.most_common(_MOST_NAMED))
+        kept = f"{times.total() / len(subsets):.1f}"
         index = f"{stability(subsets, offered):z.2f}" if len(subsets) > 1 else absent("none")
-        often = ", ".join(most) if subsets else absent("not stored")
-        rows.append([name, scores.labels[learner], str(offered), f"{kept:.1f}", index, often])
+        rows.append([name, scores.labels[learner], str(offered), kept, index, ", ".join(most)])
     return grid(
         "Columns kept",
         [DATASET, LEARNER, "offered", "kept", "stability", Heading("kept most often", "prose")],

@@ -58,10 +58,10 @@ def score_entry(scores: Scores, dataset: str, learner: str) -> Entry:
 
 
 def mean_entry(scores: Scores, datasets: Collection[str], learner: str) -> Entry:
-    reasons = {scores.why_not(d, learner) for d in datasets if (d, learner) not in scores.means}
-    if not reasons:
-        return Entry(scores.format(scores.mean_over(datasets, learner)), spread="")
-    return absent(min(reasons) if reasons <= {"undefined", "not stored"} else "incomplete")
+    for dataset in datasets:
+        if (dataset, learner) not in scores.means:
+            return absent(scores.why_not(dataset, learner))
+    return Entry(scores.format(scores.mean_over(datasets, learner)), spread="")
 
 
 def crossed_means(
@@ -108,11 +108,6 @@ def title_by(scores: Scores, what: str) -> str:
     return f"{text if '_' in text else text[0].upper() + text[1:]} by {what}"
 
 
-def signed(value: float, decimals: int) -> str:
-    text = f"{value:+.{decimals}f}"
-    return text if float(text) else text[1:]
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
 
@@ -124,23 +119,18 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def own_filters(described: str) -> str:
-    """A learner's filters, without the remark on other learners that a study's "none" has."""
-    return "none" if described.startswith("none") else described
-
-
 def coverage(scores: Scores) -> str:
     """Which part of the study a summary rests on."""
-    phrase = counted(len(scores.shared), "data set")
     if len(scores.shared) < len(scores.datasets):
-        phrase += f" of {len(scores.datasets)}, those on which each of these learners has a score"
-    if left_out := [scores.labels[name] for name in scores.learners if name not in scores.scored]:
-        phrase += f" (left out for want of any score: {', '.join(left_out)})"
-    return phrase
+        return f"the {len(scores.shared)} of {len(scores.datasets)} data sets that all finished"
+    return counted(len(scores.shared), "data set")
 
 
 def too_few(scores: Scores, learner: str | None = None) -> str:
+    """Empty if there are enough data sets."""
     pairs = len(scores.pairs(learner))
+    if len(scores.shared) >= datasets_needed(pairs):
+        return ""
     return (
         f"Wilcoxon's test needs {datasets_needed(pairs)} data sets to judge "
         f"{counted(pairs, 'comparison')} across them, and there are {len(scores.shared)}."
@@ -148,21 +138,9 @@ def too_few(scores: Scores, learner: str | None = None) -> str:
 
 
 def validity_note(scores: Scores) -> str:
-    """Which test holds for the study's split. It follows a note that names the test."""
-    notes = []
-    if scores.testable:
-        notes.append(
-            "That test is valid for this split."
-            if scores.choices.test == "corrected"
-            else "The plain test finds too many differences here, since training folds overlap; "
-            "the valid one is the corrected test."
-        )
+    """Where the study's t-test does not hold."""
     if others := [name for name in scores.datasets if name not in scores.testable]:
-        where = f"the split of {listed(others)}" if scores.testable else "this split"
-        why = "its folds are not interchangeable samples"
-        if all(scores.wanted(name) == 1 for name in others):
-            why = "it has one test set"
-        if scores.design.imported:
-            why = "no folds with their sizes are given"
-        notes.append(f"No t-test is valid for {where}, since {why}; so none is shown.")
-    return " ".join(notes)
+        return f"No t-test is valid on {listed(others)}, for want of interchangeable folds."
+    if scores.choices.test == "plain":
+        return "The plain test finds too many differences, since training folds overlap."
+    return ""
