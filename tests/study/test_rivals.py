@@ -181,7 +181,7 @@ def test_a_parameter_of_the_class_goes_to_the_class(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("learner", "complaint"),
     [
-        ("hnb:filters=raw", "filters='raw'"),
+        ("hnb:filters=raw", "mdl or none, not 'raw'"),
         ("sklearn.svm.SVC:input=pandas", "codes, onehot or frame"),
         ("hnb:input=frame", "input is for scikit-learn"),
         ("hnb:missing=skip", "missing=skip would have no effect"),

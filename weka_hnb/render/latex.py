@@ -43,6 +43,7 @@ _PREAMBLE = r"""% Compile this file as it is, or copy its tables, which need boo
 \usepackage{booktabs}
 \usepackage{graphicx}
 \extrafloats{1000}
+\maxdeadcycles=5000
 \renewcommand{\floatpagefraction}{0.9}
 \setlength{\parindent}{0pt}
 \setlength{\belowcaptionskip}{6pt}
