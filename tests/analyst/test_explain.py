@@ -136,12 +136,12 @@ def test_a_model_of_several_members_gives_scores_without_reasons(files, caplog):
 FINDINGS = {
     "HNB": r"fee +plan \(\d+%\)",
     "TunedHNB": r"fee +plan \(\d+%\)",
-    "NaiveBayes": r"age says most",
+    "NaiveBayes": r"--\nage +\d",
     "TAN": r"fee +plan\n",
     "KDB": r"age +the class alone",
     "SBC": r"In order: age",
-    "BoostedNB": r"round +weighted error +vote",
-    "AODE": r"parent of all the others",
+    "BoostedNB": r"votes\s+are\s+\d\.\d\d,",
+    "AODE": r"naive\s+Bayes\s+model\s+that",
     "NBTree": r"The tree has \d+ splits, .* it splits by \w+",
 }
 
