@@ -20,57 +20,52 @@ if TYPE_CHECKING:
     from weka_hnb.render.figures import Illustration
 
 EVIDENCE, PAIRS, STRUCTURE = "What speaks for the class", "Pairs", "What the learner found"
-LENGTH, TESTED = "What its length costs", "On rows that it had not seen"
+TESTED = "On rows that it had not seen"
 _NO_BETTER = "The model is no better than chance, as far as these rows can show."
 _BRIEF_FACTS = ("Class", "Directions", "Recalibrated", "Left out")
 _MOST_NAMED = 3
-_STRONGEST_SHOWN = 5
+_BRIEF = 5  # columns
 _MOST_PANELS, _MOST_MAPS = 12, 6
 _MOST_COLUMNS, _MOST_LISTED = 200, 12
 _MOST_PAIRS_SHOWN = 12
 _FAIR_AUC = 0.7  # above it, an interval that reaches 0.5 rather tells of few rows or groups
 _LEAST_EFFECT = 0.005  # any less would be shown as 0.00
 _GAP_RULES = {
-    "impute": "a missing or unseen value counts as the training mode or mean",
+    "impute": "a missing or unseen value counts as the mode or mean, or as any pooled labels do",
     "skip": "a missing or unseen value gives no evidence",
 }
 _GAPS_AS_VALUES = "a gap counts as it did in training; one never seen there has no effect"
 
 
-def model_document(
-    model: TrainedModel, positive: int, most_columns: int = _MOST_COLUMNS
-) -> Document:
+def model_document(model: TrainedModel, positive: int) -> Document:
     name = printable(model.schema.class_name)
     if card := card_of(model, positive):
         title, sections = f"A card for {name}", [card_section(card), chances_section(card)]
-        if card.lines and (cost := _cost_of(card)):
-            sections.append(Section(LENGTH, [], cost))
     else:
         title = f"How {model.learner.name} predicts {name}"
-        sections = [_columns(model, positive, most_columns), *_pairs(model, positive)]
+        sections = [_columns(model, positive, _MOST_COLUMNS), *_pairs(model, positive)]
         sections += _structure(model)
     tested = {} if "recalibrated" in model.provenance else model.estimate or {}
+    if tested:
+        sections.append(_cutoffs(tested))
 
     def plots() -> list["Illustration"]:
-        own = _quality_by_lines(card) if card else illustrations(model, positive)
+        own = _quality_by_lines(card, tested) if card else illustrations(model, positive)
         return own + _calibration(tested)
 
-    sections += _cutoffs(tested)
-    return Document(
-        title, facts(model), [], sections, quality(model), illustrate=plots, plots_first=not card
-    )
+    summary = quality(model) + _cost_of(card)
+    return Document(title, facts(model), [], sections, summary, illustrate=plots, plots_first=True)
 
 
 def brief_document(model: TrainedModel) -> Document:
     """What ``train`` prints: the top of the model's page."""
-    page = model_document(model, default_positive(model), _STRONGEST_SHOWN)
-    lines, top = list(page.summary), page.sections[0]
+    positive = default_positive(model)
+    card = card_of(model, positive)
+    top = card_section(card) if card else Section("", _columns(model, positive, _BRIEF).tables)
+    lines = quality(model) + _cost_of(card)
     trained = f"Trained {model.learner.name} on {_rows(model)} rows"
     lines.insert(lines[0] == _NO_BETTER, f"{trained}; predictors: {len(model.schema.names):,}.")
-    if top.title == EVIDENCE:
-        top = Section("", top.tables)
-    lines += [line for each in page.sections if each.title == LENGTH for line in each.remarks]
-    shown = [fact for fact in page.facts if fact[0] in _BRIEF_FACTS]
+    shown = [fact for fact in facts(model) if fact[0] in _BRIEF_FACTS]
     return Document(lines[0], shown, [], [top], lines[1:])
 
 
@@ -91,13 +86,11 @@ def quality(model: TrainedModel) -> list[str]:
     ]
 
 
-def _cutoffs(estimate: Mapping[str, Any]) -> list[Section]:
-    if "cutoffs" not in estimate:
-        return []
+def _cutoffs(estimate: Mapping[str, Any]) -> Section:
     label, rates = repr(estimate["positive"]), ("sensitivity", "specificity", "precision")
     rows = [
         [f"{100 * cutoff['threshold']:g}%", *(f"{cutoff[rate]:.1%}" for rate in rates)]
-        for cutoff in estimate["cutoffs"]
+        for cutoff in estimate.get("cutoffs", ())
     ]
     note = (
         f"Sensitivity is the share of {label} that is flagged, specificity the share of the rest "
@@ -105,7 +98,7 @@ def _cutoffs(estimate: Mapping[str, Any]) -> list[Section]:
     )
     cutoffs = plain_grid("Cut-offs", ["flag from a chance of", *rates], rows, note)
     remark = "Each row was scored by a model that was trained in the same way, but without it."
-    return [Section(TESTED, [cutoffs] if rows else [], [remark])]
+    return Section(TESTED, [cutoffs] if rows else [], [remark])
 
 
 def _calibration(estimate: Mapping[str, Any]) -> list["Illustration"]:
@@ -142,8 +135,9 @@ def _directions(model: TrainedModel, positive: int) -> str:
     return ", ".join(f"{name} {'up' if sign > 0 else 'down'}" for name, sign in named if sign)
 
 
-def _cost_of(card: Card) -> list[str]:
-    estimate = card.model.estimate or {}
+def _cost_of(card: Card | None) -> list[str]:
+    if not (card and card.lines and (estimate := card.model.estimate)):
+        return []
     return [
         f"The card has {len(card.lines)} lines, an AUC of {estimate['auc']:.3f} and a log loss of "
         f"{estimate['log_loss']:.3f}. On the same folds, the full scorecard has {full['auc']:.3f} "
@@ -152,11 +146,10 @@ def _cost_of(card: Card) -> list[str]:
     ]
 
 
-def _quality_by_lines(card: Card) -> list["Illustration"]:
+def _quality_by_lines(card: Card, estimate: dict[str, Any]) -> list["Illustration"]:
     from weka_hnb.render.figures import Illustration
     from weka_hnb.render.term_plots import lines_figure
 
-    estimate = card.model.estimate or {}
     if len(compared := estimate.get("compared", ())) < 2:
         return []
     figure = lines_figure(estimate | {"lines": len(card.lines)}, compared[1:], compared[0])
@@ -164,7 +157,7 @@ def _quality_by_lines(card: Card) -> list["Illustration"]:
         "All are judged on the same folds. The other sizes come from a quicker search, so a card "
         "trained for such a size may do a little better."
     )
-    return [Illustration("lines", LENGTH, "Quality against lines", caption, figure)]
+    return [Illustration("lines", TESTED, "Quality against lines", caption, figure)]
 
 
 def facts(model: TrainedModel) -> list[tuple[str, str]]:
