@@ -60,14 +60,8 @@ def _sum_n_log_n(
             first, end = np.uint64(offsets[i + 1] * k), np.uint64(len(sums))
             for cell in range(first, end):
                 sums[cell] = 0.0
-            for a in range(offsets[i], offsets[i + 1] - 1, 2):
-                row, after = np.uint64(rows[a]), np.uint64(rows[a + 1])
-                for cell in range(first, end):
-                    sums[cell] = (
-                        sums[cell] + n_log_n[cells[row + cell]] + n_log_n[cells[after + cell]]
-                    )
-            if (offsets[i + 1] - offsets[i]) % 2:
-                row = np.uint64(rows[offsets[i + 1] - 1])
+            for a in range(offsets[i], offsets[i + 1]):
+                row = np.uint64(rows[a])
                 for cell in range(first, end):
                     sums[cell] += n_log_n[cells[row + cell]]
             for j in range(i + 1, m):
@@ -134,31 +128,15 @@ def _mix(
                     count = lanes.load(cells, row + cell, full) + one
                     lanes.store(block, start + cell, full, count * lanes.load(scales, cell, full))
 
-            for r in range(begin, end, 4):
-                r0, r1 = np.uint64(r), np.uint64(min(r + 1, end - 1))
-                r2, r3 = np.uint64(min(r + 2, end - 1)), np.uint64(min(r + 3, end - 1))
+            for r in range(np.uint64(begin), np.uint64(end)):
                 for c in range(0, k, full):
-                    s0, s1, s2, s3 = starts[r0] + c, starts[r1] + c, starts[r2] + c, starts[r3] + c
-                    e0 = e1 = e2 = e3 = l0 = l1 = l2 = l3 = lanes.same(0.0)
+                    earlier = later = lanes.same(0.0)
                     for j in range(np.uint64(i)):
-                        e0 = e0 + lanes.load(block, s0 + places[r0, j], full)
-                        e1 = e1 + lanes.load(block, s1 + places[r1, j], full)
-                        e2 = e2 + lanes.load(block, s2 + places[r2, j], full)
-                        e3 = e3 + lanes.load(block, s3 + places[r3, j], full)
+                        earlier = earlier + lanes.load(block, starts[r] + c + places[r, j], full)
                     for j in range(np.uint64(i + 1), np.uint64(m)):
-                        l0 = l0 + lanes.load(block, s0 + places[r0, j], full)
-                        l1 = l1 + lanes.load(block, s1 + places[r1, j], full)
-                        l2 = l2 + lanes.load(block, s2 + places[r2, j], full)
-                        l3 = l3 + lanes.load(block, s3 + places[r3, j], full)
-                    at = product + r * k + c
-                    p0 = (e0 + l0) * lanes.load(products, at, k - c)
-                    p1 = (e1 + l1) * lanes.load(products, at + k, (k - c) * (r + 1 < end))
-                    p2 = (e2 + l2) * lanes.load(products, at + 2 * k, (k - c) * (r + 2 < end))
-                    p3 = (e3 + l3) * lanes.load(products, at + 3 * k, (k - c) * (r + 3 < end))
-                    lanes.store(products, at, k - c, p0)
-                    lanes.store(products, at + k, (k - c) * (r + 1 < end), p1)
-                    lanes.store(products, at + 2 * k, (k - c) * (r + 2 < end), p2)
-                    lanes.store(products, at + 3 * k, (k - c) * (r + 3 < end), p3)
+                        later = later + lanes.load(block, starts[r] + c + places[r, j], full)
+                    at = product + np.int64(r) * k + c
+                    lanes.store(products, at, k - c, (earlier + later) * lanes.load(products, at, k - c))
 
 
 @Kernel
