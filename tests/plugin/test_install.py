@@ -14,9 +14,13 @@ def test_install_records_this_python(home):
     assert record.encode().decode("unicode_escape") == f"python={sys.executable}\n"
 
 
-def test_windows_paths_are_escaped_for_java():
-    escaped = install.property_text("C:\\users\\Renée 😀\n")
-    assert escaped == r"C:\\users\\Ren\u00e9e \ud83d\ude00\u000a"
+def test_windows_paths_are_escaped_for_java(tmp_path, monkeypatch):
+    monkeypatch.setattr(install, "_check_worker", lambda: None)
+    monkeypatch.setattr(install, "_check_weka", lambda home: None)
+    monkeypatch.setattr("sys.executable", "C:\\users\\Renée 😀")
+    install.install(tmp_path)
+    recorded = install.interpreter_record(tmp_path).read_text()
+    assert recorded == r"python=C:\\users\\Ren\u00e9e \ud83d\ude00" + "\n"
 
 
 def test_install_upgrades_and_uninstall_spares_other_files(tmp_path):
@@ -54,4 +58,4 @@ def test_wekas_package_manager_takes_the_zip(tmp_path):
 
 def test_build_refuses_a_place_that_does_not_exist(tmp_path):
     assert "name a folder that exists" in refusal("plugin", "build", "--out", tmp_path / "absent")
-    assert "cannot be written" in refusal("plugin", "build", "--out", tmp_path / "absent/a.zip")
+    assert "does not exist" in refusal("plugin", "build", "--out", tmp_path / "absent/a.zip")

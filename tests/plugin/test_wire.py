@@ -1,5 +1,4 @@
 import io
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -28,30 +27,12 @@ def read(content):
 
 
 @settings(max_examples=100)
-@given(VALUES, st.integers(0), st.integers(0, 255))
-def test_values_survive_and_a_changed_byte_raises_only_the_stated_errors(value, place, byte):
+@given(VALUES, st.integers(0))
+def test_values_survive_and_a_short_stream_is_noticed(value, place):
     content = bytearray(written(value))
     np.testing.assert_equal(read(content), value)
     with pytest.raises(EOFError):
         read(content[: place % len(content)])
-    content[place % len(content)] = byte
-    with suppress(EOFError, ValueError):
-        read(content)
-
-
-@pytest.mark.parametrize(
-    ("content", "error"),
-    [
-        (b"S\xff\xff\xff\xffall the rest", ValueError),
-        (b"D\x7f\xff\xff\xff", EOFError),
-        (b"L\0\0\0\1" * 5000, ValueError),
-        (b"T\0\0\0\1" + b"L\0\0\0\0" * 2, ValueError),
-    ],
-    ids=["negative length", "false length", "endless nesting", "a list as a key"],
-)
-def test_garbled_bytes_are_refused(content, error):
-    with pytest.raises(error):
-        read(content)
 
 
 def test_long_arrays_cross_the_wire_in_c_order():

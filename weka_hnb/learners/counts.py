@@ -1,6 +1,5 @@
 """The one table of weighted counts that the learners read, whole or gathered piece by piece."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -151,9 +150,7 @@ class Tally:
         )
         return Tally(total)
 
-    def widened(
-        self, sizes: Ints, ticked: Sequence[int] = (), unticked: Sequence[int] = ()
-    ) -> "Tally":
+    def widened(self, sizes: Ints, ticked: set[int], unticked: set[int]) -> "Tally":
         """The same counts, with room for more values at the end of each attribute.
 
         The gaps of a ``ticked`` attribute become its last value. Those of an ``unticked`` one,
@@ -166,7 +163,7 @@ class Tally:
         places = np.arange(old.values) + (new.offsets - old.offsets)[old.owners]
         for i in unticked:
             places[old.offsets[i + 1] - 1] = new.offsets[i]
-        for i in (*ticked, *unticked):
+        for i in ticked | unticked:
             places[old.offsets[i]] = new.offsets[i + 1] - 1
         singles = np.zeros((new.values, len(counts.classes)))
         singles[places] = counts.singles

@@ -56,10 +56,24 @@ def given_parents(rows: Rows, parents: Ints, pseudo: Floats) -> Lookups:
     """P(a_i | parents, c), counted from the rows. Each attribute has a pseudo."""
     extents = Lookups(rows.sizes, parents, np.empty(0)).extents
     tables = np.zeros((extents.sum(), rows.n_classes))
-    _count_families(
-        tables, extents, parents, rows.codes.T, rows.classes, rows.weights, rows.sizes, pseudo
-    )
+    arrays = rows.codes.T, rows.classes, rows.weights
+    _count_families(tables, extents, parents, *arrays, rows.sizes)
+    _normalise(tables, extents, rows.sizes, pseudo)
     return Lookups(rows.sizes, parents, tables)
+
+
+def given_parent(counts: Counts, parents: Ints, pseudo: Floats) -> Lookups:
+    """The same from the counts, for at most one parent each. Each value has a pseudo.
+
+    A gap in the parent selects Laplace's P(a_i | c).
+    """
+    layout = counts.layout
+    extents = Lookups(layout.sizes, parents, np.empty(0)).extents
+    tables = np.zeros((extents.sum(), len(counts.classes)))
+    arrays = counts.singles, counts.pairs, pseudo
+    _copy_counts(tables, parents[:, 0], *arrays, layout.offsets, layout.starts)
+    _normalise(tables, extents, layout.sizes, np.zeros(len(layout)))
+    return Lookups(layout.sizes, parents, tables)
 
 
 @Kernel
@@ -71,13 +85,13 @@ def _count_families(
     classes: Ints,
     weights: Floats,
     sizes: Ints,
-    pseudo: Floats,
 ) -> None:
-    cells, start, k = np.empty(len(classes), np.int64), 0, tables.shape[1]
+    cells, ends = np.empty(len(classes), np.int64), extents.cumsum()
     for i in range(len(sizes)):
-        table, size = tables[start : start + extents[i]], sizes[i]
-        start += extents[i]
-        family = np.append(parents[i][parents[i] >= 0], i)
+        table, family = (
+            tables[ends[i] - extents[i] : ends[i]],
+            np.append(parents[i][parents[i] >= 0], i),
+        )
         cells[:] = 0
         for j in family:
             for r in range(len(cells)):
@@ -86,31 +100,54 @@ def _count_families(
         for r in range(len(cells)):
             table[np.uint64(cells[r]), np.uint64(classes[r])] += weights[r]
         # A gap in a parent selects the counts over all rows, whatever that parent holds.
-        stride = (size + 1) * k
+        stride = (sizes[i] + 1) * tables.shape[1]
         for j in family[-2::-1]:
             for block in table.reshape(-1, sizes[j] + 1, stride):
                 for value in range(sizes[j]):
                     for cell in range(stride):
-                        block[sizes[j], cell] += block[value, cell]
+                        block[-1, cell] += block[value, cell]
             stride *= sizes[j] + 1
-        for block in table.reshape(-1, size + 1, k):
-            for c in range(k):
+
+
+@Kernel
+def _copy_counts(
+    tables: Floats,
+    tree: Ints,
+    singles: Floats,
+    pairs: Floats,
+    pseudo: Floats,
+    offsets: Ints,
+    starts: Ints,
+) -> None:
+    """Those with each value of the parent, and then those alone, each with what is added."""
+    row = 0
+    for i, j in enumerate(tree):
+        size = offsets[i + 1] - offsets[i]
+        for value in range(offsets[j], offsets[j + 1] if j >= 0 else 0):
+            for a in range(size):
+                cell = starts[i] + a * (offsets[-1] - size) + value - size * (j > i)
+                for c in range(tables.shape[1]):
+                    tables[row + a, c] = pairs[cell, c] + pseudo[offsets[i] + a]
+            row += size + 1
+        for value in range(offsets[i], offsets[i + 1]):
+            for c in range(tables.shape[1]):
+                tables[row, c] = singles[value, c] + (pseudo[value] if j < 0 else 1.0)
+            row += 1
+        row += 1
+
+
+@Kernel
+def _normalise(tables: Floats, extents: Ints, sizes: Ints, pseudo: Floats) -> None:
+    """Counts into probabilities of each attribute's values, and 1 for a gap in it."""
+    for i, end in enumerate(extents.cumsum()):
+        for block in tables[end - extents[i] : end].reshape(-1, sizes[i] + 1, tables.shape[1]):
+            for c in range(tables.shape[1]):
                 total = 0.0
-                for value in range(size):
-                    block[value, c] += pseudo[i]
-                    total += block[value, c]
-                for value in range(size):
-                    block[value, c] /= total
-                block[size, c] = 1
-
-
-def given_parent(counts: Counts, tree: Ints, pseudo: Floats) -> Floats:
-    """P(a_i | a_j, c) for j = ``tree[i]``, as ``Lookups`` places them. Each value has a pseudo."""
-    layout = counts.layout
-    cells = (layout.sizes + 1) * np.where(tree < 0, 1, layout.sizes[tree] + 1)
-    tables = np.ones((cells.sum(), len(counts.classes)))
-    _fill_tables(tables, tree, counts.singles, counts.pairs, pseudo, layout.offsets, layout.starts)
-    return tables
+                for value in range(sizes[i]):
+                    total += block[value, c] + pseudo[i]
+                for value in range(sizes[i]):
+                    block[value, c] = (block[value, c] + pseudo[i]) / total
+                block[-1, c] = 1
 
 
 def overwrite_with_conditionals(
@@ -133,42 +170,6 @@ def _by_value(counts: Counts, pseudo: Any) -> Any:
     return pseudo[counts.layout.owners, None] if np.ndim(pseudo) == 1 else pseudo
 
 
-@Kernel
-def _fill_tables(
-    tables: Floats,
-    tree: Ints,
-    singles: Floats,
-    pairs: Floats,
-    pseudo: Floats,
-    offsets: Ints,
-    starts: Ints,
-) -> None:
-    """P(a_i | parent, c) for each value of the parent, then P(a_i | c) for a gap in it."""
-    row = 0
-    for i in range(len(tree)):
-        j, size = tree[i], offsets[i + 1] - offsets[i]
-        width = offsets[-1] - size
-        for value in range(offsets[j], offsets[j + 1] if j >= 0 else 0):
-            column = starts[i] + value - (size if j > i else 0)
-            for c in range(singles.shape[1]):
-                total = 0.0
-                for a in range(size):
-                    tables[row + a, c] = pairs[column + a * width, c] + pseudo[offsets[i] + a]
-                    total += tables[row + a, c]
-                for a in range(size):
-                    tables[row + a, c] /= total
-            row += size + 1
-        for c in range(singles.shape[1]):
-            total = 0.0
-            for a in range(size):
-                value = offsets[i] + a
-                tables[row + a, c] = singles[value, c] + (pseudo[value] if j < 0 else 1.0)
-                total += tables[row + a, c]
-            for a in range(size):
-                tables[row + a, c] /= total
-        row += size + 1
-
-
 def indicators(codes: Codes, sizes: Ints) -> Any:
     """A sparse matrix with a row for each row of codes, and a 1 for each value that it has."""
     from scipy.sparse import csr_array
@@ -183,12 +184,10 @@ def indicators(codes: Codes, sizes: Ints) -> Any:
 def class_information(counts: Counts) -> Floats:
     """I(A_i; C) in nats, over the rows where attribute i is known."""
     layout, joint = counts.layout, counts.singles
-    by_class = layout.totals(joint)[layout.owners]
-    total = by_class.sum(axis=1, keepdims=True)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        lift = joint / joint.sum(axis=1, keepdims=True) * (total / by_class)
-        terms = np.where(joint > 0, joint / total * np.log(lift), 0.0)
-    return layout.totals(terms).sum(axis=1)
+    by_class = layout.totals(joint)
+    total = by_class.sum(axis=1)
+    within = layout.totals(n_log_n(joint).sum(axis=1) - n_log_n(joint.sum(axis=1)))
+    return (within - n_log_n(by_class).sum(axis=1) + n_log_n(total)) / np.where(total, total, 1)
 
 
 def mutual_information(counts: Counts) -> Floats:

@@ -136,7 +136,9 @@ def _mix(
                     for j in range(np.uint64(i + 1), np.uint64(m)):
                         later = later + lanes.load(block, starts[r] + c + places[r, j], full)
                     at = product + np.int64(r) * k + c
-                    lanes.store(products, at, k - c, (earlier + later) * lanes.load(products, at, k - c))
+                    lanes.store(
+                        products, at, k - c, (earlier + later) * lanes.load(products, at, k - c)
+                    )
 
 
 @Kernel

@@ -81,8 +81,7 @@ class Frequencies:
         else:
             for span, one in zip(layout.spans, pseudo, strict=True):
                 added[span] = one
-        tables = estimates.given_parent(counts, tree[:, 0], added)
-        return Conditionals(counts, Lookups(counts.layout.sizes, tree, tables))
+        return Conditionals(counts, estimates.given_parent(counts, tree, added))
 
     def given_parents(self, parents: ArrayLike, pseudo: ArrayLike = 1.0) -> Sequence[Floats]:
         """P(a_i | its parents, c), with an axis for each parent first. Only ``FromRows`` has it.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,33 +67,18 @@ class FirstBatch(NamedTuple):
     """The rows that the bins came from, and how many later ones those bins were not made for."""
 
     rows: int
-    lows: Floats  # of each attribute; labels have no limits
-    highs: Floats
-    classes: list[int]  # those that the bins were chosen to tell apart
-    beyond: Ints  # later rows outside each attribute's limits, and then those of other classes
-
-    @classmethod
-    def of(cls, table: Table, learner: CountLearner) -> "FirstBatch":
-        limits = [
-            (-np.inf, np.inf)
-            if column.has_labels
-            else (np.fmin.reduce(column.values), np.fmax.reduce(column.values))
-            for column in table.attributes
-        ]
-        lows, highs = np.array(limits, np.float64).T
-        classes = np.arange(len(table.target.labels))
-        if learner.binning_rule in ("auto", "mdl") and np.isfinite(lows).any():
-            classes = np.flatnonzero(np.bincount(table.target.values))
-        return cls(len(table), lows, highs, classes.tolist(), np.zeros(len(lows) + 1, np.int64))
+    ranges: list[tuple[float, float]]  # of each attribute's numbers
+    classes: list[int] | None  # those that the bins were chosen to tell apart
+    beyond: Any = 0  # later rows outside each attribute's range, and then those of other classes
 
     def followed_by(self, table: Table, classes: Ints, rows_so_far: int) -> "FirstBatch":
         """Refuses rows that were sorted, on which ``fit`` would find other bins."""
         beyond = [
-            np.count_nonzero(~(column.gaps | (column.values >= low) & (column.values <= high)))
-            for column, low, high in zip(table.attributes, self.lows, self.highs, strict=True)
+            0 if column.has_labels else ((column.values < low) | (column.values > high)).sum()
+            for column, (low, high) in zip(table.attributes, self.ranges, strict=True)
         ]
-        beyond.append(np.count_nonzero(~np.isin(classes, self.classes)))
-        totals = self.beyond + beyond
+        beyond.append(np.isin(classes, self.classes or classes, invert=True).sum())
+        totals = np.add(self.beyond, beyond)
         allowed = min(_LEAST_ALLOWED + _CHANCE_ROWS / self.rows, _MOST_ALLOWED)
         if totals.max() > allowed * rows_so_far:
             lacks = [f"a value of {column.name!r} outside its range" for column in table.attributes]
@@ -123,8 +109,17 @@ class Batches:
         schema = learner.checked_schema(table, None)
         tally = learner.tally(schema.rows_of(table))
         history = provenance(table.source, len(table))
-        means = [0 if c.has_labels else Summary.of(c, table.weights).mean for c in table.attributes]
-        batches = cls(tally, np.array(means, np.float64), FirstBatch.of(table, learner))
+        numbers = [
+            Summary() if each.has_labels else Summary.of(each, table.weights)
+            for each in table.attributes
+        ]
+        by_class = learner.binning_rule in ("auto", "mdl") and any(each.weight for each in numbers)
+        first = FirstBatch(
+            len(table),
+            [(each.low, each.high) for each in numbers],
+            np.flatnonzero(tally.with_gaps.classes).tolist() if by_class else None,
+        )
+        batches = cls(tally, np.array([each.mean for each in numbers]), first)
         return model_of_tally(learner, schema, tally, history), batches
 
     def plus(
@@ -132,17 +127,16 @@ class Batches:
     ) -> tuple[TrainedModel, "Batches"]:
         before, first = model.schema.attributes, self.first_batch
         had_gaps = self.tally.known_weights() < model.class_weights.sum() * (1 - 1e-9)
-        were_constant = first.lows == first.highs if first else np.zeros(len(before), np.bool_)
+        were_constant = [low == high for low, high in first.ranges] if first else repeat(False)
         grown = tuple(map(_grown, before, table.attributes, had_gaps, were_constant))
         schema = replace(model.schema, attributes=grown)
         learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
         rows, rows_so_far = schema.rows_of(table), model.provenance["rows"] + len(table)
         first = first and first.followed_by(table, rows.classes, rows_so_far)
-        changes = np.array(
-            [a.gap_is_value - b.gap_is_value for a, b in zip(grown, before, strict=True)]
+        was, now = (
+            {i for i, each in enumerate(group) if each.gap_is_value} for group in (before, grown)
         )
-        ticked, unticked = (np.flatnonzero(changes == change).tolist() for change in (1, -1))
-        earlier = self.tally.widened(schema.sizes, ticked, unticked)
+        earlier = self.tally.widened(schema.sizes, now - was, was - now)
         weights, summaries = earlier.known_weights(), []
         for at, (attribute, column) in enumerate(zip(grown, table.attributes, strict=True)):
             by_label = dict(zip(attribute.labels, earlier.value_weights(at), strict=False))

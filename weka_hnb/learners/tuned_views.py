@@ -102,10 +102,11 @@ class View:
         self._totals = layout.totals(counts.singles)[layout.owners]
         for i in range(len(layout)) if near.nnz > layout.values else ():
             block, span, others = layout.block(counts.pairs, i), layout.span(i), layout.owners != i
+            by_child = near[span, span] @ (block.reshape(len(block), -1) * self._kept[span, None])
             by_parent = np.zeros((layout.values, len(block), block.shape[2]))
-            by_parent[others] = block.swapaxes(0, 1) * self._kept[span, None]
-            by_parent = (near @ by_parent.reshape(layout.values, -1)).reshape(by_parent.shape)
-            block[:] = np.tensordot(near[span, span].toarray(), by_parent[others], (1, 1))
+            by_parent[others] = by_child.reshape(block.shape).swapaxes(0, 1)
+            shared = near @ by_parent.reshape(layout.values, -1)
+            block[:] = shared.reshape(by_parent.shape)[others].swapaxes(0, 1)
 
     def alone(self) -> Floats:
         """P(a_i | c), a table of single values."""

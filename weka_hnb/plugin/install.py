@@ -1,5 +1,6 @@
 """The Weka package: building it, installing it, and opening an Explorer that has it."""
 
+import json
 import logging
 import os
 import re
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 
@@ -97,9 +99,7 @@ def explorer_jars() -> list[Path]:
     try:
         return [jar(), *add_ons()]
     except JarMissing as error:
-        logging.getLogger(__name__).info(
-            "the Explorer may lack NBTree, HNB and ChiSquaredAttributeEval: %s", error
-        )
+        _log.info("the Explorer may lack NBTree, HNB and ChiSquaredAttributeEval: %s", error)
         return [jar(), *add_ons(fetch=False)]
 
 
@@ -121,7 +121,8 @@ def install(home: Path) -> None:
         with replacing(folder / name) as scratch:
             scratch.write_bytes(content)
     # Not resolved: a virtual environment's python is a link to one that lacks its packages.
-    write_text(record, f"python={property_text(sys.executable)}\n")
+    escaped = json.dumps(sys.executable)[1:-1]  # Java's properties have the escapes of JSON
+    write_text(record, f"python={escaped}\n")
     if os.environ.get(PYTHON_VARIABLE) not in (None, "", sys.executable):
         _log.warning("%s is set, and overrides the recorded Python", PYTHON_VARIABLE)
     _check_weka(home)
@@ -134,19 +135,9 @@ def uninstall(home: Path) -> bool:
     present = [path for path in ours if path.exists()]
     for path in present:
         path.unlink()
-    if folder.is_dir():
-        if any(folder.iterdir()):
-            _log.info("%s stays, since it holds files that are not the plugin's", folder)
-        else:
-            folder.rmdir()
+    with suppress(OSError):  # it may hold files that are not the plugin's
+        folder.rmdir()
     return bool(present)
-
-
-def property_text(text: str) -> str:
-    """``text`` as a value in a Java properties file, in ASCII."""
-    units = memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]
-    escaped = (chr(unit) if 32 <= unit < 127 else f"\\u{unit:04x}" for unit in units)
-    return "".join("\\\\" if piece == "\\" else piece for piece in escaped)
 
 
 def _check_worker() -> None:

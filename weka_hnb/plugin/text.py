@@ -27,13 +27,8 @@ _MOST_ENTRIES = 20_000  # in all the tables of several attributes
 
 
 def model_text(model: TrainedModel, positive: int, decimals: int) -> str:
-    schema, fitted, classes = model.schema, model.fitted, model.schema.class_labels
-    binned = sum(attribute.kind != "nominal" for attribute in schema.attributes)
-    lines = [
-        f"Learner:    {model.learner}",
-        f"Class:      {schema.class_name} ({len(classes)} values)",
-        f"Attributes: {len(schema.attributes) - binned} nominal, {binned} numeric in bins",
-    ]
+    fitted, classes = model.fitted, model.schema.class_labels
+    lines = [f"Learner:    {model.learner}", f"Class:      {model.schema.class_name}"]
     if fitted.worst_for is not None:
         lines.append("A gap or a label that training never saw is scored as its attribute's worst.")
     if card := card_of(model, positive):
@@ -51,7 +46,7 @@ def model_text(model: TrainedModel, positive: int, decimals: int) -> str:
     else:
         lines.append(f"\n{_ADD_UP} The probabilities are the softmax of the sums.")
         entries = _Entries("Start", classes, np.asarray, f"+z{digits}")
-    if binned:
+    if any(bands.is_scale for bands in model.bands):
         lines.append("A range such as '1 to 2' holds 2, but not 1.")
     lines += ["", *entries.of_columns(model)]
     lines += entries.of_grids(term for term in model.terms or () if len(term.axes) > 1)
@@ -85,18 +80,14 @@ def _structure(model: TrainedModel, digits: str) -> Iterator[str]:
         yield f"\nAttributes chosen, in order ({len(found.subset)} in all):\n"
         yield from (f"{place:4}. {names[i]}" for place, i in enumerate(found.subset, 1))
     if found.round_errors is not None and found.round_votes is not None:
-        if len(found.round_errors) < 2:
-            yield "\nBoosting kept fewer than two rounds, so this is plain naive Bayes."
-        else:
-            rounds = enumerate(zip(100 * found.round_errors, found.round_votes, strict=True), 1)
-            yield "\nBoosting rounds:\n\n  Round  Weighted error      Vote"
-            yield from (
-                f"{at:7} {error:13{digits}} % {vote:9{digits}}" for at, (error, vote) in rounds
-            )
+        yield "\nBoosting rounds; with fewer than two, this is plain naive Bayes:\n"
+        yield "  Round  Weighted error      Vote"
+        for at, vote in enumerate(found.round_votes):
+            yield f"{at + 1:7} {100 * found.round_errors[at]:13{digits}} % {vote:9{digits}}"
     if isinstance(tree := model.fitted.form, Tree):
         yield "\nEach leaf is a naive Bayes, shown by its commonest class and that class's prior:\n"
         yield from _branches(model, tree, digits)
-        yield "\nA gap, or a value with no branch, is scored by the naive Bayes of its node."
+        yield "\nA value with no branch is scored by the naive Bayes of its node."
     elif model.learner.name == "nbtree":
         yield "\nNo split errs clearly less, so the tree is one leaf: plain naive Bayes."
 
@@ -137,12 +128,9 @@ class _Entries:
         lines.append([self.start, "", *self._written(self.shown(model.fitted.log_prior))])
         for term in model.columns:
             lines += [[""], [term.name]]
-            by_band = zip(
-                code_names(term.axes[0]), term.rows, self.shown(term.log_values), strict=False
-            )
-            lines += [
-                [f"  {name}", f"{rows:.0f}", *self._written(row)] for name, rows, row in by_band
-            ]
+            for at, name in enumerate(code_names(term.axes[0])):
+                entries = self._written(self.shown(term.log_values[at]))
+                lines.append([f"  {name}", f"{term.rows[at]:.0f}", *entries])
         return _aligned(lines)
 
     def of_grids(self, terms: Iterable[Term]) -> Iterator[str]:
@@ -159,14 +147,11 @@ class _Entries:
                 continue
             starts = [f"  {head}: " for head in self.heads] if len(self.heads) > 1 else ["  "]
             rows = np.moveaxis(values, -1, 0).reshape(-1, values.shape[-2])
-            lines = [
-                [start + ", ".join(given), *self._written(row)]
-                for (start, *given), row in zip(
-                    product(starts, *map(code_names, down)), rows, strict=False
-                )
-            ]
+            lines = [["", *code_names(across)]]
+            for at, (start, *given) in enumerate(product(starts, *map(code_names, down))):
+                lines.append([start + ", ".join(given), *self._written(rows[at])])
             yield title
-            yield from _aligned([["", *code_names(across)], *lines])
+            yield from _aligned(lines)
 
     def _written(self, numbers: Floats) -> list[str]:
         return [format(number, self.digits) for number in numbers.tolist()]

@@ -21,8 +21,6 @@ _GREETING = b"weka_hnb protocol\0"
 _HEAD = struct.Struct(">ci")
 _ARRAYS: dict[bytes, np.dtype[Any]] = {b"I": np.dtype(">i4"), b"D": np.dtype(">f8")}
 _PIECE = 1 << 16
-_MOST_BYTES_AT_ONCE = 1 << 24
-_DEEPEST = 32
 
 
 def greet(stream: IO[bytes]) -> None:
@@ -51,34 +49,19 @@ def write(stream: IO[bytes], value: Any) -> None:
             write(stream, item)
 
 
-def read(stream: IO[bytes], depth: int = 0) -> Any:
-    """The next value. Raises EOFError if the stream ends first, and ValueError if it is garbled."""
+def read(stream: IO[bytes]) -> Any:
+    """The next value from Java. Raises EOFError if the stream ends first."""
     tag, length = _HEAD.unpack(_exactly(stream, _HEAD.size))
-    if length < 0 or depth > _DEEPEST:
-        raise ValueError("the data is garbled")
     if tag == b"S":
         return _exactly(stream, length).decode()
-    if tag in _ARRAYS:
-        return np.frombuffer(_exactly(stream, length * _ARRAYS[tag].itemsize), _ARRAYS[tag])
     if tag == b"L":
-        return [read(stream, depth + 1) for _ in range(length)]
+        return [read(stream) for _ in range(length)]
     if tag == b"T":
-        return {_key(read(stream, depth + 1)): read(stream, depth + 1) for _ in range(length)}
-    raise ValueError(f"unknown tag {tag!r}")
-
-
-def _key(value: Any) -> str:
-    if not isinstance(value, str):
-        raise ValueError("a key is not text")
-    return value
+        return {read(stream): read(stream) for _ in range(length)}
+    return np.frombuffer(_exactly(stream, length * _ARRAYS[tag].itemsize), _ARRAYS[tag])
 
 
 def _exactly(stream: IO[bytes], count: int) -> bytes:
-    """In pieces, so that a false length takes no more memory than the bytes that do come."""
-    pieces = []
-    while count:
-        pieces.append(stream.read(min(count, _MOST_BYTES_AT_ONCE)))
-        if not pieces[-1]:
-            raise EOFError
-        count -= len(pieces[-1])
-    return b"".join(pieces)
+    if len(content := stream.read(count)) < count:
+        raise EOFError
+    return content

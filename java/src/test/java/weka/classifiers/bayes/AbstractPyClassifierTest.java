@@ -155,7 +155,7 @@ class AbstractPyClassifierTest {
     PyHNB model = Samples.trained(new PyHNB(), data);
     data.get(0).setWeight(-1);
     Exception refusal = assertThrows(WekaException.class, () -> model.buildClassifier(data));
-    Samples.assertContains(refusal.getMessage(), "row weights");
+    Samples.assertContains(refusal.getMessage(), "the weight of row 1 holds -1");
     assertThrows(WekaException.class, () -> model.distributionForInstance(data.get(0)));
   }
 
