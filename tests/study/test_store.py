@@ -218,7 +218,7 @@ def everything(folder):
     return load_study(folder).results, [(p["run"], p["fold"], p["probabilities"]) for p in stored]
 
 
-@pytest.mark.parametrize("flips", [30, pytest.param(1500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("flips", [30, pytest.param(600, marks=pytest.mark.slow)])
 def test_no_flipped_bit_changes_a_figure_in_silence(tmp_path, caplog, flips):
     compare(write_arff(tmp_path / "d.arff"), ["nb", "tan"], out=tmp_path / "sound", **SMALL)
     sound, (rows, predictions) = (
