@@ -40,11 +40,10 @@ class Counts:
 
     def without(self, rows: Rows) -> "Counts":
         """These counts less some of the rows in them. Exact when the weights are whole."""
-        layout, pairs = self.layout, self.pairs.copy()
+        layout, pairs = self.layout, np.empty_like(self.pairs)
         if pairs.size:
-            values = np.where(rows.codes == GAP, GAP, rows.codes + layout.offsets[:-1])
-            arrays = np.ascontiguousarray(values), rows.classes, rows.weights
-            _subtract_pairs(pairs, *arrays, layout.offsets, layout.starts)
+            arrays = rows.codes, rows.classes, rows.weights, layout.offsets, layout.starts
+            _subtract_pairs(pairs.ravel(), self.pairs.ravel(), *arrays, rows.n_classes)
         classes = self.classes - _count_classes(rows)
         singles = self.singles - _count_singles(layout, rows)
         return replace(self, classes=classes, singles=singles, pairs=pairs)
@@ -106,18 +105,33 @@ def _add_singles(
 
 @Kernel
 def _subtract_pairs(
-    pairs: Floats, values: Ints, classes: Ints, weights: Floats, offsets: Ints, starts: Ints
+    left: Floats,
+    pairs: Floats,
+    codes: Codes,
+    classes: Ints,
+    weights: Floats,
+    offsets: Ints,
+    starts: Ints,
+    k: int,
 ) -> None:
-    """Block by block, so that the one at hand stays in the cache."""
-    for i in range(values.shape[1]):
+    """Copy each block and take the rows off it while it is still in the cache."""
+    n, m = codes.shape
+    places = np.empty((n, m), np.int32)
+    for j in range(m):
+        for r in range(n):
+            places[r, j] = (offsets[j] + codes[r, j]) * k if codes[r, j] >= 0 else -1
+    for i in range(m):
         size = offsets[i + 1] - offsets[i]
-        for r in range(len(values)):
-            if values[r, i] >= 0:
-                row = starts[i] + (values[r, i] - offsets[i]) * (offsets[-1] - size)
-                actual, weight = np.uint64(classes[r]), weights[r]
-                for j in range(values.shape[1]):
-                    if j != i and values[r, j] >= 0:
-                        pairs[np.uint64(row + values[r, j] - size * (j > i)), actual] -= weight
+        for cell in range(np.uint64(starts[i] * k), np.uint64(starts[i + 1] * k)):
+            left[cell] = pairs[cell]
+        for r in range(n):
+            if codes[r, i] >= 0:
+                row = (starts[i] + codes[r, i] * (offsets[-1] - size)) * k + classes[r]
+                for j in range(m):
+                    if j == i:
+                        row -= size * k  # the block has no columns for its own values
+                    elif places[r, j] >= 0:
+                        left[np.uint64(row + places[r, j])] -= weights[r]
 
 
 @dataclass(frozen=True, eq=False)

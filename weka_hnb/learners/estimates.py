@@ -192,7 +192,7 @@ def class_information(counts: Counts) -> Floats:
 
 def mutual_information(counts: Counts) -> Floats:
     """I(A_i; A_j | C) in nats, from unsmoothed frequencies. The diagonal is zero."""
-    layout, joint = counts.layout, np.zeros((len(counts.layout),) * 2)
+    layout, joint = counts.layout, np.full((len(counts.layout),) * 2, -np.inf)
     is_tabulated = counts.whole and counts.classes.max() < _TABULATED
     table = n_log_n_table() if is_tabulated else np.empty(0)
     _sum_n_log_n(
@@ -204,16 +204,14 @@ def mutual_information(counts: Counts) -> Floats:
 def information_of(joint: Floats, margins: Floats, layout: Layout) -> Floats:
     """With f(n) = n ln n: t I = sum f(n_abc) - sum f(n_ac) - sum f(n_bc) + sum f(n_c).
 
-    ``joint`` holds the first sum above its diagonal, and ``margins`` are as in ``Counts``. Both may
-    have a further axis in front.
+    ``joint`` holds the first sum above its diagonal, and -inf elsewhere. ``margins`` are as in
+    ``Counts``. Both may have a further axis in front.
     """
     classes = np.add.reduceat(margins, layout.offsets[:-1], axis=-2)
     by_value = np.add.reduceat(n_log_n(margins).sum(axis=-1), layout.offsets[:-1], axis=-1)
     total = classes.sum(axis=-1)
-    excess = np.triu(
-        joint - by_value - by_value.swapaxes(-1, -2) + n_log_n(classes).sum(axis=-1), 1
-    )
-    upper = np.divide(excess, total, np.zeros_like(excess), where=excess > ROUNDING * total)
+    excess = joint - by_value - by_value.swapaxes(-1, -2) + n_log_n(classes).sum(axis=-1)
+    upper = np.divide(excess, total, np.zeros(excess.shape), where=excess > ROUNDING * total)
     return upper + upper.swapaxes(-1, -2)
 
 

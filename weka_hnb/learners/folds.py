@@ -298,7 +298,7 @@ class AODEFolds(NarrowFolds):
 class HNBFolds(NarrowFolds):
     def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
         super().fit(tests, trains)
-        joint = np.zeros((len(tests), len(self._sizes), len(self._sizes)))
+        joint = np.full((len(tests), len(self._sizes), len(self._sizes)), -np.inf)
         _sum_n_log_n(joint, self._counts, *self._layout, n_log_n_table())
         information = information_of(joint, self._singles()[:, None], layout_of(self._sizes))
         self._weights = parent_weights(np.concatenate(information)).reshape(information.shape)

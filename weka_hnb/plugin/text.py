@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -35,17 +35,16 @@ def model_text(model: TrainedModel, positive: int, decimals: int) -> str:
         lines += ["", to_text(Document("", [], [], [card_section(card)]), _WIDEST_CARD)]
         return "\n".join(lines) + "\n"
 
-    digits = f".{decimals}f"
     if not fitted.scorecard:
-        lines += _structure(model, digits)
+        lines += _structure(model, f".{decimals}f")
         lines.append(_FACTORS)
-        entries = _Entries("Prior", classes, np.exp, digits)
+        entries = _Entries("Prior", classes, np.exp, "", decimals)
     elif len(classes) == 2:
         lines.append(f"\n{_ADD_UP} The sum is the log odds of '{classes[1]}'.")
-        entries = _Entries("Start", ["Log odds"], np.diff, f"+z{digits}")
+        entries = _Entries("Start", ["Log odds"], np.diff, "+", decimals)
     else:
         lines.append(f"\n{_ADD_UP} The probabilities are the softmax of the sums.")
-        entries = _Entries("Start", classes, np.asarray, f"+z{digits}")
+        entries = _Entries("Start", classes, np.asarray, "+", decimals)
     if any(bands.is_scale for bands in model.bands):
         lines.append("A range such as '1 to 2' holds 2, but not 1.")
     lines += ["", *entries.of_columns(model)]
@@ -121,45 +120,46 @@ class _Entries:
     start: str
     heads: Sequence[str]  # of what ``shown`` leaves of the last axis
     shown: Callable[[Floats], Floats]
-    digits: str
+    sign: str
+    decimals: int
 
     def of_columns(self, model: TrainedModel) -> Iterator[str]:
-        lines = [["", "Rows", *self.heads]]
-        lines.append([self.start, "", *self._written(self.shown(model.fitted.log_prior))])
-        for term in model.columns:
-            lines += [[""], [term.name]]
-            for at, name in enumerate(code_names(term.axes[0])):
-                entries = self._written(self.shown(term.log_values[at]))
-                lines.append([f"  {name}", f"{term.rows[at]:.0f}", *entries])
-        return _aligned(lines)
+        names = [[f"  {name}" for name in code_names(bands)] for bands in model.bands]
+        width = max(map(len, chain([self.start], *names)))
+        written, heads = self._columns(self.heads)
+        yield f"{'Rows':>{width + 9}}{heads}"
+        yield f"{self.start:{width + 9}}{written(*self.shown(model.fitted.log_prior))}"
+        for term, bands in zip(model.columns, names, strict=True):
+            yield f"\n{term.name}"
+            entries = self.shown(term.log_values).tolist()
+            for name, rows, row in zip(bands, term.rows, entries, strict=False):
+                yield f"{name:{width}} {rows:8.0f}{written(*row)}"
 
     def of_grids(self, terms: Iterable[Term]) -> Iterator[str]:
         """A table of several attributes has its last across, and a line for each class and rest."""
-        entries = 0
+        room = _MOST_ENTRIES
+        starts = [f"  {head}: " for head in self.heads] if len(self.heads) > 1 else ["  "]
         for term in terms:
             *down, across = term.axes
-            values = self.shown(term.log_values[(slice(-1),) * len(term.axes)])
-            names = ", ".join(bands.attribute.name for bands in down)
-            title = f"\n{names} (down) with {across.attribute.name} (across)"
-            entries += values.size
-            if entries > _MOST_ENTRIES:
-                yield f"{title}: not shown, for length"
+            values = term.log_values[(slice(-1),) * len(term.axes)]
+            given = ", ".join(bands.attribute.name for bands in down)
+            yield f"\n{given} (down) with {across.attribute.name} (across)"
+            room -= values[..., 0].size * len(self.heads)
+            if room < 0:
+                yield "  not shown, for length"
                 continue
-            starts = [f"  {head}: " for head in self.heads] if len(self.heads) > 1 else ["  "]
-            rows = np.moveaxis(values, -1, 0).reshape(-1, values.shape[-2])
-            lines = [["", *code_names(across)]]
-            for at, (start, *given) in enumerate(product(starts, *map(code_names, down))):
-                lines.append([start + ", ".join(given), *self._written(rows[at])])
-            yield title
-            yield from _aligned(lines)
+            names = [
+                start + ", ".join(rest) for start, *rest in product(starts, *map(code_names, down))
+            ]
+            width, (written, heads) = max(map(len, names)), self._columns(code_names(across))
+            rows = np.moveaxis(self.shown(values), -1, 0).reshape(len(names), -1).tolist()
+            yield " " * width + heads
+            yield from (
+                f"{name:{width}}{written(*row)}" for name, row in zip(names, rows, strict=True)
+            )
 
-    def _written(self, numbers: Floats) -> list[str]:
-        return [format(number, self.digits) for number in numbers.tolist()]
-
-
-def _aligned(lines: list[list[str]]) -> Iterator[str]:
-    """The first text of a line stands to the left and the others to the right. Titles run on."""
-    full = [line for line in lines if len(line) > 1]
-    first, *others = (max(map(len, column)) for column in zip(*full, strict=False))
-    for name, *texts in lines:
-        yield "  ".join([name.ljust(first), *map(str.rjust, texts, others)]).rstrip()
+    def _columns(self, heads: Sequence[str]) -> tuple[Callable[..., str], str]:
+        """What writes a line's numbers under these heads, and the line of the heads."""
+        heads = [f"  {head:>{self.decimals + 3}}" for head in heads]
+        formats = (f"{{:{self.sign}z{len(head)}.{self.decimals}f}}" for head in heads)
+        return "".join(formats).format, "".join(heads)

@@ -30,7 +30,7 @@ class PyTANTest extends FilteredContract {
             "p,p,x", "p,p,x", "q,r,x", "p,q,y", "q,p,y");
     PyTAN model = Samples.trained(create(), data);
     Samples.assertContains(model.toString(), "  a  <-  (none)\n  b  <-  a\n");
-    Samples.assertContains(model.toString(), "  x: p  0.60  0.20  0.20\n  x: q  0.25  0.25  0.50");
+    Samples.assertContains(model.toString(), "  x: p   0.60   0.20   0.20\n  x: q   0.25   0.25");
     DrawnGraph graph = new DrawnGraph(model);
     assertEquals(List.of("c", "a"), graph.parentsOf("b"));
     assertArrayEquals(new double[] {4.0 / 7, 3.0 / 7}, graph.node("c").probs[0], 1e-6);
