@@ -164,8 +164,9 @@ def _explained(scoring: ScoringPass, rows: ScoredRows, found_by: Collection[str]
     predicted, chances = first_best(rows.log_scores), probabilities(rows.log_scores)[:, positive]
     argued = predicted if len(labels) > 2 else np.full(len(rows), positive)
     rivals = strongest_rivals(rows.log_scores, argued)
+    typed = rows.cells.cast(pl.String).fill_null("")
     for at, steps in enumerate(_steps(scoring, rows, argued, rivals)):
-        known = ", ".join(f"{name} = {rows.cells[at, name]}" for name in found_by)
+        known = ", ".join(f"{name} = {typed[at, name]}" for name in found_by)
         verdict = (
             f"Row {rows.numbers[at]}{known and f' ({printable(known)})'}: {labels[positive]!r} has "
             f"a probability of {percent(chances[at])} (score {rows.odds[at]:+.2f}); "

@@ -195,13 +195,13 @@ def _tails(bands: Bands) -> list[str]:
 
 def _amounts(units: Ints, in_points: bool) -> pl.Series:
     """Points, or else hundredths of log-odds. Each is spelt once, however many rows have it."""
-    every = pl.Series(units)
-    amounts = every.unique()
+    places = units - units.min()
+    is_seen = np.bincount(places) > 0
     texts = [
         f" ({each:+d} point{'s' * (abs(each) != 1)})" if in_points else f" ({each / 100:+.2f})"
-        for each in amounts
+        for each in (np.flatnonzero(is_seen) + units.min()).tolist()
     ]
-    return every.replace_strict(amounts, texts)
+    return pl.Series(texts).gather((is_seen.cumsum() - 1)[places])
 
 
 class RankingColumns:

@@ -10,22 +10,21 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import Ints
+from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.render.figures import COLOURS, FAINT, INK, MUTED, new_figure
 from weka_hnb.scoring.bands import MISSING, Bands, cut_names
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.terms import Term
-from weka_hnb.table.values import label_text
 
 MOST_LABELS_SHOWN = 12
 ACROSS = 3
 FOR, AGAINST, _RATE = COLOURS[1], COLOURS[0], COLOURS[2]
 _PALE = 0.3
 _Z = 1.96
-_BAR_STEP, _BAR_WIDTH = 0.16, 0.09  # in lengths of the curve
+_SPACE, _STEP_APART = 0.07, 0.12  # in lengths of the curve
 _LONGEST_LABEL = 34
 _TICK_CHARACTERS = 30
-_MOST_RATES = 20
+_MOST_RATES = 25
 MOST_GROUPS_SHOWN = 14
 _MOST_NAMED = 60
 _LETTER_INCHES = 0.07
@@ -71,7 +70,8 @@ def labels_figure(model: TrainedModel, shown: Sequence[Term], positive: int) -> 
         grid = figure.add_gridspec(len(lines), across, height_ratios=lines)
         for at, (term, places) in enumerate(zip(shown, kept, strict=True)):
             axes, effects = figure.add_subplot(grid[at]), term.effects(positive)[places]
-            colours = _colours(effects, term.rows[places] >= model.solid_rows)
+            shades = np.where(term.rows[places] >= model.solid_rows, 1.0, _PALE)
+            colours = list(zip(np.where(effects > 0, FOR, AGAINST), shades, strict=True))
             axes.barh(range(len(places)), effects, 0.72, color=colours)
             reaches = _Z * term.standard_errors(positive)[places]
             axes.errorbar(
@@ -111,77 +111,66 @@ def _seen(term: Term) -> Ints:
 
 
 def _reach(model: TrainedModel, shown: Sequence[Term], positive: int) -> float:
-    """A scorecard shrinks its thin bands. Other learners' are noise, and do not set the scale."""
-    if model.fitted.scorecard:
-        effects = [term.effects(positive) for term in shown]
-    else:
-        pooled = [term.pooled(model.solid_rows) for term in shown]
-        effects = [term.effects(positive)[term.rows >= model.solid_rows] for term in pooled]
-    return 1.1 * np.abs(np.concatenate(effects)).max(initial=0) or 1.0
+    """Thin bands are noise, and do not set the scale."""
+    pooled = [term.pooled(model.solid_rows) for term in shown]
+    effects = [term.effects(positive)[term.rows >= model.solid_rows] for term in pooled]
+    return 1.2 * np.abs(np.concatenate(effects)).max(initial=0) or 1.0
 
 
-def _colours(effects: NDArray[np.float64], solid: NDArray[np.bool_]) -> list[tuple[str, float]]:
-    return [
-        (FOR if effect > 0 else AGAINST, 1.0 if firm else _PALE)
-        for effect, firm in zip(effects, solid, strict=True)
-    ]
+class _Steps:
+    """A number's bands along an axis: its bins, and beside them its codes and any gap."""
 
+    def __init__(self, term: Term) -> None:
+        (bands,) = term.axes
+        bins = len(bands.runs)
+        apart = [band for band in range(bins, len(bands)) if term.rows[band]]
+        self._order = [*range(bins), *(each for band in apart for each in (len(bands), band))]
+        widths = [0, *[1] * bins, *[_SPACE * bins, _STEP_APART * bins] * len(apart)]
+        self.edges = np.cumsum(widths)
+        places, names = cut_ticks(bands, _TICK_CHARACTERS)
+        self.places = [*places, *self.edges[bins + 1 :: 2] + _STEP_APART * bins / 2]
+        self.names = [
+            *names,
+            *(
+                MISSING if at == bands.gap else bands.names[at].removeprefix("code ")
+                for at in apart
+            ),
+        ]
 
-def _bars_apart(term: Term) -> list[tuple[int, float, str]]:
-    """The band, place and name of each bar beside the curve: special codes, and a gap if seen."""
-    (bands,) = term.axes
-    attribute, bins = bands.attribute, len(bands.runs)
-    apart = list(
-        zip(bands.groups[attribute.bins :], map(label_text, attribute.special), strict=False)
-    )
-    if attribute.gap_is_value or term.rows[bands.gap]:
-        apart.append((bands.gap, MISSING))
-    step = _BAR_STEP * (1 + 0.12 * len(apart)) * bins
-    return [(band, bins + step * at, name) for at, (band, name) in enumerate(apart, 1)]
+    def of(self, by_band: Floats) -> Floats:
+        """With NaN in the spaces."""
+        return np.append(by_band, np.nan)[self._order]
 
 
 def _draw_steps(axes: Axes, model: TrainedModel, term: Term, positive: int) -> None:
-    (bands,), effects, solid = term.axes, term.effects(positive), term.rows >= model.solid_rows
-    bins = len(bands.runs)
-    edges, curve = np.arange(bins + 1), effects[:bins]
-    firm = np.where(solid[:bins] | bool(model.fitted.scorecard), curve, np.nan)
+    steps = _Steps(term)
+    edges, curve = steps.edges, steps.of(term.effects(positive))
+    # A scorecard shrinks its thin bands, so they can be trusted.
+    firm = np.where(steps.of(term.rows) >= model.solid_rows, curve, np.nan)
+    firm = curve if model.fitted.scorecard else firm
     axes.stairs(np.maximum(firm, 0), edges, fill=True, color=FOR, alpha=_PALE, linewidth=0)
     axes.stairs(np.minimum(firm, 0), edges, fill=True, color=AGAINST, alpha=_PALE, linewidth=0)
     axes.stairs(curve, edges, baseline=None, color=MUTED, linewidth=0.7, linestyle=":")
     axes.stairs(firm, edges, baseline=None, color=INK, linewidth=1.2)
     axes.axhline(0, color=MUTED, linewidth=0.7)
-    places, names = cut_ticks(bands, _TICK_CHARACTERS)
-    reach = _Z * term.standard_errors(positive)
     if term.errors is not None:
-        low, high = curve - reach[:bins], curve + reach[:bins]
+        reach = _Z * steps.of(term.standard_errors(positive))
+        low, high = np.nan_to_num([curve - reach, curve + reach])
         axes.stairs(high, edges, baseline=low, fill=True, color=MUTED, alpha=0.25, linewidth=0)
-    end = float(bins)
-    for band, place, name in _bars_apart(term):
-        colours = _colours(effects[[band]], solid[[band]])
-        axes.bar(place, effects[band], _BAR_WIDTH * bins, color=colours)
-        axes.errorbar(place, effects[band], reach[band], color=MUTED, linewidth=0.9)
-        places, names, end = [*places, place], [*names, name], place + _BAR_WIDTH * bins
-    axes.set_xticks(places, names)
-    axes.set_xlim(0, end)
+    axes.set_xticks(steps.places, steps.names)
+    axes.set_xlim(0, edges[-1])
     axes.set_title("\n" + axis_label(term.name), weight="bold")  # apart from the panel above
     axes.tick_params(labelsize=8)
     axes.grid(axis="y")
 
 
 def _draw_rows(axes: Axes, term: Term, positive: int, solid_rows: float) -> None:
-    (bands,), rate_axes = term.axes, axes.twinx()
-    bins = len(bands.runs)
-    axes.stairs(term.rows[:bins], np.arange(bins + 1), fill=True, color=FAINT)
-    pooled = term.pooled(max(solid_rows, term.rows.sum() / _MOST_RATES * (bins > _MOST_RATES)))
-    rates, runs = pooled.rates(positive), pooled.axes[0].runs
-    edges = [0, *(last + 1 for _, _, last in runs)]
-    rate_axes.stairs(rates[: len(runs)], edges, baseline=None, color=_RATE, linewidth=1.2)
-    for band, place, _ in _bars_apart(term):
-        axes.bar(place, term.rows[band], _BAR_WIDTH * bins, color=FAINT)
-        alpha = 1.0 if term.rows[band] >= solid_rows else _PALE
-        rate = term.rates(positive)[band]
-        rate_axes.plot(place, rate, "o", color=_RATE, markersize=3.5, alpha=alpha)
-        rates = np.append(rates, rate if alpha == 1 else 0)
+    steps, rate_axes = _Steps(term), axes.twinx()
+    axes.stairs(steps.of(term.rows), steps.edges, fill=True, color=FAINT)
+    pooled = term.pooled(max(solid_rows, term.rows.sum() / _MOST_RATES))
+    rates = np.empty_like(term.rows)
+    rates[term.axes[0].places] = pooled.rates(positive)[pooled.axes[0].places]
+    rate_axes.stairs(steps.of(rates), steps.edges, baseline=None, color=_RATE, linewidth=1.2)
     rate_axes.set_ylim(0, 1.15 * np.nanmax([*rates, 0.01]))
     rate_axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
     rate_axes.tick_params(labelsize=8, labelcolor=_RATE, length=0)

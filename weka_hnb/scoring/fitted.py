@@ -15,6 +15,7 @@ from weka_hnb.table.codes import Rows, checked_codes, fill_gaps
 # Enough rows to repay the loading of each table into the cache, and no more terms than fit there.
 _BLOCK_ROWS = 1024
 _BLOCK_TERMS = 1 << 20
+_BLOCK_ROWS_WITH_PAIRS = 8192  # each pair costs a few calls a block
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +111,8 @@ class Fitted:
 
     def _block_rows(self) -> int:
         terms_a_row = max(1, len(self.sizes)) * len(self.log_prior)
-        return max(1, min(_BLOCK_ROWS, _BLOCK_TERMS // terms_a_row))
+        most = _BLOCK_ROWS_WITH_PAIRS if self.pairs else _BLOCK_ROWS
+        return max(1, min(most, _BLOCK_TERMS // terms_a_row))
 
     def _by_blocks(
         self, raw_codes: ArrayLike, score: Callable[[Codes], Floats], shape: tuple[int, ...]

@@ -61,7 +61,7 @@ class TrainedModel:
     def columns(self) -> list[Term]:
         """Each column's own term: what a value says when nothing else is known."""
         layout, joint = layout_of(self.fitted.sizes), self.fitted.scorecard
-        alone = sum(part.alone_terms() for part in self.fitted.form.naive.parts)
+        alone: Any = sum(part.alone_terms() for part in self.fitted.form.naive.parts)
         terms = []
         for bands, span in zip(self.bands, layout.spans, strict=True):
             firsts = np.unique(bands.places, return_index=True)[1]  # a band's codes are all alike

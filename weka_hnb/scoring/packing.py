@@ -119,7 +119,8 @@ class Unpacker:
         require(sizes == self._sizes, fill >= GAP, fill < sizes, form.fits(sizes, self._classes))
 
         found = self._structure(stored["structure"])
-        scorecard, card, pairs = None, None, ()
+        scorecard = card = None
+        pairs: tuple[Term, ...] = ()
         if "pair_weights" in found:
             (lookups,) = form.parts
             require(lookups.parents < 0)

@@ -12,7 +12,6 @@ from weka_hnb.core.arrays import TIE, Floats
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.table.binning import binning_rule
-from weka_hnb.table.codes import layout_of
 from weka_hnb.table.labels import without_markers
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
@@ -69,7 +68,7 @@ class NumberCounter:
         return np.where(counts > 1e-12 * rows, counts, 0)  # weights leave rounding behind
 
 
-def label_bands(profile: LabelProfile, by_label: Floats, gaps: float, rows: float) -> Floats:
+def label_bands(profile: LabelProfile, by_label: NDArray[Any], gaps: Any, rows: Any) -> Floats:
     """The counts of one column. The rows that are neither gaps nor known labels are apart."""
     known, common = by_label.sum(), by_label[profile.common]
     counts = np.array([gaps, rows - known - gaps, *common, known - common.sum()], np.float64)
@@ -125,8 +124,8 @@ def profile_of(model: TrainedModel, table: Table, held_out: Floats | None = None
         else:
             numeric.append((at, attribute, sample.columns[place], table.columns[place]))
     if numeric:
-        places, *described = zip(*numeric, strict=True)
-        columns |= zip(places, _numbers(*described, weights), strict=True)
+        places, attributes, sampled, whole = zip(*numeric, strict=True)
+        columns |= zip(places, _numbers(attributes, sampled, whole, weights), strict=True)
     scored = slice(None, None, 1 + len(sample) * len(schema.class_labels) // _MOST_SCORES)
     odds = log_odds(model.fitted.log_scores(codes[scored]), positive)[None]
     score = NumberProfile([cut + TIE for cut in _deciles(odds)[0]])
@@ -218,26 +217,19 @@ def _common_labels(rows: NDArray[Any]) -> LabelProfile:
 
 def _from_the_counts(model: TrainedModel) -> TrainingProfile:
     """What a model without a profile still knows: its rows in each bin, and perhaps the ranges."""
-    rows, layout = model.provenance["rows"], layout_of(model.schema.sizes)
-    by_value = np.zeros(layout.values)
-    if model.value_weights is not None:
-        by_value = model.value_weights.sum(axis=1) / model.class_weights.sum() * rows
     options = model.learner.options
     binning, _ = binning_rule(options.get("binning", "auto"), options.get("bins"))
     has_ranges = binning == "equal-width"
     columns: list[NumberProfile | LabelProfile] = []
-    for at, attribute in enumerate(model.schema.attributes):
-        known = by_value[layout.span(at)][
-            : attribute.size - attribute.gap_is_value - len(attribute.special)
-        ]
-        gaps = 0.0 if model.value_weights is None else round(rows - known.sum(), 6)
+    for term in model.columns:
+        attribute = term.axes[0].attribute
+        rows = term.rows / model.class_weights.sum() * model.provenance["rows"]
+        known = rows[: len(attribute.labels) if attribute.kind == "nominal" else attribute.bins]
+        gaps = rows[len(known) :].sum()
         if attribute.kind == "nominal":
-            labels = _common_labels(known[: len(attribute.labels)])
-            columns.append(
-                replace(
-                    labels, counts=label_bands(labels, known, gaps, known.sum() + gaps).tolist()
-                )
-            )
+            labels = _common_labels(known)
+            counts = label_bands(labels, known, gaps, rows.sum())
+            columns.append(replace(labels, counts=counts.tolist()))
         else:
             columns.append(_from_bins(np.array(attribute.cuts), known, gaps, has_ranges))
     lacking = "the score" if has_ranges else "the score and the numbers' ranges"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,18 +22,21 @@ class Term:
     log_prior: Floats | float = 0.0  # from which effects are measured
 
     @classmethod
-    def padded(cls, axes: tuple[Bands, ...], *tables: Floats | None) -> "Term":
+    def padded(cls, axes: tuple[Bands, ...], *tables: Any) -> "Term":
         """From tables of the bands alone. What the model cannot code gets zeros."""
         ends = [(0, 1)] * len(axes) + [(0, 0)]
-        return cls(axes, *(None if each is None else np.pad(each, ends) for each in tables))  # type: ignore[arg-type]
+        return cls(axes, *(None if each is None else np.pad(each, ends) for each in tables))
 
     def at(self, codes: Codes) -> Floats:
-        """What the term adds to these rows' log scores, shape (rows, classes)."""
-        first, *others = self.axes
-        places = first.places.take(codes[:, first.column])
-        for bands in others:
-            places = places * len(bands) + bands.places.take(codes[:, bands.column])
+        """What a pair's term adds to these rows' log scores, shape (rows, classes)."""
+        first, second = self.axes
+        places = self._firsts.take(codes[:, first.column])
+        places += second.places.take(codes[:, second.column])
         return self.log_values.reshape(-1, self.log_values.shape[-1]).take(places, axis=0)
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        return self.axes[0].places * len(self.axes[1])
 
     @property
     def columns(self) -> list[int]:
