@@ -9,7 +9,7 @@ import pytest
 
 from tests.applicants import SCORECARD, applicants, explain, holds, new_rows, rank, ranked, trained
 from tests.tables import write_rows
-from weka_hnb import InputError
+from weka_hnb import InputError, Model
 from weka_hnb.analyst.summary import illustrations
 from weka_hnb.scoring.file import read_model, write_model
 
@@ -95,12 +95,11 @@ def test_the_page_has_every_kind_of_plot_and_the_estimate(scorecard, tmp_path):
     assert "12 of 61 labels" in page
 
 
-def test_a_model_that_did_not_record_its_rows_says_so(tmp_path):
+def test_a_model_that_did_not_record_its_rows_shows_none(tmp_path):
     path = trained(tmp_path, "nb")
     write_model(replace(read_model(path), value_weights=None), path)
-    assert "does not record how many rows" in " ".join(
-        explain(path, output=tmp_path / "p.html").split()
-    )
+    assert "strength" in explain(path, output=tmp_path / "p.html")
+    assert Model.load(path).tables().rows.isna().all()
 
 
 def test_a_ranking_as_a_workbook(scorecard, tmp_path):

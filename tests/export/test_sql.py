@@ -204,10 +204,11 @@ def test_columns_that_an_import_has_retyped(engine, tmp_path):
     frame = pd.DataFrame({"word": ["Yes", "No", "No"], "bit": [1, 0, 0], "zip": ["01", "02", "02"]})
     model = saved(frame.assign(rate=["5%", "12.3%", "15%"], y=list("abb")), "nb", tmp_path)
     types = {"word": "boolean", "bit": "boolean", "zip": "integer", "rate": "float8"}
-    rows = [[False, False, 2, 0.15] for _ in range(6)]
-    rows[1][0], rows[2][1], rows[3][2], rows[4][3], rows[5][3] = True, True, 1, 5, 0.05
-    scores = assert_equals_rank(engine, model, types, rows, "a")
-    assert (scores[1:] > scores[0]).all()
+    for high, low in ((0.15, 0.05), (15, 5)):  # fractions, or percentages that lost their signs
+        rows = [[False, False, 2, high] for _ in range(5)]
+        rows[1][0], rows[2][1], rows[3][2], rows[4][3] = True, True, 1, low
+        scores = assert_equals_rank(engine, model, types, rows, "a")
+        assert (scores[1:] > scores[0]).all()
 
 
 @every_engine
@@ -255,7 +256,7 @@ def test_a_model_of_version_1(engine, tmp_path):
 
 
 def test_the_command_prints_one_select_for_a_table_in_a_schema(tmp_path):
-    model = saved(pd.DataFrame({"score": [1, 2, 3], "y": list("abb")}), "nb", tmp_path)
+    model = saved(pd.DataFrame({"score": [1, 2, 3], "y": list("abb")}), "nb:bins=10", tmp_path)
     done = invoke("export", model, "--sql", "sqlite", "--table", 'main."v1.2"')
     assert done.stdout.startswith("SELECT")
     assert 'two columns named "score"' in done.stderr
