@@ -49,7 +49,7 @@ def test_a_header_is_found_or_refused(rows, no_header):
     with suppress(InputError):
         head = [HeadRow(f"line {at}", cells) for at, cells in enumerate(rows)]
         header = find_header("t", head, no_header)
-        assert len(set(header.names.values())) == len(header.names) > 0
+        assert header.columns
         assert header.skip <= len(rows)
 
 

@@ -67,7 +67,7 @@ def test_a_column_that_is_there_twice_is_read_once_unless_the_two_differ(tmp_pat
 def test_rows_of_sums_with_no_title_are_no_cases(last, rows, tmp_path, caplog):
     (tmp_path / "t.csv").write_text(f"{ROWS.to_csv(index=False)}{last}\n")
     assert len(read_table(tmp_path / "t.csv")) == rows
-    assert ("from line 32, rows that summarise" in caplog.text) == (rows == 30)
+    assert ("at the end are totals" in caplog.text) == (rows == 30)
 
 
 @pytest.mark.parametrize("marker", ["unbekannt", "-999"])

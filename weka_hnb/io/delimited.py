@@ -22,7 +22,7 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, HeadRow, find_header
-from weka_hnb.io.rows import CellChunk, CellSource, data_rows
+from weka_hnb.io.rows import CellChunk, CellSource, data_rows, text_types
 from weka_hnb.table.limits import MOST_LINE_CHARACTERS
 from weka_hnb.table.matching import PADDING
 
@@ -30,8 +30,6 @@ BLOCK_CHARACTERS = 8_000_000
 # Each column of a block has a fixed cost, so a wide table gets blocks up to this much larger.
 _COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE = 1000, 5
 _MOST_COLUMNS_FOR_POLARS = 5000  # which takes more time and memory for a column than for its cells
-# Python's lists take twenty times the room of their text.
-_CELLS_IN_LISTS = 500_000
 _HEAD_CHARACTERS = 2 * MOST_LINE_CHARACTERS
 # Commas come last and so lose a tie: they are the likeliest to be part of a cell.
 _SEPARATORS = "\t;|,"
@@ -45,38 +43,32 @@ class DelimitedFile(CellSource):
     separator: str
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.source = str(path)
-        self._path = path
+        self.source, self._path = str(path), path
         self._encoding = options.encoding or "utf-8"
         with self._text() as text:
             lines = list(itertools.islice(self._lines(text, 1, _HEAD_CHARACTERS), 5 * HEAD_ROWS))
-        if lines and lines[0].count("\0") > len(lines[0]) / 4:
-            raise self._undecodable(1)
-        declared = _SEPARATOR_LINE.fullmatch(lines[0].lstrip("\ufeff")) if lines else None
-        self.separator = declared[1] if declared else _choose_separator(lines, path)
-        first_line = 2 if declared else 1
-        records = self._head(first_line, len(lines))
+            top = "".join(lines[:1]).lstrip("\ufeff")
+            if top.count("\0") > len(top) / 4:
+                raise self._undecodable(1)
+            declared = _SEPARATOR_LINE.fullmatch(top)
+            self.separator = declared[1] if declared else _choose_separator(lines, path)
+            above = 1 if declared else 0
+            records = list(
+                itertools.islice(self._records(lines[above:], text, above + 1), HEAD_ROWS)
+            )
         head = [HeadRow(f"line {first}", cells) for first, _, cells in records]
-        if not options.no_header and _has_row_names(
-            head, lines[0] if lines else "", self.separator
-        ):
+        # With commas and no quotes, a short first line more likely comes from decimal commas.
+        may_be_from_r = self.separator != "," or top.startswith('"')
+        if may_be_from_r and not options.no_header and _has_row_names(head):
             head[0] = HeadRow(head[0].place, ["", *head[0].cells])
-        self._header = find_header(self.source, head, options.no_header)
-        skip = self._header.skip
-        self._lines_before_data = records[skip - 1][1] if skip else first_line - 1
-        self._width = max(
-            _usual_width(row.cells for row in head[skip:])[0], max(self._header.names) + 1
-        )
-        self.names = list(self._header.names.values())
+        self._header = header = find_header(self.source, head, options.no_header)
+        self._lines_before_data = records[header.skip - 1][1] if header.skip else above
+        self._named = max(map(max, header.columns.values())) + 1
+        self._width = max(_usual_width(row.cells for row in head[header.skip :])[0], self._named)
+        self.names = list(header.columns)
 
     def chunks(self, notify: bool) -> Iterator[CellChunk]:
         return data_rows(self.source, self._header, self._blocks(notify), notify)
-
-    def _head(self, first_line: int, last_line: int) -> list[tuple[int, int, list[str]]]:
-        with self._text() as text:
-            lines = itertools.islice(self._lines(text, 1), first_line - 1, None)
-            records = itertools.islice(self._records(lines, first_line), HEAD_ROWS)
-            return list(itertools.takewhile(lambda record: record[0] <= last_line, records))
 
     def _blocks(self, notify: bool) -> Iterator[CellChunk]:
         notes: list[HeadRow] = []
@@ -85,8 +77,8 @@ class DelimitedFile(CellSource):
             for _ in range(self._lines_before_data):
                 text.readline()
             line = self._lines_before_data + 1
-            while block := text.read(size) + text.readline(MOST_LINE_CHARACTERS + 1):
-                self._check_lengths(block, line)
+            while block := text.read(size):
+                block += self._rest_of_line(text, line, block)
                 cells = None if notes else self._split_regular(block)
                 if cells is None:
                     chunk, line = self._split(block, text, line, notes)
@@ -110,7 +102,7 @@ class DelimitedFile(CellSource):
             return None
         if quoted and not _has_plain_quotes(block, separator):
             return None
-        types = {str(position): pl.String for position in range(self._width)}
+        types = text_types(self._width)
         try:
             # Names come first, or polars would take a first cell such as x^2 for a compressed file.
             content = b"%b\n%b" % (separator.join(types).encode(), block.encode())
@@ -121,8 +113,10 @@ class DelimitedFile(CellSource):
         if block.startswith("\n") or block.endswith(separator):
             return None
         if cells.to_series(-1).has_nulls():
-            inside = sum(_occurrences(each, separator) for each in cells) if quoted else 0
-            if block.count(separator) - inside != len(cells) * (self._width - 1):
+            inside = (each.str.count_matches(separator, literal=True).sum() for each in cells)
+            if block.count(separator) - sum(inside if quoted else ()) != len(cells) * (
+                self._width - 1
+            ):
                 return None
         return cells
 
@@ -130,72 +124,59 @@ class DelimitedFile(CellSource):
         self, block: str, rest: TextIO, line: int, notes: list[HeadRow]
     ) -> tuple[CellChunk, int]:
         """Split any block, reading on to the end of its last row. Also gives the next line."""
-        end = line + block.count("\n", 0, -1)
-        lines = itertools.chain(
-            (found[0] for found in re.finditer(r".*\n|.+", block)), self._lines(rest, end + 1)
-        )
-        named, headed = max(self._header.names) + 1, len(self._header.row.cells)
-        pieces, starts = [], []
-        waiting: list[str] = []  # the cells of the latest rows, end to end
+        headed = len(self._header.row.cells)
+        rows, starts = [], []
         set_apart = bool(notes)
-        for first, last, cells in self._records(lines, line):
+        for first, last, cells in self._records(re.findall(r".*\n|.+", block), rest, line):
+            line = last + 1
             if not "".join(cells).strip(PADDING) or (len(cells) == 1 and _RULE.fullmatch(cells[0])):
                 set_apart = True
-            elif named <= len(cells) <= self._width and not "".join(cells[headed:]).strip(PADDING):
-                if notes:
-                    raise self._ragged(notes[0])
-                waiting += cells + [""] * (self._width - len(cells))
+            elif len(cells) < self._named and (len(cells) == 1 or set_apart):
+                notes[1:] = [HeadRow(f"line {first}", cells)]  # harmless if no data follow
+            elif notes:
+                raise self._ragged(notes[0])
+            elif self._named <= len(cells) <= self._width and not "".join(cells[headed:]).strip():
+                rows.append(cells + [""] * (self._width - len(cells)))
                 starts.append(first)
                 set_apart = False
-            elif len(cells) < named and (len(cells) == 1 or set_apart):
-                notes[1:] = []
-                notes.append(HeadRow(f"line {first}", cells))  # harmless if no data follow
             else:
                 raise self._ragged(HeadRow(f"line {first}", cells))
-            if last >= end or len(waiting) > _CELLS_IN_LISTS:
-                pieces.append(pl.Series(waiting, dtype=pl.String))
-                waiting = []
-            if last >= end:
-                break
-        rows = len(starts)
-        order = np.arange(rows * self._width, dtype=np.uint32).reshape(rows, self._width).T.ravel()
-        by_column = pl.concat(pieces, rechunk=True).gather(order)
-        split = pl.DataFrame(
-            [by_column.slice(at * rows, rows).alias(str(at)) for at in range(self._width)]
-        )
-        return CellChunk(split, np.array(starts, np.int64), f"{self.source}, line"), last + 1
+        return CellChunk.of(rows, self._width, starts, f"{self.source}, line"), line
 
     def _lines(self, text: TextIO, line: int, characters: float = np.inf) -> Iterator[str]:
         """The lines from here on, until they have that many characters in all."""
-        while characters > 0 and (read := text.readline(MOST_LINE_CHARACTERS + 1)):
-            self._check_lengths(read, line)
+        while characters > 0 and (read := self._rest_of_line(text, line)):
             yield read
             line, characters = line + 1, characters - len(read)
 
-    def _check_lengths(self, block: str, line: int) -> None:
-        start = 0
-        while len(block) - start > MOST_LINE_CHARACTERS:
-            end = block.rfind("\n", start, start + MOST_LINE_CHARACTERS + 1)
-            if end < 0:
-                line += block.count("\n", 0, start)
-                raise InputError(
-                    f"{self.source}, line {line}: has more than {MOST_LINE_CHARACTERS:,} "
-                    "characters, which is the limit; check that this is a table, with a row a line"
-                )
-            start = end + 1
+    def _rest_of_line(self, text: TextIO, line: int, before: str = "") -> str:
+        """``before`` is what has been read since the start of that ``line``."""
+        rest = text.readline(MOST_LINE_CHARACTERS + 1)
+        if len(rest.rstrip("\n")) > MOST_LINE_CHARACTERS:
+            line += before.count("\n")
+            raise InputError(
+                f"{self.source}, line {line}: has more than {MOST_LINE_CHARACTERS:,} "
+                "characters, which is the limit; check that this is a table, with a row a line"
+            )
+        return rest
 
-    def _records(self, lines: Iterable[str], line: int) -> Iterator[tuple[int, int, list[str]]]:
-        """The cells of each row, with its first and last line."""
+    def _records(
+        self, lines: Sequence[str], rest: TextIO, line: int
+    ) -> Iterator[tuple[int, int, list[str]]]:
+        """The cells of each row that starts in ``lines``, with its first and last line."""
+        end = line + len(lines)
         taken: list[str] = []
 
         def taking() -> Iterator[str]:
-            for text in lines:
+            for text in itertools.chain(lines, self._lines(rest, end)):
                 taken.append(text.lstrip("\ufeff"))
                 yield taken[-1]
             taken.append("")  # marks a row that was still open at the end of the file
 
+        rows = _reader(taking(), self.separator)
         try:
-            for cells in _reader(taking(), self.separator):
+            while line < end:
+                cells = next(rows)
                 if len(taken) > 1:
                     # A quote that was never meant to open a cell swallows the lines after it.
                     list(_reader(taken, self.separator, strict=True))
@@ -211,17 +192,15 @@ class DelimitedFile(CellSource):
             raise InputError(f"{self.source}, line {line}: {fault}") from error
 
     def _ragged(self, row: HeadRow) -> InputError:
-        expected = len(self._header.row.cells)
+        names = self._header.row
         remedy = (
-            f"put quotes around any cell that contains {self.separator!r}"
-            if len(row.cells) > expected
+            f"put quotes around any cell that contains {self.separator!r}, or name every column"
+            if len(row.cells) > len(names.cells)
             else "complete the row or remove it"
         )
-        if len(row.cells) == expected + 1 == self._width:  # so have most rows
-            remedy += ", or add a name if the first column has none"
         return InputError(
             f"{self.source}, {row.place}: the number of cells is {len(row.cells)}, but "
-            f"{self._header.row.place} has {expected}; {remedy}"
+            f"{names.place} has {len(names.cells)}; {remedy}"
         )
 
     @contextmanager
@@ -271,44 +250,35 @@ def _usual_width(rows: Iterable[Sequence[str]]) -> tuple[int, int]:
 
 
 def _choose_separator(lines: Sequence[str], path: Path) -> str:
-    def in_step(separator: str) -> tuple[int, int]:
-        try:
-            return _usual_width(_reader((line.rstrip(" \n") + "\n" for line in lines), separator))
-        except csv.Error:
-            return 1, 0
+    """The one that keeps the most rows in step."""
+    filled = [line.strip(" \n") for line in lines if line.strip()] or [""]
 
-    counts = {mark: in_step(mark)[1] for mark in _SEPARATORS if any(mark in each for each in lines)}
-    best = max(counts, key=counts.__getitem__, default=",")
-    best = best if counts.get(best) else ","
-    filled = [line for line in lines if line.strip()]
-    words = len(filled[0].split()) if filled else 0
-    is_plain = 2 * counts.get(best, 0) >= len(filled)
+    def in_step(separator: str) -> int:
+        try:
+            return _usual_width(_reader(filled, separator))[1]
+        except csv.Error:
+            return 0
+
+    counts = {mark: in_step(mark) for mark in _SEPARATORS}
+    best = max(counts, key=counts.__getitem__) if any(counts.values()) else ","
     # A comma in every row but the first may be a decimal comma, unless a space follows it.
-    if words < 2 or (
-        is_plain and (best in filled[0] or any(f"{best} " in each for each in filled))
-    ):
+    is_plain = 2 * counts[best] >= len(filled) and (
+        best in filled[0] or f"{best} " in "".join(filled)
+    )
+    least_words = 3 if ".csv" in path.name.lower() else 2
+    if is_plain or len(filled[0].split()) < least_words:
         return best
     # Spaces are in many cells, so they must part nearly every line alike.
-    width, rows = in_step(" ")
-    least_width = 3 if {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) else 2
-    by_spaces = width >= least_width and rows > max(counts.get(best, 0), 0.9 * len(filled) - 2)
-    return " " if by_spaces else best
+    return " " if in_step(" ") > max(counts[best], 0.9 * len(filled) - 2) else best
 
 
-def _has_row_names(head: Sequence[HeadRow], first_line: str, separator: str) -> bool:
-    """R's write.table gives the row names no heading, so the first line is one cell short.
-
-    With commas and no quotes, the same shape more likely comes from a decimal comma in each row.
-    """
-    rows = [row for row in head[1:] if "".join(row.cells).strip(PADDING)]
-    if not rows or len(head[0].filled) < len(head[0].cells):
-        return False
-    width = len(head[0].cells) + 1
+def _has_row_names(head: Sequence[HeadRow]) -> bool:
+    """R's write.table gives the row names no heading, so the first line is one cell short."""
+    rows = [row for row in head[1:] if row.filled]
     return (
-        (separator != "," or first_line.lstrip("\ufeff").startswith('"'))
-        and width > 2
-        and all(len(row.cells) == width for row in rows)
-        and any(row.cell(width - 1) for row in rows)
+        any(row.cells[-1] for row in rows)
+        and 1 < len(head[0].filled) == len(head[0].cells)
+        and {len(row.cells) for row in rows} == {len(head[0].cells) + 1}
         and len({row.cell(0) for row in rows}) == len(rows)
     )
 
@@ -318,7 +288,3 @@ def _has_plain_quotes(block: str, separator: str) -> bool:
     mark = f"\\x{ord(separator):02x}"
     cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{mark}]*)'
     return pl.Series([block]).str.contains(rf"\A(?:{cell}[\n{mark}])*{cell}\z").item()
-
-
-def _occurrences(cells: pl.Series, text: str) -> int:
-    return int(cells.str.count_matches(text, literal=True).sum())

@@ -2,8 +2,7 @@
 
 import os
 import re
-import stat
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,14 +22,13 @@ FORMATS = {
 }
 # Read when they are named. In a folder, such a file may as well be a note.
 _WHEN_NAMED = dict.fromkeys([".txt", ".txt.gz", ".tab", ".dat", ".data"], _TEXT)
-_ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".bz2", ".xz", ".zst")
 # What may lie beside the parts of a table. Any other file might be a part that would be missed.
 _NO_PART = re.compile(
     r"(read.?me|notes?|licen[cs]e|manifest|thumbs|desktop)\b.*"
     r"|.*\.(md|rst|pdf|docx?|html?|png|jpe?g|svg|log|crc|md5|sha\d*|hnb|toml|ya?ml|py|ipynb|r|sql)",
     re.IGNORECASE,
 )
-_TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
+_TABLE_LOGS = ("_delta_log", ".hoodie")
 
 Names = str | Sequence[str]
 
@@ -67,17 +65,17 @@ def several(given: Any) -> tuple[str, ...]:
 def format_of(path: Path) -> str:
     if not path.exists():
         raise InputError(f"{path}: no such file; check the name and the folder")
-    status = path.stat()
-    if not stat.S_ISREG(status.st_mode):
+    if not path.is_file():
         raise InputError(
             f"{path}: a pipe or a device cannot be read twice, as a table must be; save it first"
         )
     kind = _by_suffix(path, FORMATS | _WHEN_NAMED)
-    if kind is None and path.name.lower().endswith(_ARCHIVES):
-        raise InputError(f"{path}: this is an archive; unpack it, and give the table inside")
     if kind is None:
-        raise InputError(f"{path}: unknown kind of file; save it as one of {', '.join(FORMATS)}")
-    if not status.st_size:
+        raise InputError(
+            f"{path}: unknown kind of file; unpack it if it is an archive, or save it as one of "
+            f"{', '.join(FORMATS)}"
+        )
+    if not path.stat().st_size:
         raise InputError(f"{path}: the file is empty; export the table again")
     return kind
 
@@ -92,33 +90,28 @@ def is_arff(source: Any) -> bool:
     return path is not None and not path.is_dir() and format_of(path) == ARFF
 
 
-def parts_of(folder: Path) -> list[Path]:
+def parts_of(folder: Path) -> Iterator[Path]:
     """The files that make up one table, in order of name, with those in folders like year=2024."""
-    parts = _parts(folder, ())
-    if not parts:
-        raise InputError(f"{folder}: the folder holds no CSV, TSV, workbook or Parquet files")
-    return parts
-
-
-def _parts(folder: Path, above: tuple[Path, ...]) -> list[Path]:
-    parts = []
     for path in sorted(folder.iterdir()):
         if path.name in _TABLE_LOGS:
             raise InputError(
-                f"{folder}: this is a {_TABLE_LOGS[path.name]} table, whose files also hold rows "
+                f"{folder}: this is a Delta Lake table or the like, whose files also hold rows "
                 "that were changed or deleted; export its current rows as Parquet or CSV"
             )
         is_hidden = path.name.startswith((".", "_", "~"))  # Spark's markers and Excel's locks
-        if path.is_dir() and "=" in path.name[1:] and path.resolve() not in above:
-            parts += _parts(path, (*above, path.resolve()))
+        if (
+            path.is_dir()
+            and "=" in path.name[1:]
+            and not folder.resolve().is_relative_to(path.resolve())
+        ):
+            yield from parts_of(path)
         elif not (is_hidden or path.is_dir()) and _by_suffix(path, FORMATS) not in (None, ARFF):
-            parts.append(path)
+            yield path
         elif not (is_hidden or _NO_PART.fullmatch(path.name)):
             raise InputError(
                 f"{path}: cannot be a part of a table; a folder may hold only CSV, TSV, workbook "
                 "and Parquet files, and folders named like year=2024, so convert it or move it"
             )
-    return parts
 
 
 def _by_suffix(path: Path, formats: dict[str, str]) -> str | None:

@@ -58,7 +58,7 @@ class NewRows:
 
     def chunks(self, activity: str) -> Iterator[tuple[Table, pl.DataFrame]]:
         """The columns that the model knows, beside all the cells of the same rows as typed."""
-        separator = self._file.separator
+        separator = self._file.first.separator
         reader = TrainedReader(self.source, self._trained, self._markers, separator)
         step = max(1, _MOST_SCORES_A_CHUNK // len(self._schema.class_labels))
         for chunk in self._file.chunks(activity):

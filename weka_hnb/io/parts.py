@@ -42,30 +42,34 @@ class Parts:
 
     def __init__(self, source: Any, options: ReadOptions, name: str | None = None) -> None:
         """``name`` stands for a frame in messages."""
-        self._files: list[tuple[CellSource, dict[str, str]]]
-        if path := path_of(source):
+        path = path_of(source)
+        files: list[CellSource]
+        if path:
             self.source = str(path)
-            paths = parts_of(path) if path.is_dir() else [path]
-            self._files = [(_open(each, options), _in_folder_names(each, path)) for each in paths]
+            files = [_open(each, options) for each in (parts_of(path) if path.is_dir() else [path])]
         elif has_names(source):
             self.source = name or ("the frame" if is_frame(source) else "the rows")
-            self._files = [(Frame(source, self.source), {})]
+            files = [Frame(source, self.source)]
         else:
-            is_empty = isinstance(source, list) and not source
-            given = "an empty list" if is_empty else type(source).__name__
+            given = (
+                "an empty list"
+                if isinstance(source, list) and not source
+                else type(source).__name__
+            )
             raise InputError(
                 f"give a path, a pandas or polars DataFrame, a dict or a list of dicts, not {given}"
             )
-        first, constants = self._files[0]
-        self.names = [name for name in constants if name not in first.names] + first.names
-        self.separator, self.declared = first.separator, first.declared
-        self.skipped_last = first.skipped_last
+        if not files:
+            raise InputError(f"{path}: the folder holds no CSV, TSV, workbook or Parquet files")
+        self._files = [(each, _in_folder_names(each.source, self.source)) for each in files]
+        self.first, constants = self._files[0]  # its separator and types stand for all
+        self.names = [name for name in constants if name not in self.first.names] + self.first.names
         self._rows: int | None = None
         for file, constants in self._files[1:]:
             if differing := {*constants, *file.names} ^ set(self.names):
                 raise InputError(
-                    f"{file.source} and {first.source} differ in the column {min(differing)!r}; "
-                    "the files of a folder need the same columns"
+                    f"{file.source} and {self.first.source} differ in the column "
+                    f"{min(differing)!r}; the files of a folder need the same columns"
                 )
 
     def chunks(self, activity: str) -> Iterator[CellChunk]:
@@ -94,7 +98,7 @@ def _open(path: Path, options: ReadOptions) -> CellSource:
     return getattr(importlib.import_module(f"weka_hnb.io.{module}"), reader)(path, options)
 
 
-def _in_folder_names(path: Path, top: Path) -> dict[str, str]:
+def _in_folder_names(path: str, top: str) -> dict[str, str]:
     """The cells that folders named like region=east hold for all the rows inside."""
-    pairs = (folder.split("=", 1) for folder in path.relative_to(top).parts[:-1])
+    pairs = (folder.split("=", 1) for folder in Path(path).relative_to(top).parts[:-1])
     return {unquote(name): "" if cell == _NO_PARTITION else unquote(cell) for name, cell in pairs}

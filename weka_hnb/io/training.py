@@ -116,17 +116,19 @@ class TrainingFile:
     def __init__(self, source: Any, options: ReadOptions, name: str | None = None) -> None:
         self._parts = parts = Parts(source, options, name)
         self.source, self.names = parts.source, parts.names
-        if parts.skipped_last and options.class_name is None:
+        if parts.first.skipped_last and options.class_name is None:
             raise InputError(
-                f"{self.source}: the last column, {parts.skipped_last!r}, cannot be read and so "
-                f"cannot be the class; {choose_class()}"
+                f"{self.source}: the last column, {parts.first.skipped_last!r}, cannot be read "
+                f"and so cannot be the class; {choose_class()}"
             )
         self._roles = roles = find_roles(options, self.source, self.names)
         self._weight = roles.aside.get(WEIGHT)
         self._as_labels = dict.fromkeys([roles.class_name, *roles.nominal], Declared())
-        declared = self._as_labels | dict(parts.declared)
+        declared = self._as_labels | dict(parts.first.declared)
         declared.pop(self._weight or "", None)
-        self._typer = Typer(self.source, declared, options.missing, parts.separator, self._weight)
+        self._typer = Typer(
+            self.source, declared, options.missing, parts.first.separator, self._weight
+        )
         self._first_places: dict[str, str] = {}  # by class
         self.class_rows: Counter[str] = Counter()  # of the rows that have a weight
         self.empty = set(self.names)  # the columns that have no value in any row

@@ -7,14 +7,13 @@ import html
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import IO
 from xml.etree import ElementTree
 
-import numpy as np
 import polars as pl
 from python_calamine import (
     CalamineError,
@@ -31,19 +30,18 @@ from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, HeadRow, find_header
 from weka_hnb.io.rows import CellChunk, CellSource, data_rows
 from weka_hnb.table.limits import MOST_EMPTY_CELLS, MOST_EXPANDED_BYTES
-from weka_hnb.table.matching import find_name
+from weka_hnb.table.matching import find_name, listed
 from weka_hnb.table.values import TWO_WAY_NUMBER, cell_text
 
-_BLOCK_BYTES = 1 << 22
 _FILLED_CELL = re.compile(
     rb'<(?:\w+:)?c [^<>]*?\br=["\']([A-Z]{1,3})([0-9]{1,9})["\'][^<>]*(?<!/)><(?!/)'
 )
 _OPEN_PART = re.compile(
-    rb"<table:(?:(table) |table-(row)\b|(?:covered-)?table-cell\b)"
+    rb"<table:(?:table-(row)|(?:covered-)?table-cell)\b"
     rb'(?=(?:[^<>]*?-repeated="([0-9]{1,9})")?)([^<>]*)'
 )
 _OPEN_SPAN = re.compile(rb'number-(rows|columns)-spanned="([0-9]{1,9})"')
-_OPEN_NAME = re.compile(rb'table:name="([^"]*)"')
+_OPEN_NAME = re.compile(rb'^[^>]*table:name="([^"]*)"')
 
 # A sheet with fewer cells than this share of the largest one holds notes, not the table.
 _LEAST_SHEET_SHARE = 0.2
@@ -55,48 +53,28 @@ _PADDED = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}0$"
 Merge = tuple[tuple[int, int], tuple[int, int]]
 
 
-class _Reach:
-    """The filled cells of a sheet, and the rectangle around them."""
+def _survey(path: Path, sheet: str | None) -> dict[str, list[Merge]]:
+    """Check the size of the sheet that is named, or of all. An .xls is small by its format.
 
-    def __init__(self) -> None:
-        self.filled = self.bottom = self.right = 0
-        self.merges: list[Merge] = []  # only of an .ods, for which calamine gives none
-
-    def add(self, cells: int, row: int, column: int) -> None:
-        self.filled += cells
-        self.bottom, self.right = max(self.bottom, row), max(self.right, column)
-
-    def check(self, path: Path, sheet: str) -> None:
-        if (empty := self.bottom * self.right - self.filled) > MOST_EMPTY_CELLS:
-            corner = f"{xl_col_to_name(self.right - 1)}{self.bottom}"
+    The result is the merged cells of an .ods, for which calamine gives none.
+    """
+    with (  # if it is no zip, or a damaged one, the reader will say so
+        suppress(KeyError, ElementTree.ParseError, zipfile.BadZipFile, zlib.error, EOFError),
+        zipfile.ZipFile(path) as archive,
+    ):
+        size = sum(member.file_size for member in archive.infolist())
+        if size > MOST_EXPANDED_BYTES:
             raise InputError(
-                f"{path}: the sheet {sheet!r} reaches to {corner}, with "
-                f"{empty:,} empty cells on the way, and the limit is {MOST_EMPTY_CELLS:,}; delete "
-                "the stray cells beyond the table, or save it as CSV"
+                f"{path}: unpacks to {size / 1e6:,.0f} MB, and the limit is "
+                f"{MOST_EXPANDED_BYTES / 1e6:,.0f}; save the sheet as CSV or Parquet"
             )
-
-
-def _checked_reaches(path: Path, sheet: str | None) -> dict[str, _Reach]:
-    """Of the sheet that is named, or of all. The sheets of an .xls are small by their format."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            if size > MOST_EXPANDED_BYTES:
-                raise InputError(
-                    f"{path}: unpacks to {size / 1e6:,.0f} MB, and the limit is "
-                    f"{MOST_EXPANDED_BYTES / 1e6:,.0f}; save the sheet as CSV or Parquet"
-                )
-            if "content.xml" in archive.namelist():  # its sheets are all unpacked at once
-                reaches = _open_document_reaches(archive.open("content.xml"))
-            else:
-                parts = _sheet_parts(archive)
-                names = list(parts) if sheet is None else [find_name(sheet, list(parts))]
-                reaches = {name: _reach(archive.open(parts[name])) for name in names if name}
-    except (KeyError, ElementTree.ParseError, zipfile.BadZipFile, zlib.error, EOFError):
-        return {}  # no zip, or a damaged one, which the reader will say
-    for name, reach in reaches.items():
-        reach.check(path, name)
-    return reaches
+        if "content.xml" in archive.namelist():  # its sheets are all unpacked at once
+            sheets = archive.read("content.xml").split(b"<table:table ")[1:]
+            return dict(_survey_open_sheet(path, each) for each in sheets)
+        for name, part in _sheet_parts(archive).items():
+            if sheet is None or find_name(sheet, [name]):
+                _survey_sheet(path, name, archive.read(part))
+    return {}
 
 
 def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -111,48 +89,39 @@ def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     }
 
 
-def _reach(sheet: IO[bytes]) -> _Reach:
-    reach = _Reach()
-    for block in _blocks(sheet, b"row "):
-        if cells := _FILLED_CELL.findall(block):
-            columns, rows = (set(each) for each in zip(*cells, strict=True))
-            furthest = max(columns, key=lambda letters: (len(letters), letters))
-            _, right = xl_cell_to_rowcol(f"{furthest.decode()}1")
-            reach.add(len(cells), max(map(int, rows)), right + 1)
-    return reach
+def _survey_sheet(path: Path, name: str, content: bytes) -> None:
+    if cells := _FILLED_CELL.findall(content):
+        columns, rows = map(set, zip(*cells, strict=True))
+        right = max(xl_cell_to_rowcol(f"{letters.decode()}1")[1] for letters in columns)
+        _check_reach(path, name, len(cells), max(map(int, rows)), right + 1)
 
 
-def _open_document_reaches(content: IO[bytes]) -> dict[str, _Reach]:
+def _survey_open_sheet(path: Path, content: bytes) -> tuple[str, list[Merge]]:
     """There a run of like rows or cells is written once, with its length."""
-    reaches: dict[str, _Reach] = {}
-    reach, row, column = _Reach(), 0, 0
-    for block in _blocks(content, b"table:table-row"):
-        for is_sheet, is_row, repeats, attributes in _OPEN_PART.findall(block):
-            if is_sheet:
-                name = b"".join(_OPEN_NAME.findall(attributes)).decode(errors="replace")
-                reach, row = reaches.setdefault(html.unescape(name), _Reach()), 0
-            elif is_row:
-                row, column = row + int(repeats or 1), 0
-            else:
-                column += int(repeats or 1)
-                if b"value-type" in attributes:
-                    reach.add(1, row, column)
-                if spans := dict(_OPEN_SPAN.findall(attributes)):
-                    bottom = row + int(spans.get(b"rows", 1)) - 2
-                    right = column + int(spans.get(b"columns", 1)) - 2
-                    reach.merges.append(((row - 1, column - 1), (bottom, right)))
-    return reaches
+    name = html.unescape(b"".join(_OPEN_NAME.findall(content)).decode(errors="replace"))
+    row = column = filled = bottom = right = 0
+    merges = []
+    for is_row, repeats, attributes in _OPEN_PART.findall(content):
+        if is_row:
+            row, column = row + int(repeats or 1), 0
+            continue
+        column += int(repeats or 1)
+        if b"value-type" in attributes:
+            filled, bottom, right = filled + 1, row, max(right, column)
+        spans = dict(_OPEN_SPAN.findall(attributes))
+        if b"rows" in spans and spans.get(b"columns", b"1") == b"1":
+            merges.append(((row - 1, column - 1), (row + int(spans[b"rows"]) - 2, column - 1)))
+    _check_reach(path, name, filled, bottom, right)
+    return name, merges
 
 
-def _blocks(member: IO[bytes], row_tag: bytes) -> Iterator[bytes]:
-    """Each ends before a row starts, where it can."""
-    rest = b""
-    while more := member.read(_BLOCK_BYTES):
-        block = rest + more
-        end = max(block.rfind(b"<", 0, max(0, block.rfind(row_tag))), len(rest))
-        yield block[:end]
-        rest = block[end:]
-    yield rest
+def _check_reach(path: Path, sheet: str, filled: int, bottom: int, right: int) -> None:
+    if bottom * right - filled > MOST_EMPTY_CELLS:
+        raise InputError(
+            f"{path}: the sheet {sheet!r} reaches to {xl_col_to_name(right - 1)}{bottom}, with "
+            f"more empty cells on the way than the limit of {MOST_EMPTY_CELLS:,}; delete the stray "
+            "cells beyond the table, or save it as CSV"
+        )
 
 
 class Workbook(CellSource):
@@ -160,22 +129,24 @@ class Workbook(CellSource):
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.source = str(path)
-        self._reaches = _checked_reaches(path, options.sheet)
+        open_merges = _survey(path, options.sheet)
         try:
             with CalamineWorkbook.from_path(path) as book:
-                names = self._offered(book, options.sheet)
-                top, rows = self._choose({name: book.get_sheet_by_name(name) for name in names})
+                sheet = self._choose(
+                    map(book.get_sheet_by_name, self._offered(book, options.sheet))
+                )
+                first, rows = _texts(
+                    sheet, sheet.merged_cell_ranges or open_merges.get(sheet.name, [])
+                )
         except CalamineError as error:
             raise InputError(
                 f"{path}: not a readable workbook ({error}); save it as .xlsx with no password"
             ) from error
-        head = [HeadRow(f"row {at}", cells) for at, cells in enumerate(rows[:HEAD_ROWS], top + 1)]
-        self._header = find_header(self.source, head, options.no_header)
-        skip = self._header.skip
-        types = {str(position): pl.String for position in range(len(rows[0]))}
-        cells = pl.DataFrame(rows[skip:], schema=types, orient="row")
-        self._rows = CellChunk(cells, top + skip + 1 + np.arange(len(cells)), f"{path}, row")
-        self.names = list(self._header.names.values())
+        head = [HeadRow(f"row {at}", cells) for at, cells in enumerate(rows[:HEAD_ROWS], first)]
+        self._header = header = find_header(self.source, head, options.no_header)
+        lines = range(first + header.skip, first + len(rows))
+        self._rows = CellChunk.of(rows[header.skip :], len(rows[0]), lines, f"{path}, row")
+        self.names = list(header.columns)
 
     def chunks(self, notify: bool) -> Iterator[CellChunk]:
         for chunk in data_rows(self.source, self._header, [self._rows], notify):
@@ -193,21 +164,20 @@ class Workbook(CellSource):
             )
         return [found]
 
-    def _choose(self, sheets: dict[str, CalamineSheet]) -> tuple[int, list[list[str]]]:
-        """The number of empty rows at the top of the sheet, and the rest."""
-        sizes = {name: _table_size(sheet) for name, sheet in sheets.items() if sheet.start}
-        least = _LEAST_SHEET_SHARE * max(sizes.values(), default=0)
-        chosen = next((name for name, size in sizes.items() if size >= least), None)
-        if chosen is None:
-            return 0, []
-        if others := [name for name in sizes if name != chosen]:
-            tell = warn if any(sizes[name] for name in others) else note
+    def _choose(self, offered: Iterable[CalamineSheet]) -> CalamineSheet:
+        sizes = {sheet: _table_size(sheet) for sheet in offered if sheet.start}
+        if not sizes:
+            raise InputError(f"{self.source}: the sheet is empty; export the table again")
+        least = _LEAST_SHEET_SHARE * max(sizes.values())
+        chosen = next(sheet for sheet, size in sizes.items() if size >= least)
+        del sizes[chosen]
+        if sizes:
+            tell = warn if any(sizes.values()) else note
             tell(
-                f"{self.source}: reading the sheet {chosen!r}, not {', '.join(map(repr, others))}; "
-                f"{argument('sheet')} picks another"
+                f"{self.source}: reading the sheet {chosen.name!r}, not "
+                f"{listed([sheet.name for sheet in sizes])}; {argument('sheet')} picks another"
             )
-        merges = sheets[chosen].merged_cell_ranges or self._reaches.get(chosen, _Reach()).merges
-        return _texts(sheets[chosen], merges)
+        return chosen
 
 
 def _table_size(sheet: CalamineSheet) -> int:
@@ -216,6 +186,7 @@ def _table_size(sheet: CalamineSheet) -> int:
 
 
 def _texts(sheet: CalamineSheet, merges: list[Merge]) -> tuple[int, list[list[str]]]:
+    """The number of the first row that is filled, and the cells from there on."""
     first_row, first_column = sheet.start or (0, 0)
     rows = [list(map(_text, row)) for row in sheet.to_python()]
     for (top, left), (bottom, right) in merges:
@@ -224,7 +195,7 @@ def _texts(sheet: CalamineSheet, merges: list[Merge]) -> tuple[int, list[list[st
         if left == right and 0 <= row < len(rows) and 0 <= column < len(rows[row]):
             for cells in rows[row + 1 : bottom - first_row + 1]:
                 cells[column] = rows[row][column]
-    return first_row, rows
+    return first_row + 1, rows
 
 
 def _text(value: object) -> str:
