@@ -1,6 +1,5 @@
 """From a table to the columns that it needs, and how well they do on rows that were held out."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,9 +10,9 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
+from weka_hnb.core.notices import argument, checked, gathered_warnings, warn
 from weka_hnb.io.formats import Names, ReadOptions
-from weka_hnb.io.parts import SECONDS_BETWEEN_NOTICES
+from weka_hnb.io.parts import Progress
 from weka_hnb.io.read import read_training
 from weka_hnb.learners.curves import curve
 from weka_hnb.learners.learner import Learner
@@ -129,17 +128,15 @@ def _cross_validated(matrix: Matrix, choice: Choice, learner: Learner, source: s
             f"{argument('method')} several methods to see ranks alone"
         )
     sizes, every = sizes_up_to(matrix.width), np.arange(matrix.width)
-    subsets, scores, told = [], [], time.monotonic()
-    for done, (train, test) in enumerate(folds.splits(), 1):
+    subsets, scores, progress = [], [], Progress(f"{source}: selecting", len(folds.matrix))
+    for train, test in folds.splits():
         kept, first = choice.kept(train, along), choice.method.ranking(train).first(SIZES[-1])
         own = np.zeros((1, len(test), matrix.n_classes))
         if len(kept):
             own = scores_along(along, train, test, kept, [len(kept)])
         subsets.append(kept)
         scores.append(np.concatenate([own, scores_along(along, train, test, first, sizes)]))
-        if time.monotonic() - told > SECONDS_BETWEEN_NOTICES:
-            note(f"selecting, {done} of {FOLDS} folds")
-            told = time.monotonic()
+        progress.advance(len(test))
     estimate, *by_size = folds.areas(scores)
 
     on_all, all_scores = learner.name, []
@@ -150,11 +147,8 @@ def _cross_validated(matrix: Matrix, choice: Choice, learner: Learner, source: s
             ]
     if not all_scores:
         on_all, all_scores = "nb", _naive_scores(folds)
-    kept = choice.kept(matrix, along)
-    curve_points = dict(zip(sizes, by_size, strict=True))
-    return Evidence(
-        kept, subsets, estimate, curve_points, folds.areas(all_scores)[0], on_all, folds.matrix
-    )
+    size, points = len(choice.kept(matrix, along)), dict(zip(sizes, by_size, strict=True))
+    return Evidence(size, subsets, estimate, points, folds.areas(all_scores)[0], on_all)
 
 
 def _naive_scores(folds: CrossValidation) -> list[Floats]:
