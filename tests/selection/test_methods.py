@@ -63,7 +63,8 @@ def test_cfs_finds_wekas_subset():
 def test_a_columns_unit_does_not_matter(method):
     X, y = copied_truths(0, rows=90, width=10)
     usual, tiny = (Method.of(method).ranking(matrix_of(X * unit, y)) for unit in (1, 1e-9))
-    assert list(usual.first(20)) == list(tiny.first(20))
+    huge = Method.of(method).ranking(matrix_of(X * (1.7e308 / np.abs(X).max()), y))
+    assert list(usual.first(20)) == list(tiny.first(20)) == list(huge.first(20))
     assert sorted(usual.first(99)) == list(range(20))
     assert usual.merits == pytest.approx(tiny.merits)
 
@@ -177,7 +178,12 @@ def test_a_threshold_keeps_the_merits_above_it():
 
 @pytest.mark.parametrize(
     ("method", "complaint"),
-    [("jmii", "did you mean 'jmi'"), (3, "a name, a scikit"), (lambda X, y: [1], "one merit for")],
+    [
+        ("jmii", "did you mean 'jmi'"),
+        (3, "a name, a scikit"),
+        (lambda X, y: [1], "one merit for"),
+        (lambda X: 0, "raised TypeError"),
+    ],
 )
 def test_a_wrong_method_is_refused(method, complaint):
     with pytest.raises(InputError, match=complaint):

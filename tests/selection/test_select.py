@@ -116,6 +116,11 @@ def test_an_evaluator_that_lacks_rows_is_left_out(path):
     assert "or is left out" in ranks.warnings[-1]
 
 
+def test_a_threshold_above_every_merit_is_refused(frame):
+    with pytest.raises(InputError, match="lower threshold="):
+        select(frame, method="ig", threshold=1)
+
+
 def test_too_few_rows_are_refused(frame):
     with pytest.raises(InputError, match="an estimate takes 5 rows"):
         select(frame[:4].assign(y=list("abab")))

@@ -110,7 +110,7 @@ def stacked(columns: Sequence[Column]) -> tuple[Floats, Labels]:
 
 def with_blanks_as_values(values: Floats, labels: Labels) -> tuple[Floats, Labels]:
     """A column that holds one mark or nothing has two values, and no gaps."""
-    gappy = np.flatnonzero(np.isnan(values.sum(axis=1)))
+    gappy = np.flatnonzero(np.isnan(values.max(axis=1)))
     has_one = np.fmin.reduce(values[gappy], axis=1) == np.fmax.reduce(values[gappy], axis=1)
     if ticked := [at for at in gappy[has_one].tolist() if len(labels.get(at, ())) < 2]:
         values = values.copy()

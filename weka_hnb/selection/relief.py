@@ -59,10 +59,11 @@ def relieff(matrix: Matrix) -> Ranking:
 def _scaled(matrix: Matrix) -> tuple[Floats, Floats, NDArray[np.bool_]]:
     """Numbers from 0 to 1, each cell's difference from a gap, and which are gapless numbers."""
     values, labels = matrix.dense(), matrix.label_counts[:, None]
+    values /= np.where(labels, 1, 2)  # which is exact, and lets no span overflow
     values -= np.fmin.reduce(values, axis=1, keepdims=True)
     span = np.fmax.reduce(values, axis=1, keepdims=True)
     values /= np.where((span > 0) & (labels == 0), span, 1)
-    has_gaps, from_gap = np.isnan(values.sum(axis=1)), values
+    has_gaps, from_gap = np.isnan(values.max(axis=1)), values
     if has_gaps.any():
         farthest = np.nan_to_num(np.maximum(values, 1 - values), nan=1)
         from_gap = np.where(labels, 1 - 1 / np.maximum(labels, 1), farthest)

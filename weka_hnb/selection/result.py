@@ -103,7 +103,7 @@ class Selection(_OfColumns):
         variance = found.estimate.error**2 * (2 - max(0.0, self.stability))
         interval = auc_interval(found.estimate.value, variance, matrix.classes == matrix.classes[0])
         self._helps = interval[0] > 0.5
-        self.estimate = {
+        self.estimate: dict[str, Any] = {
             "auc": found.estimate.value,
             "auc_interval": list(interval),
             "auc_all": found.all_columns.value,
@@ -195,7 +195,7 @@ class Ranks(_OfColumns):
     ) -> None:
         super().__init__(screened, matrix)
         self._methods, self._top = list(rankings), top or _ON_A_SCREEN
-        by_method = {}
+        by_method: dict[str, Any] = {}
         for method, ranking in rankings.items():
             by_method[f"rank_{method}"] = _ranks(ranking, max(self._top, SIZES[-1]))
             by_method[f"merit_{method}"] = ranking.merits

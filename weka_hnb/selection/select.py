@@ -127,6 +127,8 @@ def _cross_validated(matrix: Matrix, choice: Choice, learner: Learner, source: s
             f"{source}: an estimate takes {FOLDS} rows or groups that differ; add rows, or give "
             f"{argument('method')} several methods to see ranks alone"
         )
+    if not (size := len(choice.kept(matrix, along))):
+        raise InputError(f"{source}: no column's merit is that high; lower {argument('threshold')}")
     sizes, every = sizes_up_to(matrix.width), np.arange(matrix.width)
     subsets, scores, progress = [], [], Progress(f"{source}: selecting", len(folds.matrix))
     for train, test in folds.splits():
@@ -147,7 +149,7 @@ def _cross_validated(matrix: Matrix, choice: Choice, learner: Learner, source: s
             ]
     if not all_scores:
         on_all, all_scores = "nb", _naive_scores(folds)
-    size, points = len(choice.kept(matrix, along)), dict(zip(sizes, by_size, strict=True))
+    points = dict(zip(sizes, by_size, strict=True))
     return Evidence(size, subsets, estimate, points, folds.areas(all_scores)[0], on_all)
 
 

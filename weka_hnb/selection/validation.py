@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import logsumexp
 
 from weka_hnb.core.arrays import Floats, Ints
@@ -30,21 +33,21 @@ class Area:
     """An AUC, with each group of rows' influence on it: the mean of each class against the rest."""
 
     value: float
-    influence: Floats
+    influence: NDArray[Any]
 
     @classmethod
-    def of(cls, log_scores: Floats, matrix: Matrix) -> "Area":
+    def of(cls, log_scores: Floats, matrix: Matrix, groups: Ints) -> "Area":
         values, influences = [], []
         k = matrix.n_classes
-        groups = np.bincount(np.unique(matrix.groups * k + matrix.classes) % k)
-        judged = np.flatnonzero(groups >= min(FOLDS, np.sort(groups)[-2]))  # and no stray class
-        for positive in judged[1:] if np.count_nonzero(groups) == 2 else judged:
+        draws = np.bincount(np.unique(groups * k + matrix.classes) % k)
+        judged = np.flatnonzero(draws >= min(FOLDS, np.sort(draws)[-2]))  # and no stray class
+        for positive in judged[1:] if np.count_nonzero(draws) == 2 else judged:
             hits = matrix.classes == positive
             odds = log_scores[:, positive] - logsumexp(np.delete(log_scores, positive, 1), axis=1)
             odds = odds.round(9)  # or rounding would break ties
             values.append(auc(odds, hits, matrix.weights))
             influences.append(auc_influence(odds, hits, matrix.weights))
-        return cls(np.mean(values), np.bincount(matrix.groups, np.mean(influences, axis=0)))
+        return cls(fmean(values), np.bincount(groups, np.mean(influences, axis=0)))
 
     @property
     def error(self) -> float:
@@ -56,8 +59,8 @@ class Area:
 
     def is_as_good_as(self, best: "Area") -> bool:
         """Within the standard error of their difference, or within half of the best's own."""
-        error = max(np.linalg.norm(best.influence - self.influence), best.error / 2)
-        return bool(best.value - self.value <= error + 1e-12)
+        error = max(Area(0, best.influence - self.influence).error, best.error / 2)
+        return best.value - self.value <= error + 1e-12
 
 
 class CrossValidation:
@@ -65,11 +68,11 @@ class CrossValidation:
 
     def __init__(self, matrix: Matrix) -> None:
         matrix = (_grouped(matrix) if matrix.groups is None else matrix).sample(_MOST_ROWS)
-        groups = np.unique(matrix.groups, return_inverse=True)[1]
+        groups = np.unique(np.asarray(matrix.groups), return_inverse=True)[1]
         classes = np.zeros(groups.max() + 1, np.int64)
         np.maximum.at(classes, groups, matrix.classes)
         order = np.lexsort((np.random.default_rng(0).random(len(classes)), classes))
-        self.matrix = replace(matrix, groups=groups)
+        self.matrix, self._groups = matrix, groups
         self.is_possible = len(classes) >= FOLDS and np.ptp(matrix.classes) > 0
         self.numbers = (np.argsort(order) % FOLDS)[groups]  # of each row's fold
 
@@ -81,7 +84,10 @@ class CrossValidation:
     def areas(self, log_scores: Sequence[Floats]) -> list[Area]:
         """From each fold's scores, of the shape (models, test rows, classes)."""
         in_order = np.argsort(np.argsort(self.numbers, kind="stable"))
-        return [Area.of(each[in_order], self.matrix) for each in np.concatenate(log_scores, axis=1)]
+        return [
+            Area.of(each[in_order], self.matrix, self._groups)
+            for each in np.concatenate(log_scores, axis=1)
+        ]
 
 
 def sizes_up_to(width: int) -> list[int]:
