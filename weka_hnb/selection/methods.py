@@ -80,10 +80,8 @@ class Method:
 
 
 def _users(given: Any) -> Callable[[Matrix], Ranking]:
-    if hasattr(given, "get_support"):
-        return partial(own.by_selector, given() if isinstance(given, type) else given)
-    if callable(given):
-        return partial(own.by_function, given)
+    if hasattr(given, "get_support") or callable(given):
+        return partial(own.by_users, given)
     raise InputError(
         f"a selection method is a name, a scikit-learn selector or a function, not {given!r}"
     )
