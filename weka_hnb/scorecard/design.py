@@ -16,7 +16,7 @@ Axes = tuple[Axis, Axis]
 CellNumbers = NDArray[np.uint16]
 
 # Both are fixed, so that sums have the same bits on any number of threads.
-_BLOCK_ROWS = 2048
+_BLOCK_ROWS = 4096
 _MOST_PARTS = 8
 _ROWS_A_PART = 16_384
 _MOST_KEPT_CELLS = 100_000_000  # past these, a block's cells are found again in each pass

@@ -31,7 +31,8 @@ _SWEEPS = 4
 _INFLATION = (0.4, 1.5)
 _INFLATION_FOR_NEW = (0.5, 1.1)
 
-_MOST_LOG_ODDS = 700  # beyond which odds overflow
+_LEAST_LOG_ODDS = -700  # below which the odds against overflow
+_TINY = 1e-300
 _FEW_CLASSES = 32
 # By the number of classes. With hundreds a step is dear, and the later ones gain next to nothing.
 _STEPS = {50: 20, 300: 8}
@@ -112,6 +113,10 @@ class Fit:
         logs, k = np.log(np.bincount(rows.classes, rows.weights)), rows.n_classes
         self._entropy = -(np.exp(logs) * (logs - np.logaddexp.reduce(logs))).sum()
         self._unexplained = 1.0
+        # numpy is slow along an axis that is short and innermost.
+        self._layout: Any = "F" if k < _FEW_CLASSES else "C"
+        with_outputs = np.arange(k - self.outputs, k)
+        self._actual = np.equal(rows.classes[:, None], with_outputs, order=self._layout)
         self._offset = logs[1:] - logs[0] if k == 2 else logs - logs.mean()
         # Adding the same to every class's score changes nothing, so one output in k is idle.
         self._active = 1.0 if k == 2 else (k - 1) / k
@@ -133,13 +138,12 @@ class Fit:
         return self.design.shaped(cells)
 
     def chances(self) -> Floats:
-        """Each row's probabilities of the classes."""
+        """Each row's probabilities, of the classes that have an output."""
         cells = self.cells()
         return np.concatenate([self._chances(cells, block) for block in self.design.blocks])
 
     def residuals(self) -> Floats:
-        rows = self.design.rows
-        return (rows.classes[:, None] == np.arange(rows.n_classes)) - self.chances()
+        return self._actual - self.chances()
 
     def curvature(self) -> Floats:
         """The second derivative of the log loss by each coefficient."""
@@ -174,21 +178,17 @@ class Fit:
         return float(np.interp(self._unexplained, (0, 1), _INFLATION_FOR_NEW))
 
     def _chances(self, cells: Floats, block: slice) -> Floats:
-        scores = self.design.scores(cells, block) + self._offset
-        if self.outputs > 1:  # numpy is slow along an axis that is short and innermost
-            return probabilities(
-                np.asfortranarray(scores) if self.outputs < _FEW_CLASSES else scores
-            )
-        odds = np.exp(scores[:, 0].clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS))
-        return (np.array([np.ones_like(odds), odds]) / (1 + odds)).T
+        scores = np.add(self.design.scores(cells, block), self._offset, order=self._layout)
+        if self.outputs == 1:
+            return 1 / (1 + np.exp(-np.maximum(scores, _LEAST_LOG_ODDS)))
+        return probabilities(scores)
 
     def _errors(self, chances: Floats, block: slice) -> tuple[float, Floats]:
-        """The block's log loss, and its slopes by each row's outputs. It uses up ``chances``."""
-        classes, weights = self.design.rows.classes[block], self.design.rows.weights[block]
-        actual = np.arange(len(classes)), classes
-        loss = -weights @ np.log(chances[actual] + np.finfo(float).tiny)
-        chances[actual] -= 1
-        return loss, weights[:, None] * chances[:, -self.outputs :]
+        """The block's log loss, and its slopes by each row's outputs."""
+        rows = self.design.rows
+        misses, weights = chances - self._actual[block], rows.weights[block]
+        of_own_class = 1 - np.abs(misses).max(axis=1)
+        return -weights @ np.log(of_own_class + _TINY), weights[:, None] * misses
 
     def derivatives(self, design: Design, some: range | None = None) -> tuple[Floats, Floats]:
         """The first and second of the present log loss, by each coefficient of ``design``."""
@@ -196,8 +196,8 @@ class Fit:
 
         def by_row(block: slice) -> Floats:
             chances = self._chances(cells, block)
-            own = chances[:, -self.outputs :]
-            variances = np.hstack((own, own @ self.shared.T**2)) - self._by_direction(own) ** 2
+            squares = np.hstack((chances, chances @ self.shared.T**2))
+            variances = squares - self._by_direction(chances) ** 2
             curvatures = design.rows.weights[block, None] * np.maximum(variances, 0)
             return np.hstack((self._by_direction(self._errors(chances, block)[1]), curvatures))
 

@@ -59,7 +59,7 @@ class Candidates:
 def _screened(fit: Fit, axes: list[Axis], strong: int) -> list[Axes]:
     """Of the pairs with a weak column, those whose broadest shapes best meet the residuals."""
     rows, m = fit.design.rows, len(axes)
-    residuals = (fit.residuals() * rows.weights[:, None])[:, 1:].astype(np.float32)
+    residuals = (fit.residuals() * rows.weights[:, None]).astype(np.float32)
     step = 1 + int(residuals.size * (m * _SCREENED_SHAPES) ** 2 / _SCREENING_STEPS)
     codes, residuals = rows.codes[::step], residuals[::step]
     values = np.zeros((len(codes), m, _SCREENED_SHAPES), np.float32)
@@ -144,8 +144,7 @@ def _held_out_z(
         design = Design([offered.axes[t] for t in chosen], rows, keep_cells=False)
         cells = design.cells_of(fit.by_output(steps))
         for block in blocks_of(fold):
-            moves = design.scores(cells, block)
-            own = residuals[block, -moves.shape[1] :]
-            variance += rows.weights[block] @ (own * moves).sum(axis=1) ** 2
+            products = residuals[block] * design.scores(cells, block)
+            variance += rows.weights[block] @ products.sum(axis=1) ** 2
     # Any two folds test each other, so each product of their residuals is counted twice.
     return score / math.sqrt(2 * variance) if variance > 0 else 0.0

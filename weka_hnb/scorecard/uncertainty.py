@@ -52,7 +52,9 @@ def _correlations(fit: Fit, shapes: dict[int, Floats]) -> Floats:
     """Of the shapes over a sample of the rows, each weighed by the curvature of its loss."""
     rows, design = fit.design.rows, fit.design
     chances = fit.chances()
-    drawn, times = evenly_drawn(rows.weights * (1 - (chances**2).sum(axis=1)) + 1e-12, _MOST_ROWS)
+    drawn, times = evenly_drawn(
+        rows.weights * (chances * (1 - chances)).sum(axis=1) + 1e-12, _MOST_ROWS
+    )
     codes = rows.codes[drawn]
     values = np.hstack(
         [own[tuple(axis.places_of(codes) for axis in design.axes[t])] for t, own in shapes.items()]
