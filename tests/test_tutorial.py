@@ -57,7 +57,7 @@ def with_figures(shown, figures):
 def test_the_analysts_pages_print_what_they_show(tmp_path):
     """RENEW_TUTORIAL=1 writes the printed figures into the page."""
     runpy.run_path(str(SCRIPT), run_name="__main__")
-    for page in ("analyst.md", "guides/card.md", "../README.md"):
+    for page in ("analyst.md", "card.md", "../README.md"):
         assert_commands_print_what_is_shown(page)
     assert all((tmp_path / name).is_file() for name in ("check.html", "ranked.xlsx"))
     assert_python_equals_the_commands(assert_python_examples_hold("analyst.md"))
