@@ -206,7 +206,7 @@ def test_any_one_array_of_another_shape_or_type_is_refused(name, tmp_path):
 def test_parents_whose_table_size_wraps_round_are_refused():
     sizes, parents = np.full(9, 255), np.full((9, 8), -1)
     parents[0] = range(1, 9)
-    assert not Lookups(sizes, parents, np.zeros((8 * 256, 2))).fits(sizes, 2)
+    assert not Lookups(sizes, parents, np.zeros((8 * 256, 2))).fits(2)
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ from weka_hnb.table.schema import Schema
 FORMAT = "weka_hnb model"
 VERSION = 4
 _DOCUMENT = "model.json"
+_AS_THEY_ARE = ("provenance", "estimator", "training_profile", "estimate", "positive")
 _MOST_EXPANSION = 16 << 20
 _REMEDY = "give a file that `train` or save_model wrote"
 # What zipfile, json, numpy and our own checks raise for content that is not as it should be.
@@ -122,11 +123,7 @@ def to_plain(model: TrainedModel) -> tuple[dict[str, Any], Arrays]:
         "schema": model.schema.to_plain(),
         "class_weights": model.class_weights.tolist(),
         "value_weights": None if model.value_weights is None else keep(model.value_weights),
-        "provenance": model.provenance,
-        "estimator": model.estimator,
-        "training_profile": model.training_profile,
-        "estimate": model.estimate,
-        "positive": model.positive,
+        **{key: getattr(model, key) for key in _AS_THEY_ARE},
         "fitted": pack(model.fitted, keep),
         "arrays": len(arrays),
     }
@@ -147,12 +144,8 @@ def from_plain(document: dict[str, Any], arrays: Arrays) -> TrainedModel:
         schema,
         unpacker.fitted(document["fitted"]),
         np.array(document["class_weights"], float),
-        document["provenance"],
-        None if place is None else unpacker.array(place, Floats, by_value),
-        dict(document["estimator"]),
-        document["training_profile"],
-        document["estimate"],
-        document["positive"],
+        value_weights=None if place is None else unpacker.array(place, Floats, by_value),
+        **{key: document[key] for key in _AS_THEY_ARE},
     )
     check_soundness(model)
     return model

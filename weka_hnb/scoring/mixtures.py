@@ -64,14 +64,13 @@ class Mixtures:
         )
         return products
 
-    def fits(self, sizes: Ints, n_classes: int) -> bool:
-        layout = layout_of(sizes)
+    def fits(self, n_classes: int) -> bool:
+        layout = layout_of(self.sizes)
         return (
-            np.array_equal(self.sizes, sizes)
-            and self.weights.shape == (len(sizes), len(sizes))
+            self.weights.shape == (len(layout), len(layout))
             and self.weighted.shape == (layout.pair_cells, n_classes)
             and self.alone.shape == (layout.values, n_classes)
-            and self.exponents.shape == sizes.shape
+            and self.exponents.shape == self.sizes.shape
         )
 
 

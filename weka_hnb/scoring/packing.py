@@ -116,7 +116,7 @@ class Unpacker:
         parts = stored["form"].get("parts", ())
         own_parts = [part for part in parts if part["shape"] != "Pairs"]
         form = self._shape(stored["form"] | {"parts": own_parts}, Form)
-        require(sizes == self._sizes, fill >= GAP, fill < sizes, form.fits(sizes, self._classes))
+        require(sizes == self._sizes, fill >= GAP, fill < sizes)
 
         found = self._structure(stored["structure"])
         scorecard = card = None
@@ -148,9 +148,12 @@ class Unpacker:
             return self.array(node, declared)
         if get_origin(declared) is tuple:
             return tuple(self._shape(member, get_args(declared)[0]) for member in node)
-        shape = _SHAPES[node["shape"]]
-        require(issubclass(shape, declared))
-        return shape(*(self._shape(node[each.name], each.type) for each in fields(shape)))
+        kind = _SHAPES[node["shape"]]
+        shape = kind(*(self._shape(node[each.name], each.type) for each in fields(kind)))
+        require(isinstance(shape, declared))
+        require(np.array_equal(getattr(shape, "sizes", self._sizes), self._sizes))
+        require(shape.fits(self._classes))
+        return shape
 
     def _structure(self, stored: dict[str, int]) -> dict[str, Any]:
         m, values, k = len(self._sizes), self._sizes.sum(), self._classes

@@ -2,7 +2,7 @@
 
 A ``Product`` adds a log prior to the terms of its parts. The other shapes combine many such
 members. The model file stores these shapes and the Java classifiers score them, so a change here is
-a new version of both formats.
+a new version of both formats. A shape's ``fits`` checks its own arrays when a file is read.
 """
 
 from dataclasses import dataclass
@@ -40,9 +40,8 @@ class Product:
     def log_scores(self, codes: Codes) -> Floats:
         return sum((part.total(codes) for part in self.parts), self.log_prior)
 
-    def fits(self, sizes: Ints, n_classes: int) -> bool:
-        parts_fit = all(part.fits(sizes, n_classes) for part in self.parts)
-        return self.log_prior.shape == (n_classes,) and len(self.parts) > 0 and parts_fit
+    def fits(self, n_classes: int) -> bool:
+        return self.log_prior.shape == (n_classes,) and len(self.parts) > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +61,8 @@ class Vote:
             scores[rows, first_best(member.log_scores(codes))] += vote
         return scores
 
-    def fits(self, sizes: Ints, n_classes: int) -> bool:
-        members_fit = all(member.fits(sizes, n_classes) for member in self.members)
-        return self.votes.shape == (len(self.members),) and members_fit
+    def fits(self, n_classes: int) -> bool:
+        return self.votes.shape == (len(self.members),) and len(self.members) > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,14 +122,12 @@ class Average:
         )
         return scores, members
 
-    def fits(self, sizes: Ints, n_classes: int) -> bool:
-        layout = layout_of(sizes)
+    def fits(self, n_classes: int) -> bool:
+        layout = layout_of(self.sizes)
         return (
-            np.array_equal(self.sizes, sizes)
-            and self.joint.shape == (layout.values, n_classes)
+            self.joint.shape == (layout.values, n_classes)
             and self.conditional.shape == (layout.pair_cells, n_classes)
             and min(self.joint.min(initial=0), self.conditional.min(initial=0)) >= 0
-            and self.fallback.fits(sizes, n_classes)
         )
 
 
@@ -204,13 +200,8 @@ class Blend:
         best = scores.max(axis=0)
         return best + np.log((np.exp(scores - best) * self.weights[:, None, None]).sum(axis=0))
 
-    def fits(self, sizes: Ints, n_classes: int) -> bool:
-        return (
-            self.weights.shape == (len(self.members),)
-            and len(self.members) > 0
-            and bool((self.weights > 0).all())
-            and all(each.fits(sizes, n_classes) for each in (*self.members, self.naive))
-        )
+    def fits(self, n_classes: int) -> bool:
+        return self.weights.shape == (len(self.members),) and bool(self.weights.min() > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -248,21 +239,16 @@ class Tree:
         terms[codes.T < 0] = 0
         return self.log_priors[leaves] + terms.sum(axis=0)
 
-    def fits(self, sizes: Ints, n_classes: int) -> bool:
-        leaves, splits, branches = len(self.log_priors), self.splits, self.branches
-        if not (np.array_equal(self.sizes, sizes) and splits.ndim == 1 and len(splits)):
-            return False
-        if splits.min() < 0 or splits.max() >= len(sizes) or branches.shape != (self.ends[-1],):
-            return False
-        owners = np.repeat(np.arange(len(splits)), sizes[splits] + 1)
-        leads_on = np.where(
-            branches < 0, ~branches < leaves, (branches > owners) & (branches < len(splits))
-        )
+    def fits(self, n_classes: int) -> bool:
+        leaves, nodes, branches = len(self.log_priors), len(self.splits), self.branches
+        owners = np.repeat(np.arange(nodes), self.sizes[self.splits] + 1)
         return (
-            bool(leads_on.all())
+            self.splits.min() >= 0
+            and branches.shape == owners.shape
+            and ((branches > owners) | (branches < 0)).all()  # so that every row reaches a leaf
+            and -leaves <= branches.min() <= branches.max() < nodes
             and self.log_priors.shape == (leaves, n_classes)
-            and self.log_values.shape == (leaves, sizes.sum(), n_classes)
-            and self.naive.fits(sizes, n_classes)
+            and self.log_values.shape == (leaves, self.sizes.sum(), n_classes)
         )
 
 

@@ -69,7 +69,7 @@ def check_soundness(model: TrainedModel) -> None:
         for bands in model.bands:  # numbered from 0, with none left out
             require(bands.groups >= 0, len(np.unique(bands.places)) == len(bands))
         require([len(bands) == 3 for rule in model.fitted.pairs for bands in rule.axes])
-    if model.estimator:
+    if msgspec.convert(model.estimator, dict):
         _check_notes(msgspec.convert(model.estimator, _EstimatorNotes), model)
     if model.training_profile is not None:
         _check_profile(TrainingProfile.of(model), model)

@@ -162,16 +162,14 @@ class Lookups:
     def total(self, codes: Codes) -> Floats:
         return self.terms(codes).sum(axis=0)
 
-    def fits(self, sizes: Ints, n_classes: int) -> bool:
-        parents = self.parents
-        if not (np.array_equal(self.sizes, sizes) and parents.ndim == 2):
-            return False
-        if len(parents) != len(sizes) or ((parents < -1) | (parents >= len(sizes))).any():
-            return False
-        # In logarithms first, since a product of many sizes wraps round.
-        bits = np.log2(np.where(parents < 0, 1, sizes[parents] + 1)).sum(axis=1)
-        is_small = bits.max(initial=0) <= np.log2(self.log_values.size + 1)
-        return is_small and self.log_values.shape == (self.extents.sum(), n_classes)
+    def fits(self, n_classes: int) -> bool:
+        # In floats, since a product of many sizes wraps round.
+        places = np.where(self.parents == -1, 1.0, self.sizes[self.parents] + 1)
+        return (
+            self.parents.shape[:-1] == self.sizes.shape
+            and self.parents.min(initial=0) >= -1
+            and self.log_values.shape == ((self.sizes + 1) @ places.prod(axis=1), n_classes)
+        )
 
 
 def strongest_first(strengths: Floats | list[float]) -> Ints:
