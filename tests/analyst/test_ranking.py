@@ -8,7 +8,12 @@ from sklearn.metrics import roc_auc_score
 
 from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold
 from weka_hnb.core.errors import InputError
-from weka_hnb.evaluation.discrimination import auc, auc_interval, auc_variance, ks, lift
+from weka_hnb.evaluation.discrimination import auc, auc_influence, auc_interval, ks, lift
+
+
+def auc_variance(*rows, groups=None):
+    influence = auc_influence(*rows)
+    return np.square(influence if groups is None else np.bincount(groups, influence)).sum()
 
 
 def scored(rows, seed=0, digits=1):

@@ -20,7 +20,6 @@ from weka_hnb.evaluation.discrimination import (
     auc,
     auc_influence,
     auc_interval,
-    auc_variance,
     ks,
 )
 from weka_hnb.evaluation.metrics import Predicted
@@ -52,10 +51,32 @@ class Outcomes:
     def chances(self) -> Floats:
         return probabilities(self.log_scores)[:, self.positive].copy()
 
+    @cached_property
+    def is_positive(self) -> Hits:
+        return self.classes == self.positive
+
+    @property
+    def is_known(self) -> Hits:
+        return self.classes != GAP
+
+    @cached_property
+    def area(self) -> Any:
+        """The AUC of rows that all have a class, or None unless they are of both kinds."""
+        hits = self.is_positive
+        return auc(self.odds, hits, self.weights) if hits.any() and not hits.all() else None
+
+    @property
+    def influence(self) -> Floats:
+        return auc_influence(self.odds, self.is_positive, self.weights)
+
+    @cached_property
+    def predicted(self) -> Predicted:
+        return Predicted(probabilities(self.log_scores), self.classes, self.weights)
+
     @property
     def hits(self) -> Floats:
         """1 for the positive class, 0 for another, NaN for none."""
-        return np.where(self.classes == GAP, np.nan, self.classes == self.positive)
+        return np.where(self.is_known, self.is_positive, np.nan)
 
     def take(self, rows: Ints) -> "Outcomes":
         if len(rows) == len(self.classes):
@@ -187,59 +208,57 @@ Segments = dict[str | None, Assessment]  # None for the rows with a gap
 
 
 def assess(every: Outcomes, goal: CutoffGoal, threshold: float | None) -> Assessment:
-    known = every.take(np.flatnonzero(every.classes != GAP))
+    known = every.take(np.flatnonzero(every.is_known))
     judged = known if len(known.classes) else every
-    hits = known.classes == known.positive
     return Assessment(
         positive=every.labels[every.positive],
         rows=len(every.classes),
-        rows_with_class=len(hits),
+        rows_with_class=len(known.classes),
         weight=every.total(),
         weight_with_class=known.total(),
-        positives=known.total(hits),
+        positives=known.total(known.is_positive),
         mean_probability=float(np.average(judged.chances, weights=judged.weights)),
         gains=tenths(judged),
         bands=judged.scale and _bands(judged, judged.scale),
         cutoff=None if threshold is None else _cutoff(every, goal, threshold),
         rates={} if threshold is None else _rates(every, threshold),
-        **(_against_the_classes(known, threshold) if len(hits) else {}),
+        **(_against_the_classes(known, threshold) if judged is known else {}),
     )
 
 
 def _against_the_classes(known: Outcomes, threshold: float | None) -> dict[str, Any]:
-    hits, weights, n_classes = known.classes == known.positive, known.weights, len(known.labels)
-    area = interval = widest = None
-    if 0 < hits.mean() < 1:
-        area, widest = auc(known.odds, hits, weights), ks(known.odds, hits, weights)
-        interval = auc_interval(area, auc_variance(known.odds, hits, weights), hits)
-    predicted = Predicted(probabilities(known.log_scores), known.classes, weights)
+    n_classes = len(known.labels)
     cells = known.classes * n_classes + predicted_classes(
         known.log_scores, known.positive, threshold
     )
-    confusion = np.bincount(cells, weights, n_classes**2).reshape(n_classes, n_classes)
-    return {
-        "auc": area,
-        "auc_interval": interval,
-        "ks": widest,
-        "log_loss": float(predicted.log_loss),
+    confusion = np.bincount(cells, known.weights, n_classes**2).reshape(n_classes, n_classes)
+    figures = {
+        "log_loss": float(known.predicted.log_loss),
         # The metric adds up every class's error. With two, the custom is to count it once.
-        "brier": float(predicted.brier / (2 if n_classes == 2 else 1)),
+        "brier": float(known.predicted.brier / (2 if n_classes == 2 else 1)),
         "accuracy": float(confusion.trace() / confusion.sum()),
-        "classes": [_class_figures(known, at, area, confusion) for at in range(n_classes)],
+        "classes": [_class_figures(known, at, confusion) for at in range(n_classes)],
         "confusion": confusion.tolist(),
+    }
+    if known.area is None:
+        return figures
+    return figures | {
+        "auc": known.area,
+        "auc_interval": auc_interval(
+            known.area, np.square(known.influence).sum(), known.is_positive
+        ),
+        "ks": ks(known.odds, known.is_positive, known.weights),
     }
 
 
-def _class_figures(
-    known: Outcomes, at: int, positives_auc: float | None, confusion: Floats
-) -> ClassFigures:
-    own, area = known.classes == at, positives_auc
-    if len(known.labels) > 2 and at != known.positive:
-        is_defined = 0 < own.mean() < 1
-        area = auc(log_odds(known.log_scores, at), own, known.weights) if is_defined else None
-    precision = share_of(confusion[at, at], confusion[:, at].sum())
-    recall = share_of(confusion[at, at], confusion[at].sum())
-    return ClassFigures(known.labels[at], known.total(own), area, precision, recall)
+def _class_figures(known: Outcomes, at: int, confusion: Floats) -> ClassFigures:
+    return ClassFigures(
+        known.labels[at],
+        known.total(known.classes == at),
+        auc=(replace(known, positive=at) if len(known.labels) > 2 else known).area,
+        precision=share_of(confusion[at, at], confusion[:, at].sum()),
+        recall=share_of(confusion[at, at], confusion[at].sum()),
+    )
 
 
 def share_of(part: float, whole: float) -> float | None:
@@ -271,12 +290,12 @@ def _stretches(rows: Outcomes, ends: Sequence[float]) -> list[Stretch]:
     order = np.argsort(-rows.odds, stable=True)
     weights = 1 if rows.weights is None else rows.weights[order]
     passed = np.append(0, np.broadcast_to(weights, len(order)).cumsum())  # before each row
-    total, hits = rows.total(), rows.classes == rows.positive
+    total, hits = rows.total(), rows.is_positive
     expected = np.interp(ends, passed, np.append(0, (rows.chances[order] * weights).cumsum()))
     # Within a run of equal scores, the positives are spread evenly.
     runs = np.flatnonzero(np.diff(rows.odds[order], prepend=np.inf, append=-np.inf))
     found = np.interp(ends, passed[runs], np.append(0, (hits[order] * weights).cumsum())[runs])
-    has_classes, positives = bool((rows.classes != GAP).all()), rows.total(hits)
+    has_classes, positives = rows.is_known.all(), rows.total(hits)
     stretches = []
     for at in range(1, len(ends)):
         size, here = ends[at] - ends[at - 1], max(0.0, float(found[at] - found[at - 1]))
@@ -309,7 +328,7 @@ def _ends_of_tenths(rows: Outcomes) -> list[float]:
 
 def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
     flagged = rows.chances >= threshold
-    expected = bool((rows.classes == GAP).all())
+    expected = not rows.is_known.any()
     hits = rows.chances if expected else rows.hits
 
     def total(shares: Floats, side: Hits) -> float:
@@ -340,8 +359,7 @@ def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
 
 
 def _rates(rows: Outcomes, threshold: float) -> dict[str, Rate]:
-    flagged, known = rows.chances >= threshold, rows.classes != GAP
-    hits = rows.classes == rows.positive
+    flagged, known, hits = rows.chances >= threshold, rows.is_known, rows.is_positive
     rates = {
         "selection_rate": rows.rate(flagged, among=np.ones_like(flagged)),
         "true_positive_rate": rows.rate(flagged, among=hits),
@@ -430,7 +448,7 @@ def challenge(ours: Outcomes, other: Outcomes, threshold: float | None, numbers:
         "only_other": ~here & there,
         "neither": ~here & ~there,
     }
-    hits, known, swaps = ours.classes == ours.positive, ours.classes != GAP, {}
+    hits, known, swaps = ours.is_positive, ours.is_known, {}
     for name, members in sets.items():
         rate, first = ours.rate(hits, members & known), numbers[members][:_ROWS_NAMED].tolist()
         positives = ours.total(members & hits)
@@ -440,17 +458,16 @@ def challenge(ours: Outcomes, other: Outcomes, threshold: float | None, numbers:
 
 def _paired_test(ours: Outcomes, other: Outcomes) -> dict[str, Any]:
     """That of DeLong, DeLong and Clarke-Pearson (1988)."""
-    known = np.flatnonzero(ours.classes != GAP)
+    known = np.flatnonzero(ours.is_known)
     ours, other = ours.take(known), other.take(known)
-    hits, weights = ours.classes == ours.positive, ours.weights
-    if hits.all() or not hits.any():
+    if ours.area is None:
         return {}
-    area = auc(other.odds, hits, weights)
-    difference = auc(ours.odds, hits, weights) - area
-    influence = auc_influence(ours.odds, hits, weights) - auc_influence(other.odds, hits, weights)
-    error = math.sqrt(np.square(influence).sum())
+    difference, error = (
+        ours.area - other.area,
+        float(np.linalg.norm(ours.influence - other.influence)),
+    )
     return {
-        "auc": area,
+        "auc": other.area,
         "auc_difference": difference,
         "auc_difference_interval": (difference - Z * error, difference + Z * error),
         "p_value": 2 * NormalDist().cdf(-abs(difference) / error) if error else 1.0,

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weka_hnb.analyst.assessment import Outcomes, tenths
-from weka_hnb.core.arrays import Floats, Ints, probabilities
-from weka_hnb.evaluation.discrimination import Z, auc, auc_influence, auc_interval
-from weka_hnb.evaluation.metrics import Predicted
+from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.evaluation.discrimination import Z, auc_interval
 from weka_hnb.evaluation.splitters import ByGroup, ByTime, FixedSplits, Split, Splitter, Stratified
 from weka_hnb.io.parts import Progress
 from weka_hnb.io.screen import Screened
@@ -87,7 +86,7 @@ def estimate_quality(
         Outcomes(np.vstack(each), table.target.values[rows], table.target.labels, positive, weights)
         for each in by_model.values()
     )
-    areas, predicted = _areas(tested, folds), _predicted(tested)
+    areas, predicted = _areas(tested, folds), tested.predicted
     area = float(np.mean(areas))
     variance = _variance(plan, tested, rows)
     if not isinstance(splitter, ByTime):
@@ -98,7 +97,7 @@ def estimate_quality(
         "rows": len(rows),
         "positive": label,
         "auc": area,
-        "auc_interval": list(auc_interval(area, variance, hits[rows])),
+        "auc_interval": list(auc_interval(area, variance, tested.is_positive)),
         "latest_auc": areas[-1] if has_latest else None,
         "log_loss": float(predicted.log_loss),
         "accuracy": float(predicted.accuracy),
@@ -111,7 +110,7 @@ def estimate_quality(
             {
                 "lines": round(np.mean(lines[at])) if lines[at] else None,
                 "auc": float(np.mean(_areas(other, folds))),
-                "log_loss": float(_predicted(other).log_loss),
+                "log_loss": float(other.predicted.log_loss),
             }
             for at, other in enumerate(others, 1)
         ]
@@ -123,19 +122,14 @@ def _log_scores(model: TrainedModel, table: Table) -> Floats:
     return model.fitted.log_scores(model.schema.encode(table))
 
 
-def _predicted(tested: Outcomes) -> Predicted:
-    return Predicted(probabilities(tested.log_scores), tested.classes, tested.weights)
-
-
 def _areas(tested: Outcomes, folds: Ints) -> list[float]:
     """The scores of different folds are not on one scale, so each fold has its own AUC."""
-    parts = (tested.take(np.flatnonzero(folds == fold)) for fold in np.unique(folds))
-    return [auc(part.odds, part.classes == part.positive, part.weights) for part in parts]
+    return [tested.take(np.flatnonzero(folds == fold)).area for fold in np.unique(folds)]
 
 
 def _variance(plan: _Plan, tested: Outcomes, rows: Ints) -> float:
     """DeLong's. With groups, raised so that a normal interval is as wide as Student's."""
-    influence = auc_influence(tested.odds, tested.classes == tested.positive, tested.weights)
+    influence = tested.influence
     variance = float((influence**2 / plan.draws[rows]).sum())
     if not isinstance(plan.splitter, ByGroup):
         return variance
@@ -163,7 +157,7 @@ def _instability(odds: Floats) -> float:
 
 def _cutoffs(tested: Outcomes) -> Iterator[dict[str, float]]:
     """What flagging the rows from each round probability yields, unless it flags none or all."""
-    hits = tested.classes == tested.positive
+    hits = tested.is_positive
     for threshold in _THRESHOLDS:
         flagged = tested.chances >= threshold
         caught, false_alarms = tested.total(flagged & hits), tested.total(flagged & ~hits)

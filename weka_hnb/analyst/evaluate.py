@@ -257,20 +257,16 @@ def _of_the_other(
         warnings.append(_flattered("the other model"))
     for warning in warnings:
         warn(f"{scoring.file.source}: {warning}")
-    classes = np.where(ours.classes == ours.positive, positive, GAP)  # only its scores are judged
+    classes = np.where(ours.is_positive, positive, GAP)  # only its scores are judged
     return Outcomes(scores[counted], classes, labels, positive, ours.weights)
 
 
 def _is_trained_on(model: TrainedModel, source: str, rows: Outcomes) -> bool:
     """By name, and by the weight of each class, since all frames have the same name."""
-    history, known = model.provenance, rows.classes != GAP
-    if (PurePath(source).name, known.sum()) != (history["source"], history["rows"]):
+    history, trained = model.provenance, model.class_weights
+    if (PurePath(source).name, rows.is_known.sum()) != (history["source"], history["rows"]):
         return False
-    weights = None if rows.weights is None else rows.weights[known]
-    by_class = np.bincount(rows.classes[known], weights, len(rows.labels))
-    return by_class.shape == model.class_weights.shape and np.allclose(
-        by_class, model.class_weights
-    )
+    return np.allclose([rows.total(rows.classes == at) for at in range(len(trained))], trained)
 
 
 def _flattered(which: str) -> str:
@@ -310,7 +306,7 @@ def _against_column(
     ours, scores = ours.take(scored), column.values[scored]
     values, ranks = np.unique(scores, return_inverse=True)
     # Where no class is known yet, the model's own probabilities tell the direction.
-    hits = np.where(ours.classes == GAP, ours.chances, ours.hits)
+    hits = np.where(ours.is_known, ours.is_positive, ours.chances)
     rises = np.cov(ranks, hits, aweights=ours.weights, ddof=0)[0, 1] >= 0
     chances = ((ranks if rises else ranks.max() - ranks) + 1) / (len(values) + 1)
     log_scores = np.log(np.column_stack([1 - chances, chances]))

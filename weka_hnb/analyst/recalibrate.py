@@ -8,15 +8,15 @@ import numpy as np
 
 from weka_hnb.analyst.evaluate import outcomes_of, weigh
 from weka_hnb.analyst.scored import ScoringPass
-from weka_hnb.core.arrays import GAP, Floats
+from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import note
+from weka_hnb.evaluation.discrimination import Hits
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.learners.descent import minimise
 from weka_hnb.scoring.adjusting import check_adjustable, rescaled
 from weka_hnb.scoring.model import TrainedModel
-from weka_hnb.scoring.reasons import log_odds
 
 _LEAST_ROWS_A_SIDE = 5
 _LEAST_SLOPE = 0.01
@@ -29,8 +29,8 @@ def recalibrate(
     file = NewRows(source, model.schema, reading)
     weigh(file, model, weight)
     rows = outcomes_of(ScoringPass(model, positive, file))[0]
-    rows = rows.take(np.flatnonzero(rows.classes != GAP))
-    hits, label = rows.classes == positive, model.schema.class_labels[positive]
+    rows = rows.take(np.flatnonzero(rows.is_known))
+    hits, label = rows.is_positive, rows.labels[positive]
     weights = np.ones(len(hits)) if rows.weights is None else rows.weights
     if len(weights):  # a weight of 2 is two rows, but shares that sum to 1 are not one row
         weights = weights / min(1.0, weights.mean())
@@ -40,8 +40,7 @@ def recalibrate(
             f"is {label!r}, and {_LEAST_ROWS_A_SIDE} of another class; add rows with a known class"
         )
     # With more classes a slope would reorder the rows, since their rivals differ.
-    odds, has_slope = log_odds(rows.log_scores, positive), len(model.class_weights) == 2
-    slope, shift = _logistic_map(odds, hits.astype(np.float64), weights, has_slope)
+    slope, shift = _logistic_map(rows.odds, hits, weights, has_slope=len(rows.labels) == 2)
     if slope < _LEAST_SLOPE:
         raise InputError(
             f"{file.source}: higher scores are no likelier to be {label!r} in these rows, so no "
@@ -57,7 +56,7 @@ def recalibrate(
 
 
 def _logistic_map(
-    odds: Floats, hits: Floats, weights: Floats, has_slope: bool
+    odds: Floats, hits: Hits, weights: Floats, has_slope: bool
 ) -> tuple[float, float]:
     """Platt's scaling. A weak prior at the present slope keeps it finite if the classes part."""
     mean = np.average(odds, weights=weights)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.arrays import Floats
 
 Hits = NDArray[np.bool_]  # which rows have the positive class; both kinds must be present
 
@@ -25,16 +25,8 @@ def auc(scores: Floats, positive: Hits, weights: Floats | None = None) -> float:
     return float(np.average(beaten, weights=weights[positive] / weights.max()))
 
 
-def auc_variance(
-    scores: Floats, positive: Hits, weights: Floats | None = None, groups: Ints | None = None
-) -> float:
-    """DeLong's variance of the AUC. The rows of one group count as one draw."""
-    influence = auc_influence(scores, positive, weights)
-    return float(np.square(influence if groups is None else np.bincount(groups, influence)).sum())
-
-
 def auc_influence(scores: Floats, positive: Hits, weights: Floats | None = None) -> Floats:
-    """Each row's influence on the AUC. The squares add up to its variance.
+    """Each row's influence on the AUC. The squares add up to DeLong's variance.
 
     Between two models on the same rows, the differences give that of DeLong's paired test.
     """
