@@ -18,7 +18,6 @@ from weka_hnb.analyst.drift import LARGE_FROM, STABLE_BELOW, DriftWatch
 from weka_hnb.render.document import Grid, KeyFigure, Section, plain_grid
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
-from weka_hnb.scoring.profile import GAPS
 
 RANKING, PROBABILITIES = "Does it put the right rows first?", "Can its probabilities be trusted?"
 DECISIONS, SEGMENTS = "What would acting on it yield?", "Does it work in every segment?"
@@ -390,9 +389,9 @@ def against(overall: Assessment, other: Challenge) -> Section:
     )
 
 
-def stability(watch: DriftWatch) -> Section:
+def stability(watch: DriftWatch, rows: int) -> Section:
     score, columns = watch.score(), watch.columns()
-    columns.sort(key=lambda each: (not each.warning, -(each.index or 0)))
+    columns.sort(key=lambda each: (not each.warning, -(each.psi or 0)))
     shown = columns[: max(_MOST_COLUMNS, sum(bool(each.warning) for each in columns))]
     shifted = [repr(each.name) for each in shown if each.warning]
     if score and score.warning:
@@ -400,15 +399,15 @@ def stability(watch: DriftWatch) -> Section:
     remarks = ["No column has shifted by enough to matter, beyond what chance explains."]
     if shifted:
         remarks = [f"Shifted since training: {', '.join(shifted)}."]
-    if score and score.index is not None:
-        remarks.append(f"The stability index of the score is {score.index:.3f}.")
+    if score and score.psi is not None:
+        remarks.append(f"The stability index of the score is {score.psi:.3f}.")
     if watch.profile.lacks:
         remarks.append(f"The model has no training profile, so {watch.profile.lacks} go unchecked.")
-    rows = (
+    lines = (
         [
-            *(each.name, _text(each.index, ".3f")),
-            f"{each.new[GAPS] / each.new.sum():.1%}",
-            _text(share_of(each.training[GAPS], each.training.sum()), ".1%"),
+            *(each.name, _text(each.psi, ".3f")),
+            f"{each.missing / rows:.1%}",
+            _text(each.training_missing_share, ".1%"),
             *(_text(count or None, ",") for count in (each.unseen, each.out_of_range)),
             "yes" if each.warning else "",
         ]
@@ -425,5 +424,5 @@ def stability(watch: DriftWatch) -> Section:
     if len(shown) < len(columns):
         note += f" The other {len(columns) - len(shown):,} columns have lower ones."
     return Section(
-        STABILITY, [plain_grid("Columns, least stable first", headings, rows, note)], remarks
+        STABILITY, [plain_grid("Columns, least stable first", headings, lines, note)], remarks
     )

@@ -3,13 +3,13 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from weka_hnb.analyst.assessment import share_of
 from weka_hnb.core.arrays import GAP, Codes, Floats, Mask
 from weka_hnb.core.notices import note, warn
 from weka_hnb.scoring.model import TrainedModel
@@ -41,17 +41,16 @@ _MOST_SHOWN = 5
 _Fault = tuple[Mask, Callable[[int], str]]  # which columns have it, and its words for one of them
 
 
-@dataclass(frozen=True)
-class Stability:
-    """One column, or the score. Counts are of new rows."""
+class Stability(NamedTuple):
+    """One column, or the score, as ``evaluate --json`` has it. Counts are of new rows."""
 
     name: str
-    index: float | None  # None where the model does not record the training spread
+    psi: float | None  # None where the model does not record the training spread
+    missing: int
+    training_missing_share: float | None
+    unseen: int
+    out_of_range: int
     warning: str | None  # what has shifted, if by more than chance; it follows the name
-    training: Floats  # the counts, as the profile places them
-    new: Floats
-    unseen: int = 0
-    out_of_range: int = 0
 
 
 def stability_index(training: Floats, new: Floats) -> Floats:
@@ -99,13 +98,17 @@ class _Watch(ABC):
             for at in np.flatnonzero(is_faulty).tolist():
                 warnings.setdefault(at, wording(at))
         indices = stability_index(self.training, self.new).tolist()
-        is_comparable = self.training.any(axis=1) & (self.rows > 0)
-        counts = zip(
-            self.training, self.new, self.unseen.tolist(), self.out_of_range.tolist(), strict=True
-        )
         return [
-            Stability(name, indices[at] if is_comparable[at] else None, warnings.get(at), *own)
-            for at, (name, own) in enumerate(zip(self.names, counts, strict=True))
+            Stability(
+                name,
+                indices[at] if self.rows and self.training[at].any() else None,
+                int(self.new[at, GAPS]),
+                share_of(self.training[at, GAPS], self.training[at].sum()),
+                int(self.unseen[at]),
+                int(self.out_of_range[at]),
+                warnings.get(at),
+            )
+            for at, name in enumerate(self.names)
         ]
 
     @abstractmethod
@@ -312,7 +315,6 @@ class DriftWatch:
 
     def __init__(self, model: TrainedModel) -> None:
         self._schema, self.profile = model.schema, TrainingProfile.of(model)
-        self.scored_label = model.schema.class_labels[self.profile.scored_class]
         attributes = model.schema.attributes
         level = _FALSE_ALARMS / (len(attributes) + 1)
         has_labels = np.array([each.kind == "nominal" for each in attributes], np.bool_)

@@ -19,10 +19,9 @@ from weka_hnb.analyst.assessment import (
     assess,
     challenge,
     disparities,
-    share_of,
 )
 from weka_hnb.analyst.cutoffs import CutoffGoal, PointScale, choose_threshold
-from weka_hnb.analyst.drift import DriftWatch, Stability
+from weka_hnb.analyst.drift import DriftWatch
 from weka_hnb.analyst.scored import ScoringPass
 from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError
@@ -34,7 +33,6 @@ from weka_hnb.io.outputs import EVALUATION, check_output
 from weka_hnb.render.document import Document, printable
 from weka_hnb.render.result import Library, PathLike, Result, frame_of
 from weka_hnb.scoring.model import TrainedModel
-from weka_hnb.scoring.profile import GAPS
 from weka_hnb.table.cells import labels_of
 from weka_hnb.table.matching import find_column, find_name, match
 from weka_hnb.table.typer import typed_columns
@@ -168,7 +166,7 @@ def evaluate(
         printable(f"How well the model finds {model.schema.class_name} = {overall.positive!r}"),
         [*facts, *words.facts(overall, model, PurePath(file.source).name or file.source, weight)],
         [],
-        [*sections, words.stability(watch)],
+        [*sections, words.stability(watch, scoring.rows)],
         key_figures=list(words.key_figures(overall, model, watch)),
         illustrate=partial(_illustrations, overall, goal, by_segment),
         plots_first=True,
@@ -329,8 +327,8 @@ def _natural_order(label: str) -> tuple[float, str]:
 def _plain_drift(watch: DriftWatch) -> dict[str, Any]:
     score = watch.score()
     return {
-        "score": score and {"psi": score.index, "warning": score.warning},
-        "columns": list(map(_plain_stability, watch.columns())),
+        "score": score and {"psi": score.psi, "warning": score.warning},
+        "columns": [column._asdict() for column in watch.columns()],
     }
 
 
@@ -342,15 +340,3 @@ def _plain_assessment(assessment: Assessment) -> dict[str, Any]:
         figures[name] = rate and rate.value
         figures[f"{name}_interval"] = rate and rate.interval
     return figures
-
-
-def _plain_stability(column: Stability) -> dict[str, Any]:
-    return {
-        "name": column.name,
-        "psi": column.index,
-        "missing": int(column.new[GAPS]),
-        "training_missing_share": share_of(column.training[GAPS], column.training.sum()),
-        "unseen": column.unseen,
-        "out_of_range": column.out_of_range,
-        "warning": column.warning,
-    }
