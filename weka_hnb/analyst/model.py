@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import argument, checked, gathered_warnings
+from weka_hnb.core.notices import argument, checked, gathered_warnings, not_none
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.outputs import MODEL, check_output
 from weka_hnb.render.document import Document
@@ -238,14 +238,18 @@ class Model(Result):
         return Model(trained, warnings)._delivered(inputs, output, force)
 
     def to_sql(
-        self, sql: str, table: str, *, positive: Any = None, unknown: Unknown = None, **options: Any
+        self,
+        sql: str,
+        table: str,
+        *,
+        positive: Any = None,
+        unknown: Unknown = None,
+        reasons: Any = None,
     ) -> str:
         """One SELECT that scores ``table``. ``sql`` is sqlite, duckdb or postgresql."""
-        from weka_hnb.analyst.export.formats import to_sql
+        from weka_hnb.analyst.export.sql import query
 
-        return to_sql(
-            self._scoring(unknown, positive), sql, table, positive=_label(positive), **options
-        )
+        return query(self._scoring(unknown, positive), self._chosen(positive), sql, table, reasons)
 
     def export(
         self,
@@ -260,7 +264,9 @@ class Model(Result):
         from weka_hnb.analyst.export.formats import export
 
         trained = self._scoring(unknown, positive)
-        export(trained, Path(output), self._inputs, force, _label(positive), **options)
+        export(
+            trained, self._chosen(positive), Path(output), self._inputs, force, not_none(options)
+        )
 
     def __str__(self) -> str:
         from weka_hnb.analyst.summary import brief_document
@@ -284,9 +290,5 @@ class Model(Result):
         return self._chosen(self.positive if positive is None else positive)
 
     def _chosen(self, positive: Any) -> int:
-        return positive_class(self._trained, _label(positive))
-
-
-def _label(positive: Any) -> str | None:
-    """A frame's classes may be numbers or truths, and a model knows them as text."""
-    return None if positive is None else str(positive)
+        """A frame's classes may be numbers or truths, and a model knows them as text."""
+        return positive_class(self._trained, None if positive is None else str(positive))

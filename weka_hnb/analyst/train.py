@@ -15,7 +15,7 @@ from weka_hnb.analyst.leaks import leak_warnings
 from weka_hnb.analyst.model import Model, Unknown
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.notices import argument, checked, gathered_warnings, note, warn
+from weka_hnb.core.notices import argument, checked, gathered_warnings, not_none, note, warn
 from weka_hnb.evaluation.splitters import ByTime, Splitter, chosen_splitter
 from weka_hnb.io.formats import Names, ReadOptions, several
 from weka_hnb.io.outputs import MODEL, check_output
@@ -89,7 +89,7 @@ def train(
     """
     if output is not None:
         check_output(Path(output), MODEL, files_among(data, options.get("settings")), force)
-    options = {name: value for name, value in options.items() if value is not None}
+    options = not_none(options)
     markers = several(missing)
     if "settings" in options:
         options["settings"] = str(options["settings"])

@@ -5,7 +5,7 @@ Notes and warnings go to the log, which a command prints. A result also carries 
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
@@ -85,3 +85,8 @@ def in_command(handler: logging.Handler) -> Iterator[None]:
     finally:
         _in_command, _log.handlers, _log.propagate, level = before
         _log.setLevel(level)
+
+
+def not_none(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that were given."""
+    return {name: value for name, value in arguments.items() if value is not None}

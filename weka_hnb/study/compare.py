@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from weka_hnb.core.cluster import connect
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.notices import argument, checked
+from weka_hnb.core.notices import argument, checked, not_none
 from weka_hnb.core.threads import cores
 from weka_hnb.evaluation.metrics import metric_of
 from weka_hnb.io.formats import Names, ReadOptions
@@ -140,7 +140,7 @@ def compare(
         raise InputError("save_predictions needs a folder; name one with out")
     preset = PAPERS[paper] if paper else None
     base = preset.protocol if preset else Protocol()
-    columns = _given(split_by=split_by, time=time, group=group)
+    columns = not_none({"split_by": split_by, "time": time, "group": group})
     listed = None
     if not isinstance(folds, Integral):  # an iterator would serve the first data set alone
         folds, listed = None, list(folds) if isinstance(folds, Iterator) else folds
@@ -164,7 +164,15 @@ def compare(
         split=split,
         split_column=split_column,
         filter_in_fold=filter_in_fold,
-        **_given(runs=runs, folds=folds and int(folds), seed=seed, filters=filters, bins=bins),
+        **not_none(
+            {
+                "runs": runs,
+                "folds": folds and int(folds),
+                "seed": seed,
+                "filters": filters,
+                "bins": bins,
+            }
+        ),
     )
     conditions = Conditions(
         protocol,
@@ -239,13 +247,9 @@ def compare(
         return record_study(files, plan, pool, report)
 
 
-def _given(**arguments: Any) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if value is not None}
-
-
 def _split(columns: dict[str, str], listed: Any, test_data: Any) -> tuple[str, str | None]:
     """The protocol's name for the one way to split that was asked for, and its column."""
-    ways = columns | _given(test_data=test_data, folds=listed)
+    ways = columns | not_none({"test_data": test_data, "folds": listed})
     if listed is not None:
         ways.pop("group", None)  # the user's splitter is handed the groups
     if len(ways) > 1:

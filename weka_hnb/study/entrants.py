@@ -10,6 +10,7 @@ import numpy as np
 
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.imports import import_class, name_of
+from weka_hnb.core.notices import not_none
 from weka_hnb.core.options import join_options, split_options
 from weka_hnb.learners.learner import SELECTION, Learner
 from weka_hnb.papers.protocol import Filters, Protocol
@@ -129,9 +130,7 @@ class Entrant:
 
     def _written(self, selecting: tuple[str, ...] = SELECTION) -> str:
         said = vars(self) | {"select": self.select and name_of(self.select)}
-        study = {
-            key: said[key] for key in ("filters", "input", *selecting) if said[key] is not None
-        }
+        study = not_none({key: said[key] for key in ("filters", "input", *selecting)})
         return f"{join_options(self.head, self.options | study)} {self.flags}".strip()
 
     def _variable(self) -> dict[str, Any]:

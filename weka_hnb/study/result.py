@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from weka_hnb.core.notices import not_none
 from weka_hnb.papers.protocol import Protocol
 
 Pairing = tuple[str, str]  # the names of a data set and a learner
@@ -71,7 +72,7 @@ class Choices:
 
     def but(self, **given: Any) -> "Choices":
         """None leaves a choice as it is."""
-        return replace(self, **{name: value for name, value in given.items() if value is not None})
+        return replace(self, **not_none(given))
 
 
 @dataclass(frozen=True)
