@@ -6,7 +6,7 @@ from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
-from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, one_of, suggest
 from weka_hnb.core.imports import fault_in, import_class
 from weka_hnb.core.options import split_options
 from weka_hnb.learners.a2de import A2DELearner
@@ -57,10 +57,8 @@ def make_learner(name: str, options: Mapping[str, Any], folder: Path | None = No
 
 def learner_class(name: str, folder: Path | None = None) -> type[Learner]:
     """One of ours, or a user's ``module.Class``."""
-    if name in LEARNERS:
-        return LEARNERS[name]
     if "." not in name:
-        raise InputError(f"unknown learner {name!r}; {suggest(name, LEARNERS)}")
+        return LEARNERS[one_of(LEARNERS, name, "learner")]
     kind = import_class(name, folder)
     if not (isinstance(kind, type) and issubclass(kind, Learner)):
         raise InputError(

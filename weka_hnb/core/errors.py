@@ -1,7 +1,8 @@
 """The error that users can put right themselves."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -16,3 +17,9 @@ def suggest(given: str, known: Iterable[str], most: int = 20) -> str:
     if nearest:
         return f"did you mean {by_folded[nearest[0]]!r}?"
     return "choose from " + ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+
+
+def one_of(known: Collection[str], given: Any, what: str) -> str:
+    if not isinstance(given, str) or given not in known:
+        raise InputError(f"unknown {what} {given!r}; {suggest(str(given), known)}")
+    return given

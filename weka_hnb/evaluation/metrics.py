@@ -12,7 +12,8 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.compiled import Kernel
-from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, one_of
+from weka_hnb.core.imports import fault_in
 
 CALIBRATION_BINS = 10
 _LEAST_PROBABILITY = 1e-15
@@ -149,9 +150,7 @@ def metric_of(given: Any, n_classes: int = 2) -> Metric:
     right and on wrong answers about ``n_classes`` classes.
     """
     if not callable(given):
-        if not isinstance(given, str) or given not in METRICS:
-            raise InputError(f"unknown metric {given!r}; {suggest(str(given), METRICS)}")
-        return METRICS[given]
+        return METRICS[one_of(METRICS, given, "metric")]
     name = getattr(getattr(given, "func", given), "__name__", type(given).__name__).strip("<>")
     name = f"own_{name}" if name in METRICS else name
     value = methodcaller("each_fold", given)
@@ -162,7 +161,7 @@ def metric_of(given: Any, n_classes: int = 2) -> Metric:
             right, wrong = (value(Predicted(sure[classes - by], classes)) for by in (0, 1))
         except Exception as error:
             raise InputError(
-                f"metric {name}: {type(error).__name__}: {' '.join(str(error).split())}; it must "
+                f"metric {name}: {fault_in(error)}; it must "
                 "return a number for the class codes, shape (rows,), and the probabilities, shape "
                 "(rows, classes)"
             ) from error

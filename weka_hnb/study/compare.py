@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from weka_hnb.core.cluster import connect
-from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, one_of
 from weka_hnb.core.notices import argument, checked, not_none
 from weka_hnb.core.threads import cores
 from weka_hnb.evaluation.metrics import metric_of
@@ -131,14 +131,12 @@ def compare(
     >>> study.win_tie_loss["hnb"]["nb"].wins
     1
     """
-    if paper is not None and paper not in PAPERS:
-        raise InputError(f"unknown paper {paper!r}; {suggest(paper, PAPERS)}")
     jobs = checked("jobs", jobs, int | None, least=1)
     if time_limit is not None and not 0 < time_limit <= threading.TIMEOUT_MAX:
         raise InputError(f"{argument('time_limit')} must be a number of seconds above 0")
     if save_predictions and out is None:
         raise InputError("save_predictions needs a folder; name one with out")
-    preset = PAPERS[paper] if paper else None
+    preset = None if paper is None else PAPERS[one_of(PAPERS, paper, "paper")]
     base = preset.protocol if preset else Protocol()
     columns = not_none({"split_by": split_by, "time": time, "group": group})
     listed = None

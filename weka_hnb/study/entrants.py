@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, one_of
 from weka_hnb.core.imports import import_class, name_of
 from weka_hnb.core.notices import not_none
 from weka_hnb.core.options import join_options, split_options
@@ -190,13 +190,9 @@ def _parsed(given: Any, classpath: Classes) -> Entrant:
 
 def _class_named(name: str, classpath: Classes) -> Any:
     """None for a class of Java. It starts no JVM."""
-    if name in LEARNERS:
-        return LEARNERS[name]
-    if name in SHORT_NAMES or name.startswith("weka."):
-        return None
     if "." not in name:
-        raise InputError(f"unknown learner {name!r}; {suggest(name, [*LEARNERS, *SHORT_NAMES])}")
-    if lookup.is_added(name, classpath):
+        return LEARNERS.get(one_of([*LEARNERS, *SHORT_NAMES], name, "learner"))
+    if name.startswith("weka.") or lookup.is_added(name, classpath):
         return None
     try:
         return import_class(name)

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from weka_hnb.core.errors import one_of
 from weka_hnb.evaluation.significance import Finding, WinTieLoss
 from weka_hnb.render.document import Document
 from weka_hnb.render.latex import to_latex
@@ -17,7 +18,7 @@ from weka_hnb.study.frame import in_order
 from weka_hnb.study.report.folder import PAGE, REPORT, RESULTS, SELECTED, StudyFolder
 from weka_hnb.study.report.outline import outline, warnings_of
 from weka_hnb.study.report.results_files import csv_text, results_arff, results_table
-from weka_hnb.study.report.scores import Scores, one_of
+from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.report.selected import selected_table
 from weka_hnb.study.result import Design
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from weka_hnb.core.arrays import Floats
-from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, one_of
 from weka_hnb.core.notices import argument
 from weka_hnb.evaluation import significance
 from weka_hnb.evaluation.metrics import METRICS, Metric
@@ -27,12 +27,6 @@ _LONGEST_LABEL = 32
 _KEPT_END = 13
 _PACKAGE = re.compile(r"^(\w+\.)+(?=[A-Z])")
 _TEST_TITLES = {"corrected": "corrected resampled t-test", "plain": "plain paired t-test"}
-
-
-def one_of(known: Collection[str], given: str, what: str) -> str:
-    if given not in known:
-        raise InputError(f"unknown {what} {given!r}; {suggest(str(given), known)}")
-    return given
 
 
 def _short_labels(names: Collection[str]) -> dict[str, str]:
