@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.files import cache_folder, replacing
+from weka_hnb.core.files import cache_folder, write_bytes
 from weka_hnb.core.notices import note
 
 _TRIES = 3
@@ -31,8 +31,7 @@ def keep(name: str, content: bytes) -> Path:
             f"{path.parent}: cannot be made ({error.strerror}); "
             "name another folder for the cache in WEKA_HNB_CACHE"
         ) from None
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write_bytes(path, content)
     return path
 
 

@@ -4,6 +4,8 @@ import importlib
 import importlib.util
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,19 @@ def is_importable(path: str) -> bool:
     return is_here or bool(found and found.origin)
 
 
+@contextmanager
+def importing_from(*folders: str, first: bool = False) -> Iterator[None]:
+    """What the imported code itself adds to the path stays there."""
+    before = sys.path
+    sys.path = [*folders, *before] if first else [*before, *folders]
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        before[:] = [entry for entry in sys.path if entry not in folders or entry in before]
+        sys.path = before
+
+
 def import_class(path: str, folder: Path | None = None, what: str = "learner") -> Any:
     """What ``module.Class`` names. The module is installed, or in ``folder`` or the current one."""
     module, _, name = path.rpartition(".")
@@ -29,11 +44,9 @@ def import_class(path: str, folder: Path | None = None, what: str = "learner") -
         raise InputError(f"{what} {path!r}: there is no folder {folder}; correct its name")
     # A console script, unlike ``python -m``, does not import from the current folder.
     place = str((folder or Path.cwd()).resolve())
-    before = sys.path
-    sys.path = [*before, place] if folder is None else [place, *before]
-    importlib.invalidate_caches()
     try:
-        found = importlib.import_module(module)
+        with importing_from(place, first=folder is not None):
+            found = importlib.import_module(module)
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
             raise InputError(
@@ -41,9 +54,6 @@ def import_class(path: str, folder: Path | None = None, what: str = "learner") -
                 "check its name and folder"
             ) from error
         raise InputError(f"{what} {path!r} cannot be imported: {fault_in(error)}") from error
-    finally:
-        before[:] = [entry for entry in sys.path if entry != place or entry in before]
-        sys.path = before
     if not hasattr(found, name):
         classes = [key for key, value in vars(found).items() if isinstance(value, type)]
         hint = suggest(name, classes) if classes else "it defines none"

@@ -14,7 +14,7 @@ from string import Template
 
 from weka_hnb._version import __version__
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.files import replacing, write_text
+from weka_hnb.core.files import replacing, write_bytes, write_text
 from weka_hnb.io.outputs import WEKA_PACKAGE, check_output
 from weka_hnb.weka.jars import JarMissing, add_ons, weka_jars
 from weka_hnb.weka.jvm import java_command, java_options
@@ -118,8 +118,7 @@ def install(home: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     record.parent.mkdir(exist_ok=True)
     for name, content in files.items():
-        with replacing(folder / name) as scratch:
-            scratch.write_bytes(content)
+        write_bytes(folder / name, content)
     # Not resolved: a virtual environment's python is a link to one that lacks its packages.
     escaped = json.dumps(sys.executable)[1:-1]  # Java's properties have the escapes of JSON
     write_text(record, f"python={escaped}\n")

@@ -9,6 +9,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any, NoReturn
 
+from weka_hnb.core.files import take_pipes
 from weka_hnb.plugin import wire
 from weka_hnb.plugin.fitting import answer
 
@@ -18,7 +19,14 @@ _PIPE_BYTES = 1 << 20
 def main() -> NoReturn:
     # Ctrl-C in Weka's terminal comes here too. Whether to stop is for Weka to decide.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    incoming, outgoing = _take_pipes()
+    incoming, outgoing = take_pipes()
+    if sys.platform == "linux":
+        import fcntl
+
+        # Large tables cross a wider pipe in fewer turns. The system may refuse, to no harm.
+        with suppress(OSError):
+            for pipe in (incoming, outgoing):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     requests: SimpleQueue[dict[str, Any]] = SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     try:
@@ -28,21 +36,6 @@ def main() -> NoReturn:
             outgoing.flush()
     except BaseException:
         _crash()
-
-
-def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """Move the pipes to where no ``print``, no C library and no child process can reach them."""
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    if sys.platform == "linux":
-        import fcntl
-
-        # Large tables cross a wider pipe in fewer turns. The system may refuse, to no harm.
-        with suppress(OSError):
-            for pipe in (incoming, outgoing):
-                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    return incoming, outgoing
 
 
 def _listen(incoming: IO[bytes], requests: SimpleQueue[dict[str, Any]]) -> NoReturn:

@@ -15,7 +15,7 @@ from weka_hnb._version import __version__
 from weka_hnb.analyst.export.inputs import ANY_PADDING, ODD_CHARACTERS, input_names, label_codes
 from weka_hnb.core.arrays import GAP, TIE, Floats
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.files import replacing
+from weka_hnb.core.files import write_bytes
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.mixtures import Mixtures
 from weka_hnb.scoring.model import TrainedModel
@@ -71,8 +71,7 @@ def write(model: TrainedModel, positive: int, output: Path) -> None:
         "positive": schema.class_labels[positive],
     }
     helper.set_model_props(made, classes)
-    with replacing(output) as scratch:
-        scratch.write_bytes(made.SerializeToString())
+    write_bytes(output, made.SerializeToString())
 
 
 def _pattern(text: str) -> str:

@@ -5,14 +5,13 @@ import io
 import pickle
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.imports import importing_from
 from weka_hnb.study.adapters.sources import own_modules, source_hash
 
 # cloudpickle gives a class from a script or a notebook a new random tag in each process.
@@ -37,7 +36,7 @@ class Shipped:
         except Exception as error:
             raise InputError(f"{about} cannot be sent to another process: {error}") from error
         content = hashlib.sha256(_CLASS_TAG.sub(b"", pickled)).hexdigest()
-        with _own_folder():
+        with importing_from(str(Path.cwd())):
             own, source = own_modules(modules), source_hash(modules)
         is_users = bool(own) or "__main__" in modules
         return cls(pickled, modules, content, source, _origin(type(item), own), is_users)
@@ -58,7 +57,7 @@ class Shipped:
         """The same for a worker that cannot see the user's folder."""
         import cloudpickle
 
-        with _own_folder():
+        with importing_from(str(Path.cwd())):
             own = [sys.modules[name] for name in own_modules(self.modules) if name in sys.modules]
             for module in own:
                 cloudpickle.register_pickle_by_value(module)
@@ -94,14 +93,3 @@ def _origin(kind: type, own: dict[str, Path]) -> str | None:
     package = kind.__module__.partition(".")[0]
     version = getattr(sys.modules.get(package), "__version__", "")
     return None if package in ("__main__", "weka_hnb") else f"{package} {version}".strip()
-
-
-@contextmanager
-def _own_folder() -> Iterator[None]:
-    """Make the current folder importable, as ``python -m`` does and a console script does not."""
-    folder = str(Path.cwd())
-    sys.path.append(folder)
-    try:
-        yield
-    finally:
-        del sys.path[len(sys.path) - 1 - sys.path[::-1].index(folder)]

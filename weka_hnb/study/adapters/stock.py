@@ -1,10 +1,9 @@
 """Weka's classifiers in a study: its own, those of its packages, and the user's."""
 
-import importlib
-import sys
 from collections.abc import Iterator
 from itertools import pairwise
 
+from weka_hnb.core.imports import importing_from
 from weka_hnb.study.adapters.method import Method, Trial
 from weka_hnb.study.adapters.sources import source_hash
 from weka_hnb.table.table import Table
@@ -53,13 +52,8 @@ def _python_source(options: tuple[str, ...]) -> str:
     """The hash of what PyLearner would import."""
     pairs = list(pairwise(_flat(options)))
     modules = [value.partition(":")[0].rpartition(".")[0] for flag, value in pairs if flag == "-L"]
-    before = sys.path[:]
-    sys.path[:0] = [value for flag, value in pairs if flag == "-folder"]
-    importlib.invalidate_caches()
-    try:
+    with importing_from(*(value for flag, value in pairs if flag == "-folder"), first=True):
         return source_hash(filter(None, modules))
-    finally:
-        sys.path[:] = before
 
 
 def _flat(options: tuple[str, ...]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, BinaryIO, NoReturn
 
+from weka_hnb.core.files import take_pipes
 from weka_hnb.study.execution import child_tree
 from weka_hnb.study.execution.task import CellFailure
 
@@ -17,10 +18,7 @@ BEGAN, ENDED = "began", "ended"
 
 
 def serve() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # A learner that prints or reads must not touch the pipes.
-    os.dup2(2, 1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    requests, replies = take_pipes()
     sys.stdout = sys.stderr
     child_tree.hold_descendants()
     if sys.platform != "win32":
