@@ -72,9 +72,9 @@ def test_the_index_is_the_symmetric_divergence_over_the_training_tenths(model):
     cuts = np.quantile(old, np.arange(1, 10) / 10, method="inverted_cdf")
     before, after = (np.bincount(np.searchsorted(cuts, values)) for values in (old, now))
     size = watched(model, new.take(slice(400)), new.take(slice(400, None))).columns()[0]
-    assert size.index == pytest.approx(entropy(before, after) + entropy(after, before))
+    assert size.psi == pytest.approx(entropy(before, after) + entropy(after, before))
     assert size.out_of_range == ((now < old.min()) | (now > old.max())).sum()
-    assert f"stability index {size.index:.2f} on 900 rows" in size.warning
+    assert f"stability index {size.psi:.2f} on 900 rows" in size.warning
 
 
 @pytest.mark.parametrize("new", [[30, 20, 10], [12, 30, 28], [0, 9, 21], [50, 21, 9]])

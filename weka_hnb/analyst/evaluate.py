@@ -308,7 +308,7 @@ def _against_column(
     rises = np.cov(ranks, hits, aweights=ours.weights, ddof=0)[0, 1] >= 0
     chances = ((ranks if rises else ranks.max() - ranks) + 1) / (len(values) + 1)
     log_scores = np.log(np.column_stack([1 - chances, chances]))
-    other = Outcomes(log_scores, ours.classes, ("", ""), 1, ours.weights)
+    other = Outcomes(log_scores, ours.is_positive.astype(int), ("", ""), 1, ours.weights)
     found = challenge(ours, other, threshold, counted[scored] + 1)
     if found.threshold is not None:
         flagged = scores[chances >= found.threshold].tolist()
