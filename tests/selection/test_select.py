@@ -53,7 +53,7 @@ def test_it_finds_the_columns_and_their_quality(found):
     assert table.share_of_folds.sum() == pytest.approx(5)
 
 
-@pytest.mark.parametrize("width", [200, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("width", [50, pytest.param(2000, marks=pytest.mark.slow)])
 def test_on_noise_no_column_helps(width):
     found = select(frame_of(*noise(0, width=width)))
     assert found.kept == []

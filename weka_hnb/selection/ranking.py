@@ -42,12 +42,10 @@ class Ranking:
     def above(self, threshold: float) -> Ints:
         """Up to the first column whose merit is not above it."""
         count = 1
-        while True:
-            places = self.first(count)
-            is_above = np.logical_and.accumulate(self.merits[places] > threshold)
-            if is_above.sum() < count:
-                return places[is_above]
+        while count < len(self.merits) and self.merits[self.first(count)].min() > threshold:
             count *= 2
+        places = self.first(count)
+        return places[np.logical_and.accumulate(self.merits[places] > threshold)]
 
 
 def best_first(merits: Floats) -> Ints:

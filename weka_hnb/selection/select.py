@@ -21,6 +21,7 @@ from weka_hnb.render.result import PathLike, files_among
 from weka_hnb.selection.bins import coded
 from weka_hnb.selection.choice import Choice
 from weka_hnb.selection.matrix import Matrix
+from weka_hnb.selection.methods import Method
 from weka_hnb.selection.result import Evidence, Ranks, Selection, check_table_or_page
 from weka_hnb.selection.validation import FOLDS, SIZES, CrossValidation, scores_along, sizes_up_to
 from weka_hnb.weka.jars import JarMissing
@@ -77,6 +78,8 @@ def select(
     top = checked("top", top, int | None, 1)
     judge = learner if isinstance(learner, Learner) else parse_learner(str(learner))
     choice = Choice.of(methods[0], top, threshold) if len(methods) == 1 else None
+    if choice is None and threshold is not None:
+        raise InputError(f"{argument('threshold')} is for one method; give one, or leave it out")
     reading = ReadOptions(
         encoding=encoding,
         no_header=no_header,
@@ -110,7 +113,7 @@ def _rankings(matrix: Matrix, methods: Sequence[Any]) -> dict[str, Any]:
     found = {}
     for given in methods:
         try:
-            method = Choice.of(given).method
+            method = Method.of(given)
             found[method.name] = method.ranking(matrix)
         except (JarMissing, WekaError) as error:
             warn(f"{given} is left out: {error}")

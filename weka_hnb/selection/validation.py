@@ -53,10 +53,6 @@ class Area:
     def error(self) -> float:
         return float(np.linalg.norm(self.influence))
 
-    @property
-    def is_above_chance(self) -> bool:
-        return self.value - 0.5 > _ABOVE_CHANCE * self.error
-
     def is_as_good_as(self, best: "Area") -> bool:
         """Within the standard error of their difference, or within half of the best's own."""
         error = max(Area(0, best.influence - self.influence).error, best.error / 2)
@@ -103,7 +99,7 @@ def scores_along(
 def fewest_as_good(matrix: Matrix, method: Method, curve: Curve) -> int:
     """The fewest columns that are as good as the best number, or 1 if none is above chance."""
     sizes, folds = sizes_up_to(matrix.width), CrossValidation(matrix)
-    if not folds.is_possible or len(sizes) == 1:
+    if not folds.is_possible:
         return sizes[-1]
     scores = [
         scores_along(curve, train, test, method.ranking(train).first(sizes[-1]), sizes)
@@ -111,7 +107,7 @@ def fewest_as_good(matrix: Matrix, method: Method, curve: Curve) -> int:
     ]
     areas = folds.areas(scores)
     best = max(areas, key=lambda area: area.value)
-    if not best.is_above_chance:
+    if best.value - 0.5 <= _ABOVE_CHANCE * best.error:
         return 1
     return next(size for size, area in zip(sizes, areas, strict=True) if area.is_as_good_as(best))
 
