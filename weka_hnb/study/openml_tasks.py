@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from weka_hnb.core.errors import InputError
 from weka_hnb.evaluation.splitters import Split
 
@@ -58,14 +56,10 @@ def _task(openml: Any, number: int) -> OpenMLTask:
         frame = dataset.get_data(dataset_format="dataframe")[0]
         repeats, folds, _ = task.get_split_dimensions()
         runs = tuple(
-            tuple(_split(task, run, fold) for fold in range(folds)) for run in range(repeats)
+            tuple(Split(*task.get_train_test_split_indices(fold, run)) for fold in range(folds))
+            for run in range(repeats)
         )
     return OpenMLTask(f"{dataset.name}-{number}", frame, task.target_name, runs)
-
-
-def _split(task: Any, run: int, fold: int) -> Split:
-    train, test = task.get_train_test_split_indices(fold, run)
-    return Split(train.astype(np.int64), test.astype(np.int64))
 
 
 @contextmanager

@@ -67,16 +67,11 @@ Classes = ClassPath | Place | Iterable[Place] | None
 
 
 def _add_entry(path: Path, found: dict[Path, Library]) -> None:
-    if not (path.is_dir() or path.is_file()):
-        raise InputError(f"{path}: no such jar or folder; check {argument('classpath')}")
     if path.resolve() in found:
         return
-    classes = classes_in(path)
-    if classes is None:
-        raise InputError(
-            f"{path}: not a whole jar; give {argument('classpath')} a jar, "
-            "or the top folder of the classes"
-        )
+    if (classes := classes_in(path)) is None:
+        fault = "not a whole jar" if path.exists() else "no such jar or folder"
+        raise InputError(f"{path}: {fault}; check {argument('classpath')}")
     more = _jars_in(path) if path.is_dir() else _named_by_manifest(path)
     if path.is_dir() and not classes and not more:
         raise InputError(f"{path}: holds no jars and no .class files; compile them with javac")
@@ -88,11 +83,9 @@ def _add_entry(path: Path, found: dict[Path, Library]) -> None:
 
 
 def _named_by_manifest(jar: Path) -> list[Path]:
-    with zipfile.ZipFile(jar) as archive:
-        try:
-            manifest = archive.read("META-INF/MANIFEST.MF").decode(errors="replace")
-        except (KeyError, zipfile.BadZipFile):
-            return []
+    manifest = ""
+    with suppress(KeyError, zipfile.BadZipFile), zipfile.ZipFile(jar) as archive:
+        manifest = archive.read("META-INF/MANIFEST.MF").decode(errors="replace")
     line = re.search(r"^Class-Path:(.*)", re.sub(r"\r?\n ", "", manifest), re.MULTILINE)
     named = (jar.parent / unquote(name) for name in (line[1].split() if line else ()))
     return [path for path in named if classes_in(path)]  # Java too passes over the others
@@ -121,23 +114,19 @@ def _serialized(text: str) -> bytes:
 
 def _package(folder: Path) -> Library:
     own, libraries = _jars_in(folder), _jars_in(folder / "lib")
-    classes = {jar: classes_in(jar) for jar in own}
-    damaged = [jar for jar in own if classes[jar] is None]
-    damaged += [jar for jar in libraries if not zipfile.is_zipfile(jar)]
+    damaged = [jar for jar in (*own, *libraries) if not zipfile.is_zipfile(jar)]
     fault = f"{damaged[0]} is not a whole jar" if damaged else None
     try:
         text = re.sub(r"\\\r?\n", "", (folder / "Description.props").read_text("latin-1"))
     except OSError:
         text, fault = "", f"{folder} has no Description.props"
-    if not own and not libraries:
-        fault = fault or f"{folder} holds no jar"
     described = dict(re.findall(r"^[ \t]*(\w+)[ \t]*[=:](.*)", text, re.MULTILINE))
     # As in "weka (>=3.7.1), multiInstanceFilters (>=1.0.0|<2.0.0)".
     depends = re.findall(r"[\w.-]+", re.sub(r"\(.*?\)", "", described.get("Depends", "")))
     return Library(
         f"the package {folder.name} {described.get('Version', '').strip()}".strip(),
         (*own, *libraries),
-        frozenset().union(*filter(None, classes.values())),
+        frozenset().union(*filter(None, map(classes_in, own))),
         fault,
         tuple(name for name in depends if name.lower() != "weka"),
     )
@@ -161,8 +150,7 @@ def with_dependencies(wanted: Iterable[Library], installed: dict[str, Library]) 
 
 
 def _jars_in(folder: Path) -> list[Path]:
-    found = (path for path in folder.glob("*") if not path.name.startswith("."))
-    return sorted(path for path in found if path.suffix.lower() == ".jar" and path.is_file())
+    return sorted(folder.glob("[!.]*.[jJ][aA][rR]"))
 
 
 def classes_in(path: Path) -> frozenset[str] | None:

@@ -66,7 +66,7 @@ def _nearest(name: str, added: set[str]) -> list[str]:
 def _known_packages() -> dict[str, str]:
     """python-weka-wrapper3's list of the classes in Weka's official packages."""
     listed = jars.weka_jars()[0].with_name("pkg_suggestions.csv")
-    lines = listed.read_text(encoding="utf-8").split() if listed.is_file() else []
+    lines = listed.read_text(encoding="utf-8").split()
     return {name: package for package, _, name in (line.partition(",") for line in lines)}
 
 
@@ -198,20 +198,18 @@ class _Search:
         if all(self._holders.values()):
             origin += f", on Weka {edition.version}"
         try:
-            with translated():
-                scheme = Scheme(self._name, split_options(self._flags), edition, origin)
-                scheme.make()
+            scheme = Scheme(self._name, split_options(self._flags), edition, origin)
+            scheme.make()
         except WekaError as thrown:
             raise self._refusal(thrown) from None
         return scheme
 
     def _refusal(self, thrown: WekaError) -> InputError:
-        if thrown.missing_class and thrown.kind == "ClassNotFoundException":
-            return self._unknown(thrown.missing_class)
-        if unfit := _NOT_PERMITTED.search(str(thrown)):
-            if unfit[1] not in self._holders:
-                return self._unknown(unfit[1])
-            return InputError(f"{self._name} cannot use {unfit[1]}: it is of another kind")
+        unfit = _NOT_PERMITTED.search(str(thrown))
+        if (name := unfit[1] if unfit else thrown.missing_class) in self._holders:
+            return InputError(f"{self._name} cannot use {name}: it is of another kind")
+        if name:
+            return self._unknown(name)
         flags = f"refuses {self._flags!r}" if self._flags else "cannot be made"
         return InputError(f"{self._name} {flags}: {thrown.kind}: {thrown}")
 

@@ -1,13 +1,11 @@
 """Typed frames for ``input=frame``, and what the boosting libraries need to be at their best."""
 
-import importlib.util
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from weka_hnb.core.errors import InputError
 from weka_hnb.table.table import Column, Table
 
 # What a library refuses in the name of a column.
@@ -18,11 +16,6 @@ _QUIET: dict[str, dict[str, Any]] = {
     "catboost": {"verbose": False, "allow_writing_files": False, "thread_count": 1},
 }
 _CHATTER = {"verbose", "verbosity", "silent", "logging_level"}
-
-
-def require_pandas(learner: str) -> None:
-    if importlib.util.find_spec("pandas") is None:
-        raise InputError(f"learner {learner!r}: input=frame needs pandas; pip install pandas")
 
 
 def frames(receivers: Sequence[Any], *tables: Table) -> list[Any]:

@@ -1,6 +1,6 @@
 """Any scikit-learn classifier in a study, the user's own included."""
 
-import importlib
+import importlib.util
 import inspect
 import json
 import random
@@ -55,8 +55,8 @@ class Scikit(Method):
         input = input or ("onehot" if _is_geometric(estimator) else "codes")
         if input not in get_args(Input):
             raise InputError(f"learner {name!r}: input must be codes, onehot or frame")
-        if input == "frame":
-            libraries.require_pandas(name)
+        if input == "frame" and importlib.util.find_spec("pandas") is None:
+            raise InputError(f"learner {name!r}: input=frame needs pandas; pip install pandas")
         for part in _ours(estimator):
             if bins and getattr(part, "bins", 0) is None and part.binning != "mdl":
                 part.set_params(bins=bins)

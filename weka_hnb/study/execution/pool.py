@@ -64,7 +64,7 @@ class LocalPool:
             return child.run(task, table)
         finally:
             with self._lock:
-                if child.is_usable:
+                if not (child.overran or child.is_killed):
                     self._idle.append(child)
 
     def close(self) -> None:
@@ -78,7 +78,7 @@ class LocalPool:
 
 class _Child:
     def __init__(self) -> None:
-        self._overran = False
+        self.overran = False
         self._process = subprocess.Popen(
             [sys.executable, "-c", _PROGRAM, *map(str, sys.path), str(Path.cwd())],
             stdin=subprocess.PIPE,
@@ -87,16 +87,11 @@ class _Child:
             env={"WEKA_HNB_PYTHON": sys.executable, **os.environ, **ONE_THREAD},
             **child_tree.OWN_GROUP,
         )
-        self._killing, self._is_killed = threading.Lock(), False
-
-    @property
-    def is_usable(self) -> bool:
-        return not (self._overran or self._is_killed)
+        self._killing, self.is_killed = threading.Lock(), False
 
     def run(self, task: Task, table: Table) -> Any:
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests is not None
-        assert replies is not None
+        requests: Any = self._process.stdin
+        replies: Any = self._process.stdout
         clock = None
         try:
             pickle.dump((task, table), requests, pickle.HIGHEST_PROTOCOL)
@@ -121,8 +116,8 @@ class _Child:
 
     def kill(self) -> None:
         with self._killing:
-            if not self._is_killed:  # once, since the process's number may then pass to another
-                self._is_killed = True
+            if not self.is_killed:  # once, since the process's number may then pass to another
+                self.is_killed = True
                 child_tree.kill(self._process.pid)
                 self._process.kill()
                 self._process.wait()
@@ -132,11 +127,11 @@ class _Child:
             self._process.__exit__(None, None, None)
 
     def _overrun(self) -> None:
-        self._overran = True
+        self.overran = True
         self.kill()
 
     def _cause_of_death(self, task: Task) -> str:
-        if self._overran:
+        if self.overran:
             return f"a fold passed the time limit of {task.time_limit:g} s"
         status = self._process.returncode
         return f"its process died with status {status}: it crashed, or ran out of memory"
