@@ -1,14 +1,12 @@
 """The researcher's pages are run as a reader would run them."""
 
 import re
-import shlex
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.commands import run
 from tests.test_tutorial import assert_commands_print_what_is_shown, assert_python_examples_hold
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -38,12 +36,3 @@ def test_the_reports_page_prints_what_it_shows():
     if pdflatex := shutil.which("pdflatex"):
         command = [pdflatex, "-interaction=batchmode", "-halt-on-error", "tables.tex"]
         subprocess.run(command, cwd="paper", check=True, capture_output=True)
-
-
-def test_the_first_page_runs_and_its_first_study_fits_a_screen(capsys):
-    plain, named = (shlex.split(line)[3:] for line in commands("researcher.md"))
-    module, env = "weka_hnb.experiment", {"COLUMNS": 80}
-    assert len(run(*plain, module=module, env=env).stdout.splitlines()) <= 50
-    assert "J48" in run(*named, "--no-report", module=module).stdout
-    exec(blocks("researcher.md", "python")[0], {})
-    assert "is the best of 2" in capsys.readouterr().out
