@@ -120,7 +120,7 @@ class Entrant:
         return LearnerSummary(
             name=self.label,
             base=self._written(()) if selects else self.label,
-            select=name_of(self.select) if selects else None,
+            select=name_of(self.select or "auto") if selects else None,
             step=self.step,
             typed=self.text if self.name else None,
             filters=None if filters == protocol.describe_filters() else filters,
@@ -162,9 +162,8 @@ def _parsed(given: Any, classpath: Classes) -> Entrant:
     if isinstance(given, type):
         raise InputError(f"learner {given.__name__} is a class; pass {given.__name__}()")
     if not isinstance(given, str):
-        text = " ".join((str if isinstance(given, Learner) else repr)(given).split()).removesuffix(
-            "()"
-        )
+        written = str(given) if isinstance(given, Learner) else repr(given)
+        text = " ".join(written.split()).removesuffix("()")
         learner = _native(given)
         if isinstance(learner, Learner) and learner.selects:  # the study does that, on raw columns
             selecting = {key: getattr(learner, key) for key in SELECTION}
