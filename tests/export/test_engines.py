@@ -199,7 +199,7 @@ def test_a_decimal_or_a_lookalike_is_its_label_and_score_is_ours(engine):
 def test_one_table_from_training_through_sign_off_to_every_engine(tmp_path):
     model = trained("scorecard:lines=25", TWO, "worst")
     found = model.evaluate(
-        credit_files(1500, 5), by="home", capacity="20%", against=trained("nb", TWO)
+        credit_files(1500, 5), by="home", capacity="20%", against=trained("nb:bins=10", TWO)
     )
     assert found.against["auc_difference_interval"][0] > 0
     new = awkward_files(model)
