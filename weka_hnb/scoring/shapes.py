@@ -242,7 +242,7 @@ class Tree:
     def fits(self, n_classes: int) -> bool:
         leaves, nodes, branches = len(self.log_priors), len(self.splits), self.branches
         owners = np.repeat(np.arange(nodes), self.sizes[self.splits] + 1)
-        return (
+        return bool(
             self.splits.min() >= 0
             and branches.shape == owners.shape
             and ((branches > owners) | (branches < 0)).all()  # so that every row reaches a leaf

@@ -25,7 +25,8 @@ class Term:
     def padded(cls, axes: tuple[Bands, ...], *tables: Any) -> "Term":
         """From tables of the bands alone. What the model cannot code gets zeros."""
         ends = [(0, 1)] * len(axes) + [(0, 0)]
-        return cls(axes, *(None if each is None else np.pad(each, ends) for each in tables))
+        padded: list[Any] = [None if each is None else np.pad(each, ends) for each in tables]
+        return cls(axes, *padded)
 
     def at(self, codes: Codes) -> Floats:
         """What a pair's term adds to these rows' log scores, shape (rows, classes)."""

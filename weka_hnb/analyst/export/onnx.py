@@ -52,7 +52,10 @@ def write(model: TrainedModel, positive: int, output: Path) -> None:
         graph.output("probabilities", graph.op("Softmax", scores, axis=1), _REAL, k),
     ]
     if card:
-        terms = (replace(t, log_values=1.0 * card.points(t.log_values)) for t in model.terms or ())
+        terms = (
+            replace(t, log_values=card.points(t.log_values).astype(float))
+            for t in model.terms or ()
+        )
         totals = graph.added(1.0 * card.start, *map(graph.log_scores, terms))
         total = graph.op("Gather", totals, card.own_total, axis=1)
         outputs.append(graph.output("points", graph.whole(total), TensorProto.INT64))

@@ -15,7 +15,7 @@ public final class PyScorecard extends AbstractPyBase {
   private static final int BASE_SCORE = 600;
   private static final double POINTS_TO_DOUBLE = 20;
 
-  /** How a gap or a label that training never saw is scored. */
+  /** How a gap or an unseen label is scored. */
   public enum Unknown { NEUTRAL, WORST }
 
   private int pairs = AUTOMATIC;
@@ -111,7 +111,7 @@ public final class PyScorecard extends AbstractPyBase {
 
   @OptionMetadata(
       displayName = "unknown",
-      description = "WORST scores a gap or a label that training never saw as the value that makes"
+      description = "WORST scores a gap or an unseen label as the value that makes"
           + " the positive class likeliest (default NEUTRAL).",
       commandLineParamName = "unknown",
       commandLineParamSynopsis = "-unknown <NEUTRAL|WORST>")
