@@ -102,9 +102,9 @@ def test_a_column_that_cannot_split_is_refused(splitter, values, message):
 
 
 def test_one_column_splits():
-    assert chosen_splitter("stratified", 5, group=None, time="day") == ByTime(5, "day")
+    assert chosen_splitter(Stratified, 5, group=None, time="day") == ByTime(5, "day")
     with pytest.raises(InputError, match="keep one"):
-        chosen_splitter("stratified", 5, group="shop", time="day")
+        chosen_splitter(Stratified, 5, group="shop", time="day")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, checked, gathered_warnings, not_none
-from weka_hnb.io.formats import ReadOptions
+from weka_hnb.io.formats import ReadOptions, path_of
 from weka_hnb.io.outputs import MODEL, check_output
 from weka_hnb.render.document import Document
 from weka_hnb.render.result import (
@@ -152,9 +152,9 @@ class Model(Result):
             raise InputError(
                 f"give {argument('against')} or {argument('against_column')}, not both"
             )
-        if not isinstance(against, Model | None) and not files_among(against):
+        other: Any = Model.load(path) if (path := path_of(against)) else against
+        if not isinstance(other, Model | None):
             raise InputError(f"{argument('against')} must be a Model, or the name of its file")
-        other = against if isinstance(against, Model | None) else Model.load(against)
         inputs = self._inputs + files_among(data) + (other._inputs if other else ())
         check_page(output, inputs, force)
         evaluation = evaluate(
@@ -163,10 +163,10 @@ class Model(Result):
             ReadOptions(encoding=encoding, no_header=no_header, sheet=sheet),
             positive=self._chosen(positive),
             goal=goal,
-            by=checked("by", by, str | None),
-            weight=checked("weight", weight, str | None),
+            by=by,
+            weight=weight,
             against=other._trained if other else None,
-            against_column=checked("against_column", against_column, str | None),
+            against_column=against_column,
         )
         return evaluation._delivered(inputs, output, force)
 
@@ -233,7 +233,6 @@ class Model(Result):
             check_output(Path(output), MODEL, inputs, force)
         reading = ReadOptions(encoding=encoding, no_header=no_header, sheet=sheet)
         with gathered_warnings() as warnings:
-            weight = checked("weight", weight, str | None)
             trained = recalibrate(self._trained, data, reading, self._chosen(positive), weight)
         return Model(trained, warnings)._delivered(inputs, output, force)
 

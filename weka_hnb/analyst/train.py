@@ -16,7 +16,7 @@ from weka_hnb.analyst.model import Model, Unknown
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, checked, gathered_warnings, not_none, note, warn
-from weka_hnb.evaluation.splitters import ByTime, Splitter, chosen_splitter
+from weka_hnb.evaluation.splitters import ByTime, Splitter, Stratified, chosen_splitter
 from weka_hnb.io.formats import Names, ReadOptions, several
 from weka_hnb.io.outputs import MODEL, check_output
 from weka_hnb.io.read import read_training
@@ -101,16 +101,16 @@ def train(
         del options["higher_is"]  # it is so for every learner
     chosen = _learner(learner, options)
     checked("unknown", unknown, Unknown)
-    splitter = chosen_splitter("stratified", FOLDS, time=time, group=group)
+    splitter = chosen_splitter(Stratified, FOLDS, time=time, group=group)
     reading = ReadOptions(
         encoding=encoding,
         no_header=no_header,
         sheet=sheet,
-        class_name=checked("class_name", class_name, str | None),
+        class_name=class_name,
         nominal=nominal,
         drop=drop,
         keep=keep,
-        weight=checked("weight", weight, str | None),
+        weight=weight,
         use_dates=use_dates,
         missing=markers,
         aside=splitter.aside,
@@ -126,11 +126,13 @@ def train(
         if unknown:
             finish = partial(with_unknown_as_worst, positive=place, is_stated=is_stated)
         trained = _trained(rows, chosen, splitter, place, client, finish)
-    trained = replace(trained, schema=trained.schema.with_missing(markers))
-    history = trained.provenance | ({} if weight is None else {"weight_column": weight})
-    remembered = None if label is None else rows.table.target.labels[place]
-    model = Model(replace(trained, provenance=history, positive=remembered), warnings)
-    return model._delivered(files_among(data), output, force)
+    trained = replace(
+        trained,
+        schema=trained.schema.with_missing(markers),
+        provenance=trained.provenance | not_none({"weight_column": weight}),
+        positive=label and trained.positive,
+    )
+    return Model(trained, warnings)._delivered(files_among(data), output, force)
 
 
 def learner_options() -> dict[str, tuple[type[Learner], Field[Any]]]:
@@ -145,10 +147,7 @@ def learner_options() -> dict[str, tuple[type[Learner], Field[Any]]]:
 
 def _learner(given: str | Learner | None, options: Mapping[str, Any]) -> Learner:
     """With the options that name no column. The rest must wait for the table."""
-    if isinstance(given, Learner):
-        learner = given
-    else:
-        learner = parse_learner(checked("learner", given, str | None) or "scorecard")
+    learner = given if isinstance(given, Learner) else parse_learner(str(given or "scorecard"))
     for name in options:
         if name in learner.options() or name in SELECTION:
             continue
@@ -167,7 +166,7 @@ def _with_columns(
     """With the options that go by column, under the names that the table has."""
     names = [column.name for column in rows.table.attributes if column.name not in rows.left_out]
     changes: dict[str, Any] = {
-        option: {_predictor(option, str(name), names): each for name, each in value.items()}
+        option: {find_name(str(name), names) or name: each for name, each in value.items()}
         for option, value in options.items()
         if isinstance(value, Mapping)
     }
@@ -201,13 +200,6 @@ def _counting_learners() -> str:
     return ", ".join(name for name, kind in LEARNERS.items() if kind().needs_only_counts)
 
 
-def _predictor(option: str, given: str, names: list[str]) -> str:
-    name = find_name(given, names)
-    if name is None:
-        raise InputError(f"{argument(option, given)} names no predictor; {suggest(given, names)}")
-    return name
-
-
 def _positive(table: Table, given: str | None) -> int:
     target = table.target
     weights = None if table.weights is None else table.weights / table.weights.max()
@@ -231,7 +223,7 @@ def _trained(
     finish: Callable[[TrainedModel], TrainedModel],
 ) -> TrainedModel:
     table, left_out = rows.table, rows.left_out
-    for column in table.aside.values():
+    if column := table.aside.get(splitter.role):
         splitter = replace(splitter, column=column.name)
         if isinstance(splitter, ByTime) and (untimed := np.count_nonzero(column.gaps)):
             note(f"rows with no {column.name!r} are left out of the estimate: {untimed}")

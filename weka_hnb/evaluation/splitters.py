@@ -280,15 +280,17 @@ def are_resampled(splits: Sequence[Split]) -> bool:
     return not (moves_forward or grows)
 
 
-def chosen_splitter(default: str, folds: int, group: str | None, time: str | None) -> Splitter:
-    """By group or by time if a column is named; or else ``"weka"`` or ``"stratified"``."""
+def chosen_splitter(
+    usual: type[Splitter], folds: int, group: str | None, time: str | None
+) -> Splitter:
+    """By group or by time if a column is named; or else the ``usual`` one."""
     if group is not None and time is not None:
         raise InputError(f"the rows cannot be split by {time!r} and by {group!r} at once; keep one")
     if group is not None:
         return ByGroup(folds, group)
     if time is not None:
         return ByTime(folds, time)
-    return WekaFolds(folds) if default == "weka" else Stratified(folds)
+    return usual(folds)
 
 
 @lru_cache(maxsize=4)  # it serves all the runs on a table

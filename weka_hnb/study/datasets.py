@@ -28,6 +28,7 @@ from weka_hnb.io.screen import Screened, screen
 from weka_hnb.papers import catalogue
 from weka_hnb.papers.catalogue import BUILTIN
 from weka_hnb.papers.protocol import Protocol
+from weka_hnb.render.result import files_among
 from weka_hnb.study.adapters.method import numbers, sizes
 from weka_hnb.study.openml_tasks import OpenMLTask
 from weka_hnb.study.result import DatasetSummary
@@ -172,9 +173,8 @@ def _dataset(
         catalogue_name=known_as if is_as_published else None,
         content_hash=hashlib.sha256(repr(hashes).encode()).hexdigest(),
     )
-    files = (Path(f) for f in (source, given) if isinstance(f, str | os.PathLike))
     summary = _with_folds(summary, table, splitter, protocol)
-    return Dataset(summary, table, splitter, rows + 1, tuple(files), *hashes)
+    return Dataset(summary, table, splitter, rows + 1, files_among(source, given), *hashes)
 
 
 def _splitter(
@@ -188,7 +188,7 @@ def _splitter(
         return FixedSplits.of(given, table, protocol.seed, group).among(rows)
     if protocol.split == "task":
         return FixedSplits(runs=given, first_seed=protocol.seed).among(rows)
-    return chosen_splitter("weka", protocol.folds, group, time)
+    return chosen_splitter(WekaFolds, protocol.folds, group, time)
 
 
 def _with_class(table: Table, name: str) -> Ints:
