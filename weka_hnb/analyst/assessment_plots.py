@@ -8,11 +8,11 @@ import numpy as np
 from weka_hnb.analyst import assessment_text as words
 from weka_hnb.analyst.assessment import Assessment, Rate, Segments
 from weka_hnb.analyst.cutoffs import CutoffGoal
-from weka_hnb.render.document import printable
 from weka_hnb.render.figures import COLOURS, FAINT, MUTED, Illustration, new_figure
+from weka_hnb.render.term_plots import axis_label
 
 _BLUE, _RED = COLOURS[:2]
-_MOST_SEGMENTS, _LONGEST_NAME = 20, 26
+_MOST_SEGMENTS = 20
 _CLEARED = {"color": "white", "pad": 0}  # behind a label that a line may cross
 
 
@@ -42,11 +42,6 @@ def drawn(section: str, draw: Callable[..., str], *subject: Any) -> Illustration
     return Illustration(draw.__name__, section, "", caption, figure)
 
 
-def _short(name: str) -> str:
-    name = printable(name)
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
-
-
 def _as_percent(*sides: Any) -> None:
     for side in sides:
         side.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
@@ -65,7 +60,7 @@ def _down_the_ranking(overall: Assessment) -> tuple[Any, Any, int | None]:
 
 
 def gains(axes: Any, overall: Assessment) -> str:
-    (rows, found, cut), label = _down_the_ranking(overall), repr(_short(overall.positive))
+    (rows, found, cut), label = _down_the_ranking(overall), repr(axis_label(overall.positive))
     best = [0, found[-1] / rows[-1], 1], [0, 1, 1]
     axes.plot(*best, color=FAINT, label="a perfect model")
     axes.plot(rows / rows[-1], found / found[-1], color=_BLUE, marker="o", ms=3, label="this model")
@@ -81,7 +76,7 @@ def gains(axes: Any, overall: Assessment) -> str:
 
 
 def rates(axes: Any, overall: Assessment) -> str:
-    label = repr(_short(overall.positive))
+    label = repr(axis_label(overall.positive))
     known = overall.rows_with_class
     stretches = overall.bands or overall.gains
     shares = [each.mean_probability if each.rate is None else each.rate for each in stretches]
@@ -110,7 +105,7 @@ def calibration(axes: Any, tenths: list[list[float]], label: str) -> str:
     axes.plot([0, top], [0, top], color=MUTED, ls="--", lw=1, label="exactly right")
     axes.vlines(said, lows, highs, color=_BLUE, alpha=0.4)
     axes.plot(said, seen, "o", color=_BLUE, ms=4, label="a tenth of the rows")
-    axes.set(xlabel=f"predicted chance of {_short(label)!r}", ylabel="observed share")
+    axes.set(xlabel=f"predicted chance of {axis_label(label)!r}", ylabel="observed share")
     axes.legend(loc="upper left")
     _as_percent(axes.xaxis, axes.yaxis)
     return (
@@ -138,6 +133,6 @@ def segment_areas(axes: Any, overall: Assessment, segments: Segments) -> str:
             axes.hlines(at, *each.auc_interval, color=_BLUE, alpha=0.4)
             axes.plot(each.auc, at, "o", color=_BLUE, ms=4)
     axes.axvline(overall.auc, color=MUTED, ls="--", lw=1)
-    axes.set_yticks(range(len(largest)), [_short(name or words.MISSING) for name in largest])
+    axes.set_yticks(range(len(largest)), [axis_label(name or words.MISSING) for name in largest])
     axes.set(xlabel="AUC", ylim=(len(largest) - 0.5, -0.5))
     return "How well it ranks in the largest segments, with 95% intervals. The line is all rows."

@@ -15,7 +15,7 @@ from weka_hnb.analyst.assessment import (
 )
 from weka_hnb.analyst.cutoffs import CutoffGoal
 from weka_hnb.analyst.drift import LARGE_FROM, STABLE_BELOW, DriftWatch
-from weka_hnb.render.document import Grid, KeyFigure, Section, plain_grid
+from weka_hnb.render.document import Grid, KeyFigure, Section, formatted, plain_grid
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 
@@ -93,10 +93,6 @@ def _amount(rows: float) -> str:
     return f"{rows:,.0f}" if rows >= 10 or rows % 1 == 0 else f"{rows:.3g}"
 
 
-def _text(value: float | None, form: str) -> str:
-    return "" if value is None else format(value, form)
-
-
 def _interval(figures: Assessment) -> str:
     return "{:.3f} to {:.3f}".format(*figures.auc_interval) if figures.auc_interval else ""
 
@@ -139,10 +135,10 @@ def ranking(overall: Assessment, model: TrainedModel) -> Section:
             [
                 *("{} to {}".format(*each.points) if each.points else str(at), _amount(each.rows)),
                 *(f"{each.least_probability:.4f}", f"{each.mean_probability:.1%}"),
-                _text(each.rate, ".1%"),
-                _text(each.positives, ",.1f").removesuffix(".0"),
-                *(_text(each.lift, ".2f"), _text(each.cumulative_gain, ".1%")),
-                _text(each.cumulative_lift, ".2f"),
+                formatted(each.rate, ".1%"),
+                formatted(each.positives, ",.1f").removesuffix(".0"),
+                *(formatted(each.lift, ".2f"), formatted(each.cumulative_gain, ".1%")),
+                formatted(each.cumulative_lift, ".2f"),
             ]
             for at, each in enumerate(overall.bands or overall.gains, 1)
         ),
@@ -172,8 +168,8 @@ def _each_class(overall: Assessment) -> list[Grid]:
     shown = sorted(overall.classes, key=lambda each: -each.rows)[:_MOST_CLASSES]
     rows = (
         [
-            *(each.label, _amount(each.rows), _text(each.auc, ".3f")),
-            *(_text(each.precision, ".1%"), _text(each.recall, ".1%")),
+            *(each.label, _amount(each.rows), formatted(each.auc, ".3f")),
+            *(formatted(each.precision, ".1%"), formatted(each.recall, ".1%")),
         ]
         for each in shown
     )
@@ -308,9 +304,9 @@ def by_segment(overall: Assessment, by: str, segments: Segments) -> Section:
             MISSING if name is None else name,
             f"{each.rows:,}",
             f"{each.mean_probability:.1%}",
-            _text(each.observed_rate, ".1%"),
-            *(_text(each.auc, ".3f"), _interval(each), _text(each.log_loss, ".4f")),
-            _text(each.cutoff.flagged / each.weight if each.cutoff else None, ".1%"),
+            formatted(each.observed_rate, ".1%"),
+            *(formatted(each.auc, ".3f"), _interval(each), formatted(each.log_loss, ".4f")),
+            formatted(each.cutoff.flagged / each.weight if each.cutoff else None, ".1%"),
         ]
         for name, each in segments.items()
     ]
@@ -381,7 +377,9 @@ def against(overall: Assessment, other: Challenge) -> Section:
     for key, swap in other.swaps.items():
         positives = "" if swap.rate is None else _amount(swap.positives)
         examples = ", ".join(map(str, swap.first_rows)) if key.startswith("only") else ""
-        rows.append([names[key], _amount(swap.rows), positives, _text(swap.rate, ".1%"), examples])
+        rows.append(
+            [names[key], _amount(swap.rows), positives, formatted(swap.rate, ".1%"), examples]
+        )
     note = f"The other's cut-off is {other.threshold!r}: it flags as many rows, but for ties."
     headings = ["flagged by", "rows", label, "observed", "first rows"]
     return Section(
@@ -405,10 +403,10 @@ def stability(watch: DriftWatch, rows: int) -> Section:
         remarks.append(f"The model has no training profile, so {watch.profile.lacks} go unchecked.")
     lines = (
         [
-            *(each.name, _text(each.psi, ".3f")),
+            *(each.name, formatted(each.psi, ".3f")),
             f"{each.missing / rows:.1%}",
-            _text(each.training_missing_share, ".1%"),
-            *(_text(count or None, ",") for count in (each.unseen, each.out_of_range)),
+            formatted(each.training_missing_share, ".1%"),
+            *(formatted(count or None, ",") for count in (each.unseen, each.out_of_range)),
             "yes" if each.warning else "",
         ]
         for each in shown

@@ -11,7 +11,7 @@ from weka_hnb.io.formats import ReadOptions, is_arff
 from weka_hnb.io.read import read_table
 from weka_hnb.io.screen import screen
 from weka_hnb.learners.training import usable_rows
-from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
+from weka_hnb.render.document import Document, Heading, Section, grid
 from weka_hnb.render.result import Result
 from weka_hnb.table.matching import listed
 from weka_hnb.table.table import Column
@@ -39,17 +39,20 @@ class Inspection(Result):
 
     def _document(self) -> Document:
         table = self._table
-        headings = [Heading("column", "name"), Heading("type", "name"), Heading("missing")]
-        rows = [
-            [Entry(text) for text in (each.name, each.kind, f"{_gaps(each):,}", _values(each))]
-            for each in table.columns
-        ]
+        headings = (
+            Heading("column", "name"),
+            Heading("type", "name"),
+            "missing",
+            Heading("values", "prose"),
+        )
+        rows = ([each.name, each.kind, f"{_gaps(each):,}", _values(each)] for each in table.columns)
         size = f"{len(table):,} rows, {len(table.columns):,} columns"
         facts = [("Size", size), ("Class", table.target.name)]
         if unused := "; ".join(f"{name} ({why})" for name, why in self._left_out.items()):
             facts.append(("Left out", unused))
-        grid = Grid("", [*headings, Heading("values", "prose")], rows)
-        return Document(f"How {table.source} is read", facts, [], [Section("", [grid])])
+        return Document(
+            f"How {table.source} is read", facts, [], [Section("", [grid("", headings, rows)])]
+        )
 
 
 def _gaps(column: Column) -> int:

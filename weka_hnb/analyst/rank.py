@@ -21,7 +21,7 @@ from weka_hnb.io.formats import FORMATS, ReadOptions
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.outputs import RANKING, check_output
 from weka_hnb.io.parts import Progress
-from weka_hnb.render.document import Document, Entry, Grid, Heading, Section
+from weka_hnb.render.document import Document, Heading, Section, formatted, grid
 from weka_hnb.render.result import Library, PathLike, Result, chosen_library
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.table.matching import find_name
@@ -99,11 +99,11 @@ class Ranking(Result):
         headings += [Heading(name, "prose") for name in ("predicted", *columns.reasons[:2])]
         shapes = {"score": "z.2f", chance: ".1%"}
         rows = [
-            [Entry(_cell_text(row[each.title], shapes.get(each.title, ""))) for each in headings]
+            [formatted(row[each.title], shapes.get(each.title, "")) for each in headings]
             for row in best
         ]
         note = "to_frame() and save() give every row and column."
-        table = Grid(f"The best {len(rows)}", headings, rows, notes=[note])
+        table = grid(f"The best {len(rows)}", headings, rows, note)
         title = f"{len(self):,} of {self._rows_read:,} rows, likeliest {columns.label!r} first"
         return Document(title, [], [], [Section("", [table])], summary=self._quality)
 
@@ -216,10 +216,6 @@ def _within_a_sheet(
         rows = int(batch.numbers[-1])
         check_size(min(rows, top or rows), columns)
         yield batch
-
-
-def _cell_text(value: Any, shape: str) -> str:
-    return "" if value is None else format(value, shape)
 
 
 def _inert(lines: pl.Series, width: int) -> pl.Series:

@@ -35,6 +35,7 @@ class Heading:
 
 
 GridRow = Sequence[Entry]
+Row = Iterable[Entry | str]
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Grid:
     footer: Sequence[GridRow] = ()
     notes: Sequence[str] = ()
     stays_whole: bool = False  # however wide, since a row's figures mean nothing without its prose
+
+    def __len__(self) -> int:
+        """So a table with no rows is false."""
+        return len(self.rows)
 
     def cells(self, column: int) -> list[Entry]:
         return [row[column] for row in (*self.rows, *self.footer)]
@@ -84,14 +89,33 @@ class Grid:
         )
 
 
+def grid(
+    title: str,
+    headings: Iterable[Heading | str],
+    rows: Iterable[Row],
+    *notes: object,
+    footer: Iterable[Row] = (),
+) -> Grid:
+    """Text stands for a plain heading or entry. A note that is false is left out."""
+
+    def entries(lines: Iterable[Row]) -> list[list[Entry]]:
+        return [[Entry(each) if isinstance(each, str) else each for each in row] for row in lines]
+
+    columns = [Heading(each) if isinstance(each, str) else each for each in headings]
+    return Grid(title, columns, entries(rows), entries(footer), [str(n) for n in notes if n])
+
+
 def plain_grid(
     title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], note: str = ""
 ) -> Grid:
     """The first column names the rows. Any other that has no entries is left out."""
-    rows = list(rows)
-    kept = [0, *(at for at in range(1, len(headings)) if any(row[at] for row in rows))]
-    columns = [Heading(headings[at], "figure" if at else "name") for at in kept]
-    return Grid(title, columns, [[Entry(row[at]) for at in kept] for row in rows], notes=[note])
+    table = grid(title, [Heading(headings[0], "name"), *headings[1:]], rows, note)
+    filled = (at for at in range(1, len(headings)) if any(each.text for each in table.cells(at)))
+    return table._with_columns([0, *filled])
+
+
+def formatted(value: object, form: str) -> str:
+    return "" if value is None else format(value, form)
 
 
 @dataclass(frozen=True)

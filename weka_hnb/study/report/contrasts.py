@@ -10,17 +10,15 @@ from weka_hnb.evaluation.significance import (
     Posterior,
     Verdict,
 )
-from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading
+from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading, Row, grid
 from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.report.wording import (
     DATASET,
     LEARNER,
     MARKS,
-    Row,
     absent,
     counted,
     coverage,
-    grid,
     labels,
     tally_entry,
     too_few,

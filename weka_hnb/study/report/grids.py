@@ -8,18 +8,16 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading
+from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading, Row, grid
 from weka_hnb.study.report import diagnostics
 from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.report.wording import (
     DATASET,
     LEARNER,
     MARKS,
-    Row,
     absent,
     coverage,
     crossed_means,
-    grid,
     grouped,
     heading,
     labels,

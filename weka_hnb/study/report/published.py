@@ -6,16 +6,14 @@ from statistics import fmean
 
 from weka_hnb.evaluation.significance import WinTieLoss
 from weka_hnb.papers.presets import PAPERS, Paper, PublishedScores, PublishedTallies
-from weka_hnb.render.document import Entry, Grid, Heading, Section
+from weka_hnb.render.document import Entry, Grid, Heading, Row, Section, grid
 from weka_hnb.study.report.contrasts import win_tie_loss_table
 from weka_hnb.study.report.grids import score_table
 from weka_hnb.study.report.scores import Scores
 from weka_hnb.study.report.wording import (
     DATASET,
     LEARNER,
-    Row,
     absent,
-    grid,
     grouped,
     mean_entry,
     score_entry,

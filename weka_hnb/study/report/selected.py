@@ -6,12 +6,12 @@ from itertools import chain
 
 import polars as pl
 
-from weka_hnb.render.document import Grid, Heading
+from weka_hnb.render.document import Grid, Heading, grid
 from weka_hnb.selection.stability import stability
 from weka_hnb.study.frame import PLACE
 from weka_hnb.study.report.grids import noted
 from weka_hnb.study.report.scores import Scores
-from weka_hnb.study.report.wording import DATASET, LEARNER, absent, crossed_means, grid, title_by
+from weka_hnb.study.report.wording import DATASET, LEARNER, absent, crossed_means, title_by
 
 _SIZE = re.compile(r"select_((?:top|threshold)=[^,\s]+)")
 _MOST_NAMED = 10

@@ -5,32 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from weka_hnb.evaluation.significance import Finding, WinTieLoss, datasets_needed
-from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading
+from weka_hnb.render.document import LOSS_MARK, WIN_MARK, Entry, Grid, Heading, grid
 from weka_hnb.study.report.scores import Scores
 
 DATASET = Heading("data set", "name")
 LEARNER = Heading("learner", "name")
 MARKS = {Finding.WIN: WIN_MARK, Finding.LOSS: LOSS_MARK, Finding.TIE: "", None: ""}
 _MOST_LISTED = 8
-
-Row = Iterable[Entry | str]
-
-
-def grid(
-    title: str,
-    headings: Iterable[Heading | str],
-    rows: Iterable[Row],
-    *notes: object,
-    footer: Iterable[Row] = (),
-) -> Grid | None:
-    """None if it has no rows. A note that is false is left out."""
-
-    def entries(lines: Iterable[Row]) -> list[list[Entry]]:
-        return [[Entry(each) if isinstance(each, str) else each for each in row] for row in lines]
-
-    columns = [Heading(each) if isinstance(each, str) else each for each in headings]
-    table = Grid(title, columns, entries(rows), entries(footer), [str(n) for n in notes if n])
-    return table if table.rows else None
 
 
 def grouped(groups: Iterable[str], *titles: str) -> list[Heading]:
