@@ -22,15 +22,11 @@ _TEXT: Look = {"align": "left", "indent": 1, "num_format": "@"}  # text even whe
 
 
 def check_size(rows: int, columns: int) -> None:
-    if columns > MOST_SHEET_COLUMNS:
+    if rows >= MOST_SHEET_ROWS or columns > MOST_SHEET_COLUMNS:
         raise InputError(
-            f"the ranking has {columns:,} columns, and a sheet holds {MOST_SHEET_COLUMNS:,}; "
-            "write it as CSV"
-        )
-    if rows >= MOST_SHEET_ROWS:
-        raise InputError(
-            f"a sheet holds {MOST_SHEET_ROWS - 1:,} rows under its heading, and the ranking has "
-            f"more; keep the best with {argument('top')}, or write it as CSV"
+            f"a sheet holds {MOST_SHEET_ROWS - 1:,} rows under its heading and "
+            f"{MOST_SHEET_COLUMNS:,} columns, and the ranking has more; keep the best rows with "
+            f"{argument('top')}, or write it as CSV"
         )
 
 

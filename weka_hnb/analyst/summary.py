@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.errors import one_of
 from weka_hnb.render.card import card_section, chances_section
 from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, plain_grid, printable
 from weka_hnb.scoring.card import Card, card_of
@@ -276,7 +276,7 @@ def _families(title: str, heading: str, names: list[str], families: Iterable[lis
 
 
 def illustrations(
-    model: TrainedModel, positive: int, columns: Collection[str] | None = None
+    model: TrainedModel, positive: int, columns: Collection[str] = ()
 ) -> list["Illustration"]:
     """Those of numbers, labels, pairs and parents that the model has.
 
@@ -286,10 +286,9 @@ def illustrations(
     from weka_hnb.render.figures import Illustration
 
     names = model.schema.names
-    for name in columns or ():
-        if name not in names:
-            raise InputError(f"the model has no column {name!r}; {suggest(name, names)}")
-    wanted, most = set(columns or names), len(columns or ()) or _MOST_PANELS
+    for name in columns:
+        one_of(names, name, "column")
+    wanted, most = set(columns or names), len(columns) or _MOST_PANELS
     chosen = [term for term, _ in strongest_columns(model, positive) if term.name in wanted]
     label, drawn = repr(model.schema.class_labels[positive]), []
     pale = "What is pale has few rows, and may run off the scale."

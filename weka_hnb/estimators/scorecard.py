@@ -1,24 +1,23 @@
 """The scorecard, with its tables as a notebook wants them."""
 
-import importlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from sklearn.utils import Bunch
 
 from weka_hnb.core.arrays import Codes, Floats
-from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import WithParentWeights
 from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.estimators.targets import places_among
+from weka_hnb.io.formats import several
 from weka_hnb.learners.learner import MAX_TABLE_MB
+from weka_hnb.render.result import frame_of
 from weka_hnb.scoring.listing import listing
 from weka_hnb.scoring.model import default_positive
 from weka_hnb.scoring.reasons import evidence
 from weka_hnb.scoring.strengths import importances
-from weka_hnb.table.values import label_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -119,10 +118,7 @@ class Scorecard(WithParentWeights):
 
         ``positive`` is by default ``classes_[1]`` of two, or else the rarest.
         """
-        if library not in ("pandas", "polars"):
-            raise InputError(f"library must be pandas or polars, not {library!r}")
-        cells = listing(self._fitted_model(), self._place(positive))
-        return importlib.import_module(library).DataFrame(cells)
+        return frame_of(listing(self._fitted_model(), self._place(positive)), library)
 
     def plot_tables(
         self, positive: Any = None, columns: Collection[str] | None = None
@@ -134,9 +130,8 @@ class Scorecard(WithParentWeights):
         """
         from weka_hnb.analyst.summary import illustrations
 
-        if columns is not None:
-            columns = [columns] if isinstance(columns, str) else list(columns)
-        drawn = illustrations(self._fitted_model(), self._place(positive), columns)
+        named = () if columns is None else several(columns)
+        drawn = illustrations(self._fitted_model(), self._place(positive), named)
         return {each.name: each.figure for each in drawn}
 
     def _place(self, positive: Any) -> int:
@@ -149,9 +144,7 @@ class Scorecard(WithParentWeights):
 
     @property
     def _markers(self) -> list[str]:
-        is_one = isinstance(self.missing, str) or not isinstance(self.missing, Iterable)
-        given = [self.missing] if is_one else self.missing
-        return [label_text(each) for each in given if each is not None]
+        return [] if self.missing is None else list(several(self.missing))
 
     def _options(self, features: Features | None) -> dict[str, Any]:
         options = super()._options(features)

@@ -172,8 +172,7 @@ def _label_rows(chunks: Iterable[Table], names: Collection[str]) -> dict[str, Co
     for chunk in chunks:
         weights = None if chunk.weights is None or (chunk.weights % 1).any() else chunk.weights
         for column in (each for each in chunk.columns if each.name in names):
-            places = np.add(column.values, 1, dtype=np.intp)
-            rows = np.bincount(places, weights, len(column.labels) + 1)[1:].tolist()
+            rows = label_counts(column, weights).tolist()
             counts[column.name] += Counter(dict(zip(column.labels, rows, strict=True)))
     return counts
 
