@@ -146,3 +146,12 @@ def table_lines(text, title):
 def plots(comparison):
     """Each figure by its name. Files hold no coordinates, so this looks behind the page."""
     return {plot.name: plot.figure for plot in comparison._document().illustrate()}
+
+
+def beaten(comparison):
+    """The rivals that the tests behind the headline find the best learner to be better than."""
+    scores = comparison._scores
+    best = next(iter(scores.ranks))
+    verdicts = scores.verdicts(best) | scores.verdicts(scores.focus)
+    wins = [pair for pair, verdict in verdicts.items() if verdict.outcome.value == "win"]
+    return [name for name in scores.scored if (best, name) in wins]

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from tests.report.studies import (
+    beaten,
     dataset,
     folds,
     learner,
@@ -194,7 +195,7 @@ def test_the_headline_judges_the_learner_in_focus_once(sets):
     assert "L9" not in best
     assert "needs" not in best
     assert ("significantly worse than L0" in focus) == (sets >= 9) == ("needs 9" not in focus)
-    assert comparison.beaten == {5: [], 9: ["L9"], 12: names[1:]}[sets]
+    assert beaten(comparison) == {5: [], 9: ["L9"], 12: names[1:]}[sets]
 
 
 def test_a_steady_lead_of_the_size_of_rounding_is_no_win():

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from tests.loans import invoke
-from tests.report.studies import table_lines
+from tests.report.studies import beaten, table_lines
 from weka_hnb import InputError, compare, load_study
 
 
@@ -28,11 +28,11 @@ def folds_of_one_set(scores):
 def test_among_equal_learners_it_claims_a_win_at_most_one_time_in_twenty(table, learners):
     random = np.random.default_rng(learners)
     studies = [load_study(table(random.normal(0.8, 0.02, (25, learners)))) for _ in range(400)]
-    assert np.mean([bool(study.beaten) for study in studies]) <= 0.055
+    assert np.mean([bool(beaten(study)) for study in studies]) <= 0.055
     as_if_named = [
         s.using(focus=re.search(r"(learner \d) is the best", str(s))[1]) for s in studies
     ]
-    assert np.mean([bool(study.beaten) for study in as_if_named]) > 0.07
+    assert np.mean([bool(beaten(study)) for study in as_if_named]) > 0.07
 
 
 def test_it_finds_a_real_lead_and_the_file_gives_the_tests_across_sets(tmp_path):
@@ -40,7 +40,7 @@ def test_it_finds_a_real_lead_and_the_file_gives_the_tests_across_sets(tmp_path)
     in_percent = results(100 * scores).rename(columns={"dataset": "Dataset", "auc": "AUC"})
     in_percent.to_csv(tmp_path / "theirs.csv", index=False, sep=";", decimal=",")
     study = load_study(tmp_path / "theirs.csv")
-    assert study.beaten == ["learner 0"]
+    assert beaten(study) == ["learner 0"]
     assert study.means["learner 1"]["set 3"] == pytest.approx(scores[3, 1])
     printed = invoke("report", tmp_path / "theirs.csv", "--full", "--out", tmp_path / "out").stdout
     assert f"chi-squared = {stats.friedmanchisquare(*scores.T).statistic:.2f}" in " ".join(

@@ -1,14 +1,16 @@
 """Kernels: plain Python loops that numba compiles on first use."""
 
-import logging
 import sys
 import threading
 from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any
 
+from weka_hnb.core.notices import note
+
 # Below this many steps, interpreting a kernel ends sooner than loading numba would.
 _INTERPRETED_STEPS = 300_000
+_note = cache(note)  # each line once
 
 
 class Kernel:
@@ -55,11 +57,6 @@ def load_ahead() -> None:
 @Kernel
 def _nothing() -> int:
     return 0
-
-
-@cache
-def _note(message: str) -> None:
-    logging.getLogger(__name__).info(message)
 
 
 @cache

@@ -13,7 +13,6 @@ from weka_hnb.core import lanes
 
 _VECTOR = ir.VectorType(ir.DoubleType(), lanes.WIDTH)
 _COUNTS = ir.VectorType(ir.IntType(16), lanes.WIDTH)
-_MASK = ir.VectorType(ir.IntType(1), lanes.WIDTH)
 _INT32 = ir.IntType(32)
 _ALIGNMENT = ir.Constant(_INT32, 2)
 

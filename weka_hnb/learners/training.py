@@ -12,7 +12,6 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.learners.counts import Counts, Tally
 from weka_hnb.learners.learner import CountLearner, Learner
 from weka_hnb.scoring.model import TrainedModel, provenance
-from weka_hnb.table.limits import check_weights
 from weka_hnb.table.matching import match
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.summary import Summary
@@ -50,8 +49,6 @@ def fit_models(
 def _check_rows(table: Table) -> None:
     if not len(table):
         raise InputError(f"{table.source}: no row has both a class and a weight above zero")
-    if table.weights is not None:  # binning reads them before the rows are encoded
-        check_weights(table.weights, lambda row: f"{table.source}: the weight of row {row + 1}")
 
 
 def model_of_tally(

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from weka_hnb.core.errors import one_of
-from weka_hnb.evaluation.significance import Finding, WinTieLoss
+from weka_hnb.evaluation.significance import WinTieLoss
 from weka_hnb.render.document import Document
 from weka_hnb.render.latex import to_latex
 from weka_hnb.render.markdown import to_markdown
@@ -69,17 +69,6 @@ class Comparison(Result):
             learner: {other: scores.tally(learner, other) for other in learners if other != learner}
             for learner in learners
         }
-
-    @property
-    def beaten(self) -> list[str]:
-        """The rivals that the headline says the best learner is significantly better than."""
-        scores = self._scores
-        if scores.focus is None:
-            return []
-        best = next(iter(scores.ranks))
-        verdicts = scores.verdicts(best) | scores.verdicts(scores.focus)
-        outcomes = {rival: v.outcome for (learner, rival), v in verdicts.items() if learner == best}
-        return [name for name in scores.scored if outcomes.get(name) is Finding.WIN]
 
     def using(self, **choices: Any) -> "Comparison":
         """The same folds under other choices, which are the flags of ``weka-hnb report``.
