@@ -364,7 +364,7 @@ def test_a_users_learner_is_found_in_the_current_folder(tmp_path, monkeypatch):
         (("--cuts", "amount=5,000"), "no thousands separators"),
         (("--cuts", "amount=2,500,7,500"), "no thousands separators"),
         (("--monotone", "up"), "like NAME=up"),
-        (("--monotone", "aeg=up"), "names no predictor"),
+        (("--monotone", "aeg=up"), "is no predictor"),
         (("--time", "age", "--group", "region"), "keep one"),
         (("--time", "region"), "no order in time"),
         (("--positive", "maybe"), "choose from no, yes"),

@@ -1,7 +1,7 @@
 """A model in words and plots: what it learned from, how good it is, and what speaks for a class."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +9,25 @@ import numpy as np
 
 from weka_hnb.core.errors import one_of
 from weka_hnb.render.card import card_section, chances_section
-from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, plain_grid, printable
+from weka_hnb.render.document import (
+    Document,
+    Grid,
+    Heading,
+    Section,
+    grid,
+    plain_grid,
+    printable,
+)
 from weka_hnb.scoring.card import Card, card_of
 from weka_hnb.scoring.model import TrainedModel, default_positive
 from weka_hnb.scoring.shapes import Tree
-from weka_hnb.scoring.strengths import parents, strongest, strongest_columns, subset
+from weka_hnb.scoring.strengths import (
+    heaviest_parents,
+    parents,
+    strongest,
+    strongest_columns,
+    subset,
+)
 from weka_hnb.scoring.terms import Term
 
 if TYPE_CHECKING:
@@ -23,7 +37,6 @@ EVIDENCE, PAIRS, STRUCTURE = "What speaks for the class", "Pairs", "What the lea
 TESTED = "On rows that it had not seen"
 _NO_BETTER = "The model is no better than chance, as far as these rows can show."
 _BRIEF_FACTS = ("Class", "Directions", "Recalibrated", "Left out")
-_MOST_NAMED = 3
 _BRIEF = 5  # columns
 _MOST_PANELS, _MOST_MAPS = 12, 6
 _MOST_COLUMNS, _MOST_LISTED = 200, 12
@@ -236,18 +249,13 @@ def _pairs(model: TrainedModel, positive: int) -> list[Section]:
 def _structure(model: TrainedModel) -> list[Section]:
     found, names, tables = model.fitted.structure, model.schema.names, []
     if found.parent_weights is not None:
-        heaviest = np.argsort(-found.parent_weights, stable=True)[:, :_MOST_NAMED]
-        families = [
-            [f"{names[at]} ({weights[at]:.0%})" for at in places if weights[at] > 0]
-            for weights, places in zip(found.parent_weights, heaviest, strict=True)
-        ]
-        tables = [_families("Hidden parents", "leans most on", names, families)]
+        tables = [_families("Hidden parents", "leans most on", heaviest_parents(model, ".0%"))]
         remark = (
             "Columns that repeat each other should not count twice. So each column is judged given "
             "the class and a hidden parent, which mixes the other columns."
         )
     elif found.parents is not None:
-        tables = [_families("Parents", "depends on", names, parents(model).values())]
+        tables = [_families("Parents", "depends on", parents(model))]
         remark = "Each column is judged given the class and its parents."
     elif found.subset is not None:
         chosen = ", ".join(subset(model)) or "none"
@@ -267,12 +275,9 @@ def _structure(model: TrainedModel) -> list[Section]:
     return [Section(STRUCTURE, tables, [remark])]
 
 
-def _families(title: str, heading: str, names: list[str], families: Iterable[list[str]]) -> Grid:
-    rows = [
-        [Entry(name), Entry(", ".join(family) or "the class alone")]
-        for name, family in zip(names, families, strict=True)
-    ]
-    return Grid(title, [Heading("column", "name"), Heading(heading, "prose")], rows)
+def _families(title: str, heading: str, families: Mapping[str, list[str]]) -> Grid:
+    rows = ([name, ", ".join(family) or "the class alone"] for name, family in families.items())
+    return grid(title, [Heading("column", "name"), Heading(heading, "prose")], rows)
 
 
 def illustrations(

@@ -90,13 +90,10 @@ def one_ahead(items: Iterator[Piece]) -> Iterator[Piece]:
     """The same items, none of them None. A thread makes the next while the caller uses this one."""
     context = copy_context()  # so that its warnings reach the caller's result
 
-    def following() -> Piece | None:
-        return context.run(lambda: next(items, None))
-
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(following)
+        coming = thread.submit(context.run, next, items, None)
         while (item := coming.result()) is not None:
-            coming = thread.submit(following)
+            coming = thread.submit(context.run, next, items, None)
             yield item
 
 

@@ -14,10 +14,10 @@ from weka_hnb.scoring.bands import Bands
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.shapes import Tree
+from weka_hnb.scoring.strengths import heaviest_parents, parents
 from weka_hnb.scoring.terms import Term
 
 _WIDEST_CARD = 10_000  # Weka's window scrolls
-_PARENTS_SHOWN = 3
 _ADD_UP = "Add up the start and a row's entry from each table."
 _FACTORS = (
     "\nEach value's factor for each class, when no other attribute is known."
@@ -60,21 +60,17 @@ def code_names(bands: Bands) -> list[str]:
 def _structure(model: TrainedModel, digits: str) -> Iterator[str]:
     found, names = model.fitted.structure, model.schema.names
 
-    def arrows(parents: Iterable[list[str]]) -> Iterator[str]:
+    def arrows(families: dict[str, list[str]]) -> Iterator[str]:
         width = max(map(len, names))
-        for name, listed in zip(names, parents, strict=True):
-            yield f"  {name:{width}}  <-  {', '.join(listed) or '(none)'}"
-
-    def strongest(weights: Floats) -> list[str]:
-        parents = np.argsort(-weights, stable=True)[:_PARENTS_SHOWN]
-        return [f"{names[j]} ({weights[j]:{digits}})" for j in parents if weights[j] > 0]
+        for name, family in families.items():
+            yield f"  {name:{width}}  <-  {', '.join(family) or '(none)'}"
 
     if found.parent_weights is not None:
         yield "\nEach attribute's strongest hidden parents, with their weights:\n"
-        yield from arrows(map(strongest, found.parent_weights))
+        yield from arrows(heaviest_parents(model, digits))
     if found.parents is not None:
         yield "\nEach attribute's parents, besides the class:\n"
-        yield from arrows([names[j] for j in row if j >= 0] for row in found.parents)
+        yield from arrows(parents(model))
     if found.subset is not None:
         yield f"\nAttributes chosen, in order ({len(found.subset)} in all):\n"
         yield from (f"{place:4}. {names[i]}" for place, i in enumerate(found.subset, 1))

@@ -61,3 +61,16 @@ def subset(model: TrainedModel) -> list[str]:
     names, places = model.schema.names, model.fitted.structure.subset
     assert places is not None
     return [names[place] for place in places]
+
+
+def heaviest_parents(model: TrainedModel, digits: str) -> dict[str, list[str]]:
+    """Each column's first few hidden parents, with their weights in this format."""
+    names, weights = model.schema.names, parent_matrix(model)
+    return {
+        name: [
+            f"{names[j]} ({row[j]:{digits}})"
+            for j in np.argsort(-row, stable=True)[:3]
+            if row[j] > 0
+        ]
+        for name, row in zip(names, weights, strict=True)
+    }
