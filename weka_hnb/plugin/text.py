@@ -30,7 +30,7 @@ def model_text(model: TrainedModel, positive: int, decimals: int) -> str:
     fitted, classes = model.fitted, model.schema.class_labels
     lines = [f"Learner:    {model.learner}", f"Class:      {model.schema.class_name}"]
     if fitted.worst_for is not None:
-        lines.append("A gap or a label that training never saw is scored as its attribute's worst.")
+        lines.append("A gap or an unseen label is scored as its attribute's worst.")
     if card := card_of(model, positive):
         lines += ["", to_text(Document("", [], [], [card_section(card)]), _WIDEST_CARD)]
         return "\n".join(lines) + "\n"
