@@ -15,41 +15,27 @@ extra_css: [manual.css]
 
 nav:
   - Home: index.md
-  - Start here:
-      - Researchers: researcher.md
-      - Weka users: weka.md
-      - Analysts: analyst.md
-  - Guides:
-      - guides/setup.md
-      - guides/experiments-section.md
-      - guides/own-learner.md
-      - guides/weka-classifiers.md
-      - guides/cluster.md
-      - guides/tutorial.md
-      - guides/train-and-rank.md
-      - guides/card.md
-      - guides/evaluate.md
-      - guides/explain.md
-      - guides/export.md
+  - setup.md
+  - Research:
+      - studies.md
+      - reports.md
+      - selection.md
+      - own-learner.md
+  - weka.md
+  - Analysis:
+      - analyst.md
+      - card.md
+      - export.md
   - Reference:
-      - reference/commands.md
-      - reference/python.md
-      - reference/studies.md
-      - reference/reports.md
-      - reference/plugin.md
-      - reference/files.md
-      - reference/checks.md
-      - reference/estimators.md
-      - reference/methods.md
-      - reference/limits.md
+      - reference.md
+      - files.md
+      - estimators.md
+      - methods.md
   - Results:
-      - results/ranking-paper.md
-      - results/feature-selection-paper.md
-      - results/scorecard.md
-      - results/tuned-hnb.md
+      - results/papers.md
+      - results/quality.md
       - results/performance.md
-  - Contributing:
-      - development.md
+  - development.md
 
 hooks: [docs/reference_from_code.py]
 exclude_docs: |
