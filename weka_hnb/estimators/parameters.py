@@ -1,5 +1,6 @@
 """What the estimators share of their parameters: the plumbing and the documentation."""
 
+import inspect
 from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
 
@@ -38,18 +39,12 @@ classes_ : ndarray of shape (n_classes,)
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
 def public_estimator(estimator: Estimator) -> Estimator:
-    """Fields become the parameters of ``__init__``, and pickles use the public name."""
+    """Fields become parameters, pickles use the public name, and the docstring is filled in."""
     dataclass(estimator, kw_only=True, eq=False, repr=False)
     estimator.__module__ = "weka_hnb"
-    return _with_shared_docs(estimator)
-
-
-def _with_shared_docs(estimator: Estimator) -> Estimator:
-    """Fill in the places of the docstring, which Python 3.13 and later have dedented."""
-    if text := estimator.__doc__:
-        indent = "\n    " if "\n    Parameters" in text else "\n"
-        parts = {"parameters": _PARAMETERS, "categorical": _CATEGORICAL, "attributes": _ATTRIBUTES}
-        for place, shared in parts.items():
-            text = text.replace(f"{{{place}}}", shared.replace("\n    ", indent))
-        estimator.__doc__ = text
+    text = inspect.cleandoc(estimator.__doc__ or "")
+    parts = {"parameters": _PARAMETERS, "categorical": _CATEGORICAL, "attributes": _ATTRIBUTES}
+    for place, shared in parts.items():
+        text = text.replace(f"{{{place}}}", shared.replace("\n    ", "\n"))
+    estimator.__doc__ = text
     return estimator

@@ -16,6 +16,7 @@ from weka_hnb.table.codes import Layout, Rows, layout_of
 ROUNDING = 1e-13
 TIED_INFORMATION = 1e-12
 _TABULATED = 1 << 16
+_TINY = np.finfo(np.float64).tiny
 
 Smoothing = Literal["laplace", "m-estimate"]
 
@@ -240,7 +241,7 @@ def weka_information(counts: Counts) -> Floats:
 
 
 def n_log_n(n: Floats) -> Floats:
-    return n * np.log(np.where(n > 0, n, 1))
+    return n * np.log(np.maximum(n, _TINY))
 
 
 @cache

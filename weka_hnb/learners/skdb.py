@@ -53,7 +53,7 @@ class SKDBLearner(KDBLearner):
         last, k = np.argwhere(errors <= errors.min() + 1e-12)[0]  # a tie goes to the smaller
         is_kept = np.isin(np.arange(len(order)), order[: last + 1])
         return self.tables_with(
-            counts, np.where(is_kept[:, None], parents[:, :k], -1), 1.0 * is_kept
+            counts, np.where(is_kept[:, None], parents[:, :k], -1), is_kept.astype(np.float64)
         )
 
 

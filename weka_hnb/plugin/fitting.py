@@ -70,7 +70,7 @@ def _model(table: Table, learner: Learner, request: Message) -> Message:
     if not (len(table) and table.attributes):  # as Weka's meta-classifiers may hand on
         counts = np.bincount(table.target.values, table.weights, len(table.target.labels)) + 1
         nothing = np.empty(0, np.int16)
-        prior = Fitted(nothing, nothing, Product(np.log(counts / counts.sum()), ()))
+        prior = Fitted(np.empty(0, np.int64), nothing, Product(np.log(counts / counts.sum()), ()))
         text = "With no rows or no attributes, the classes have their prior probabilities.\n"
         return {"learner": str(learner), "fitted": pack(prior), "columns": [], "text": text}
     model, positive = fit_model(table, learner), len(table.target.labels) - 1

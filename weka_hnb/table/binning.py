@@ -132,7 +132,7 @@ def _tallies(values: Floats, classes: Ints, weights: Floats, order: Ints) -> tup
     is_first[1:] = ordered[1:] != ordered[:-1]
     distinct, places = ordered[is_first], is_first.cumsum() - 1
     cells = places * n_classes + classes[order]
-    tallies = np.bincount(cells, weights[order], len(distinct) * n_classes)
+    tallies: Any = np.bincount(cells, weights[order], len(distinct) * n_classes)
     return distinct, tallies.reshape(-1, n_classes)
 
 
