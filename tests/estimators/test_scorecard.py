@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
-from weka_hnb import InputError, Scorecard, TunedHNB, load_model, save_model
+from weka_hnb import InputError, Scorecard, load_model, save_model, train
 from weka_hnb.io.read import read_table
 from weka_hnb.learners.training import fit_model
 from weka_hnb.registry import parse_learner
@@ -63,10 +63,10 @@ def test_it_plots_its_tables(model):
     assert model.plot_parent_weights().axes[0].images[0].get_array()[0, 1] > 0.9
 
 
-def test_a_loaded_one_offers_all_that_the_earlier_default_did(model, tmp_path):
+def test_a_loaded_one_keeps_its_parent_weights_and_its_profile(model, tmp_path):
     save_model(model, tmp_path / "m.model")
-    loaded, earlier = load_model(tmp_path / "m.model"), TunedHNB().fit(X[:50], Y[:50])
-    assert [n for n in dir(earlier) if n[0] != "_" and not hasattr(loaded, n)] == []
+    loaded = load_model(tmp_path / "m.model")
+    assert type(loaded) is Scorecard
     assert loaded.parent_weights_ == model.parent_weights_
     assert loaded._model.training_profile is not None
 
@@ -86,6 +86,11 @@ def test_a_loaded_direction_refits_alike_though_its_file_declared_the_classes_un
     loaded = load_model(tmp_path / "m")
     assert loaded.monotone == {"late": 1}
     assert_allclose(clone(loaded).fit(X, Y).predict_proba(X), loaded.predict_proba(X), atol=1e-6)
+
+
+def test_a_loaded_direction_is_that_of_the_second_class_whichever_train_ranked_by(tmp_path):
+    train(X.assign(y=Y), positive="no", monotone={"late": "down"}, output=tmp_path / "m")
+    assert load_model(tmp_path / "m").monotone == {"late": 1}
 
 
 def test_one_record_gets_the_very_score_that_it_has_in_a_frame(model):

@@ -13,7 +13,7 @@ from weka_hnb.estimators.scorecard import Scorecard
 from weka_hnb.io.outputs import MODEL, check_output
 from weka_hnb.learners.learner import Learner
 from weka_hnb.scoring.file import read_model, write_model
-from weka_hnb.scoring.model import TrainedModel
+from weka_hnb.scoring.model import TrainedModel, named_class
 
 _BY_LEARNER: dict[str, type[Classifier]] = {
     kind._learner_name: kind
@@ -54,13 +54,16 @@ def _estimator_of(model: TrainedModel) -> Classifier:
     """A fitted estimator, with the parameters that would fit the model again."""
     spec, categorical = model.learner, _categorical_features(model)
     kind = _BY_LEARNER.get(spec.name)
-    if kind is None or not set(spec.options) <= set(kind().get_params()):
-        return LearnerClassifier(str(spec), categorical_features=categorical)._adopt(model)
     options = copy.deepcopy(spec.options)
+    positive = options.pop("positive", None)  # a Scorecard's is always classes_[1]
+    if kind is None or not set(options) <= set(kind().get_params()):
+        return LearnerClassifier(str(spec), categorical_features=categorical)._adopt(model)
     if kind is Scorecard:
         options["missing"] = model.schema.missing
     estimator = kind(categorical_features=categorical, **options)._adopt(model)
-    is_swapped = len(estimator.classes_) == 2 and estimator._class_order[0]  # by sorting
+    name, labels = model.schema.class_name, model.schema.class_labels
+    meant = 1 if positive is None else named_class(positive, name, labels)
+    is_swapped = len(labels) == 2 and estimator._class_order[1] != meant
     if is_swapped and "base_odds" in options:
         estimator.set_params(base_odds=1 / options["base_odds"])
     if is_swapped and isinstance(options.get("monotone"), dict):
