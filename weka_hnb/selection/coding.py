@@ -23,14 +23,14 @@ class Coded:
         self.codes, self.weights, self.total = codes, weights, weights.sum()
         self.sizes = codes.max(axis=1).astype(np.int64) + 1
         self.starts = self.sizes.cumsum() - self.sizes
-        self.gaps = (self.starts + self.sizes - 1)[np.broadcast_to(has_gaps, len(codes))]
+        self.has_gaps = np.broadcast_to(has_gaps, len(codes))
 
     def counts(self, other: NDArray[np.integer], size: int = 0) -> Floats:
         """The weight of each value beside each code of ``other``: (codes, values)."""
         other = other.astype(np.uint32)
         totals = np.bincount(other, self.weights, size)
         counts = np.zeros((len(totals), self.sizes.sum()))
-        _count(counts, totals, other, self.weights, self.starts, *self._uncommon)
+        _count(counts, totals, other, self.weights, self.starts, self.sizes, *self._uncommon)
         return counts
 
     def sums(self, by_value: Floats) -> Floats:
@@ -86,6 +86,7 @@ def _count(
     other: NDArray[np.uint32],
     weights: Floats,
     starts: Ints,
+    sizes: Ints,
     modes: Ints,
     ends: Ints,
     rows: NDArray[np.uint32],
@@ -96,9 +97,8 @@ def _count(
         start = np.uint64(starts[j])
         for at in range(np.uint64(ends[j]), np.uint64(ends[j + 1])):
             counts[other[rows[at]], start + codes[at]] += weights[rows[at]]
-        end = starts[j + 1] if j + 1 < len(starts) else counts.shape[1]
         for code in range(len(totals)):
             rest = totals[code]
-            for value in range(start, np.uint64(end)):
+            for value in range(start, np.uint64(starts[j] + sizes[j])):
                 rest -= counts[code, value]
             counts[code, starts[j] + modes[j]] = max(rest, 0.0)

@@ -21,19 +21,19 @@ class Contingency:
         """If ``other`` has gaps, they are its last code."""
         counts = columns.counts(other)
         known = counts.copy()
-        known[:, columns.gaps] = 0
-        y_gaps = np.zeros((len(counts), 1))
-        y_gaps[-1] = has_gaps
+        known[:, columns.sizes.cumsum()[columns.has_gaps] - 1] = 0
+        y_known = np.ones((len(counts), 1))
+        y_known[-1] = not has_gaps
         x_gaps = columns.each_value(columns.sums(counts - known))
         by_x, by_y = known.sum(axis=0), counts[:, : columns.sizes[0]].sum(axis=1, keepdims=True)
-        both_known, by_y = known * (1 - y_gaps), by_y * (1 - y_gaps)
+        both_known, by_y = known * y_known, by_y * y_known
 
         def shares(weights: Floats, totals: Floats) -> Floats:
             return _ratio(weights, columns.each_value(columns.sums(totals)))
 
         self.counts = (
             both_known
-            + shares(by_x, by_x) * x_gaps * (1 - y_gaps)
+            + shares(by_x, by_x) * x_gaps * y_known
             + _ratio(by_y, by_y.sum()) * known[-1] * has_gaps
             + shares(both_known, both_known.sum(axis=0)) * x_gaps[-1] * has_gaps
         )

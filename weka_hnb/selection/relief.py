@@ -35,7 +35,7 @@ def relieff(matrix: Matrix) -> Ranking:
 
     def compare(first: int) -> None:
         """Those rows with all before them."""
-        distances = np.zeros((min(_BLOCK_ROWS, n - first), min(first + _BLOCK_ROWS, n)))
+        distances = np.zeros((min(_BLOCK_ROWS, n - first), first + _BLOCK_ROWS))
 
         def measure(at: int) -> None:
             _add_distances(distances[at : at + _TILE_ROWS], first + at, values, from_gap, is_plain)

@@ -21,8 +21,8 @@ def _uncertainties(matrix: Matrix) -> tuple[Floats, Callable[[int], Floats]]:
     columns = coded(matrix)
 
     def with_column(place: int) -> Floats:
-        has_gaps = columns.starts[place] + columns.sizes[place] - 1 in columns.gaps
-        return Contingency(columns, columns.codes[place], has_gaps).symmetrical_uncertainty()
+        table = Contingency(columns, columns.codes[place], columns.has_gaps[place])
+        return table.symmetrical_uncertainty()
 
     return Contingency(columns, matrix.classes).symmetrical_uncertainty(), with_column
 

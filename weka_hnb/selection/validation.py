@@ -1,5 +1,6 @@
 """The quality of a method's first columns on rows that it has not seen, for each number of them."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -55,7 +56,7 @@ class Area:
 
     def is_as_good_as(self, best: "Area") -> bool:
         """Within the standard error of their difference, or within half of the best's own."""
-        error = max(Area(0, best.influence - self.influence).error, best.error / 2)
+        error = max(math.dist(best.influence, self.influence), best.error / 2)
         return best.value - self.value <= error + 1e-12
 
 
