@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.analyst.cutoffs import CutoffGoal, PointScale, choose_threshold
+from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold, points_at
 from weka_hnb.core.arrays import GAP, Floats, Ints, probabilities
 from weka_hnb.evaluation.discrimination import (
     Hits,
@@ -23,6 +23,7 @@ from weka_hnb.evaluation.discrimination import (
     ks,
 )
 from weka_hnb.evaluation.metrics import Predicted
+from weka_hnb.scoring.card import Card
 from weka_hnb.scoring.reasons import log_odds, predicted_classes
 
 RATES = ("selection_rate", "true_positive_rate", "false_positive_rate", "precision")
@@ -41,7 +42,7 @@ class Outcomes:
     labels: Sequence[str]
     positive: int
     weights: Floats | None = None  # all above 0
-    scale: PointScale | None = None  # of a card
+    card: Card | None = None  # if one total settles the probability
 
     @cached_property
     def odds(self) -> Floats:
@@ -219,9 +220,9 @@ def assess(every: Outcomes, goal: CutoffGoal, threshold: float | None) -> Assess
         positives=known.total(known.is_positive),
         mean_probability=float(np.average(judged.chances, weights=judged.weights)),
         gains=tenths(judged),
-        bands=judged.scale and _bands(judged, judged.scale),
+        bands=judged.card and _bands(judged, judged.card),
         cutoff=None if threshold is None else _cutoff(every, goal, threshold),
-        rates={} if threshold is None else _rates(every, threshold),
+        rates={} if threshold is None else rates_at(every, threshold),
         **(_against_the_classes(known, threshold) if judged is known else {}),
     )
 
@@ -265,13 +266,13 @@ def share_of(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
-def _bands(rows: Outcomes, scale: PointScale) -> list[Stretch]:
+def _bands(rows: Outcomes, card: Card) -> list[Stretch]:
     """Round ranges of points, likeliest first."""
-    points = scale.points_of(rows.odds)
+    points = card.points_of(rows.log_scores)[:, 0]
     reach = int(np.ptp(points))
     width = next((each for each in _BAND_WIDTHS if reach < each * (_MOST_BANDS - 1)), reach)
     starts, places = np.unique(points // width * width, return_inverse=True)
-    order = slice(None, None, -1 if scale.slope > 0 else 1)
+    order = slice(None, None, -1 if card.whole.point > 0 else 1)
     ends = np.bincount(places, rows.weights)[order].cumsum()
     return [
         replace(stretch, points=(start, start + width - 1))
@@ -339,10 +340,6 @@ def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
     caught, false_alarms = total(hits, flagged), total(1 - hits, flagged)
     missed, spared = total(hits, ~flagged), total(1 - hits, ~flagged)
 
-    def cost(false_alarms: float, misses: float) -> float | None:
-        amount = goal.cost(false_alarms, misses)
-        return None if amount is None else float(amount)
-
     return Cutoff(
         threshold,
         rows.total(flagged),
@@ -350,15 +347,15 @@ def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
         caught,
         false_alarms,
         missed,
-        cost(false_alarms, missed),
-        cost_of_flagging_none=cost(0, caught + missed),
-        cost_of_flagging_all=cost(false_alarms + spared, 0),
-        points=rows.scale and rows.scale.points_at(threshold),
-        higher_is_flagged=rows.scale is None or rows.scale.slope > 0,
+        goal.cost(false_alarms, missed),
+        cost_of_flagging_none=goal.cost(0, caught + missed),
+        cost_of_flagging_all=goal.cost(false_alarms + spared, 0),
+        points=rows.card and points_at(rows.card, threshold),
+        higher_is_flagged=rows.card is None or rows.card.whole.point > 0,
     )
 
 
-def _rates(rows: Outcomes, threshold: float) -> dict[str, Rate]:
+def rates_at(rows: Outcomes, threshold: float) -> dict[str, Rate]:
     flagged, known, hits = rows.chances >= threshold, rows.is_known, rows.is_positive
     rates = {
         "selection_rate": rows.rate(flagged, among=np.ones_like(flagged)),

@@ -8,39 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats, Ints
+from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, checked
+from weka_hnb.scoring.card import Card
 
 # Probabilities closer than this, relative to their size, may differ by rounding alone.
 _APART = 1e-11
 _MOST_COST = 1e15
 
 
-@dataclass(frozen=True)
-class PointScale:
-    """The log-odds of the positive class as a line in a card's total."""
-
-    intercept: float
-    slope: float  # below 0 where more points are safer
-
-    def points_of(self, log_odds: Floats) -> Ints:
-        return np.rint((log_odds - self.intercept) / self.slope).astype(np.int64)
-
-    def threshold_at(self, points: int) -> float:
-        """A probability that this total reaches, and the next one on the safe side does not."""
-        log_odds = self.intercept + self.slope * points - np.array([abs(self.slope), 0])
-        missed, reached = np.exp(-np.logaddexp(0, -log_odds))
-        if missed == reached:
-            raise InputError(f"{argument('points', points)} is far off the card's scale")
-        return _shortest_between(missed, reached)
-
-    def points_at(self, threshold: float) -> int | None:
-        """The safest total that reaches this probability."""
-        if not 0 < threshold < 1:
-            return None
-        points = (math.log(threshold / (1 - threshold)) - self.intercept) / self.slope
-        return math.ceil(points) if self.slope > 0 else math.floor(points)
+def points_at(card: Card, threshold: float) -> int | None:
+    """The safest total that reaches this probability."""
+    if not 0 < threshold < 1:
+        return None
+    points = (math.log(threshold / (1 - threshold)) - card.log_odds_at(0)) / card.whole.point
+    return math.ceil(points) if card.whole.point > 0 else math.floor(points)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,17 +60,22 @@ class CutoffGoal:
             points=checked("points", points, int | None),
         )
 
-    def on(self, scale: PointScale | None) -> "CutoffGoal":
+    def on(self, card: Card | None) -> "CutoffGoal":
         """With a cut-off in points turned into the threshold that flags the same rows."""
         if self.points is None:
             return self
-        if scale is None:
+        if card is None:
             raise InputError(
                 f"{argument('points')} is for a card of two classes; give {argument('threshold')}"
             )
-        return replace(self, threshold=scale.threshold_at(self.points))
+        # A probability that this total reaches, and the next one on the safe side does not.
+        log_odds = card.log_odds_at(self.points) - np.array([abs(card.whole.point), 0])
+        missed, reached = np.exp(-np.logaddexp(0, -log_odds))
+        if missed == reached:
+            raise InputError(f"{argument('points', self.points)} is far off the card's scale")
+        return replace(self, threshold=_shortest_between(missed, reached))
 
-    def cost(self, false_alarms: Floats | float, misses: Floats | float) -> Floats | float | None:
+    def cost(self, false_alarms: Floats | float, misses: Floats | float) -> Any:
         if self.cost_false_alarm is None or self.cost_miss is None:
             return None
         return self.cost_false_alarm * false_alarms + self.cost_miss * misses

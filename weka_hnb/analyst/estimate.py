@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from weka_hnb.analyst.assessment import Outcomes, tenths
+from weka_hnb.analyst.assessment import Outcomes, rates_at, tenths
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.evaluation.discrimination import Z, auc_interval
 from weka_hnb.evaluation.splitters import ByGroup, ByTime, FixedSplits, Split, Splitter, Stratified
@@ -157,16 +157,14 @@ def _instability(odds: Floats) -> float:
 
 def _cutoffs(tested: Outcomes) -> Iterator[dict[str, float]]:
     """What flagging the rows from each round probability yields, unless it flags none or all."""
-    hits = tested.is_positive
     for threshold in _THRESHOLDS:
-        flagged = tested.chances >= threshold
-        caught, false_alarms = tested.total(flagged & hits), tested.total(flagged & ~hits)
-        if 0 < flagged.mean() < _USELESS:
+        rates = rates_at(tested, threshold)
+        if 0 < rates["selection_rate"].value < _USELESS:
             yield {
                 "threshold": threshold,
-                "sensitivity": caught / tested.total(hits),
-                "specificity": 1 - false_alarms / tested.total(~hits),
-                "precision": caught / (caught + false_alarms),
+                "sensitivity": rates["true_positive_rate"].value,
+                "specificity": 1 - rates["false_positive_rate"].value,
+                "precision": rates["precision"].value,
             }
 
 

@@ -20,7 +20,7 @@ from weka_hnb.analyst.assessment import (
     challenge,
     disparities,
 )
-from weka_hnb.analyst.cutoffs import CutoffGoal, PointScale, choose_threshold
+from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold
 from weka_hnb.analyst.drift import DriftWatch
 from weka_hnb.analyst.scored import ScoringPass
 from weka_hnb.core.arrays import GAP, Ints
@@ -32,6 +32,7 @@ from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.outputs import EVALUATION, check_output
 from weka_hnb.render.document import Document, printable
 from weka_hnb.render.result import Library, PathLike, Result, frame_of
+from weka_hnb.scoring.card import Card
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.table.cells import labels_of
 from weka_hnb.table.matching import find_column, find_name, match
@@ -111,7 +112,7 @@ def evaluate(
         file = NewRows(source, model.schema, reading)
         weight = weigh(file, model, weight)
         scoring = ScoringPass(model, positive, file)
-        goal = goal.on(_scale_of(scoring))
+        goal = goal.on(_card_of(scoring))
         by = by and find_column(file.source, "by", by, file.names)
         present = against_column and find_column(
             file.source, "against_column", against_column, file.names
@@ -201,11 +202,9 @@ def weigh(file: NewRows, model: TrainedModel, given: str | None) -> str | None:
     return None
 
 
-def _scale_of(scoring: ScoringPass) -> PointScale | None:
+def _card_of(scoring: ScoringPass) -> Card | None:
     """With more than two classes, no one total settles a probability."""
-    if (card := scoring.card) is None or len(card.totals) > 1:
-        return None
-    return PointScale(card.log_odds_at(0), card.log_odds_at(1) - card.log_odds_at(0))
+    return scoring.card if len(scoring.model.class_weights) == 2 else None
 
 
 def outcomes_of(scoring: ScoringPass, *names: str) -> tuple[Outcomes, Ints, dict[str, pl.Series]]:
@@ -227,7 +226,7 @@ def outcomes_of(scoring: ScoringPass, *names: str) -> tuple[Outcomes, Ints, dict
         labels,
         scoring.positive,
         weighted,
-        _scale_of(scoring),
+        _card_of(scoring),
     )
     counted = np.flatnonzero(every > 0)
     if len(counted) < len(every):
