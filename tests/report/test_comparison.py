@@ -128,7 +128,7 @@ def test_folds_without_an_auc_are_left_out_and_counted():
 
 def test_two_data_sets_are_too_few_to_rank():
     text = printed(study(["d1", "d2"]))
-    assert "Wilcoxon's test needs 7 data sets" in text
+    assert "Wilcoxon's test needs 7 data sets" in " ".join(text.split())
     assert "Mean ranks" not in text
 
 

@@ -63,9 +63,9 @@ class Ranking(Result):
 
         A file gives pandas if that is installed, and else polars.
         """
-        source_library = type(self._source).__module__.partition(".")[0]
+        source_library: Any = type(self._source).__module__.partition(".")[0]
         if library is None and source_library in ("pandas", "polars"):
-            library = "pandas" if source_library == "pandas" else "polars"
+            library = source_library
         library, rows = chosen_library(library), self._cells(len(self))
         if library == source_library:
             return self._with_source_columns(rows, library)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from weka_hnb.core.errors import one_of
+from weka_hnb.core.errors import first_of, one_of
 from weka_hnb.render.card import card_section, chances_section
 from weka_hnb.render.document import (
     Document,
@@ -39,7 +39,7 @@ _NO_BETTER = "The model is no better than chance, as far as these rows can show.
 _BRIEF_FACTS = ("Class", "Directions", "Recalibrated", "Left out")
 _BRIEF = 5  # columns
 _MOST_PANELS, _MOST_MAPS = 12, 6
-_MOST_COLUMNS, _MOST_LISTED = 200, 12
+_MOST_COLUMNS = 200
 _MOST_PAIRS_SHOWN = 12
 _FAIR_AUC = 0.7  # above it, an interval that reaches 0.5 rather tells of few rows or groups
 _LEAST_EFFECT = 0.005  # any less would be shown as 0.00
@@ -132,12 +132,7 @@ def _left_out(model: TrainedModel) -> str:
     by_reason = defaultdict(list)
     for name, why in model.schema.left_out.items():
         by_reason[why].append(name)
-    return "; ".join(f"{_some(names)}: {why}" for why, names in by_reason.items())
-
-
-def _some(texts: list[str]) -> str:
-    more = f", and {len(texts) - _MOST_LISTED:,} more" if len(texts) > _MOST_LISTED else ""
-    return ", ".join(texts[:_MOST_LISTED]) + more
+    return "; ".join(f"{first_of(names)}: {why}" for why, names in by_reason.items())
 
 
 def _directions(model: TrainedModel, positive: int) -> str:
@@ -179,7 +174,7 @@ def facts(model: TrainedModel) -> list[tuple[str, str]]:
     if model.fitted.worst_for is not None:
         gaps = "a gap or an unseen label is scored as its column's worst"
     shares = zip(schema.class_labels, model.class_weights / model.class_weights.sum(), strict=True)
-    classes = _some([f"{label!r} {share:.1%}" for label, share in shares])
+    classes = first_of([f"{label!r} {share:.1%}" for label, share in shares])
     trained = f"on {_rows(model)} rows of {history['source']}, {history['trained'][:10]}"
     found = {
         "Learner": str(model.learner),

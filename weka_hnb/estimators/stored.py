@@ -29,7 +29,12 @@ def save_model(estimator: Any, path: str | PathLike[str], *, force: bool = False
     Only an earlier model is replaced, unless ``force`` is given.
     """
     check_output(Path(path), MODEL, force=force)
-    write_model(_model_of(estimator), Path(path))
+    if not isinstance(estimator, Classifier):
+        raise InputError(
+            f"a model file holds one of weka_hnb's own estimators, not a {type(estimator).__name__}"
+            "; for a search, save its best_estimator_"
+        )
+    write_model(estimator._fitted_model(), Path(path))
 
 
 def load_model(path: str | PathLike[str]) -> Any:
@@ -39,15 +44,6 @@ def load_model(path: str | PathLike[str]) -> Any:
     Raises InputError for a damaged or foreign file, or one from a newer version of the format.
     """
     return _estimator_of(read_model(Path(path)))
-
-
-def _model_of(estimator: Any) -> TrainedModel:
-    if not isinstance(estimator, Classifier):
-        raise InputError(
-            f"a model file holds one of weka_hnb's own estimators, not a {type(estimator).__name__}"
-            "; for a search, save its best_estimator_"
-        )
-    return estimator._fitted_model()
 
 
 def _estimator_of(model: TrainedModel) -> Classifier:
