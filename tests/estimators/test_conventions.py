@@ -27,7 +27,8 @@ def test_scikit_learn_checks(estimator, check):
 def test_every_learner_has_an_estimator_with_its_options_and_defaults():
     assert {kind._learner_name for kind in NAMED} == LEARNERS.keys() - UNNAMED
     for kind in NAMED:
-        options = LEARNERS[kind._learner_name].defaults()
+        options = LEARNERS[kind._learner_name]().options()  # selection is Selector's job
+        options.pop("positive", None)  # which scikit-learn fixes at classes_[1]
         assert kind().get_params() == options | {"categorical_features": None}
 
 
