@@ -35,20 +35,18 @@ def write_learner(folder, line, power=1):
 def fit(folder):
     """The worker's reply for two rows, which give the first value a chance of 2/3 in its class."""
     values = np.array([0, 1])
-    column = {"name": "a", "index": values[:1], "labels": ["p", "q"], "values": values}
+    column = {"index": values[:1], "labels": ["p", "q"], "values": values}
     request = {
         "learner": "my_nb.Mine",
-        "options": {"folder": str(folder)},
-        "raw": [column | {"kind": "nominal"}],
-        "class": {"name": "c", "labels": ["x", "y"]},
-        "classes": values,
+        "options": {"folder": str(folder), "decimals": [2]},
+        "columns": [column | {"kind": "nominal", "name": name} for name in ("a", "class")],
         "weights": np.ones(2),
     }
     return answer(request)
 
 
 def power(reply):
-    return reply["fitted"]["form"]["parts"][0]["log_values"][0, 0] / np.log(2 / 3)
+    return reply["model"]["fitted"]["form"]["parts"][0]["log_values"][0, 0] / np.log(2 / 3)
 
 
 def test_edits_and_other_folders_are_never_served_stale(tmp_path):
