@@ -140,15 +140,6 @@ def _plain(value: Any, depth: int = 0) -> Any:
     return value
 
 
-def unmet(value: Any, declared: Any, least: float = 0) -> str | None:
-    """What an option of the ``declared`` type should be, if ``value`` is not that."""
-    try:
-        typed(value, declared, least)
-    except ValueError:
-        return described(declared, least)
-    return None
-
-
 def described(declared: Any, least: float = -math.inf) -> str:
     """A type in words. Raises TypeError for one that text and model files cannot hold."""
     origin, members = get_origin(declared), get_args(declared)

@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, get_type_h
 import numpy as np
 
 from weka_hnb.core.arrays import GAP, MOST_VALUES, Codes, Ints
-from weka_hnb.core.errors import InputError
+from weka_hnb.core.errors import InputError, first_of
+from weka_hnb.core.notices import checked
 from weka_hnb.core.options import LearnerSpec, described, join_options, typed
 from weka_hnb.learners.counts import Counts, Tally
 from weka_hnb.learners.curves import curve
 from weka_hnb.scoring.fitted import Fitted, Structure
 from weka_hnb.scoring.shapes import Form
 from weka_hnb.selection.matrix import Matrix
-from weka_hnb.table.binning import Binning, binning_rule, check_binning
+from weka_hnb.table.binning import Binning, binning_rule
 from weka_hnb.table.codes import Rows, layout_of
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Table
@@ -190,10 +191,11 @@ class Learner(ABC):
         if fits(0):
             return
         drop = bisect_left(range(len(sizes)), True, key=fits)
-        listed = ", ".join(
+        largest = [
             f"{repr(names[i]) if names else f'attribute {i + 1}'} ({sizes[i]:,} values)"
-            for i in largest_first[: min(drop, _MOST_NAMED)]
-        ) + (f" and {drop - _MOST_NAMED:,} more" if drop > _MOST_NAMED else "")
+            for i in largest_first[:drop]
+        ]
+        listed = first_of(largest, _MOST_NAMED)
         if sizes.max() >= MOST_VALUES:
             raise InputError(f"a column may have {MOST_VALUES - 1:,} values; drop {listed}")
         needed = math.ceil(self.table_mb(sizes, n_classes))
@@ -236,15 +238,10 @@ class BayesLearner(Learner):
     )
 
     def __post_init__(self) -> None:
-        check_binning(self.binning, self.bins)
+        checked("bins", self.bins, int | None, least=1, most=MOST_VALUES - 1)
         if self.binning == "mdl" and self.bins is not None:
             raise InputError(f"{self.name}: binning=mdl finds its own number of bins; drop bins")
         super().__post_init__()
-
-    @property
-    def sets_binning(self) -> bool:
-        """Whether the user chose the bins."""
-        return self.binning != "auto" or self.bins is not None
 
     @property
     def binning_rule(self) -> Binning:

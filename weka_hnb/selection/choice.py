@@ -1,12 +1,11 @@
 """A method, and how many of its columns to keep. Every door selects through this."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 from weka_hnb.core.arrays import Ints
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.options import unmet
+from weka_hnb.core.notices import checked
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.methods import Method
 from weka_hnb.selection.validation import Curve, fewest_as_good
@@ -30,10 +29,8 @@ class Choice:
         """Checked. ``prefix`` is what stands before ``top`` and ``threshold`` at this door."""
         if top is not None and threshold is not None:
             raise InputError(f"give {prefix}threshold or {prefix}top, not both")
-        if top is not None and (wanted := unmet(top, int, 0)):
-            raise InputError(f"{prefix}top must be {wanted}, not {top!r}")
-        if threshold is not None and unmet(threshold, float, -math.inf):
-            raise InputError(f"{prefix}threshold must be a number, not {threshold!r}")
+        checked(f"{prefix}top", top, int | None, least=0)
+        checked(f"{prefix}threshold", threshold, float | None)
         return cls(Method.of(method, classpath), top, threshold)
 
     def kept(self, matrix: Matrix, curve: Curve) -> Ints:

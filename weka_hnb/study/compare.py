@@ -132,8 +132,7 @@ def compare(
     1
     """
     jobs = checked("jobs", jobs, int | None, least=1)
-    if time_limit is not None and not 0 < time_limit <= threading.TIMEOUT_MAX:
-        raise InputError(f"{argument('time_limit')} must be a number of seconds above 0")
+    checked("time_limit", time_limit, float | None, least=0.001, most=threading.TIMEOUT_MAX)
     if save_predictions and out is None:
         raise InputError("save_predictions needs a folder; name one with out")
     preset = None if paper is None else PAPERS[one_of(PAPERS, paper, "paper")]

@@ -7,10 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import GAP, MOST_VALUES, Floats, Ints
+from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.core.compiled import Kernel
-from weka_hnb.core.errors import InputError
-from weka_hnb.core.options import unmet
 
 Binning = Literal["auto", "equal-width", "mdl", "quantile"]
 USUAL_BINS = 10
@@ -26,13 +24,6 @@ _NEAR_SHARE = 0.1  # of the weight, between a quintile and a cut that makes it n
 _ROWS_FOR_AUTO = 30_000
 _LEAST_ROWS_OF_A_CLASS = 500
 _SEED = 74_113_905  # no usual one, whose stream may have made a generated column too
-
-
-def check_binning(binning: Any, bins: Any) -> None:
-    if wanted := unmet(binning, Binning):
-        raise InputError(f"binning must be {wanted}, not {binning!r}")
-    if bins is not None and (unmet(bins, int, least=1) or bins >= MOST_VALUES):
-        raise InputError(f"bins must be a whole number from 1 to {MOST_VALUES - 1}, not {bins!r}")
 
 
 def binning_rule(binning: Binning, bins: int | None) -> tuple[Binning, int]:
