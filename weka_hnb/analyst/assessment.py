@@ -283,7 +283,12 @@ def _bands(rows: Outcomes, card: Card) -> list[Stretch]:
 
 
 def tenths(rows: Outcomes) -> list[Stretch]:
-    return _stretches(rows, _ends_of_tenths(rows))
+    """Whole rows stay whole, so there may be fewer than ten."""
+    total = rows.total()
+    ends = [total * tenth / 10 for tenth in range(11)]
+    if rows.weights is None or np.all(rows.weights % 1 == 0):
+        ends = sorted(set(map(math.ceil, ends)))
+    return _stretches(rows, ends)
 
 
 def _stretches(rows: Outcomes, ends: Sequence[float]) -> list[Stretch]:
@@ -317,14 +322,6 @@ def _stretches(rows: Outcomes, ends: Sequence[float]) -> list[Stretch]:
             )
         )
     return stretches
-
-
-def _ends_of_tenths(rows: Outcomes) -> list[float]:
-    """From 0 on. Whole rows stay whole, so there may be fewer than ten."""
-    total = rows.total()
-    if rows.weights is None or np.all(rows.weights % 1 == 0):
-        return sorted({-(-int(total) * tenth // 10) for tenth in range(11)})
-    return [total * tenth / 10 for tenth in range(11)]
 
 
 def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:

@@ -81,7 +81,7 @@ class Evaluation(Result):
         if Path(path).suffix.lower() != ".json":
             super().save(path, force=force)
             return
-        check_output(Path(path), EVALUATION, self._inputs, force)
+        check_output(path, EVALUATION, self._inputs, force)
         write_text(Path(path), self._json + "\n")
 
     def __getattr__(self, name: str) -> Any:

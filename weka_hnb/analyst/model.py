@@ -59,7 +59,7 @@ class Model(Result):
 
         For the model's page, use ``explain().save``.
         """
-        check_output(Path(path), MODEL, force=force)
+        check_output(path, MODEL, force=force)
         write_model(self._trained, Path(path))
 
     @property
@@ -229,8 +229,7 @@ class Model(Result):
         from weka_hnb.analyst.recalibrate import recalibrate
 
         inputs = self._inputs + files_among(data)
-        if output is not None:
-            check_output(Path(output), MODEL, inputs, force)
+        check_output(output, MODEL, inputs, force)
         reading = ReadOptions(encoding=encoding, no_header=no_header, sheet=sheet)
         with gathered_warnings() as warnings:
             trained = recalibrate(self._trained, data, reading, self._chosen(positive), weight)

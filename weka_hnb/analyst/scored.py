@@ -11,6 +11,7 @@ from weka_hnb.analyst.drift import DriftWatch
 from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, probabilities
 from weka_hnb.core.threads import one_ahead
 from weka_hnb.io.new_rows import NewRows
+from weka_hnb.io.outputs import unclashed
 from weka_hnb.scoring.bands import A_CODE, MISSING, Bands
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.model import TrainedModel
@@ -21,7 +22,6 @@ from weka_hnb.scoring.reasons import (
     weightiest,
 )
 from weka_hnb.table.matching import PADDING
-from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Table
 
 _BATCH_ROWS = 24_000  # their text is copied a few times, which should need no new memory
@@ -225,18 +225,12 @@ class RankingColumns:
             *self.probabilities,
             *self.reasons,
         ]
-        ours, taken = set(self.names), {*self.names, *scoring.file.names}
         trained = {
             scoring.file.in_file[each.name]: each for each in scoring.model.schema.attributes
         }
-        self.own: dict[str, Attribute | None] = {}  # with what the model knows of each
-        for name in scoring.file.names:
-            attribute = trained.get(name)
-            if name in ours:
-                while name in taken:
-                    name = f"input_{name}"
-                taken.add(name)
-            self.own[name] = attribute
+        renamed = unclashed(scoring.file.names, set(self.names))
+        # With what the model knows of each.
+        self.own = {new: trained.get(name) for name, new in renamed.items()}
         self.names += self.own
 
     @property

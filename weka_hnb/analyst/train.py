@@ -87,8 +87,7 @@ def train(
     >>> model = weka_hnb.train("past.csv", positive="bad", drop=["id"])  # doctest: +SKIP
     >>> model.rank("new.csv").to_frame()  # doctest: +SKIP
     """
-    if output is not None:
-        check_output(Path(output), MODEL, files_among(data, options.get("settings")), force)
+    check_output(output, MODEL, files_among(data, options.get("settings")), force)
     options = not_none(options)
     markers = several(missing)
     if "settings" in options:

@@ -28,7 +28,7 @@ def save_model(estimator: Any, path: str | PathLike[str], *, force: bool = False
     The file holds arrays and JSON, with no pickle. If saving fails, an older file stays whole.
     Only an earlier model is replaced, unless ``force`` is given.
     """
-    check_output(Path(path), MODEL, force=force)
+    check_output(path, MODEL, force=force)
     if not isinstance(estimator, Classifier):
         raise InputError(
             f"a model file holds one of weka_hnb's own estimators, not a {type(estimator).__name__}"

@@ -7,7 +7,7 @@ import hashlib
 import os
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,9 +67,15 @@ WEKA_PACKAGE = Kind("a Weka package", rb"^PK.{28}weka_hnb\.jar")
 
 
 def check_output(
-    output: Path, kind: Kind, inputs: Iterable[Path] = (), force: bool = False
+    output: str | os.PathLike[str] | None,
+    kind: Kind,
+    inputs: Iterable[Path] = (),
+    force: bool = False,
 ) -> None:
     """Refuse an output that would lose anything. Call it before the long work, and when saving."""
+    if output is None:
+        return
+    output = Path(output)
     check_writable(output)
     if force:
         return
@@ -80,6 +86,18 @@ def check_output(
             f"{output}: {objection}, and would be lost; move it, give another name, or replace it "
             f"with {argument('force', True)}"
         )
+
+
+def unclashed(names: Sequence[str], ours: set[str]) -> dict[str, str]:
+    """Each column's name in an output: one that is like one of ours gets ``input_`` before it."""
+    renamed, taken = {}, {*ours, *names}
+    for name in names:
+        new = name
+        while name in ours and new in taken:
+            new = f"input_{new}"
+        renamed[name] = new
+        taken.add(new)
+    return renamed
 
 
 def _telling_bytes(path: Path) -> bytes:

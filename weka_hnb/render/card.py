@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_hnb.render.document import Entry, Grid, Heading, Section, plain_grid
+from weka_hnb.render.document import Entry, Grid, Heading, Section, formatted, plain_grid
 from weka_hnb.scoring.card import Card, Line
 
 CARD, CHANCES = "The card", "What a total means"
@@ -109,4 +109,4 @@ def card_rows(card: Card) -> tuple[list[str], list[list[Any]]]:
 def _entry(value: Any, form: str) -> Entry:
     if form == "+d":  # points
         return Entry(f"{value:+d}" if value else "0", style="best")
-    return Entry("" if value is None else format(value, form))
+    return Entry(formatted(value, form))

@@ -76,8 +76,6 @@ def files_among(*sources: Any) -> tuple[Path, ...]:
 
 
 def check_page(output: PathLike | None, inputs: tuple[Path, ...], force: bool) -> None:
-    if output is None:
-        return
-    if Path(output).suffix.lower() not in (".html", ".htm"):
+    if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{output}: this result is written as a page; end the name in .html")
-    check_output(Path(output), PAGE, inputs, force)
+    check_output(output, PAGE, inputs, force)

@@ -78,10 +78,6 @@ class Sheet:
         self.add(cells, formats)
         self.page.freeze_panes(self.rows, 0)
 
-    def add_notes(self, lines: Sequence[str]) -> None:
-        for line in lines:
-            self.add([line], [None])
-
     def add(self, cells: Sequence[Any] = (), formats: Sequence[Any] = ()) -> None:
         """None leaves a cell empty."""
         page, row = self.page, self.rows

@@ -36,7 +36,7 @@ _ON_A_SCREEN = 12
 def check_table_or_page(output: PathLike, inputs: tuple[Path, ...], force: bool) -> Kind:
     if (kind := _KINDS.get(Path(output).suffix.lower())) is None:
         raise InputError(f"{output}: end the name in .csv for every column, or in .html for a page")
-    check_output(Path(output), kind, inputs, force)
+    check_output(output, kind, inputs, force)
     return kind
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
+from weka_hnb.io.outputs import unclashed
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.terms import Term
 from weka_hnb.table.matching import BLANKS, GAP_MARKERS, LOOKALIKES, PADDING, clean
@@ -80,16 +81,10 @@ def _codes_of(attribute: Attribute, texts: Iterable[str]) -> dict[str, int]:
 
 
 def input_names(schema: Schema, outputs: Collection[str]) -> list[str]:
-    """As in a ranking, a column that has the name of an output gets ``input_`` before it."""
-    names, taken = [], {*outputs, *schema.names}
-    for name in schema.names:
-        new = name
-        while (name in outputs or not name) and new in taken:
-            new = f"input_{new}"
+    names = unclashed(schema.names, {*outputs, ""})
+    for name, new in names.items():
         if new != name:
             warn(
                 f"the input for the column {name!r} is named {new!r}, since an output has its name"
             )
-        taken.add(new)
-        names.append(new)
-    return names
+    return list(names.values())

@@ -64,7 +64,8 @@ def _fill(
     sheet.set_widths(widths)
     if notes:
         sheet.add(notes[:1], sheet.formats({"bold": True, "font_size": 14}))
-        sheet.add_notes(notes[1:])
+        for line in notes[1:]:
+            sheet.add([line], [None])
     looks: list[Look] = [
         {
             "num_format": form,
