@@ -58,7 +58,12 @@ def argument(name: str, value: Any = None) -> str:
 
 
 def checked(
-    name: str, value: Any, declared: Any, least: float = -math.inf, most: float = math.inf
+    name: str,
+    value: Any,
+    declared: Any,
+    least: float = -math.inf,
+    most: float = math.inf,
+    is_flag: bool = True,
 ) -> Any:
     """An argument's value as plain Python, if it has the ``declared`` type and is in range."""
     from weka_hnb.core.options import described, typed  # brings in numpy
@@ -70,7 +75,7 @@ def checked(
     wanted = described(declared, least).removesuffix(" or None")
     if most < math.inf:
         wanted += f" and at most {most:g}"
-    raise InputError(f"{argument(name)} must be {wanted}, not {value!r}")
+    raise InputError(f"{argument(name) if is_flag else name} must be {wanted}, not {value!r}")
 
 
 @contextmanager

@@ -238,7 +238,7 @@ class BayesLearner(Learner):
     )
 
     def __post_init__(self) -> None:
-        checked("bins", self.bins, int | None, least=1, most=MOST_VALUES - 1)
+        checked("bins", self.bins, int | None, least=1, most=MOST_VALUES - 1, is_flag=False)
         if self.binning == "mdl" and self.bins is not None:
             raise InputError(f"{self.name}: binning=mdl finds its own number of bins; drop bins")
         super().__post_init__()

@@ -29,8 +29,8 @@ class Choice:
         """Checked. ``prefix`` is what stands before ``top`` and ``threshold`` at this door."""
         if top is not None and threshold is not None:
             raise InputError(f"give {prefix}threshold or {prefix}top, not both")
-        checked(f"{prefix}top", top, int | None, least=0)
-        checked(f"{prefix}threshold", threshold, float | None)
+        checked(f"{prefix}top", top, int | None, least=0, is_flag=False)
+        checked(f"{prefix}threshold", threshold, float | None, is_flag=False)
         return cls(Method.of(method, classpath), top, threshold)
 
     def kept(self, matrix: Matrix, curve: Curve) -> Ints:
