@@ -173,6 +173,17 @@ def test_neighbours_of_equal_points_in_settings_become_one_band(without_gaps, tm
     assert card.tables().empty
 
 
+def test_settings_give_the_same_card_when_a_code_is_also_a_cut(tmp_path):
+    random = np.random.default_rng(8)
+    X = pd.DataFrame({"late": random.choice([0, 1, 1, 1, 2, 3], 1500)})
+    y = drawn(np.array([-2, 0, 3, 2])[X.late], random)
+    first = Scorecard(lines=9, special={"late": [2]}, cuts={"late": [0, 2]}).fit(X, y)
+    first.model_.export(tmp_path / "card.toml")
+    again = Scorecard(settings=tmp_path / "card.toml").fit(X, y)
+    gap, commonest = again.decision_function(pd.DataFrame({"late": [np.nan, 1]}))
+    assert gap == commonest
+
+
 def test_settings_keep_to_the_limit_of_lines(without_gaps, tmp_path):
     with pytest.raises(InputError, match="301 lines, and the limit is 300"):
         under(f"[columns.debt]\ncuts = {list(range(300))}\n", without_gaps, tmp_path)

@@ -72,7 +72,7 @@ def test_at_fixed_prior_scales_the_fit_is_penalised_logistic_regression(classes)
     features = np.hstack((one_hot, crossed))
     peer = LogisticRegression(C=0.7, fit_intercept=False, tol=1e-10, max_iter=1000)
     expected = peer.fit(features, rows.classes).decision_function(features)
-    scores = fit.design.scores(fit.cells(), slice(0, len(rows)))
+    scores = fit.design.scores(fit.design.cells_of(fit.coefficients), slice(0, len(rows)))
     assert_allclose(scores.reshape(expected.shape), expected, atol=0.01)
 
 

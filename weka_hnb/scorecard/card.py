@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def fit_card(
     for at, (attribute, points) in enumerate(zip(schema.attributes, tables.columns, strict=True)):
         points[:] = whole(points)
         tables.constant -= tables.mean(at)
-        by_code = np.bincount(rows.codes[:, at], support_of(observed), attribute.size)
+        by_code: Any = np.bincount(rows.codes[:, at], support_of(observed), attribute.size)
         trend = trends.get(attribute.name, 0)
         bands.append(_joined(attribute, choices.bands[at], points, by_code, trend))
         fill.append(_fill(choices, at, by_code[: regular_values(attribute)]))
@@ -83,12 +84,14 @@ def _fit(choices: Choices, rows: Rows, order: Order) -> Fit | None:
     if len(order.classes) < 2:
         return None
     cases = order.applied_to(rows).distinct()
-    sign = order.sign * (1 if choices.positive == 1 else -1)
     tables: list[Axes] = []
     for at, bands in enumerate(choices.bands):
         if bands.any():
-            weights = np.bincount(bands[cases.codes[:, at]], cases.weights, bands.max() + 1)
-            attribute, direction = choices.schema.attributes[at], sign * choices.directions[at]
+            weights: Any = np.bincount(bands[cases.codes[:, at]], cases.weights, bands.max() + 1)
+            attribute, direction = (
+                choices.schema.attributes[at],
+                order.sign * choices.directions[at],
+            )
             tables.append((axis_of_bands(at, attribute, bands, weights, direction), NO_AXIS))
     is_met = np.array([[0.0], [1.0]]), np.ones(1)
     for rule in choices.rules:

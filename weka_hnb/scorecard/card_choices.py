@@ -48,7 +48,9 @@ def choices_for(
     bands, fill = zip(*banded, strict=True)
     if (lines := count_lines(bands, rules)) > MOST_LINES:
         raise listed.fault(f"make {lines:,} lines, and the limit is {MOST_LINES}; have fewer")
-    directions = [listed[name].direction() for name in schema.names]
+    if settings["positive"].value is not None:
+        positive = _place(settings["positive"], labels, "class")
+    directions = [listed[name].direction() * (1 if positive else -1) for name in schema.names]
     if len(labels) > 2 and any(directions):
         raise listed.fault(f"has directions, which need two classes, but there are {len(labels)}")
 
@@ -59,8 +61,6 @@ def choices_for(
     met = [
         (condition(rule[a]), condition(rule[b])) for rule in rules for a, b in [sorted(rule.value)]
     ]
-    if settings["positive"].value is not None:
-        positive = _place(settings["positive"], labels, "class")
     return Choices(schema, list(bands), met, directions, settings.scale(), positive, list(fill))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -58,12 +59,11 @@ class Search:
             if attribute.cuts and attribute.name not in fixed:
                 cuts = round_cuts(attribute, table.column(attribute.name).values)
                 attributes[at] = replace(attribute, cuts=tuple(cuts))
-        self._schema = replace(full.schema, attributes=tuple(attributes))
-        self._scale, self._positive = scale, positive
+        schema = replace(full.schema, attributes=tuple(attributes))
         assert fitted.scorecard
-        self._directions = fitted.scorecard.directions[columns].tolist()
+        directions = fitted.scorecard.directions[columns].tolist()
 
-        rows = replace(self._schema.rows_of(table), weights=observed)
+        rows = replace(schema.rows_of(table), weights=observed)
         chances = probabilities(fitted.log_scores(codes))
         support = support_of(observed)
         drawn, sample = _sample(rows, chances, support)
@@ -73,12 +73,16 @@ class Search:
         for at, attribute in enumerate(attributes):
             own = rows.codes[:, at]
             by_row = information, support, *information * terms[columns[at]].T
-            known, held, *sums = (np.bincount(own, each, attribute.size) + 1e-12 for each in by_row)
+            by_code: list[Any] = [np.bincount(own, each, attribute.size) + 1e-12 for each in by_row]
+            known, held, *sums = by_code
             ordered, trend = _order(attribute, np.transpose(sums / known), known)
             of_code = _pieces(attribute, ordered, held)
             self._pieces.append(of_code)
-            trend = self._directions[at] or trend
-            pieces.append(Pieces(of_code[own[drawn]], np.bincount(of_code, held), ordered, trend))
+            trend = directions[at] or trend
+            by_piece: Any = np.bincount(of_code, held)
+            pieces.append(Pieces(of_code[own[drawn]], by_piece, ordered, trend))
+        fill = list(map(_stands_for_others, attributes, self._pieces))
+        self._empty_card = Choices(schema, [], [], directions, scale, positive, fill)
         self.trends = {a.name: own.trend for a, own in zip(attributes, pieces, strict=True)}
 
         # Rules come only from the pairs for which the full scorecard found evidence.
@@ -101,10 +105,7 @@ class Search:
             ((i, first[self._pieces[i]]), (j, second[self._pieces[j]]))
             for (i, j), (first, second) in draft.rules
         ]
-        fill = list(map(_stands_for_others, self._schema.attributes, self._pieces))
-        directions = [each if self._positive else -each for each in self._directions]
-        choices = Choices(self._schema, bands, rules, directions, self._scale, self._positive, fill)
-        return Settings(choices.to_plain())
+        return Settings(replace(self._empty_card, bands=bands, rules=rules).to_plain())
 
 
 def _information(chances: Floats, weights: Floats) -> Floats:
@@ -123,8 +124,9 @@ def _sample(rows: Rows, chances: Floats, support: Floats) -> tuple[Ints, Sample]
     weights *= _information(chances, rows.weights).sum() / _information(balanced, weights).sum()
 
     _, drawn, patterns = np.unique(rows.patterns(), return_index=True, return_inverse=True)
-    merged = np.array([np.bincount(patterns, weights * each) for each in balanced.T])
-    weights, support = merged.sum(axis=0), np.bincount(patterns, support)
+    by_row = support, *balanced.T * weights
+    sums: Floats = np.array([np.bincount(patterns, each) for each in by_row], np.float64)
+    support, merged, weights = sums[0], sums[1:], sums[1:].sum(axis=0)
     merged /= weights
     if len(drawn) <= _MOST_ROWS:
         return drawn, Sample(merged, weights, support)

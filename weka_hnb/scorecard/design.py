@@ -37,7 +37,7 @@ class Design:
         self._shapes = np.concatenate([each.ravel() for each in shapes])
         self._transposed = np.concatenate([each.T.ravel() for each in shapes])
         self._shape_starts = _starts([each.size for each in shapes])
-        self._starts = _starts(self._lengths[self._numbers].prod(axis=1))
+        self.starts = _starts(self._lengths[self._numbers].prod(axis=1))  # of each table's cells
 
         self._counts = self._ranks[self._numbers].prod(axis=1)
         self.owners = np.repeat(np.arange(len(tables)), self._counts)  # each coefficient's table
@@ -52,11 +52,8 @@ class Design:
 
     def shaped(self, cells: Floats) -> list[Floats]:
         """Each table, of shape (first axis, second axis, outputs)."""
-        tables = zip(self.axes, np.split(cells, self._starts[1:-1]), strict=True)
+        tables = zip(self.axes, np.split(cells, self.starts[1:-1]), strict=True)
         return [table.reshape(first.length, second.length, -1) for (first, second), table in tables]
-
-    def first_cell(self, table: int) -> int:
-        return int(self._starts[table])
 
     def cells_of(self, coefficients: Floats, squared: bool = False) -> Floats:
         swapped = self._numbers[:, ::-1].copy()
@@ -71,7 +68,7 @@ class Design:
     def scores(self, cells: Floats, block: slice) -> Floats:
         selected, k = self._selected(block), cells.shape[1]
         scores = np.empty((len(selected), k))
-        _add_tables(scores.ravel(), selected, self._starts, cells.ravel(), k)
+        _add_tables(scores.ravel(), selected, self.starts, cells.ravel(), k)
         return scores
 
     def sums(
@@ -80,12 +77,12 @@ class Design:
         """For each cell, the sum of the values of its rows, which come a block at a time."""
         rows = range(len(self.rows)) if rows is None else rows
         n, blocks = len(rows), blocks_of(rows)
-        parts = np.zeros((min(_MOST_PARTS, -(-n // _ROWS_A_PART)), self._starts[-1], width))
+        parts = np.zeros((min(_MOST_PARTS, -(-n // _ROWS_A_PART)), self.starts[-1], width))
 
         def add(part: int) -> None:
             for block in blocks[part :: len(parts)]:
                 values = values_of(block).ravel()
-                _add_rows(parts[part].ravel(), self._selected(block), self._starts, values, width)
+                _add_rows(parts[part].ravel(), self._selected(block), self.starts, values, width)
 
         threads.spread(add, range(len(parts)), n * len(self.axes) * (len(parts) > 1))
         return parts.sum(axis=0)
@@ -96,10 +93,8 @@ class Design:
             codes = self.rows.codes[block]
             places = np.array([axis.places_of(codes) for axis in self._distinct], np.uint16)
             first, second = self._numbers.T
-            by_table = (
-                places[first] * self._lengths[second, None].astype(np.uint16) + places[second]
-            )
-            selected = np.ascontiguousarray(by_table.T)
+            widths = self._lengths[second, None].astype(np.uint16)
+            selected = np.ascontiguousarray((places[first] * widths + places[second]).T)
             if self._keep_cells and block == self.blocks[block.start // _BLOCK_ROWS]:
                 self._kept[block.start, block.stop] = selected
         return selected

@@ -49,7 +49,7 @@ def nearest_monotone(values: Floats, shares: Floats, direction: int) -> Floats:
     return isotonic_regression(values, weights=shares, increasing=direction > 0).x
 
 
-def closest_trend(effects: Floats, information: Floats) -> tuple[int, float, float]:
+def closest_trend(effects: Floats, information: Floats) -> tuple[int, Any, Any]:
     """The direction that fits the effects best; the chi-squared that it explains, and the rest."""
     effects = effects - np.average(effects, weights=information)
     explained, direction = max(
@@ -106,24 +106,23 @@ class Fit:
             coefficients[:], prior_scales[:] = start
         self.freedom: NDArray[Any] = np.zeros(len(tables))  # each table's degrees of freedom
         self._limits = [
-            _Monotone(first, self.design.first_cell(at))
-            for at, (first, second) in enumerate(self.design.axes)
-            if first.direction and second is NO_AXIS
+            _Monotone(first, start)
+            for (first, _), start in zip(self.design.axes, self.design.starts, strict=False)
+            if first.direction
         ]
         logs, k = np.log(np.bincount(rows.classes, rows.weights)), rows.n_classes
         self._entropy = -(np.exp(logs) * (logs - np.logaddexp.reduce(logs))).sum()
         self._unexplained = 1.0
         # numpy is slow along an axis that is short and innermost.
         self._layout: Any = "F" if k < _FEW_CLASSES else "C"
-        with_outputs = np.arange(k - self.outputs, k)
-        self._actual = np.equal(rows.classes[:, None], with_outputs, order=self._layout)
+        is_actual = rows.classes[:, None] == np.arange(k - self.outputs, k)
+        self._actual = np.asarray(is_actual, order=self._layout)
         self._offset = logs[1:] - logs[0] if k == 2 else logs - logs.mean()
         # Adding the same to every class's score changes nothing, so one output in k is idle.
         self._active = 1.0 if k == 2 else (k - 1) / k
 
-    def cells(self, coefficients: Floats | None = None) -> Floats:
-        given = self.coefficients if coefficients is None else coefficients
-        return self.design.cells_of(self.by_output(given))
+    def _cells(self) -> Floats:
+        return self.design.cells_of(self.by_output(self.coefficients))
 
     def by_output(self, coefficients: Floats) -> Floats:
         return coefficients[:, : self.outputs] + coefficients[:, self.outputs :] @ self.shared
@@ -132,14 +131,14 @@ class Fit:
         return np.hstack((slopes, slopes @ self.shared.T))
 
     def tables(self) -> list[Floats]:
-        cells = self.cells()
+        cells = self._cells()
         for limit in self._limits:  # what the multipliers have left is of the size of rounding
             cells[limit.cells, 0] = nearest_monotone(cells[limit.cells, 0], *limit.order)
         return self.design.shaped(cells)
 
     def chances(self) -> Floats:
         """Each row's probabilities, of the classes that have an output."""
-        cells = self.cells()
+        cells = self._cells()
         return np.concatenate([self._chances(cells, block) for block in self.design.blocks])
 
     def residuals(self) -> Floats:
@@ -192,7 +191,7 @@ class Fit:
 
     def derivatives(self, design: Design, some: range | None = None) -> tuple[Floats, Floats]:
         """The first and second of the present log loss, by each coefficient of ``design``."""
-        cells = self.cells()
+        cells = self._cells()
 
         def by_row(block: slice) -> Floats:
             chances = self._chances(cells, block)
@@ -212,9 +211,9 @@ class Fit:
         stiffness = _STIFFNESS * max(curvature.max(), _LEAST_CURVATURE)
 
         def objective(point: Floats) -> tuple[float, Floats]:
-            coefficients = start + scale * point.reshape(start.shape)
-            cells, pull = self.cells(coefficients), precision * coefficients
-            losses = [(pull * coefficients).sum() / 2]
+            self.coefficients = start + scale * point.reshape(start.shape)
+            cells, pull = self._cells(), precision * self.coefficients
+            losses = [(pull * self.coefficients).sum() / 2]
 
             def errors_of(block: slice) -> Floats:
                 loss, errors = self._errors(self._chances(cells, block), block)
@@ -232,7 +231,7 @@ class Fit:
         found = minimise(objective, start.size, _TOLERANCE, steps)
         self.coefficients = start + scale * found.reshape(start.shape)
         for limit in self._limits:
-            limit.tighten(self.cells(), stiffness)
+            limit.tighten(self._cells(), stiffness)
 
     def _reweigh(self, curvature: Floats) -> None:
         """MacKay's update: a variance is a sum of squares over its degrees of freedom.
@@ -268,9 +267,8 @@ class Fit:
             (run, np.where(has_octaves[table], _PRIOR_FREEDOM_OCTAVE, _HELD_AT_ONE)),
         ]
         by_run = USUAL_PRIOR_SCALE * _factors(squares, freedom, wholes)
-        self.prior_scales = np.where(is_constant, _CONSTANT_PRIOR_SCALE, by_run)[
-            begins.cumsum() - 1
-        ]
+        by_run[is_constant[:, 0]] = _CONSTANT_PRIOR_SCALE
+        self.prior_scales = by_run[begins.cumsum() - 1]
 
 
 def _factors(

@@ -24,7 +24,8 @@ def in_order_of_grades(labels: Sequence[str]) -> list[str] | None:
     if len(labels) > _MOST_GRADES:
         return None
     texts = [re.sub(r"^(grade|stage|class|level)[ _]", "", each.lower()) for each in labels]
-    for key in (*(partial(_in_scale, each.split()) for each in _SCALES), _of_grade, _of_number):
+    scales: list[Any] = [partial(_in_scale, each.split()) for each in _SCALES]
+    for key in (*scales, _of_grade, _of_number):
         places = dict(zip(map(key, texts), labels, strict=True))
         if None not in places and len(places) == len(labels):
             return [places[each] for each in sorted(places)]

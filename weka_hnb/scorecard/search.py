@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from weka_hnb.core.arrays import Floats
-from weka_hnb.scorecard.axes import NO_AXIS, Axis, Ruler
+from weka_hnb.scorecard.axes import NO_AXIS, Ruler
 from weka_hnb.scorecard.fitting import CONSTANT, USUAL_PRIOR_SCALE, Fit, closest_trend
 from weka_hnb.scorecard.pairs import FOLDS, Candidates, with_pairs
 from weka_hnb.table.codes import Rows
@@ -18,10 +17,12 @@ _LEAST_TREND = 4
 _MOST_BREACH = 2
 
 
-def search(rows: Rows, rulers: list[Ruler], pairs: int, finds_directions: bool = False) -> Fit:
+def search(rows: Rows, rulers: list[Ruler], pairs: int, finds_directions: bool) -> Fit:
     """Its tables are one for each of ``rulers``, the constant, and at most so many ``pairs``."""
     dealt = np.argsort(np.arange(len(rows)) % FOLDS, stable=True)  # so that a fold is a run
-    fit = _alone(rows.take(dealt), rulers)
+    singles = [((ruler.fine(), NO_AXIS), 0.0, USUAL_PRIOR_SCALE) for ruler in rulers]
+    fit = Fit(rows.take(dealt), [*singles, CONSTANT])
+    fit.improve(_ROUNDS_ALONE)
     if finds_directions:
         _find_directions(fit, rulers)
     fit = _stretched(fit, rulers)
@@ -50,36 +51,22 @@ def _find_directions(fit: Fit, rulers: list[Ruler]) -> None:
             ruler.direction = direction
 
 
-def _alone(rows: Rows, rulers: list[Ruler]) -> Fit:
-    singles = [((ruler.fine(), NO_AXIS), 0.0, USUAL_PRIOR_SCALE) for ruler in rulers]
-    fit = Fit(rows, [*singles, CONSTANT])
-    fit.improve(_ROUNDS_ALONE)
-    return fit
-
-
 def _stretched(fit: Fit, rulers: list[Ruler]) -> Fit:
     """The same tables on new axes. Many classes also get the direction in which most differ."""
     shared, tables = fit.shared, []
     if fit.outputs > 1:
         spread = fit.coefficients[:-1] - fit.coefficients[:-1].mean(axis=1, keepdims=True)
         shared = np.linalg.svd(spread, full_matrices=False)[2][:1]
-    present = zip(fit.design.axes, fit.tables(), fit.design.by_table(fit.prior_scales), strict=True)
-    for ruler, ((axis, _), table, prior_scales) in zip([*rulers, None], present, strict=True):
-        coefficients = table[:, 0]
-        if ruler is not None:
-            if ruler.ordered > 2:
-                ruler.stretch(table[:, 0])
-                axis = ruler.fine()
-            coefficients = _coefficients(table[:, 0], axis, ruler)
-        tables.append(
-            (
-                (axis, NO_AXIS),
-                np.pad(coefficients, [(0, 0), (0, len(shared))]),
-                float(prior_scales[:2].mean()),
-            )
-        )
+    scales = fit.design.by_table(fit.prior_scales)
+    for ruler, (axis, _), table, scale in zip(
+        [*rulers, None], fit.design.axes, fit.tables(), scales, strict=True
+    ):
+        start = table[:, 0]
+        if ruler and ruler.ordered > 2:
+            ruler.stretch(start)
+            axis = ruler.fine()
+        if ruler and axis.shapes is not None:
+            start = axis.shapes.T @ (ruler.shares[:, None] * start)
+        start = np.pad(start, [(0, 0), (0, len(shared))])
+        tables.append(((axis, NO_AXIS), start, scale[:2].mean()))
     return Fit(fit.design.rows, tables, shared)
-
-
-def _coefficients(table: Floats, axis: Axis, ruler: Ruler) -> Floats:
-    return table if axis.shapes is None else axis.shapes.T @ (ruler.shares[:, None] * table)

@@ -1,6 +1,7 @@
 """A card's choices, and the TOML text in which a person reads and edits them."""
 
 import json
+import math
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
@@ -22,7 +23,6 @@ from weka_hnb.table.values import label_text
 
 FORMAT = 1
 MOST_LINES = 300
-DIRECTIONS = {"up": 1, "down": -1}
 _EPOCH = datetime(1970, 1, 1)
 _MOST_BYTES = 1 << 20
 _PREFACE = """\
@@ -44,12 +44,12 @@ Condition = tuple[int, Mask]  # a column, and which of its codes meet it
 
 @dataclass(frozen=True, eq=False)
 class Choices:
-    """All of a card but its points. Directions and odds are those of the class ``positive``."""
+    """All of a card but its points. The odds are those of the class ``positive``."""
 
     schema: Schema
     bands: list[Ints]  # by column, the band of each code
     rules: list[tuple[Condition, Condition]]
-    directions: list[int]
+    directions: list[int]  # those of the second class; the file has the positive one's
     scale: Scale
     positive: int
     fill: list[int]  # by column, the code that stands for what training never saw, or GAP if open
@@ -57,14 +57,13 @@ class Choices:
     @classmethod
     def of(cls, card: Card) -> "Choices":
         model = card.model
-        sign = 1 if card.positive == 1 else -1
         rules = [
             ((first.column, first.groups == 1), (second.column, second.groups == 1))
             for first, second in (term.axes for term in model.pairs)
         ]
         bands = [each.groups for each in model.bands]
         assert model.fitted.scorecard
-        directions = (sign * model.fitted.scorecard.directions).tolist()
+        directions = model.fitted.scorecard.directions.tolist()
         fill = model.fitted.fill.tolist()
         return cls(model.schema, bands, rules, directions, card.scale, card.positive, fill)
 
@@ -99,8 +98,7 @@ class Choices:
             column: dict[str, Any] = {"groups": list(filter(None, groups))}
         else:
             edges = [_written(attribute, cut) for cut in attribute.cuts]
-            beyond = _written(attribute, _past_the_cuts(attribute))
-            names = [*edges, beyond, *(_written(attribute, each) for each in attribute.special)]
+            names = [_written(attribute, x) for x in (*_in_each_bin(attribute), *attribute.special)]
             column = {"cuts": _chosen(edges, np.diff(bands[: attribute.bins]) != 0)}
             column["special"] = names[attribute.bins :]
         joins, first_apart = {}, len(names) - len(attribute.special)
@@ -109,8 +107,8 @@ class Choices:
                 joins[label_text(names[code]) if code < len(names) else MISSING] = names[first]
         if not attribute.gap_is_value and attribute.kind != "nominal" and fill != GAP:
             joins[MISSING] = names[fill]
-        direction = {sign: word for word, sign in DIRECTIONS.items()}.get(self.directions[at])
-        column |= {"joins": joins, "direction": direction}
+        rises = (self.directions[at] > 0) == (self.positive == 1)
+        column |= {"joins": joins, "direction": self.directions[at] and ("up" if rises else "down")}
         return {key: value for key, value in column.items() if value}
 
     def _condition(self, at: int, meets: Mask) -> dict[str, Any]:
@@ -140,13 +138,12 @@ def _chosen(items: Sequence[Any], mask: Mask) -> list[Any]:
     return [item for item, is_chosen in zip(items, mask, strict=False) if is_chosen]
 
 
-def _past_the_cuts(attribute: Attribute) -> float:
-    """A plain value in the last bin."""
+def _in_each_bin(attribute: Attribute) -> list[float]:
+    """A plain value for each: its upper cut, or just below if that is a code."""
     step = 864e5 if attribute.kind == "date" else 1.0
-    value = (max(attribute.cuts, default=0.0) // step + 1) * step
-    while value in attribute.exact_codes or value in attribute.cuts:
-        value += max(step, abs(value) / 1000)
-    return value
+    last = max(attribute.cuts, default=0.0)
+    tops = *attribute.cuts, (last // step + 1 + abs(last) // 1e15) * step
+    return [math.nextafter(x, -math.inf) if x in attribute.exact_codes else x for x in tops]
 
 
 def _written(attribute: Attribute, number: float) -> Any:
@@ -272,7 +269,7 @@ class Settings:
         return scale
 
     def direction(self) -> int:
-        return DIRECTIONS.get(self["direction"].of(Literal["up", "down"]), 0)
+        return {"up": 1, "down": -1}.get(self["direction"].of(Literal["up", "down"]), 0)
 
 
 RANGES = {

@@ -300,7 +300,8 @@ class Draft:
         by_column, of_rules = self._contrasts()
         rules_support = [self._support @ self._meets(rule) for rule in self.rules]
         while self.lines:
-            merges, tests, limits = [], [], []
+            merges, tests = [], []
+            limits: list[tuple[Any, ...]] = []
             of_a_column = self._entry.of_a_column(self.bands)
             for at, (column, bands) in enumerate(zip(self._columns, self.bands, strict=True)):
                 support = np.bincount(bands, column.support)
