@@ -16,7 +16,7 @@ Axes = tuple[Axis, Axis]
 CellNumbers = NDArray[np.uint16]
 
 # Both are fixed, so that sums have the same bits on any number of threads.
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS, _BLOCK_SCORES = 4096, 65_536  # the latter are rows times classes
 _MOST_PARTS = 8
 _ROWS_A_PART = 16_384
 _MOST_KEPT_CELLS = 100_000_000  # past these, a block's cells are found again in each pass
@@ -27,7 +27,8 @@ class Design:
 
     def __init__(self, tables: Sequence[Axes], rows: Rows, keep_cells: bool = True) -> None:
         self.axes, self.rows = list(tables), rows
-        self.blocks = blocks_of(range(len(rows)))
+        self._block_rows = min(_BLOCK_ROWS, _BLOCK_SCORES // rows.n_classes)
+        self.blocks = self.blocks_of(range(len(rows)))
         self._distinct = distinct = list(dict.fromkeys(axis for both in tables for axis in both))
         number = {axis: place for place, axis in enumerate(distinct)}
         self._numbers = np.array([[number[axis] for axis in both] for both in tables], np.int64)
@@ -46,6 +47,10 @@ class Design:
         )
         self._keep_cells = keep_cells and len(rows) * len(tables) <= _MOST_KEPT_CELLS
         self._kept: dict[tuple[int, int], CellNumbers] = {}
+
+    def blocks_of(self, rows: range) -> list[slice]:
+        step = self._block_rows
+        return [slice(first, min(first + step, rows.stop)) for first in rows[::step]]
 
     def by_table(self, coefficients: Floats) -> list[Floats]:
         return np.split(coefficients, self._counts.cumsum()[:-1])
@@ -76,7 +81,7 @@ class Design:
     ) -> Floats:
         """For each cell, the sum of the values of its rows, which come a block at a time."""
         rows = range(len(self.rows)) if rows is None else rows
-        n, blocks = len(rows), blocks_of(rows)
+        n, blocks = len(rows), self.blocks_of(rows)
         parts = np.zeros((min(_MOST_PARTS, -(-n // _ROWS_A_PART)), self.starts[-1], width))
 
         def add(part: int) -> None:
@@ -95,7 +100,7 @@ class Design:
             first, second = self._numbers.T
             widths = self._lengths[second, None].astype(np.uint16)
             selected = np.ascontiguousarray((places[first] * widths + places[second]).T)
-            if self._keep_cells and block == self.blocks[block.start // _BLOCK_ROWS]:
+            if self._keep_cells and block == self.blocks[block.start // self._block_rows]:
                 self._kept[block.start, block.stop] = selected
         return selected
 
@@ -106,10 +111,6 @@ class Design:
         found = np.empty((after[axes].prod(axis=1).sum(), k))
         _multiply(found.ravel(), given.ravel(), k, axes, shapes, self._shape_starts, before, after)
         return found
-
-
-def blocks_of(rows: range) -> list[slice]:
-    return [slice(first, min(first + _BLOCK_ROWS, rows.stop)) for first in rows[::_BLOCK_ROWS]]
 
 
 def _starts(sizes: Sequence[int] | Ints) -> Ints:

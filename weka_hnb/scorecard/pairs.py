@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.scorecard.axes import NO_AXIS, Axis, Ruler
-from weka_hnb.scorecard.design import Axes, Design, blocks_of
+from weka_hnb.scorecard.design import Axes, Design
 from weka_hnb.scorecard.fitting import Fit
 
 _MOST_PAIRED_COLUMNS = 40
@@ -143,7 +143,7 @@ def _held_out_z(
         score -= (steps * held_out[0][theirs]).sum()
         design = Design([offered.axes[t] for t in chosen], rows, keep_cells=False)
         cells = design.cells_of(fit.by_output(steps))
-        for block in blocks_of(fold):
+        for block in design.blocks_of(fold):
             products = residuals[block] * design.scores(cells, block)
             variance += rows.weights[block] @ products.sum(axis=1) ** 2
     # Any two folds test each other, so each product of their residuals is counted twice.

@@ -12,6 +12,7 @@ from weka_hnb.table.codes import Rows
 _ROUNDS_ALONE = 3
 _ROUNDS_STRETCHED = 2
 _ROUNDS_WITH_PAIRS = (4, 2)  # pairs join in two batches, the second on what the first leaves
+_MANY_CLASSES = 300  # with more, those rounds are too dear to run for the columns alone
 # Chi-squared, on about one degree of freedom.
 _LEAST_TREND = 4
 _MOST_BREACH = 2
@@ -34,7 +35,8 @@ def search(rows: Rows, rulers: list[Ruler], pairs: int, finds_directions: bool) 
             fit = with_pairs(fit, candidates, most)
             if len(fit.design.axes) == len(rulers) + 1:  # a second look would be a second chance
                 candidates = None
-        fit.improve(rounds)
+        if candidates or rows.n_classes <= _MANY_CLASSES:
+            fit.improve(rounds)
     fit.finish()
     return fit
 
