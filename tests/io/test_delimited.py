@@ -41,7 +41,6 @@ SPELLINGS = {
     "empty first column": "".join(f",{line}\n" for line in TEXT.splitlines()),
     "aligned with spaces": TEXT.replace(",", "   ").replace("\n", " \n"),
     "spaces and decimal commas": TEXT.replace(",", " ").replace(".", ","),
-    "a database shell's rule": (HEADER + "----+---+----\n" + BODY).replace(",", " | "),
     "R's row names": '"wrap" "kg" "late"\n'
     + "".join(f'"{at}" {line}\n' for at, line in enumerate(BODY.replace(",", " ").splitlines())),
     "row numbers saved twice": "Unnamed: 0,"

@@ -93,7 +93,7 @@ def test_parquet_decimals_of_256_bits(tmp_path, caplog):
     columns = {f"{digits}": pa.array(amounts, pa.decimal256(digits, 3)) for digits in (20, 50)}
     pq.write_table(pa.table({**columns, "late": [0, 1]}), tmp_path / "t.parquet")
     assert contents(read_table(tmp_path / "t.parquet")) == {"20": [1.125, None], "late": ["0", "1"]}
-    assert "'50' holds decimals of more than 38 digits" in caplog.text
+    assert "'50' holds Decimal(precision=50" in caplog.text
 
 
 def test_an_open_document(tmp_path):

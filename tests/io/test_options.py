@@ -58,7 +58,7 @@ def test_a_weight_counts_as_that_many_rows(most_rows, tmp_path, monkeypatch):
         (TEXT.replace(",1\n", ",1e200\n"), {"weight": "n"}, r"line 3: .*1e\+200, but a weight"),
         (TEXT, {"weight": "n", "class_name": "n"}, "'n' is also the class"),
         (TEXT, {"nominal": ("zones",)}, "nominal='zones' is no column; did you mean 'zone'"),
-        ("late,n\nno,1\nyes,2\n", {"weight": "n"}, "no column is left"),
+        ("late,n\nno,1\nyes,2\n", {"weight": "n"}, "only one column to use"),
     ],
 )
 def test_refusals(text, options, complaint, tmp_path):

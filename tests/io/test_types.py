@@ -61,7 +61,8 @@ def test_clear_columns(texts, kind, values, read_column, caplog):
         (["1.5", "2,5", "1.250"], "numeric", ["'1.250'", "decimal fraction"]),
         (["13/1/2024", "1/13/2024", "1/2/2024"], "date", ["'1/2/2024'", "day first"]),
         (["1,250", "3,500"], "numeric", ["'1,250'", "thousands"]),
-        (["1/2/2024", "3/4/2024"], "date", ["'1/2/2024'", "day first"]),
+        (["01/02/2024", "10/11/2024"], "date", ["'01/02/2024'", "day first"]),
+        (["1/2/2024", "10/11/2024"], "date", ["'1/2/2024'", "month first"]),
     ],
 )
 def test_doubtful_columns(texts, kind, mentions, read_column, caplog):
@@ -99,10 +100,10 @@ def test_spellings_of_one_class_are_merged(tmp_path, caplog):
 
 
 @pytest.mark.parametrize(("stray", "rows"), [("yse", 1), ("NULL", 15)])
-def test_a_doubtful_class_is_warned_of_with_its_line(stray, rows, tmp_path, caplog):
+def test_a_doubtful_class_is_warned_of(stray, rows, tmp_path, caplog):
     assert stray in classes(tmp_path, ["won", "lost"] * 20 + [stray] * rows)
     (message,) = caplog.messages
-    assert f"line 42: the class 'y' is {stray!r} in" in message
+    assert f"the class 'y' is {stray!r} in" in message
 
 
 def test_na_among_words_is_a_gap_only_where_the_file_writes_its_gaps_so(tmp_path):

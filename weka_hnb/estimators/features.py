@@ -57,12 +57,11 @@ class Features:
         if self.codes_of and not self.codes_of.is_behind_a_step:
             self.names = [column.name for column in self.codes_of.header]
         self.rows = 1 if isinstance(X, Mapping) else len(X)
-        shape = (self.rows, len(self.names))
-        for count, things in zip(shape, ("sample(s)", "feature(s)"), strict=True):
-            if not count:
-                raise InputError(
-                    f"X has 0 {things} (shape={shape}) while a minimum of 1 is required."
-                )
+        if not (self.rows and self.names):  # in the words that scikit-learn's checks ask for
+            raise InputError(
+                f"X has 0 {'feature(s)' if self.rows else 'sample(s)'} "
+                f"(shape={self.rows, len(self.names)}) while a minimum of 1 is required."
+            )
 
     def keep(self, rows: NDArray[np.intp]) -> None:
         self._series = [getattr(series, "iloc", series)[rows] for series in self._series]
@@ -91,20 +90,16 @@ class Features:
 
     def typed(self, categorical: list[bool], markers: Sequence[str] = ()) -> tuple[Column, ...]:
         """For a first fit, in which each column's own type decides."""
-        named, labels = (
-            dict(zip(self.names, self._series, strict=True)),
-            set(compress(self.names, categorical)),
-        )
-        if self.codes_of is None:
-            return typed_columns(SOURCE, named, labels, markers)
-        header = self.codes_of.header
-        if self.codes_of.is_behind_a_step:
+        named = dict(zip(self.names, self._series, strict=True))
+        labels, decoded = set(compress(self.names, categorical)), {}
+        header = self.codes_of.header if self.codes_of else ()
+        if self.codes_of and self.codes_of.is_behind_a_step:
             codes = np.arange(max(len(column.labels) for column in header))
             labels |= {name for name, cells in named.items() if _is_among(np.asarray(cells), codes)}
-            return typed_columns(SOURCE, named, labels, markers)
-        numbers = {each.name: named[each.name] for each in header if not each.has_labels}
-        typed = {column.name: column for column in typed_columns(SOURCE, numbers, labels, markers)}
-        return tuple(typed.get(each.name) or _decoded(each, named[each.name]) for each in header)
+        else:
+            decoded = {c.name: _decoded(c, named.pop(c.name)) for c in header if c.has_labels}
+        typed = decoded | {c.name: c for c in typed_columns(SOURCE, named, labels, markers)}
+        return tuple(typed[name] for name in self.names)
 
     def as_trained(
         self, schema: Schema, fitted_on: list[str], by_name: bool, estimator: str
@@ -154,8 +149,6 @@ def _matrix(X: Any) -> NDArray[Any]:
         matrix = np.array(X, object)  # or numbers beside text would turn into text
     else:
         matrix = np.asarray(X)
-    if matrix.dtype.kind == "c":
-        raise InputError("Complex data not supported: give X as real numbers")
     if matrix.ndim != 2:
         raise InputError(
             f"X has the shape {matrix.shape}. Reshape your data to (rows, columns), with rows of "

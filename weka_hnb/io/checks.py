@@ -1,7 +1,7 @@
 """A training table's columns: the roles that the user gives them, and checks on each."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,15 +13,15 @@ from weka_hnb.io.formats import ReadOptions
 from weka_hnb.scoring.model import stray_classes
 from weka_hnb.table import forms
 from weka_hnb.table.census import Census
-from weka_hnb.table.labels import label_counts
+from weka_hnb.table.labels import label_rows
 from weka_hnb.table.limits import check_classes, check_columns, check_weights
-from weka_hnb.table.matching import find_column, first_few, is_marker, listed
+from weka_hnb.table.matching import find_column, is_marker, tell_few
 from weka_hnb.table.renames import alike_labels
 from weka_hnb.table.table import Column, Table
 
 WEIGHT = "weight"
 
-_MOST_STRAYS_NAMED = 3
+_MOST_NAMED = 3
 _MOST_NUMBERED_CLASSES = 10
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*")
 
@@ -75,21 +75,16 @@ def find_roles(
     rest = [name for name in names if name not in aside.values()]
     if len(rest) < 2:
         raise InputError(
-            f"{source}: no column is left to predict from, besides {listed(list(aside.values()))}"
-            if aside
-            else f"{source}: there is only one column; a table needs a class and at least one "
-            "more, separated by commas, semicolons or tabs"
+            f"{source}: there is only one column to use, or none; a table needs a class and at "
+            "least one more, separated by commas, semicolons or tabs"
         )
     wanted = own_class if options.class_name is None else options.class_name
     target = rest[-1] if wanted is None else find_column(source, "class_name", wanted, names)
     nominal = frozenset(find_column(source, "nominal", name, names) for name in options.nominal)
     for role, name in aside.items():
-        if name == target or (role == WEIGHT and name in nominal):
-            other = "the class" if name == target else f"named by {argument('nominal')}"
-            raise InputError(
-                f"{source}: {argument(role, name)} is also {other}; name another column"
-            )
-    return Roles(target, nominal, aside)
+        if name == target:
+            raise InputError(f"{source}: {argument(role, name)} is also the class; name another")
+    return Roles(target, nominal - {aside.get(WEIGHT)}, aside)
 
 
 def choose_class() -> str:
@@ -102,14 +97,12 @@ def check_class(table: Table) -> None:
     about = f"{table.source}: the class {target.name!r}"
     if target.kind != "nominal":
         raise InputError(f"{about} is of type {target.kind}, not a set of labels; {choose_class()}")
-    labels = [target.labels[code] for code in np.flatnonzero(label_counts(target)).tolist()]
     check_classes(table.source, target.name, len(target.labels))
-    if not labels:
-        raise InputError(f"{about} is missing in every row; {choose_class()}")
-    if len(labels) == 1:
+    if len(labels := list(label_rows(target))) < 2:
+        held = f"has the one value {labels[0]!r}" if labels else "is missing in every row"
         raise InputError(
-            f"{about} has the one value {labels[0]!r}, so there is nothing to learn; "
-            f"add rows of another class, or {choose_class()}"
+            f"{about} {held}, so there is nothing to learn; add rows of another class, or "
+            f"{choose_class()}"
         )
 
 
@@ -127,33 +120,24 @@ def check_class_is_no_measure(table: Table) -> None:
         )
 
 
-def warn_of_classes(table: Table, rows: Mapping[str, int], first_places: Mapping[str, str]) -> None:
-    """Of labels that may be no class at all. The mappings are by class, for the whole file."""
-    strays = dict(zip(rows, stray_classes(list(rows.values())).tolist(), strict=True))
-    doubtful = [label for label in sorted(rows) if strays[label] or is_marker(label)]
-    for label in doubtful[:_MOST_STRAYS_NAMED]:
-        remedy = "correct or empty it if it is a slip"
-        if is_marker(label):
-            remedy = f"give {argument('missing', label)} if it means no class"
-        warn(
-            f"{first_places.get(label, table.source)}: the class {table.target.name!r} is "
-            f"{label!r} in {rows[label]:,} of the rows, and that counts as a class of its own; "
-            f"{remedy}"
-        )
-    if rest := doubtful[_MOST_STRAYS_NAMED:]:
-        warn(f"{table.source}: more classes have only a few rows: {listed(rest)}")
+def warn_of_classes(table: Table, rows: Mapping[str, int]) -> None:
+    """Of labels that may be no class at all. ``rows`` is by class, for the whole file."""
+    doubts = (
+        f"{table.source}: the class {table.target.name!r} is {label!r} in {rows[label]:,} of the "
+        f"rows, and that counts as a class of its own; correct it if it is a slip, or give "
+        f"{argument('missing', label)} if it means no class"
+        for label, is_stray in zip(rows, stray_classes(list(rows.values())), strict=True)
+        if is_stray or is_marker(label)
+    )
+    tell_few(warn, doubts)
 
 
 def warn_of_columns(table: Table) -> None:
-    for doubt in first_few(_alike_labels(table)):
-        warn(doubt)
-
-
-def _alike_labels(table: Table) -> Iterator[str]:
-    for column in (each for each in table.columns if each.kind == "nominal"):
-        if alike := [" and ".join(map(repr, group)) for group in alike_labels(column.labels)]:
-            yield (
-                f"{table.source}: column {column.name!r} has {', '.join(alike[:3])}"
-                f"{', ...' if len(alike) > 3 else ''}, which count as different labels; spell "
-                "them alike if they are the same"
-            )
+    doubts = (
+        f"{table.source}: column {column.name!r} has {' and '.join(map(repr, alike))}, which count "
+        "as different labels; spell them alike if they are the same"
+        for column in table.columns
+        if column.kind == "nominal"
+        for alike in alike_labels(column.labels)[:_MOST_NAMED]
+    )
+    tell_few(warn, doubts)

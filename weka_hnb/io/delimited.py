@@ -33,7 +33,6 @@ _MOST_COLUMNS_FOR_POLARS = 5000  # which takes more time and memory for a column
 _HEAD_CHARACTERS = 2 * MOST_LINE_CHARACTERS
 # Commas come last and so lose a tie: they are the likeliest to be part of a cell.
 _SEPARATORS = "\t;|,"
-_RULE = re.compile(r"[-=+ ]{3,}")  # as database shells draw under the names
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\n', re.IGNORECASE)
 
 
@@ -129,7 +128,7 @@ class DelimitedFile(CellSource):
         set_apart = bool(notes)
         for first, last, cells in self._records(re.findall(r".*\n|.+", block), rest, line):
             line = last + 1
-            if not "".join(cells).strip(PADDING) or (len(cells) == 1 and _RULE.fullmatch(cells[0])):
+            if not "".join(cells).strip(PADDING):
                 set_apart = True
             elif len(cells) < self._named and (len(cells) == 1 or set_apart):
                 notes[1:] = [HeadRow(f"line {first}", cells)]  # harmless if no data follow

@@ -17,7 +17,6 @@ from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, column_name
 from weka_hnb.io.rows import CellChunk, CellSource
 from weka_hnb.table.frames import series_by_name, unpacked
-from weka_hnb.table.limits import check_columns
 from weka_hnb.table.series import as_polars
 from weka_hnb.table.typer import Declared, declared_by
 
@@ -57,7 +56,6 @@ class Frame(_TypedSource):
         self.source = source
         given = series_by_name(frame, source)
         given = _named_index(frame, given) | given
-        check_columns(source, len(given))
         columns, self.declared = {}, {}
         for place, (heading, series) in enumerate(given.items(), 1):
             name = column_name(heading)
@@ -105,7 +103,6 @@ class ParquetFile(_TypedSource):
         with self._faults():
             self._scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
             types = dict(self._scan.collect_schema())
-            check_columns(self.source, len(types))
             index, categorical = _pandas_columns(path)
             self._height = self._scan.select(pl.len()).collect().item()
         # pandas stores its index last, where the class is looked for.
@@ -113,18 +110,14 @@ class ParquetFile(_TypedSource):
         self.names, self.declared = [], {}
         for name in names:
             dtype = types[name]
-            if isinstance(dtype, pl.Decimal) and (dtype.precision or 0) > _MOST_DECIMAL_DIGITS:
-                held = f"decimals of more than {_MOST_DECIMAL_DIGITS} digits (store them as floats)"
-                self._skip(name, held, name == names[-1])
-            elif dtype.is_nested() or dtype.is_object():
+            if dtype.is_nested() or (getattr(dtype, "precision", 0) or 0) > _MOST_DECIMAL_DIGITS:
                 self._skip(name, str(dtype), name == names[-1])
             elif not name.startswith(_PANDAS_NO_NAME):
                 self.names.append(name)
                 if name in categorical or isinstance(dtype, pl.Categorical | pl.Enum):
                     self.declared[name] = Declared()
-        if self.names != list(types):
-            places = {name: place for place, name in enumerate(types)}
-            self._scan = self._scan.select(pl.nth([places[name] for name in self.names]))
+        places = {name: place for place, name in enumerate(types)}
+        self._scan = self._scan.select(pl.nth([places[name] for name in self.names]))
 
     def _slice(self, first: int, rows: int) -> pl.DataFrame:
         with self._faults():

@@ -17,7 +17,7 @@ from weka_hnb.io.read import read_arff
 from weka_hnb.table.as_trained import TrainedReader
 from weka_hnb.table.cells import labels_of
 from weka_hnb.table.labels import joined, marked, renamed, without_markers
-from weka_hnb.table.matching import LabelMatcher, find_column, first_few, is_marker, listed
+from weka_hnb.table.matching import LabelMatcher, find_column, is_marker, listed, tell_few
 from weka_hnb.table.schema import Attribute, Schema
 from weka_hnb.table.series import as_text
 from weka_hnb.table.table import Column, Table
@@ -31,20 +31,23 @@ class NewRows:
 
     def __init__(self, source: Any, schema: Schema, options: ReadOptions) -> None:
         self._schema, self._markers = schema, (*schema.missing, *options.missing)
-        self._is_arff = is_arff(source)
-        if self._is_arff:
-            table = read_arff(Path(source), options)
-            frame = pl.DataFrame({column.name: _as_series(column) for column in table.columns})
-            self._file = Parts(frame, options, table.source)
-        else:
-            self._file = Parts(source, options)
+        name, by_place = None, options.no_header
+        if is_arff(source):
+            table, by_place = read_arff(Path(source), options), False
+            name, source = (
+                table.source,
+                pl.DataFrame({c.name: _as_series(c) for c in table.columns}),
+            )
+        self._file = Parts(source, options, name)
         self.source, self.names = self._file.source, self._file.names
         self._aside = {
             role: find_column(self.source, role, name, self.names)
             for role, name in options.aside.items()
         }
-        self.in_file = self._by_place() if options.no_header else {}
-        self.in_file = self.in_file or schema.match_columns(self.names, self.source)
+        if by_place and not all(each.startswith("column ") for each in schema.names):
+            self.in_file = self._by_place()
+        else:
+            self.in_file = schema.match_columns(self.names, self.source)
         self._class_name = schema.class_name if schema.class_name in self.in_file else None
         target = Attribute(schema.class_name, "nominal", schema.class_labels)
         self._trained = [each for each in (*schema.attributes, target) if each.name in self.in_file]
@@ -73,8 +76,7 @@ class NewRows:
                     table = replace(table, weights=weights)
                 yield table, typed
         if not self._has_warned:
-            for doubt in first_few(reader.doubts()):
-                warn(doubt)
+            tell_few(warn, reader.doubts())
         self._has_warned = True
 
     def table(self) -> Table:
@@ -99,12 +101,9 @@ class NewRows:
     def _by_place(self) -> dict[str, str]:
         """For a file with no names, if the model's come from a file that had them."""
         schema = self._schema
-        if self._is_arff or all(n.startswith("column ") for n in schema.names):
-            return {}
-        trained = [*schema.names, schema.class_name]
-        if len(self.names) not in (len(trained) - 1, len(trained)) or (
-            schema.left_out and len(self.names) == len(trained)
-        ):
+        # Among columns that training left out, the last might be any of them.
+        trained = [*schema.names, *([] if schema.left_out else [schema.class_name])]
+        if not len(schema.names) <= len(self.names) <= len(trained):
             raise InputError(
                 f"{self.source}: with {argument('no_header', True)}, its {len(self.names):,} "
                 f"columns cannot be matched to the model's predictors, {listed(schema.names)}; "
@@ -120,10 +119,10 @@ def _respelled(column: Column, matcher: LabelMatcher, markers: Sequence[str]) ->
     renames: dict[str, str | None] = {}
     for label, is_marked in zip(column.labels, marked(column.labels, markers), strict=True):
         place = matcher.place(label)
-        if place == GAP and (is_marked or is_marker(label)):
-            renames[label] = None
-        elif place != GAP and matcher.labels[place] != label:
+        if place != GAP:
             renames[label] = matcher.labels[place]
+        elif is_marked or is_marker(label):
+            renames[label] = None
     return renamed(column, renames)
 
 

@@ -59,7 +59,7 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
         whole = read_table(source, options)
         table = usable_rows(whole)
         in_file, usable = len(whole), len(table)
-        warn_of_classes(table, label_rows(table.target), {})
+        warn_of_classes(table, label_rows(table.target))
         warn_of_columns(table)
     else:
         from weka_hnb.io.training import TrainingFile
@@ -106,8 +106,7 @@ def _with_one_target(table: Table, count: int, options: ReadOptions) -> Table:
         )
     chosen = find_name(options.class_name or targets[0], table.names)
     others = set(targets) - {chosen, *options.keep, *options.drop}
-    if others:
-        note(f"{table.source}: left out the other targets, which new rows will not have")
+    note(f"{table.source}: of the targets that -C names, only the class is used")
     columns = tuple(column for column in table.columns if column.name not in others)
     return replace(table, columns=columns, class_name=chosen)
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.header import Header, is_figure
-from weka_hnb.table.matching import BLANKS, PADDING, first_few, is_marker
+from weka_hnb.table.matching import BLANKS, PADDING, is_marker, tell_few
 from weka_hnb.table.typer import Declared
 
 _MOST_FOOTER_ROWS = 20
@@ -98,8 +98,8 @@ def data_rows(
             held = rows
     if held:
         yield sieve.named(sieve.without_footer(held))
-    for notice in first_few(sieve.notices.values()) if notify else ():
-        warn(f"{source}: {notice}")
+    if notify:
+        tell_few(warn, (f"{source}: {notice}" for notice in sieve.notices.values()))
 
 
 class _Sieve:

@@ -4,15 +4,14 @@ Each chunk is converted by the types that the cells so far suggest. Only if late
 one of those is the file read again.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import warn
 from weka_hnb.io.checks import (
@@ -29,9 +28,9 @@ from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.parts import Parts
 from weka_hnb.io.rows import CellChunk
 from weka_hnb.table.labels import joined, label_rows, without_unused_labels
-from weka_hnb.table.limits import MOST_CLASSES, check_classes
-from weka_hnb.table.matching import first_few
-from weka_hnb.table.table import Column, Kind, Spelling, Table
+from weka_hnb.table.limits import check_classes
+from weka_hnb.table.matching import tell_few
+from weka_hnb.table.table import Column, Table
 from weka_hnb.table.typer import Declared, Typer
 
 _SEED = 20_050_709  # no seed that a table is likely to have been generated with
@@ -43,15 +42,13 @@ class Reservoir:
     """Every row draws a random key, and those with the lowest keys stay, in their order.
 
     So does the first row of each class. The sample does not depend on how the file was chunked.
-    Numbers are thinned where they lie, since a heap of freed pieces would double the memory.
     """
 
     def __init__(self, most_rows: int | None) -> None:
         self._most_rows = most_rows or np.inf
         self._generator = np.random.default_rng(_SEED)
         self._keys = np.empty(0)
-        self._numbers: dict[str, Floats] = {}  # each with room to spare
-        self._labels: dict[str, list[Column]] = {}  # in chunks
+        self._parts: dict[str, list[Column]] = defaultdict(list)  # each column, in chunks
         self._classes: set[str] = set()
         self._highest_key = 1.0
 
@@ -63,43 +60,22 @@ class Reservoir:
                 keys[np.argmax(target.values == code)] = 0
         kept = keys <= self._highest_key
         for column in chunk.columns:
-            if column.has_labels:
-                self._labels.setdefault(column.name, []).append(_thinned(column, kept))
-            else:
-                self._append(column.name, column.values if kept.all() else column.values[kept])
+            self._parts[column.name].append(_thinned(column, kept))
         self._keys = np.append(self._keys, keys[kept])
         if len(self._keys) > self._most_rows * (1 + _SLACK):
             self._thin()
 
-    def columns(self, types: Mapping[str, tuple[Kind, Spelling]]) -> list[Column]:
+    def columns(self) -> list[Column]:
         if len(self._keys) > self._most_rows:
             self._thin()
-        return [
-            joined(self._labels[name])
-            if kind == "nominal"
-            else Column(name, kind, self._numbers[name][: len(self._keys)], spelling=spelling)
-            for name, (kind, spelling) in types.items()
-        ]
-
-    def _append(self, name: str, values: Floats) -> None:
-        start, end = len(self._keys), len(self._keys) + len(values)
-        # Chunks from before a column's first value could not know its type, and hold only gaps.
-        held = np.full(start, np.nan) if self._labels.pop(name, None) else self._numbers.get(name)
-        if held is None or len(held) < end:
-            grown = np.empty(4 * end if start else end)  # what is never written takes no memory
-            grown[:start] = () if held is None else held[:start]
-            held = grown
-        held[start:end] = values
-        self._numbers[name] = held
+        return [joined(self._parts.pop(name)) for name in list(self._parts)]
 
     def _thin(self) -> None:
         last = int(self._most_rows) - 1
         self._highest_key = np.partition(self._keys, last)[last]
         kept = self._keys <= self._highest_key
         self._keys = self._keys[kept]
-        for values in self._numbers.values():
-            values[: len(self._keys)] = values[: len(kept)][kept]
-        for parts in self._labels.values():
+        for parts in self._parts.values():
             ends = np.cumsum([len(part.values) for part in parts])
             parts[:] = map(_thinned, parts, np.split(kept, ends[:-1]))
 
@@ -116,10 +92,10 @@ class TrainingFile:
     def __init__(self, source: Any, options: ReadOptions, name: str | None = None) -> None:
         self._parts = parts = Parts(source, options, name)
         self.source, self.names = parts.source, parts.names
-        if parts.first.skipped_last and options.class_name is None:
+        if (last := parts.first.skipped_last) and options.class_name is None:
             raise InputError(
-                f"{self.source}: the last column, {parts.first.skipped_last!r}, cannot be read "
-                f"and so cannot be the class; {choose_class()}"
+                f"{self.source}: the last column, {last!r}, cannot be read and so cannot be the "
+                f"class; {choose_class()}"
             )
         self._roles = roles = find_roles(options, self.source, self.names)
         self._weight = roles.aside.get(WEIGHT)
@@ -129,7 +105,6 @@ class TrainingFile:
         self._typer = Typer(
             self.source, declared, options.missing, parts.first.separator, self._weight
         )
-        self._first_places: dict[str, str] = {}  # by class
         self.class_rows: Counter[str] = Counter()  # of the rows that have a weight
         self.empty = set(self.names)  # the columns that have no value in any row
         self.rows = 0
@@ -146,7 +121,7 @@ class TrainingFile:
             held = Reservoir(most_rows)
             for table in self._converted("reading again"):
                 held.add(table)
-        return self._checked(held.columns(self._typer.types))
+        return self._checked(held.columns())
 
     def chunks(self, activity: str) -> Iterator[Table]:
         """Each lists only its own labels, and has no string columns."""
@@ -161,21 +136,17 @@ class TrainingFile:
 
     def _count(self, chunk: CellChunk, table: Table) -> None:
         target = table.target
-        for code, label in enumerate(target.labels[: MOST_CLASSES + 1]):
-            if label not in self._first_places:
-                self._first_places[label] = chunk.place(int(np.argmax(target.values == code)))
-        check_classes(self.source, target.name, len(self._first_places))
         if self._weight is not None:
             census = self._typer.censuses.get(self._weight)
             weights = weights_of(table.column(self._weight), self.source, census, chunk.place)
             target = replace(target, values=target.values[weights > 0])
         self.class_rows.update(label_rows(target))
+        check_classes(self.source, target.name, len(self.class_rows))
         self.empty = {name for name in self.empty if table.column(name).gaps.all()}
         self.rows += len(chunk)
 
     def _checked(self, columns: list[Column]) -> Table:
-        for doubt in first_few(self._typer.doubts()):
-            warn(doubt)
+        tell_few(warn, self._typer.doubts())
         columns = [
             replace(column, kind="string")
             if column.name not in self._as_labels and _differs_in_every_row(column)
@@ -190,12 +161,10 @@ class TrainingFile:
         table = self._roles.arrange(self._table(columns))
         check_class(table)
         check_class_is_no_measure(table)
-        warn_of_classes(table, self.class_rows, self._first_places)
+        warn_of_classes(table, self.class_rows)
         warn_of_columns(table)
         return table
 
 
 def _differs_in_every_row(column: Column) -> bool:
-    if 2 * len(column.labels) <= len(column.values):
-        return False
-    return len(column.labels) == np.count_nonzero(~column.gaps)
+    return len(column.values) / 2 < len(column.labels) == np.count_nonzero(~column.gaps)

@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.table import forms
 from weka_hnb.table.cells import StoredCells, cells_of
 from weka_hnb.table.census import Census
-from weka_hnb.table.matching import first_few
-from weka_hnb.table.table import UNSPELLED, Column
+from weka_hnb.table.matching import tell_few
+from weka_hnb.table.table import Column
 
 if TYPE_CHECKING:
     from weka_hnb.table.schema import Attribute
@@ -59,9 +60,11 @@ class TrainedReader:
         name, kind, spelling = trained.name, trained.kind, trained.spelling
         if isinstance(cells, StoredCells):
             if cells.kind == kind:
-                if spelling.percent:
-                    self._check_signs(trained, cells.column(name, kind, UNSPELLED).values)
-                return cells.column(name, kind, spelling)
+                column = cells.column(name, kind, spelling)
+                if not spelling.percent:
+                    return column
+                self._check_signs(trained, column.values)
+                return replace(column, values=spelling.with_signs_restored(column.values))
             cells = cells.as_text()
         if kind == "numeric":
             cells = cells.with_truths_as_numbers(all(-1e-9 <= cut <= 1 for cut in trained.cuts))
@@ -110,6 +113,5 @@ def columns_as_trained(
     """Of a whole frame's columns, with Python's warnings for any doubts."""
     reader = TrainedReader("X", attributes, attributes[0].missing if attributes else ())
     columns = reader.read(series)
-    for doubt in first_few(reader.doubts()):
-        warnings.warn(doubt, stacklevel=2)
+    tell_few(warnings.warn, reader.doubts())
     return tuple(columns)

@@ -4,7 +4,7 @@ Stored numbers and a frame's labels need no polars, so that is loaded only for t
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -48,10 +48,7 @@ class StoredCells:
             values = (values - np.datetime64(0, "s")) / np.timedelta64(1, "ms")
         elif values.dtype.kind != "i" or values.itemsize > 2:  # as floats, 4 to 8 times the memory
             values = as_typed(values)
-        column = without_markers(Column(name, kind, values, spelling=spelling), self.markers)
-        if spelling.percent:
-            return replace(column, values=spelling.with_signs_restored(column.values))
-        return column
+        return without_markers(Column(name, kind, values, spelling=spelling), self.markers)
 
     def as_text(self) -> "TextCells":
         from weka_hnb.table.series import as_polars

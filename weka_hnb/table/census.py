@@ -1,5 +1,6 @@
 """What the text of one column says about its type and spelling, counted a chunk at a time."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 Mark = Literal[".", ","]
 
+# Where the day comes first, programs nearly always write the month with two digits.
+_AMERICAN = re.compile("/[1-9]/")
 _MOST_EXAMPLES = 3
 _MOST_STRAY_SHARE = 0.1
 _LEAST_CELLS_BESIDE_STRAYS = 4
@@ -49,12 +52,11 @@ class Census:
                 count[form] += int(np.count_nonzero(parsed.forms & form))
                 self._first.setdefault(form, cells)
         if shown & NUMBER and len(self._numbers) < _LEAST_NUMBERS_BESIDE_STRAYS:
-            if not shown & (forms.WORD | forms.BOUND):  # so far, nothing depends on them
-                parsed = parsed[:: 1 + len(parsed.forms) // _NUMBERS_GLANCED_AT]
             exact = parsed.values[parsed.forms & (NUMBER | forms.BOUND) == NUMBER]
-            self._numbers.update(np.unique(exact)[:_LEAST_NUMBERS_BESIDE_STRAYS].tolist())
+            glanced = np.unique(exact[:: 1 + len(exact) // _NUMBERS_GLANCED_AT])
+            self._numbers.update(glanced[:_LEAST_NUMBERS_BESIDE_STRAYS])
         if shown & forms.PERCENT:
-            percentages = cells.parsed().values[cells.parsed().showing(forms.PERCENT)]
+            percentages = parsed.values[parsed.showing(forms.PERCENT)]
             self._largest_percent = float(np.abs(percentages).max(initial=self._largest_percent))
 
     @property
@@ -85,8 +87,10 @@ class Census:
         count = self.count
         if kind == "date":
             days, months = count[forms.DAY_FIRST], count[forms.MONTH_FIRST]
-            shown = days + months + count[forms.TWO_WAY_DATE]
-            return Spelling(day_first=days >= months if shown else None)
+            if days + months:
+                return Spelling(day_first=days >= months)
+            two_way = " ".join(self.examples(forms.TWO_WAY_DATE))
+            return Spelling(day_first=not _AMERICAN.search(two_way) if two_way else None)
         if kind != "numeric":
             return Spelling()
         return Spelling(
@@ -187,8 +191,5 @@ class Census:
 
 def agreed_mark(censuses: Iterable[Census]) -> Mark | None:
     """The decimal mark of a table's columns of numbers, if those that show one agree."""
-    marks: set[Mark] = set()
-    for census in censuses:
-        if (mark := census.clear_mark) and mark not in marks and census.kind == "numeric":
-            marks.add(mark)
+    marks = {each.clear_mark for each in censuses if each.clear_mark and each.kind == "numeric"}
     return marks.pop() if len(marks) == 1 else None

@@ -40,24 +40,19 @@ def series_by_name(named: Any, source: str) -> dict[str, Any]:
     if is_a(named, "polars", "DataFrame"):
         return dict(named.to_dict())
     if is_frame(named):
-        pairs = list(zip(map(str, named.columns), _pandas_columns(named), strict=True))
-    else:
-        rows = [named] if isinstance(named, Mapping) else named
-        if not all(isinstance(row, Mapping) for row in rows):
-            raise InputError(f"{source}: some rows are dicts and some are not; make them all dicts")
-        pairs = [
-            (str(key), np.fromiter((row.get(key) for row in rows), object, len(rows)))
-            for key in dict.fromkeys(key for row in rows for key in row)
-        ]
-    first_places: dict[str, int] = {}
-    for place, (name, _) in enumerate(pairs):
-        first = first_places.setdefault(name, place)
-        # A join leaves the same column twice.
-        if first != place and not (
-            is_frame(named) and named.iloc[:, first].equals(named.iloc[:, place])
-        ):
-            raise InputError(f"{source}: two columns are named {name!r}; rename one")
-    return dict(pairs)
+        columns: dict[str, Any] = {}
+        for name, series in named.items():
+            first = columns.setdefault(str(name), series)
+            if first is not series and not first.equals(series):  # a join leaves a column twice
+                raise InputError(f"{source}: two columns are named {name!r}; rename one")
+        return columns
+    rows = [named] if isinstance(named, Mapping) else named
+    if not all(isinstance(row, Mapping) for row in rows):
+        raise InputError(f"{source}: some rows are dicts and some are not; make them all dicts")
+    return {
+        str(key): np.fromiter((row.get(key) for row in rows), object, len(rows))
+        for key in dict.fromkeys(key for row in rows for key in row)
+    }
 
 
 def unpacked(name: str, column: Any) -> Any:
@@ -74,7 +69,7 @@ def _out_of_pandas(series: Any) -> Any:
     if dtype.name.startswith("datetime64"):
         return series.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
     is_whole_with_gaps = dtype.kind in "iu" and series.hasnans  # floats would round them
-    is_measure = dtype.kind in "iufm" and not is_whole_with_gaps
+    is_measure = dtype.kind in "biufm" and not is_whole_with_gaps
     if is_measure and (values := series.to_numpy()).dtype.kind != "O":
         return values
     try:
@@ -82,15 +77,3 @@ def _out_of_pandas(series: Any) -> Any:
     except (TypeError, NotImplementedError):  # lists and the like, which are refused by name
         return series.to_numpy(object)
     return Factorized(places, values.tolist())
-
-
-def _pandas_columns(frame: Any) -> list[Any]:
-    """Columns of one numpy type are taken at once, since pandas is slow to make each series."""
-    places_by_type: dict[Any, list[int]] = {}
-    for place, dtype in enumerate(frame.dtypes):
-        is_plain = isinstance(dtype, np.dtype) and dtype.kind != "O"
-        places_by_type.setdefault(dtype if is_plain else "other", []).append(place)
-    columns = {place: frame.iloc[:, place] for place in places_by_type.pop("other", ())}
-    for places in places_by_type.values():
-        columns.update(zip(places, frame.take(places, axis=1).to_numpy().T, strict=True))
-    return [columns[place] for place in sorted(columns)]

@@ -96,16 +96,18 @@ def is_ticked_or_blank(column: Column) -> bool:
 
 
 def without_unused_labels(column: Column) -> Column:
-    if not column.has_labels:
+    if not column.labels:
         return column
     return renamed(column, dict.fromkeys(column.labels - label_rows(column).keys()))
 
 
 def joined(parts: Sequence[Column]) -> Column:
     """Chunks of one column, end to end. Labels come in code-point order."""
-    if not parts[0].has_labels:
-        return replace(parts[0], values=np.concatenate([part.values for part in parts]))
-    labels = sorted({label: None for part in parts for label in part.labels})
+    if not parts[-1].has_labels:
+        # Chunks from before a column's first value could not know its type, and hold only gaps.
+        pieces = [part.values * np.nan if part.has_labels else part.values for part in parts]
+        return replace(parts[-1], values=np.concatenate(pieces, dtype=np.float64))
+    labels = sorted({label for part in parts for label in part.labels})
     code_of: dict[str | None, int] = {label: code for code, label in enumerate(labels)}
     values = np.concatenate([_recoded(part.values, part.labels, code_of) for part in parts])
     return replace(parts[0], values=values, labels=tuple(labels))

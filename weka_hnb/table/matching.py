@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from weka_hnb.core.arrays import GAP
@@ -29,9 +29,7 @@ _TYPOGRAPHIC = str.maketrans("‘’“”–—", "''\"\"--")
 _BOOLEANS = {"true": "1", "false": "0"}
 _TRUTHS = {**dict.fromkeys(["1", "yes", "y", "t"], 1), **dict.fromkeys(["0", "no", "n", "f"], 0)}
 _NO_FRACTION = re.compile(r"^([+-]?\d+)[.,]0+$")
-_PADDED_NUMBER = re.compile(r"(-?)\+?0*(\d+?)(?:(\.\d*[1-9])0*)?")
-_LONGEST_PADDED_NUMBER = 40
-_PANDAS_NO_NAME = re.compile(r"^unnamed: (\d{1,9})$")
+_PADDED_NUMBER = re.compile(r"(-?)\+?0{0,40}(\d{1,40}?)(?:(\.\d{0,40}[1-9])0*)?")
 _MOST_NAMED = 8
 _MOST_MESSAGES = 20
 
@@ -140,13 +138,13 @@ def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
     return ", ".join(map(repr, names[:most])) + more
 
 
-def first_few(messages: Iterable[str]) -> Iterator[str]:
+def tell_few(tell: Callable[[str], object], messages: Iterable[str]) -> None:
     """A wide table could have a message for every column."""
     for count, message in enumerate(messages, 1):
         if count > _MOST_MESSAGES:
-            yield f"{message}; nothing is said of the columns after it"
+            tell(f"{message}; nothing is said of any more like it")
             return
-        yield message
+        tell(message)
 
 
 def _only_places(keys: Iterable[object]) -> dict[object, int]:
@@ -162,11 +160,8 @@ def _fold_case(text: str) -> str:
 
 
 def _fold_words(name: str) -> str:
-    """Spaces, underscores and R's dots alike, and pandas' name for a column that has none."""
-    name = _PANDAS_NO_NAME.sub(
-        lambda found: f"column {int(found[1]) + 1}", _fold_case(_unquoted(name))
-    )
-    return re.sub(r"[\s_.]+", " ", name.translate(_TYPOGRAPHIC))
+    """Spaces, underscores and R's dots alike."""
+    return re.sub(r"[\s_.]+", " ", _fold_case(_unquoted(name)).translate(_TYPOGRAPHIC))
 
 
 def _unquoted(text: str) -> str:
@@ -178,5 +173,5 @@ def _unquoted(text: str) -> str:
 
 def _without_zeros(label: str) -> str:
     """What a spreadsheet leaves of a code such as 02139 or 1.50."""
-    found = _PADDED_NUMBER.fullmatch(label) if len(label) <= _LONGEST_PADDED_NUMBER else None
+    found = _PADDED_NUMBER.fullmatch(label)
     return "".join(found.groups("")) if found else label

@@ -1,11 +1,11 @@
 """Which of a column's labels are gaps, and which are other spellings of one label."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from itertools import filterfalse
 
-from weka_hnb.table.labels import Renames
+from weka_hnb.table.labels import Renames, label_rows
 from weka_hnb.table.matching import fold_loosely, is_marker, truth, without_fraction
 from weka_hnb.table.table import Column
 
@@ -43,11 +43,12 @@ def are_truths(labels: Collection[str]) -> bool:
     return set(map(truth, labels)) == {0, 1}
 
 
-def spelling_renames(rows: Mapping[str, int], is_class: bool) -> Renames:
+def spelling_renames(column: Column, words: Collection[str], is_class: bool) -> Renames:
     """The commonest spelling stands for the rest: in a predictor, only if they have few rows."""
-    groups = alike_labels(rows)
-    if is_class and are_truths(rows):
-        groups = [[label for label in rows if truth(label) == value] for value in (0, 1)]
+    groups = alike_labels(words)
+    if is_class and are_truths(words):
+        groups = [[label for label in words if truth(label) == value] for value in (0, 1)]
+    rows = Counter(label_rows(column) if groups else ())
     renames: dict[str, str] = {}
     for group in groups:
         usual = max(group, key=rows.__getitem__)

@@ -23,7 +23,7 @@ def as_polars(name: str, column: Any) -> pl.Series:
         column = np.fromiter(column.to_list(), object, len(column))
     series = unpacked(name, column)
     if isinstance(series, Factorized):
-        values = [None if is_gap(value) else _python_value(value) for value in series.values]
+        values = [_python_value(value) for value in series.values]
         series = _series_of([*values, None]).gather(series.places.astype(np.int64))
     elif isinstance(series, np.ndarray):
         kind = series.dtype.kind
@@ -68,9 +68,9 @@ def as_text(series: pl.Series) -> pl.Series:
 
 
 def _python_value(value: Any) -> Any:
-    if isinstance(value, np.floating):
-        return float(str(value))  # so that a 32-bit 0.1 stays 0.1
-    return value.item() if isinstance(value, np.integer | np.bool_) else value
+    if is_gap(value):
+        return None
+    return value.item() if isinstance(value, np.floating | np.integer | np.bool_) else value
 
 
 def _series_of(values: list[Any]) -> pl.Series:

@@ -50,10 +50,8 @@ class Spelling:
         return bool(beyond > _LEAST_SHARE_BEYOND * np.count_nonzero(sizes > 0))
 
     def with_signs_restored(self, bare: NDArray[Any]) -> NDArray[Any]:
-        if not self.lacks_signs(bare):
-            return bare
-        with np.errstate(over="ignore"):
-            return np.where(np.abs(bare) < 1e4, np.round(bare / 100, 12), bare / 100)
+        # Rounded, since 1.1 / 100 is not the float that is typed as 0.011.
+        return np.round(bare / 100, 12) if self.lacks_signs(bare) else bare
 
 
 UNSPELLED = Spelling()

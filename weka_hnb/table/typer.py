@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from weka_hnb.core.notices import note
@@ -13,14 +14,13 @@ from weka_hnb.table import forms
 from weka_hnb.table.cells import StoredCells, cells_of, is_text
 from weka_hnb.table.census import Census, Mark, agreed_mark
 from weka_hnb.table.frames import unpacked
-from weka_hnb.table.labels import Renames, label_rows, labelled, renamed, without_markers
-from weka_hnb.table.matching import clean, first_few, is_marker, listed
+from weka_hnb.table.labels import Renames, labelled, renamed, without_markers
+from weka_hnb.table.matching import clean, is_marker, tell_few
 from weka_hnb.table.renames import clear_gaps, code_renames, has_abbreviation, spelling_renames
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling
 from weka_hnb.table.values import is_gap, label_text
 
 _LABELS: tuple[Kind, Spelling] = ("nominal", UNSPELLED)
-_MOST_RENAMES_NAMED = 3
 _WHOLE_NUMBER = re.compile(r"\s*[+-]?[0-9]+\s*")
 _NO_FIGURE = re.compile(r"\D*|[A-Za-z_][0-9]+")
 _FEW_CODES, _LEAST_ROWS_A_CODE = 20, 5
@@ -91,8 +91,7 @@ class Typer:
             self._settled(column, column.name == class_name) if column.has_labels else column
             for column in columns
         ]
-        for line in first_few(self._notes):
-            note(line)
+        tell_few(note, self._notes)
         return settled
 
     def doubts(self) -> Iterator[str]:
@@ -130,13 +129,11 @@ class Typer:
 
     def _settled(self, column: Column, is_class: bool) -> Column:
         name, declared = column.name, self._declared.get(column.name, Declared())
-        if declared.labels:
-            order = list(dict.fromkeys([*declared.labels, *column.labels]))
-            if is_class:  # a class of no rows could not be learnt
-                order = [label for label in order if label in column.labels]
-        else:
-            # Numbers go by value, since a learner may share evidence between neighbouring labels.
-            order = sorted(column.labels, key=_by_value if name in self._stored else None)
+        # Numbers go by value, since a learner may share evidence between neighbouring labels.
+        found = sorted(column.labels, key=_by_value if name in self._stored else None)
+        # A class of no rows could not be learnt.
+        given = [label for label in declared.labels if not is_class or label in found]
+        order = dict.fromkeys([*given, *found])
         column = replace(
             labelled(name, column.values, column.labels, order), ordered=declared.ordered
         )
@@ -147,21 +144,17 @@ class Typer:
     def _find_renames(self, column: Column, is_class: bool) -> Renames:
         if renames := code_renames(column.labels):
             return renames
-        about = f"{self._source}: column {column.name!r}"
-        rows = label_rows(column)
-        markers = list(filter(is_marker, rows))
-        words = {label: count for label, count in rows.items() if label not in markers}
+        words = list(filterfalse(is_marker, column.labels))
         gaps = clear_gaps(column, is_class)
-        if markers and not has_abbreviation(words):
-            gaps = [each for each in markers if each in gaps or each in self._gap_markers]
-        if gaps:
-            self._notes.append(f"{about} has {listed(gaps)}, which is read as a gap")
-        spellings = spelling_renames(words, is_class)
-        if merged := [f"{old!r} as {new!r}" for old, new in spellings.items()]:
-            more = ", ..." if len(merged) > _MOST_RENAMES_NAMED else ""
-            shown = ", ".join(merged[:_MOST_RENAMES_NAMED]) + more
-            self._notes.append(f"{about} has labels spelled in several ways; reading {shown}")
-        return {**dict.fromkeys(gaps), **spellings}
+        if len(words) < len(column.labels) and not has_abbreviation(words):
+            gaps += self._gap_markers.intersection(column.labels)
+        renames = {**dict.fromkeys(gaps), **spelling_renames(column, words, is_class)}
+        self._notes += [
+            f"{self._source}: column {column.name!r}: reading {old!r} as "
+            + ("a gap" if new is None else repr(new))
+            for old, new in renames.items()
+        ]
+        return renames
 
     @cached_property
     def _gap_markers(self) -> set[str]:
@@ -189,8 +182,7 @@ def typed_columns(
             declared[name] = own
     typer = Typer(source, declared, markers)
     typed = typer.settle(typer.survey(cells))
-    for doubt in first_few(typer.doubts()):
-        warnings.warn(doubt, stacklevel=2)
+    tell_few(warnings.warn, typer.doubts())
     return tuple(typed)
 
 
@@ -207,12 +199,10 @@ def declared_by(dtype: Any, column: Any) -> Declared | None:
         return Declared()
     if is_text(column):
         rows, texts = len(column.places), column.values
-    elif (
-        type_name == "String"
-        and len(column)
-        and (is_gap(first := column[0]) or _WHOLE_NUMBER.fullmatch(first))
+    elif type_name == "String" and all(
+        map(_WHOLE_NUMBER.fullmatch, filterfalse(is_gap, column[:1]))
     ):
-        rows, texts = len(column), column.alias("").unique().to_list()
+        rows, texts = len(column), column.alias("").unique()
     else:
         return None
     texts = [text for text in texts if not is_gap(text)]

@@ -55,9 +55,10 @@ def distinct(name: str, cells: NDArray[Any]) -> tuple[NDArray[Any], list[Any]]:
     if cells.dtype.kind not in "OT":
         values, places = np.unique(cells, return_inverse=True)
         return places, list(values)
-    seen: dict[Any, int] = {}
     try:
-        return np.array([seen.setdefault(cell, len(seen)) for cell in cells], int), list(seen)
+        listed = cells.tolist()
+        place_of = {cell: place for place, cell in enumerate(dict.fromkeys(listed))}
+        return np.fromiter(map(place_of.__getitem__, listed), int), list(place_of)
     except TypeError as error:
         raise InputError(
             f"column {name!r} holds values that are neither text nor numbers ({error}); drop it"
