@@ -87,8 +87,8 @@ def test_the_users_own_columns_keep_their_values(form):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ([[1, 2]], "not list"),
-        ([], "not an empty list"),
+        ([[1, 2]], r"not \[\[1, 2"),
+        ([], r"not \[\]"),
         (pd.DataFrame({"x": [], "y": []}), "no rows of data"),
         (pd.DataFrame({"x": [1], "x ": [2], "y": [1]}), "two columns are named 'x'"),
     ],

@@ -224,10 +224,10 @@ def test_the_targets_that_a_meka_file_names(tmp_path):
         table = read_text(tmp_path, text, "t.arff", **options)
         return table.class_name, "".join(column.name for column in table.attributes)
 
-    assert read("birds: -C 1") == ("a", "bcd")
+    assert read("birds: -C 1", class_name="a") == ("a", "bcd")
     assert read("birds: -C 2 -split-number 9", class_name="b") == ("b", "cd")
     assert read("birds-weka.filters.MakeIndicator-C1") == ("d", "abc")
-    with pytest.raises(InputError, match=r"'c', 'd' are all targets; .* class_name="):
+    with pytest.raises(InputError, match=r"targets are 'c', 'd'; .* class_name="):
         read("birds: -C -2")
 
 

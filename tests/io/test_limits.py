@@ -53,7 +53,7 @@ def test_a_stray_cell_far_from_the_table(stray, tmp_path):
     assert len(read_table(path)) == 20
     book["data"][stray] = "x"
     book.save(path)
-    with pytest.raises(InputError, match=f"'data' reaches to {stray}, .*delete the stray"):
+    with pytest.raises(InputError, match=f"sheet reaches to {stray}, .*delete the stray"):
         read_table(path)
 
 

@@ -34,7 +34,7 @@ def test_rows_take_the_names_types_and_spellings_of_training(read_new):
 def test_one_row_with_a_word_for_a_number(read_new, caplog):
     table = read_new("Pack_Type,depot,kg\nBox,10,heavy\n")
     assert (contents(table)["kg"], table.class_name) == ([None], None)
-    assert "'kg' holds numbers, so 1 cell ('heavy')" in caplog.text
+    assert "'kg' holds numbers, so cells such as 'heavy' (1 in all)" in caplog.text
 
 
 def test_an_ambiguous_name_is_not_guessed(read_new):

@@ -53,9 +53,9 @@ def test_a_weight_counts_as_that_many_rows(most_rows, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "options", "complaint"),
     [
-        (TEXT.replace(",1\n", ",-1\n"), {"weight": "n"}, "line 3: weight='n' holds -1"),
+        (TEXT.replace(",1\n", ",-1\n"), {"weight": "n"}, "csv: weight='n' holds -1"),
         (TEXT.replace(",1\n", ",one\n"), {"weight": "n"}, "holds 'one', which is no number"),
-        (TEXT.replace(",1\n", ",1e200\n"), {"weight": "n"}, r"line 3: .*1e\+200, but a weight"),
+        (TEXT.replace(",1\n", ",1e200\n"), {"weight": "n"}, r"'n' holds 1e\+200, but a weight"),
         (TEXT, {"weight": "n", "class_name": "n"}, "'n' is also the class"),
         (TEXT, {"nominal": ("zones",)}, "nominal='zones' is no column; did you mean 'zone'"),
         ("late,n\nno,1\nyes,2\n", {"weight": "n"}, "only one column to use"),

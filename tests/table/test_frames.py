@@ -78,7 +78,7 @@ def test_whole_numbers_give_the_same_labels_in_every_type(dtype, numbers):
 
 
 def test_text_is_read_as_the_kind_asked_for():
-    with pytest.warns(UserWarning, match="'c' holds numbers, so 1 cell .'x'"):
+    with pytest.warns(UserWarning, match="'c' holds numbers, so cells such as 'x' .1 in all"):
         assert cells(as_trained(pd.Series(["1.5", "x"]), "numeric")) == [1.5, None]
     assert cells(as_trained(pl.Series(["1970-01-02", ""]), "date")) == [DAY, None]
 
@@ -110,7 +110,7 @@ def test_the_class_is_nominal_and_last_unless_named(library):
         (pd.DataFrame({"a": [1], "churn": [1]}), "chum", "'chum' is no column"),
         (pd.DataFrame({"a": [1], "b": [1], "c": [[1]]}), None, "last column, 'c', cannot be read"),
         (pl.DataFrame({"a": [1], "b": [1], "c": [[1]]}), None, "last column, 'c', cannot be read"),
-        ([[1, 2]], None, "list of dicts, not list"),
+        ([[1, 2]], None, r"list of dicts, not \[\[1"),
     ],
 )
 def test_unusable_frames_are_refused(frame, class_name, message):

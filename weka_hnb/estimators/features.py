@@ -84,7 +84,7 @@ class Features:
                 raise InputError(
                     f"categorical_features has {len(chosen)} booleans, but X has {count} columns"
                 )
-            return [bool(each) for each in chosen]
+            return chosen
         places = {self._place(each, "categorical_features") for each in chosen}
         return [place in places for place in range(count)]
 
@@ -128,7 +128,7 @@ class Features:
             return int(chosen) % count
         if isinstance(chosen, str) and chosen in self.names:
             return self.names.index(chosen)
-        hint = suggest(chosen, self.names) if isinstance(chosen, str) else f"X has {count}"
+        hint = suggest(chosen, self.names) if isinstance(chosen, str) else f"X has {count} columns"
         raise InputError(f"{parameter}: {chosen!r} is no column; {hint}")
 
 

@@ -9,6 +9,7 @@ from sklearn.exceptions import DataConversionWarning
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.table.frames import is_a
 from weka_hnb.table.limits import check_weights
 from weka_hnb.table.values import distinct, is_gap
 
@@ -26,6 +27,9 @@ def distinct_classes(y: Any, what: str = "y") -> tuple[NDArray[Any], Ints]:
     """The classes in sorted order, and each row's place among them."""
     if y is None:
         raise InputError("a classifier requires y to be passed, but the target y is None")
+    rows = slice(None)
+    if is_a(y, "pandas", "Series"):  # which finds distinct text far quicker
+        rows, y = y.factorize(use_na_sentinel=False)
     values = np.asarray(y)
     if values.dtype.kind == "U" and isinstance(y, list | tuple):
         values = np.array(y, object)  # or a NaN among text would pass for the label "nan"
@@ -40,7 +44,7 @@ def distinct_classes(y: Any, what: str = "y") -> tuple[NDArray[Any], Ints]:
         raise InputError(f"Input {what} contains NaN or another gap; drop the rows with no class")
     classes = _typed(found, values.dtype, what)
     order = np.argsort(classes)
-    return classes[order], np.argsort(order).take(places)
+    return classes[order], np.argsort(order)[places][rows]
 
 
 def places_among(classes: NDArray[Any], known: NDArray[Any]) -> Ints:

@@ -1,7 +1,7 @@
 """A training table's columns: the roles that the user gives them, and checks on each."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,20 +48,15 @@ class Roles:
         )
 
 
-def weights_of(
-    column: Column,
-    source: str,
-    census: Census | None = None,
-    place: Callable[[int], str] | None = None,
-) -> Floats:
-    """A gap is a weight of 0. ``census`` is of the column's text, and ``place`` names a row."""
-    about = argument(WEIGHT, column.name)
+def weights_of(column: Column, source: str, census: Census | None = None) -> Floats:
+    """A gap is a weight of 0. ``census`` is of the column's text."""
+    about = f"{source}: {argument(WEIGHT, column.name)}"
     if census and (words := census.examples(forms.WORD | forms.DATE)):
-        raise InputError(f"{source}: {about} holds {words[0]!r}, which is no number; correct it")
+        raise InputError(f"{about} holds {words[0]!r}, which is no number; correct it")
     if column.kind != "numeric":
-        raise InputError(f"{source}: {about} does not hold numbers; name a column that does")
+        raise InputError(f"{about} does not hold numbers; name a column that does")
     weights = np.nan_to_num(column.values)
-    check_weights(weights, lambda row: f"{place(row) if place else source}: {about}")
+    check_weights(weights, lambda _: about)
     return weights
 
 
@@ -110,10 +105,8 @@ def check_class_is_no_measure(table: Table) -> None:
     """Refuse a class of measurements or identifiers, in a file that declares no types."""
     target = table.target
     labels, known = target.labels, np.count_nonzero(~target.gaps)
-    fractions = sum(bool(_FRACTION.fullmatch(label)) for label in labels)
-    if len(labels) > _MOST_NUMBERED_CLASSES and (
-        2 * len(labels) > known or fractions > _MOST_NUMBERED_CLASSES
-    ):
+    fractions = list(filter(_FRACTION.fullmatch, labels))
+    if len(labels if 2 * len(labels) > known else fractions) > _MOST_NUMBERED_CLASSES:
         raise InputError(
             f"{table.source}: the class {target.name!r} has {len(labels):,} values in {known:,} "
             f"rows, like a measurement or an identifier; {choose_class()}"

@@ -95,11 +95,10 @@ class DelimitedFile(CellSource):
         """Split a block in which each line is one full row, or else return None."""
         separator, quoted = self.separator, '"' in block
         most_columns = min(len(self._header.row.cells), _MOST_COLUMNS_FOR_POLARS)
-        if self._width > most_columns or not separator.isascii():
+        if self._width > most_columns or separator not in _SEPARATORS:
             return None
-        if separator == " " and ("  " in block or "\n " in block or block.startswith(" ")):
-            return None
-        if quoted and not _has_plain_quotes(block, separator):
+        # polars would drop an empty cell at the very end.
+        if block.endswith(separator) or (quoted and not _has_plain_quotes(block, separator)):
             return None
         types = text_types(self._width)
         try:
@@ -108,10 +107,7 @@ class DelimitedFile(CellSource):
             cells = pl.read_csv(content, separator=separator, schema=types)
         except (pl.exceptions.PolarsError, UnicodeError):
             return None
-        # polars fills a short row with nulls, and drops empty lines at the start.
-        if block.startswith("\n") or block.endswith(separator):
-            return None
-        if cells.to_series(-1).has_nulls():
+        if cells.to_series(-1).has_nulls():  # with which polars fills a short row
             inside = (each.str.count_matches(separator, literal=True).sum() for each in cells)
             if block.count(separator) - sum(inside if quoted else ()) != len(cells) * (
                 self._width - 1
@@ -284,6 +280,5 @@ def _has_row_names(head: Sequence[HeadRow]) -> bool:
 
 def _has_plain_quotes(block: str, separator: str) -> bool:
     """Whether quotes only ever enclose a whole cell on one line, as all parsers read alike."""
-    mark = f"\\x{ord(separator):02x}"
-    cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{mark}]*)'
-    return pl.Series([block]).str.contains(rf"\A(?:{cell}[\n{mark}])*{cell}\z").item()
+    cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{separator}]*)'
+    return pl.Series([block]).str.contains(rf"\A(?:{cell}[\n{separator}])*{cell}\z").item()

@@ -2,8 +2,7 @@
 
 import json
 import os
-from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ import polars as pl
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import warn
 from weka_hnb.io.formats import ReadOptions
-from weka_hnb.io.header import HEAD_ROWS, column_name
+from weka_hnb.io.header import column_name
 from weka_hnb.io.rows import CellChunk, CellSource
 from weka_hnb.table.frames import series_by_name, unpacked
 from weka_hnb.table.series import as_polars
@@ -33,9 +32,7 @@ class _TypedSource(CellSource):
     """Read a slice of rows at a time."""
 
     _height: int
-
-    @abstractmethod
-    def _slice(self, first: int, rows: int) -> pl.DataFrame: ...
+    _slice: Callable[[int, int], pl.DataFrame]  # from a first row, that many
 
     def chunks(self, notify: bool) -> Iterator[CellChunk]:
         step = max(_LEAST_CHUNK_ROWS, CHUNK_CELLS // max(1, len(self.names)))
@@ -73,11 +70,8 @@ class Frame(_TypedSource):
             columns[name] = values.alias(name)
             if declared := declared_by(series.dtype, cells):
                 self.declared[name] = declared
-        self._rows = pl.DataFrame(list(columns.values()))
-        self.names, self._height = list(columns), len(self._rows)
-
-    def _slice(self, first: int, rows: int) -> pl.DataFrame:
-        return self._rows.slice(first, rows)
+        rows = pl.DataFrame(list(columns.values()))
+        self.names, self._height, self._slice = list(columns), len(rows), rows.slice
 
 
 def _named_index(frame: Any, columns: Mapping[str, Any]) -> dict[str, Any]:
@@ -92,9 +86,8 @@ def _named_index(frame: Any, columns: Mapping[str, Any]) -> dict[str, Any]:
 
 def _is_filler(values: pl.Series, is_first: bool) -> bool:
     """Whether a column with no name is row numbers or mostly empty. A file's is skipped too."""
-    head = values.head(HEAD_ROWS)
-    is_numbered = is_first and head.cast(pl.Int64, strict=False).null_count() == 0
-    return is_numbered or 2 * head.null_count() >= len(head)
+    is_numbered = is_first and not values.cast(pl.Int64, strict=False).has_nulls()
+    return is_numbered or 2 * values.null_count() >= len(values)
 
 
 class ParquetFile(_TypedSource):

@@ -1,12 +1,10 @@
 """Finding the table among the first rows of a sheet or a text file."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, note, warn
@@ -17,12 +15,10 @@ HEAD_ROWS = 200
 
 _FIGURES = re.compile(r"[^\w]{0,3}\d[\d\W]*([eE][+-]?\d+)?")
 _PANDAS_NO_NAME = re.compile(r"Unnamed: \d+")
-_MOST_PREAMBLE_ROWS = 12
 _MOST_SUBHEADINGS = 3
 _MISFITS_OF_A_HEADING = 3
-_ROWS_TO_CALL_A_COLUMN_EMPTY = 20
 # Of a very wide table, fewer rows are looked at.
-_MOST_HEAD_CELLS, _LEAST_HEAD_ROWS = 100_000, 6
+_MOST_HEAD_CELLS, _LEAST_HEAD_ROWS = 100_000, 8
 
 
 @dataclass(frozen=True)
@@ -50,22 +46,24 @@ class Header:
 
 def find_header(source: str, head: Sequence[HeadRow], no_header: bool = False) -> Header:
     """Pick the names and the columns, passing over titles, units and row numbers."""
-    sizes = [len(row.cells) - row.cells.count("") for row in head]
-    if not any(row.filled for row in head):
-        raise InputError(f"{source}: the file is empty; export the table again")
-    check_columns(source, max(sizes))
-    most_cells = max(_MOST_HEAD_CELLS, _LEAST_HEAD_ROWS * max(sizes))
-    head = head[: bisect_right(list(accumulate(sizes)), most_cells)]
+    widest = max((len(row.cells) - row.cells.count("") for row in head), default=0)
+    check_columns(source, widest)
+    head = head[: max(_MOST_HEAD_CELLS // (1 + widest), _LEAST_HEAD_ROWS)]
     rows = [row for row in head if row.filled]
+    if not rows:
+        raise InputError(f"{source}: the file is empty; export the table again")
     if no_header:
         first = next((row for row in rows if len(row.cells) > 1), rows[0])
     else:
-        first = _find_names(source, head, rows)
+        first = _find_names(source, rows)
     if first is not rows[0]:
         note(f"{source}: the table starts on {first.place}; what is above is skipped")
     body = rows[rows.index(first) + 1 :]
     if no_header:
-        return _without_names(source, first, body, head.index(first))
+        if _holds_units(first, body):
+            warn(f"{source}: {first.place} seems to hold names; if so, omit {_no_header()}")
+        columns = {f"column {position + 1}": [position] for position in range(len(first.cells))}
+        return Header(first, (), head.index(first), columns, None, _word_columns(columns, body))
     headings = [first]
     while body and len(headings) <= _MOST_SUBHEADINGS and _holds_units(body[0], body[1:]):
         headings.append(body.pop(0))
@@ -79,22 +77,11 @@ def is_figure(cell: str) -> bool:
     return bool(_FIGURES.fullmatch(cell))
 
 
-def _without_names(source: str, first: HeadRow, body: Sequence[HeadRow], skip: int) -> Header:
-    if _holds_units(first, body):
-        warn(f"{source}: {first.place} seems to hold names; if so, omit {_no_header()}")
-    width = len(first.cells)
-    if len(body) >= _ROWS_TO_CALL_A_COLUMN_EMPTY:  # as after a separator that ends each line
-        width = min(width, max(max(row.filled) for row in (first, *body)) + 1)
-    columns = {f"column {position + 1}": [position] for position in range(width)}
-    return Header(first, (), skip, columns, None, _word_columns(columns, body))
-
-
-def _find_names(source: str, head: Sequence[HeadRow], rows: Sequence[HeadRow]) -> HeadRow:
+def _find_names(source: str, rows: Sequence[HeadRow]) -> HeadRow:
     busy = _busy_columns([row for row in rows if len(row.filled) > 1] or rows)
     # The first column may go without a name, as row numbers do.
     needed = set(sorted(busy)[1:]) or busy
-    full = [row for row in rows if needed <= row.filled] or rows
-    header = _names_after_preamble(head, full) or full[0]
+    header = next((row for row in rows if needed <= row.filled), rows[0])
     position = rows.index(header)
     while _holds_data(header, rows[position + 1 :]):
         # The names may leave a column out, and so may the first rows of data.
@@ -108,29 +95,17 @@ def _find_names(source: str, head: Sequence[HeadRow], rows: Sequence[HeadRow]) -
     return header
 
 
-def _names_after_preamble(head: Sequence[HeadRow], full: Sequence[HeadRow]) -> HeadRow | None:
-    """Export details can be as wide as a narrow table; an empty row then sets them apart."""
-    for before, row in pairwise(head[:_MOST_PREAMBLE_ROWS]):
-        if not before.filled and row in full[1:]:
-            below = full[full.index(row) + 1 :]
-            if _holds_units(row, below) and row.filled >= full[0].filled | below[0].filled:
-                return row
-    return None
-
-
 def _busy_columns(rows: Sequence[HeadRow]) -> set[int]:
     uses = Counter(position for row in rows for position in row.filled)
     return {position for position, count in uses.items() if 2 * count > len(rows)}
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     return cell not in BLANKS and not is_marker(cell)
 
 
 def _values(rows: Sequence[HeadRow], position: int) -> list[str]:
-    return [
-        cell for row in rows if position in row.filled and _is_value(cell := row.cell(position))
-    ]
+    return [cell for row in rows if is_value(cell := row.cell(position))]
 
 
 def _are_figures(cells: Sequence[str]) -> bool:
@@ -149,7 +124,7 @@ def _holds_data(row: HeadRow, below: Sequence[HeadRow]) -> bool:
     figures = recurring = novel = 0
     for position in row.filled:
         cell, values = row.cell(position), _values(others, position)
-        if not _is_value(cell):
+        if not is_value(cell):
             continue
         if _are_figures(values):
             if not is_figure(cell):
@@ -176,7 +151,7 @@ def _holds_units(row: HeadRow, below: Sequence[HeadRow]) -> bool:
         cell, values = row.cell(position), _values(below, position)
         if cell in values or is_figure(cell):
             return False
-        if _are_figures(values) and _is_value(cell):
+        if _are_figures(values) and is_value(cell):
             units += 1
         else:
             has_identifier |= any(map(str.isdigit, cell))

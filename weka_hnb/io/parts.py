@@ -1,6 +1,7 @@
 """A file, a frame or a folder of one table's parts, as chunks of cells with no types yet."""
 
 import importlib
+import reprlib
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -51,13 +52,9 @@ class Parts:
             self.source = name or ("the frame" if is_frame(source) else "the rows")
             files = [Frame(source, self.source)]
         else:
-            given = (
-                "an empty list"
-                if isinstance(source, list) and not source
-                else type(source).__name__
-            )
             raise InputError(
-                f"give a path, a pandas or polars DataFrame, a dict or a list of dicts, not {given}"
+                "give a path, a pandas or polars DataFrame, a dict or a list of dicts, "
+                f"not {reprlib.repr(source)}"
             )
         if not files:
             raise InputError(f"{path}: the folder holds no CSV, TSV, workbook or Parquet files")

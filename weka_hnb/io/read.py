@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from weka_hnb.core.compiled import load_ahead
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, note
@@ -54,7 +52,6 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
     The rows that have a class and a weight are screened.
     """
     remainder = None
-    elsewhere: set[str] = set()  # the columns that have values, if not in the sample
     if is_arff(source):
         whole = read_table(source, options)
         table = usable_rows(whole)
@@ -71,12 +68,12 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
         table = _usable(whole)
         in_file, usable = file.rows, file.class_rows.total()
         if len(whole) < in_file:
-            elsewhere = set(file.names) - file.empty
 
             def remainder(activity: str) -> Iterator[Table]:
                 return map(_usable, file.chunks(activity))
 
-    empty = [c.name for c in table.attributes if c.name not in elsewhere and c.gaps.all()]
+    # A column that is empty in a sample may have values in other rows.
+    empty = [] if remainder else [each.name for each in table.attributes if each.gaps.all()]
     if usable < in_file:
         lack = "no class" if table.weights is None else "no class or no weight"
         note(f"{table.source}: rows with {lack} are left out: {in_file - usable:,}")
@@ -99,23 +96,22 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
 def _with_one_target(table: Table, count: int, options: ReadOptions) -> Table:
     """MEKA's ``-C 3`` makes the first three attributes targets, and ``-C -3`` the last three."""
     targets = table.names[:count] if count > 0 else table.names[count:]
-    if options.class_name is None and len(targets) > 1:
+    if options.class_name is None:
         raise InputError(
-            f"{table.source}: its relation has -C {count}, so {listed(targets)} are all targets; "
+            f"{table.source}: its relation has -C {count}, so the targets are {listed(targets)}; "
             f"name the one to predict with {argument('class_name')}"
         )
-    chosen = find_name(options.class_name or targets[0], table.names)
+    chosen = find_name(options.class_name, table.names)
     others = set(targets) - {chosen, *options.keep, *options.drop}
     note(f"{table.source}: of the targets that -C names, only the class is used")
     columns = tuple(column for column in table.columns if column.name not in others)
-    return replace(table, columns=columns, class_name=chosen)
+    return replace(table, columns=columns)
 
 
 def _as_labels(column: Column) -> Column:
     if column.has_labels:
         return replace(column, kind="nominal")
-    is_date = column.kind == "date"
-    cells = np.asarray(column.values).astype("datetime64[ms]") if is_date else column.values
+    cells = column.values.astype("datetime64[ms]") if column.kind == "date" else column.values
     return labels_of(column.name, cells)
 
 

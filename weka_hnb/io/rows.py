@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, warn
-from weka_hnb.io.header import Header, is_figure
-from weka_hnb.table.matching import BLANKS, PADDING, is_marker, tell_few
+from weka_hnb.io.header import Header, is_figure, is_value
+from weka_hnb.table.matching import PADDING, tell_few
 from weka_hnb.table.typer import Declared
 
 _MOST_FOOTER_ROWS = 20
@@ -59,7 +59,7 @@ class CellChunk:
     def without(self, rows: NDArray[np.bool_]) -> "CellChunk":
         if not rows.any():
             return self
-        return CellChunk(self.cells.filter(pl.Series(~rows)), self.lines[~rows], self.where)
+        return CellChunk(self.cells.filter(~rows), self.lines[~rows], self.where)
 
 
 class CellSource(ABC):
@@ -120,15 +120,14 @@ class _Sieve:
         for name, (first, *twins) in header.columns.items():
             cells = others.pop(first)
             for twin in twins:
-                if (differs := cells.fill_null("") != others.pop(twin).fill_null("")).any():
+                if (differs := _texts(cells) != _texts(others.pop(twin))).any():
                     raise InputError(
                         f"{block.place(differs.arg_true()[0])}: two columns are named {name!r} on "
                         f"{header.row.place}, and here they differ; rename one, or give "
                         f"{argument('no_header', True)} if those are no names"
                     )
         for position, cells in others.items():
-            if position != header.index_column and (filled := ~_equals(cells, "")).any():
-                cell = cells[int(filled.argmax())]
+            if position != header.index_column and (cell := _texts(cells).max()):
                 notice = f"column {position + 1} has no name, so {cell!r} in it is ignored"
                 self.notices.setdefault(position, notice)
         rows = CellChunk(block.cells[:, self._positions], block.lines, block.where)
@@ -149,12 +148,12 @@ class _Sieve:
             if not maybe.to_series(position).str.contains(_SUBTOTAL).any():
                 continue
             blank = [at for at in words if at > position] or [at for at in words if at < position]
-            titles = rows.cells.to_series(position).str.strip_chars(PADDING).replace("", None)
-            names_group = titles.str.replace(_SUBTOTAL, "${1}${2}").is_in(titles.implode())
+            titles = _texts(rows.cells.to_series(position))
+            groups = titles.str.replace(_SUBTOTAL, "${1}${2}")
             is_sure = titles.str.contains(_SURE_TITLES[min(len(blank), 2)])
-            found = (titles.str.contains(_SUBTOTAL) & (names_group | is_sure)).fill_null(False)
+            found = (groups != titles) & (is_sure | (groups != "") & groups.is_in(titles.implode()))
             for at in blank:
-                found &= pl.Series(_lacks_label(rows, at))
+                found &= _lacks_label(rows, at)
             # A title that a row of data has too is a label, as of the oil company Total.
             found &= ~titles.is_in(titles.filter(~found).implode())
             if found.any() and not found.all():
@@ -199,12 +198,12 @@ class _Sieve:
         """Whether its figures and labels are mostly where the rows above have them."""
         cells, fit = _row(rows, row), 0
         for position, cell in enumerate(cells[:_COLUMNS_SEARCHED]):
-            column = rows.cells.to_series(position).head(above)
-            if cell in BLANKS or is_marker(cell):
+            column = _texts(rows.cells.to_series(position).head(above))
+            if not is_value(cell):
                 continue
             if position not in self._words:
                 fit += 1 if is_figure(cell) else -1
-            elif _equals(column, cell).any():
+            elif cell in column:
                 fit += 1
             elif 2 * column.n_unique() < above:
                 fit -= 1
@@ -220,7 +219,7 @@ def _is_titled(rows: CellChunk, at: int) -> bool:
     is_total = says_total and all(map(_SUM.search, rest))
     is_note = not rest and len(cells) > 1 and _NOTE.fullmatch(cells[0])
     column = rows.cells.to_series(cells.index(first))
-    return bool(is_total or is_note) and _equals(column, first).sum() == 1
+    return bool(is_total or is_note) and (_texts(column) == first).sum() == 1
 
 
 def _row(rows: CellChunk, at: int) -> list[str]:
@@ -237,29 +236,19 @@ def _rounds_to(figure: float | None, cell: str) -> bool:
         return False
 
 
-def _lacks_label(rows: CellChunk, position: int) -> NDArray[np.bool_]:
-    cells = rows.cells.to_series(position)
-    return _equals(cells, "") | _equals(cells, "-")
+def _lacks_label(rows: CellChunk, position: int) -> pl.Series:
+    return _texts(rows.cells.to_series(position)).is_in(["", "-"])
 
 
-def _equals(cells: pl.Series, text: str) -> NDArray[np.bool_]:
-    """But for padding, which is stripped only from the few cells that pass a quicker test."""
-    found = np.zeros(len(cells), np.bool_)
-    if text:
-        maybe = cells.str.contains(text, literal=True).fill_null(False)
-    else:  # padding starts with a space, a control character or no ASCII at all
-        maybe = ((cells < "!") | (cells > "\x7f")).fill_null(True)
-    if maybe.any():
-        stripped = cells.filter(maybe).str.strip_chars(PADDING)
-        found[maybe.to_numpy()] = (stripped == text).fill_null(True).to_numpy()
-    return found
+def _texts(cells: pl.Series) -> pl.Series:
+    return cells.str.strip_chars(PADDING).fill_null("")
 
 
 def _rows_of(rows: CellChunk, texts: Iterable[str]) -> NDArray[np.bool_]:
     """Which rows consist of just these cells."""
     found = np.arange(len(rows))
     for cells, text in zip(rows.cells, texts, strict=True):
-        found = found[_equals(cells if len(found) == len(rows) else cells.gather(found), text)]
+        found = found[(_texts(cells.gather(found)) == text).to_numpy()]
         if not len(found):
             break
     return np.bincount(found, minlength=len(rows)) > 0

@@ -26,7 +26,6 @@ from weka_hnb.io.checks import (
 )
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.parts import Parts
-from weka_hnb.io.rows import CellChunk
 from weka_hnb.table.labels import joined, label_rows, without_unused_labels
 from weka_hnb.table.limits import check_classes
 from weka_hnb.table.matching import tell_few
@@ -106,7 +105,6 @@ class TrainingFile:
             self.source, declared, options.missing, parts.first.separator, self._weight
         )
         self.class_rows: Counter[str] = Counter()  # of the rows that have a weight
-        self.empty = set(self.names)  # the columns that have no value in any row
         self.rows = 0
 
     def read(self, most_rows: int | None = None) -> Table:
@@ -114,7 +112,7 @@ class TrainingFile:
         held = Reservoir(most_rows)
         for chunk in self._parts.chunks("reading"):
             table = self._table(self._typer.survey(chunk.cells.to_dict()))
-            self._count(chunk, table)
+            self._count(table)
             if not self._typer.is_overturned:
                 held.add(table)
         if self._typer.is_overturned:
@@ -134,16 +132,15 @@ class TrainingFile:
     def _table(self, columns: list[Column]) -> Table:
         return Table(self.source, tuple(columns), self._roles.class_name)
 
-    def _count(self, chunk: CellChunk, table: Table) -> None:
+    def _count(self, table: Table) -> None:
         target = table.target
         if self._weight is not None:
             census = self._typer.censuses.get(self._weight)
-            weights = weights_of(table.column(self._weight), self.source, census, chunk.place)
+            weights = weights_of(table.column(self._weight), self.source, census)
             target = replace(target, values=target.values[weights > 0])
         self.class_rows.update(label_rows(target))
         check_classes(self.source, target.name, len(self.class_rows))
-        self.empty = {name for name in self.empty if table.column(name).gaps.all()}
-        self.rows += len(chunk)
+        self.rows += len(table)
 
     def _checked(self, columns: list[Column]) -> Table:
         tell_few(warn, self._typer.doubts())

@@ -3,7 +3,7 @@
 A sheet is held as one rectangle, so a single stray cell far from the table can cost gigabytes.
 """
 
-import html
+import fnmatch
 import re
 import zipfile
 import zlib
@@ -12,7 +12,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from xml.etree import ElementTree
 
 import polars as pl
 from python_calamine import (
@@ -25,7 +24,7 @@ from python_calamine import (
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.notices import argument, note, warn
+from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, HeadRow, find_header
 from weka_hnb.io.rows import CellChunk, CellSource, data_rows
@@ -41,7 +40,6 @@ _OPEN_PART = re.compile(
     rb'(?=(?:[^<>]*?-repeated="([0-9]{1,9})")?)([^<>]*)'
 )
 _OPEN_SPAN = re.compile(rb'number-(rows|columns)-spanned="([0-9]{1,9})"')
-_OPEN_NAME = re.compile(rb'^[^>]*table:name="([^"]*)"')
 
 # A sheet with fewer cells than this share of the largest one holds notes, not the table.
 _LEAST_SHEET_SHARE = 0.2
@@ -53,13 +51,13 @@ _PADDED = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}0$"
 Merge = tuple[tuple[int, int], tuple[int, int]]
 
 
-def _survey(path: Path, sheet: str | None) -> dict[str, list[Merge]]:
-    """Check the size of the sheet that is named, or of all. An .xls is small by its format.
+def _survey(path: Path) -> list[list[Merge]]:
+    """Check the size of each sheet. Those of an .xls are small by their format.
 
-    The result is the merged cells of an .ods, for which calamine gives none.
+    The result is the merged cells of each sheet of an .ods, for which calamine gives none.
     """
     with (  # if it is no zip, or a damaged one, the reader will say so
-        suppress(KeyError, ElementTree.ParseError, zipfile.BadZipFile, zlib.error, EOFError),
+        suppress(zipfile.BadZipFile, zlib.error, EOFError),
         zipfile.ZipFile(path) as archive,
     ):
         size = sum(member.file_size for member in archive.infolist())
@@ -68,37 +66,23 @@ def _survey(path: Path, sheet: str | None) -> dict[str, list[Merge]]:
                 f"{path}: unpacks to {size / 1e6:,.0f} MB, and the limit is "
                 f"{MOST_EXPANDED_BYTES / 1e6:,.0f}; save the sheet as CSV or Parquet"
             )
-        if "content.xml" in archive.namelist():  # its sheets are all unpacked at once
+        if "content.xml" in archive.namelist():
             sheets = archive.read("content.xml").split(b"<table:table ")[1:]
-            return dict(_survey_open_sheet(path, each) for each in sheets)
-        for name, part in _sheet_parts(archive).items():
-            if sheet is None or find_name(sheet, [name]):
-                _survey_sheet(path, name, archive.read(part))
-    return {}
+            return [_survey_open_sheet(path, each) for each in sheets]
+        for part in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            _survey_sheet(path, archive.read(part))
+    return []
 
 
-def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
-    """The member of an xlsx file that holds each sheet."""
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}
-    return {
-        sheet.attrib["name"]: "xl/" + targets[value].removeprefix("/").removeprefix("xl/")
-        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        for key, value in sheet.items()
-        if key.endswith("}id") and value in targets
-    }
-
-
-def _survey_sheet(path: Path, name: str, content: bytes) -> None:
+def _survey_sheet(path: Path, content: bytes) -> None:
     if cells := _FILLED_CELL.findall(content):
         columns, rows = map(set, zip(*cells, strict=True))
         right = max(xl_cell_to_rowcol(f"{letters.decode()}1")[1] for letters in columns)
-        _check_reach(path, name, len(cells), max(map(int, rows)), right + 1)
+        _check_reach(path, len(cells), max(map(int, rows)), right + 1)
 
 
-def _survey_open_sheet(path: Path, content: bytes) -> tuple[str, list[Merge]]:
+def _survey_open_sheet(path: Path, content: bytes) -> list[Merge]:
     """There a run of like rows or cells is written once, with its length."""
-    name = html.unescape(b"".join(_OPEN_NAME.findall(content)).decode(errors="replace"))
     row = column = filled = bottom = right = 0
     merges = []
     for is_row, repeats, attributes in _OPEN_PART.findall(content):
@@ -111,14 +95,14 @@ def _survey_open_sheet(path: Path, content: bytes) -> tuple[str, list[Merge]]:
         spans = dict(_OPEN_SPAN.findall(attributes))
         if b"rows" in spans and spans.get(b"columns", b"1") == b"1":
             merges.append(((row - 1, column - 1), (row + int(spans[b"rows"]) - 2, column - 1)))
-    _check_reach(path, name, filled, bottom, right)
-    return name, merges
+    _check_reach(path, filled, bottom, right)
+    return merges
 
 
-def _check_reach(path: Path, sheet: str, filled: int, bottom: int, right: int) -> None:
+def _check_reach(path: Path, filled: int, bottom: int, right: int) -> None:
     if bottom * right - filled > MOST_EMPTY_CELLS:
         raise InputError(
-            f"{path}: the sheet {sheet!r} reaches to {xl_col_to_name(right - 1)}{bottom}, with "
+            f"{path}: a sheet reaches to {xl_col_to_name(right - 1)}{bottom}, with "
             f"more empty cells on the way than the limit of {MOST_EMPTY_CELLS:,}; delete the stray "
             "cells beyond the table, or save it as CSV"
         )
@@ -129,15 +113,14 @@ class Workbook(CellSource):
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.source = str(path)
-        open_merges = _survey(path, options.sheet)
+        open_merges = _survey(path)
         try:
             with CalamineWorkbook.from_path(path) as book:
                 sheet = self._choose(
                     map(book.get_sheet_by_name, self._offered(book, options.sheet))
                 )
-                first, rows = _texts(
-                    sheet, sheet.merged_cell_ranges or open_merges.get(sheet.name, [])
-                )
+                merges = dict(zip(book.sheet_names, open_merges, strict=False))
+                first, rows = _texts(sheet, sheet.merged_cell_ranges or merges.get(sheet.name, []))
         except CalamineError as error:
             raise InputError(
                 f"{path}: not a readable workbook ({error}); save it as .xlsx with no password"
@@ -172,8 +155,7 @@ class Workbook(CellSource):
         chosen = next(sheet for sheet, size in sizes.items() if size >= least)
         del sizes[chosen]
         if sizes:
-            tell = warn if any(sizes.values()) else note
-            tell(
+            warn(
                 f"{self.source}: reading the sheet {chosen.name!r}, not "
                 f"{listed([sheet.name for sheet in sizes])}; {argument('sheet')} picks another"
             )
@@ -199,11 +181,9 @@ def _texts(sheet: CalamineSheet, merges: list[Merge]) -> tuple[int, list[list[st
 
 
 def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bool):
-        return str(value).upper()
-    return str(value) if isinstance(value, timedelta) else cell_text(value)
+    if isinstance(value, str | timedelta):
+        return str(value)
+    return str(value).upper() if isinstance(value, bool) else cell_text(value)
 
 
 def _as_stored(cells: pl.Series) -> pl.Series:

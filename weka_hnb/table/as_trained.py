@@ -1,7 +1,6 @@
 """New cells, read with the types and spellings that a model's training table had."""
 
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -34,8 +33,8 @@ class TrainedReader:
         self._source, self._markers, self._semicolons = source, markers, separator == ";"
         self._attributes = {each.name: each for each in attributes}
         self.censuses: dict[str, Census] = {}  # of the columns that came as text
-        # For each chunk of percentages that had bare numbers, whether those had lost their signs.
-        self._signs_lost: dict[str, set[bool]] = defaultdict(set)
+        # Of the percentages that came as bare numbers, whether those had lost their signs.
+        self._signs_lost: dict[str, bool] = {}
 
     def read(self, series: Sequence[Any]) -> list[Column]:
         """Of a series or a flat array for each attribute."""
@@ -48,13 +47,14 @@ class TrainedReader:
 
     def doubts(self) -> Iterator[str]:
         """What to tell the user, once all the rows are read."""
-        for name, trained in self._attributes.items():
-            doubts = list(self._doubts(trained)) if name in self.censuses else []
-            if True in self._signs_lost.get(name, ()):
-                doubts.append(
-                    "has lost the percent signs of training, and is read as if it had them"
-                )
-            yield from (f"{self._source}: column {name!r} {doubt}" for doubt in doubts)
+        for name, census in self.censuses.items():
+            for doubt in self._doubts(self._attributes[name], census):
+                yield f"{self._source}: column {name!r} {doubt}"
+        for name in (name for name, lost in self._signs_lost.items() if lost):
+            yield (
+                f"{self._source}: column {name!r} has lost the percent signs of training, and is "
+                "read as if it had them"
+            )
 
     def _measures(self, trained: "Attribute", cells: Any) -> Column:
         name, kind, spelling = trained.name, trained.kind, trained.spelling
@@ -76,17 +76,18 @@ class TrainedReader:
         return cells.column(name, kind, spelling, marks)
 
     def _check_signs(self, trained: "Attribute", bare: Any) -> None:
-        if (np.abs(bare) > 0).any():
-            self._signs_lost[trained.name].add(trained.spelling.lacks_signs(bare))
-            if len(self._signs_lost[trained.name]) > 1:
-                raise InputError(
-                    f"{self._source}: column {trained.name!r} had percent signs in training, and "
-                    "now looks like fractions in some rows and like percentages in others; write "
-                    "the sign in every cell"
-                )
+        is_lost = trained.spelling.lacks_signs(bare)
+        if (np.abs(bare) > 0).any() and self._signs_lost.setdefault(
+            trained.name, is_lost
+        ) != is_lost:
+            raise InputError(
+                f"{self._source}: column {trained.name!r} had percent signs in training, and now "
+                "looks like fractions in some rows and like percentages in others; write the sign "
+                "in every cell"
+            )
 
-    def _doubts(self, trained: "Attribute") -> Iterator[str]:
-        census, spelling = self.censuses[trained.name], trained.spelling
+    def _doubts(self, trained: "Attribute", census: Census) -> Iterator[str]:
+        spelling = trained.spelling
         marks = spelling.fraction_marks(trained.cuts, self._semicolons)
         largest_cut = max(map(abs, trained.cuts), default=0)
         may_be_thousands = self._semicolons and largest_cut >= 1000 and not census.clear_mark

@@ -11,15 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.table.frames import Factorized, unpacked
-from weka_hnb.table.labels import labelled, without_markers
-from weka_hnb.table.matching import clean
+from weka_hnb.table.labels import without_markers
 from weka_hnb.table.table import Column, Kind, Spelling
-from weka_hnb.table.values import as_typed, distinct, has_long_numbers, is_gap, label_text
+from weka_hnb.table.values import as_typed, distinct, has_long_numbers, is_gap
 
 if TYPE_CHECKING:
     from weka_hnb.table.text import TextCells
 
-Cells: TypeAlias = "StoredCells | WordCells | TextCells"
+Cells: TypeAlias = "StoredCells | Factorized | TextCells"
 
 _KINDS: dict[str, Kind] = {"b": "nominal", "M": "date", **dict.fromkeys("iuf", "numeric")}
 
@@ -36,8 +35,7 @@ class StoredCells:
     def labels(self, name: str) -> Column:
         if self.kind == "date":
             return self.as_text().labels(name)
-        places, numbers = distinct(name, self.values)
-        return labelled(name, places, [None if is_gap(x) else label_text(x) for x in numbers])
+        return Factorized(*distinct(name, self.values)).labels(name)
 
     def column(self, name: str, kind: Kind, spelling: Spelling) -> Column:
         """Of numbers or of dates."""
@@ -57,17 +55,6 @@ class StoredCells:
         return text_cells([as_polars("", self.values)], self.markers)[0]
 
 
-@dataclass(frozen=True, eq=False)
-class WordCells:
-    """Text that is known to be labels."""
-
-    words: Factorized
-
-    def labels(self, name: str) -> Column:
-        places, words = self.words
-        return labelled(name, places, [None if is_gap(word) else clean(word) for word in words])
-
-
 def cells_of(
     columns: Mapping[str, Any], markers: Sequence[str] = (), labels: Collection[str] = ()
 ) -> dict[str, Cells]:
@@ -80,7 +67,7 @@ def cells_of(
     for name, column in columns.items():
         column = unpacked(name, column)
         if name in labels and is_text(column):
-            cells[name] = WordCells(column)
+            cells[name] = column
             continue
         is_stored = isinstance(column, np.ndarray) and column.dtype.kind in _KINDS
         if not is_stored or (column.dtype.kind in "iu" and has_long_numbers(column)):
@@ -100,8 +87,9 @@ def cells_of(
 
 def is_text(column: Any) -> bool:
     """Whether it is Factorized, and holds only text and gaps."""
-    is_factorized = isinstance(column, Factorized)
-    return is_factorized and all(isinstance(each, str) or is_gap(each) for each in column.values)
+    return isinstance(column, Factorized) and all(
+        isinstance(each, str) or is_gap(each) for each in column.values
+    )
 
 
 def labels_of(name: str, column: Any) -> Column:

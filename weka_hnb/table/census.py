@@ -9,6 +9,7 @@ import numpy as np
 
 from weka_hnb.table import forms
 from weka_hnb.table.forms import DATE, KNOWN, NUMBER, TWO_WAY_MARK
+from weka_hnb.table.matching import listed
 from weka_hnb.table.table import Kind, Spelling
 
 if TYPE_CHECKING:
@@ -120,7 +121,14 @@ class Census:
         if count[form] < self.known:
             yield f"holds {things}, so {self._unread(form)} taken as missing; correct or empty them"
         if kind == "date":
-            yield from self._two_way_dates(spelling.day_first is False, is_settled)
+            first = "month" if spelling.day_first is False else "day"
+            contrary = count[forms.MONTH_FIRST if first == "day" else forms.DAY_FIRST]
+            is_guess = not (is_settled or count[forms.DAY_FIRST] or count[forms.MONTH_FIRST])
+            if count[forms.TWO_WAY_DATE] and (contrary or is_guess):
+                yield (
+                    f"has dates such as {self.example(forms.TWO_WAY_DATE)}, which are read with "
+                    f"the {first} first; if that is wrong, write them as YYYY-MM-DD"
+                )
             return
         if count[forms.BOUND]:
             yield f"has limits such as {self.example(forms.BOUND)}, each read as the limit itself"
@@ -145,20 +153,15 @@ class Census:
 
     def examples(self, wanted: int) -> list[str]:
         """Some of the texts that have any of these forms."""
-        found = (cells.examples(form) for form, cells in self._first.items() if form & wanted)
-        return [text for texts in found for text in texts]
+        return [
+            text
+            for form in self._first
+            if form & wanted
+            for text in self._first[form].examples(form)
+        ]
 
     def example(self, form: int) -> str:
         return repr(self.examples(form)[0])
-
-    def _two_way_dates(self, month_first: bool, is_settled: bool) -> Iterator[str]:
-        shown = {"day": self.count[forms.DAY_FIRST], "month": self.count[forms.MONTH_FIRST]}
-        first, other = ("month", "day") if month_first else ("day", "month")
-        if self.count[forms.TWO_WAY_DATE] and (shown[other] or not (is_settled or shown[first])):
-            yield (
-                f"has dates such as {self.example(forms.TWO_WAY_DATE)}, which are read with the "
-                f"{first} first; if the {other} is first, write them as YYYY-MM-DD"
-            )
 
     @property
     def _has_codes(self) -> bool:
@@ -169,15 +172,15 @@ class Census:
 
     def _mostly(self, form: int) -> bool:
         read = self.count[form]
-        if not read or not (strays := self._strays(form)):
+        if not (strays := self._strays(form)):
             return read > 0
-        most_strays = max(1, _MOST_STRAY_SHARE * self.known)
-        return read >= _LEAST_CELLS_BESIDE_STRAYS and strays <= most_strays
+        return read >= _LEAST_CELLS_BESIDE_STRAYS and strays <= max(
+            1, _MOST_STRAY_SHARE * self.known
+        )
 
     def _unread(self, form: int) -> str:
-        cells = self.known - self.count[form]
-        shown = ", ".join(map(repr, sorted(self.examples(KNOWN & ~form)[:_MOST_EXAMPLES])))
-        return f"1 cell ({shown}) is" if cells == 1 else f"{cells:,} cells (such as {shown}) are"
+        shown = listed(sorted(self.examples(KNOWN & ~form)[:_MOST_EXAMPLES]))
+        return f"cells such as {shown} ({self.known - self.count[form]:,} in all) are"
 
     def _unclear_mark(self, beside: Mark | None, separator: str | None) -> Mark | None:
         """For a column of whole numbers, or one whose every mark has three digits after it."""

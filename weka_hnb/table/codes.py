@@ -24,14 +24,13 @@ class Layout:
 
     def __init__(self, sizes: Ints) -> None:
         self.sizes = sizes
-        self.offsets = np.concatenate(([0], np.cumsum(sizes))).astype(np.int64)
+        self.offsets = np.append(0, np.cumsum(sizes))
         self.spans = [slice(*ends) for ends in pairwise(self.offsets.tolist())]
         self.values = int(self.offsets[-1])
         self.owners = np.repeat(np.arange(len(sizes)), sizes)
         # Each value's place in a table that follows every attribute's values with one for a gap.
         self.after_gaps = np.arange(self.values) + self.owners
-        block_cells = sizes * (self.values - sizes)
-        self.starts = np.concatenate(([0], np.cumsum(block_cells))).astype(np.int64)
+        self.starts = np.append(0, np.cumsum(sizes * (self.values - sizes)))
         self.pair_cells = int(self.starts[-1])
 
     def __len__(self) -> int:
@@ -57,12 +56,12 @@ class Layout:
 
 
 def layout_of(sizes: Ints) -> Layout:
-    return _shared_layout(np.asarray(sizes, np.int64).tobytes())
+    return _shared_layout(*sizes.tolist())
 
 
 @lru_cache(maxsize=64)
-def _shared_layout(sizes: bytes) -> Layout:
-    return Layout(np.frombuffer(sizes, np.int64).copy())
+def _shared_layout(*sizes: int) -> Layout:
+    return Layout(np.array(sizes, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +115,7 @@ class Rows:
         """
         keys = self.keys()
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-        weights = np.bincount(group, self.weights, len(first)).astype(np.float64)
+        weights = np.bincount(group, self.weights).astype(np.float64)
         kept = np.flatnonzero(weights)
         kept = kept[np.argsort(self.classes[first[kept]], kind="stable")]
         return replace(self.take(first[kept]), weights=weights[kept])

@@ -49,6 +49,9 @@ class Parsed:
     def __getitem__(self, cells: Any) -> "Parsed":
         return Parsed(self.values[cells], self.forms[cells])
 
+    def erase(self, cells: Any) -> None:
+        self.values[cells], self.forms[cells] = np.nan, EMPTY
+
     def showing(self, forms: int) -> NDArray[np.bool_]:
         """The cells that have any of these forms."""
         return self.forms & forms > 0

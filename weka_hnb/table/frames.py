@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.errors import InputError
-from weka_hnb.table.values import distinct
+from weka_hnb.table.labels import labelled
+from weka_hnb.table.matching import clean
+from weka_hnb.table.table import Column
+from weka_hnb.table.values import distinct, is_gap, label_text
 
 
 class Factorized(NamedTuple):
@@ -16,6 +19,10 @@ class Factorized(NamedTuple):
 
     places: NDArray[Any]  # of each row among the values, or -1 for a gap
     values: list[Any]  # the distinct ones
+
+    def labels(self, name: str) -> Column:
+        texts = [None if is_gap(each) else clean(label_text(each)) for each in self.values]
+        return labelled(name, self.places, texts)
 
 
 def is_a(candidate: Any, library: str, type_name: str) -> bool:

@@ -42,7 +42,7 @@ def clean(text: str) -> str:
 
 def without_fraction(label: str) -> str:
     """1 for the 1.0 that pandas writes in a column of whole numbers with gaps."""
-    return _NO_FRACTION.sub(r"\1", label) if label.endswith("0") else label
+    return _NO_FRACTION.sub(r"\1", label)
 
 
 def fold_label(label: str) -> str:
@@ -92,7 +92,7 @@ class LabelMatcher:
         ]
         if all(truth(label) is not None or is_marker(label) for label in labels):
             places = _only_places(map(truth, labels))
-            near.append((truth, {key: place for key, place in places.items() if key is not None}))
+            near.append((truth, places | {None: GAP}))
         return near
 
 
@@ -108,8 +108,7 @@ def match_names(trained: Sequence[str], offered: Sequence[str]) -> dict[str, str
     if len(matched) == len(trained):
         return matched
     for fold in (_fold_case, _fold_words):
-        taken = set(matched.values())
-        spare = [name for name in offered if name not in taken]
+        spare = list(present.difference(matched.values()))
         among_spare = _only_places(map(fold, spare))
         among_trained = _only_places(map(fold, trained))
         for name in trained:

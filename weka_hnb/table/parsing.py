@@ -1,6 +1,9 @@
 """Numbers, amounts, durations and dates as people and spreadsheets spell them."""
 
 import re
+import time
+from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +13,7 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import Floats
 from weka_hnb.table import forms
 from weka_hnb.table.forms import Parsed
+from weka_hnb.table.labels import marked
 from weka_hnb.table.matching import BLANKS, LOOKALIKES, PADDING, clean, is_marker
 from weka_hnb.table.values import EXACT_WHOLE_FLOATS, as_typed
 
@@ -27,7 +31,7 @@ _NO_LETTERS = r"[^A-Za-z\p{No}]*"  # nor a footnote's ², which would be normali
 _MAYBE_NUMBER = rf"^{_NO_LETTERS}{_CURRENCY}?{_NO_LETTERS}(?:[eE][+-]?[0-9]+|{_CURRENCY}\)?)?$"
 _BOUND = r"^(?:[<>]=?|[≤≥]) ?"
 _CLOCK = (
-    r"^(?<minus>-)?(?:(?<days>[0-9]{1,6}) days?,? \+?)?(?<first>[0-9]{1,6}):(?<second>[0-5][0-9])"
+    r"^-?(?:(?<days>[0-9]{1,6}) days?,? \+?)?(?<first>[0-9]{1,6}):(?<second>[0-5][0-9])"
     r"(?::(?<third>[0-5][0-9]))?(?<fraction>[.,][0-9]{1,9})? ?(?<half>[ap]\.?m\.?)?$"
 )
 _MONTH_NAMES = [
@@ -46,9 +50,9 @@ _MONTH = r"(?<month>[0-9]{1,2})"
 _NAME = r"(?<month>[a-z]{3,9})\.?"
 _YEAR = r"(?<year>[0-9]{4}|[0-9]{2})"
 _TIME = (
-    r"(?:(?:t|,? +)(?<hour>[01]?[0-9]|2[0-4]):(?<minute>[0-5][0-9])"
+    r"(?:(?:t|,? +)(?<hour>[01]?[0-9]|2[0-3]):(?<minute>[0-5][0-9])"
     r"(?::(?<second>[0-6][0-9](?:\.[0-9]+)?))?"
-    r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?<zone>[+-][0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?"
+    r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)?(?<zone>[+-][0-9]{2}(?::?[0-9]{2})?)?)?"
 )
 _CLEAR_FORMS = (
     rf"(?<year>[0-9]{{4}})[-/.年] ?{_MONTH}[-/.月] ?{_DAY}日?",
@@ -60,7 +64,6 @@ _CLEAR_FORMS = (
 )
 _DAY_FIRST = rf"{_DAY}[-/]{_MONTH}[-/]{_YEAR}"
 _MONTH_FIRST = rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}"
-_LAST_SHORT_YEAR_OF_THIS_CENTURY = 68  # as in POSIX
 
 # A cheap test that every date passes, and few other cells.
 _MAYBE_DATE = (
@@ -87,15 +90,17 @@ def parse_plain(text: pl.Series) -> Parsed:
     return Parsed(values, shown)
 
 
-def parse_spelled(texts: pl.Series) -> Parsed:
+def parse_spelled(texts: pl.Series, markers: Sequence[str]) -> Parsed:
     """Any cells. This is slow, and so is meant for the distinct texts that are not plain."""
     parsed = Parsed(np.full(len(texts), np.nan), np.zeros(len(texts), np.uint32))
     is_figure = _has(texts, f"{_HAS_DIGIT}|{_ACCOUNTING_ZERO}")
-    words = texts.filter(~is_figure) if is_figure.any() else texts
-    parsed.forms[~is_figure] = [_form_of_word(clean(word or "")) for word in words.to_list()]
+    words = compress(texts.to_list(), ~is_figure)
+    parsed.forms[~is_figure] = [_form_of_word(clean(word or "")) for word in words]
     if is_figure.any():
         figures = _parse_figures(tidied(texts.filter(is_figure)))
         parsed.values[is_figure], parsed.forms[is_figure] = figures.values, figures.forms
+    if markers:
+        parsed.erase(marked(texts.fill_null(""), markers))
     return parsed
 
 
@@ -109,12 +114,10 @@ def _form_of_word(word: str) -> int:
 
 def _parse_figures(text: pl.Series) -> Parsed:
     numbers, dates = parse_numbers(text), parse_dates(text)
-    by_day, by_month = ~np.isnan(dates.day_first), ~np.isnan(dates.month_first)
-    of_dates = (
-        forms.DATE
-        + forms.DAY_FIRST * (by_day & ~by_month)
-        + forms.MONTH_FIRST * (by_month & ~by_day)
-        + forms.TWO_WAY_DATE * (by_day & by_month & (dates.day_first != dates.month_first))
+    by_day, by_month = np.isfinite(dates)
+    of_dates = forms.DATE + np.select(
+        [~by_month, ~by_day, dates.day_first != dates.month_first],
+        [forms.DAY_FIRST, forms.MONTH_FIRST, forms.TWO_WAY_DATE],
     )
     of_words = forms.WORD + forms.MEASURE * _has(text, MEASURE)
     readings = [numbers.showing(forms.NUMBER), by_day, by_month]
@@ -171,11 +174,10 @@ def _amounts(text: pl.Series) -> tuple[Floats, NDArray[np.integer]]:
     )
     digits = text.str.replace_all("[, '’]", "")
     if (by_comma := by_comma | two_way_comma).any():
-        swapped = text.str.replace_all("[. '’]", "").str.replace(",", ".", literal=True)
+        swapped = text.str.replace_all("[. '’]", "").str.replace(",", ".")
         digits = swapped.zip_with(pl.Series(by_comma), digits)
-    if (percent := shown & forms.PERCENT > 0).any():
-        # By the exponent, since 1.1 / 100 is not the float that is typed as 0.011.
-        digits = (digits + "e-2").zip_with(pl.Series(percent), digits)
+    # By the exponent, since 1.1 / 100 is not the float that is typed as 0.011.
+    digits = (digits + "e-2").zip_with(pl.Series(shown & forms.PERCENT > 0), digits)
     return np.where(with_point | with_comma, _floats(digits), np.nan), shown
 
 
@@ -189,19 +191,16 @@ def _well_formed(mark: str, other: str) -> str:
 
 def _clocks(text: pl.Series) -> tuple[Floats, NDArray[np.integer]]:
     parts = text.str.to_lowercase().str.extract_groups(_CLOCK).struct.unnest()
-    days, first, second, third = (
-        _floats(parts[name]) for name in ("days", "first", "second", "third")
-    )
-    fraction = _floats(parts["fraction"].str.replace(",", "."))
-    has_half, negative = _has(parts["half"], "m"), _has(parts["minus"], "-")
+    figures = parts.select(pl.all().str.replace(",", ".").cast(pl.Float64, strict=False))
+    days, first, second, third, fraction, _ = figures.to_numpy().T
+    has_half = _has(parts["half"], "m")
     hours = np.where(first > 12, np.nan, first % 12 + 12 * _has(parts["half"], "p"))
     minutes = np.where(has_half, hours, first) * 60 + second
     short = np.isnan(third) & np.isnan(days) & ~has_half
     is_lap_time = short & ~np.isnan(fraction)  # only seconds have a fraction
-    seconds = np.where(is_lap_time, minutes, minutes * 60 + np.nan_to_num(third))
-    seconds += np.nan_to_num(fraction)
+    seconds = np.nansum([third, fraction], axis=0) + np.where(is_lap_time, minutes, minutes * 60)
     # In "-1 day, 23:00:00" the minus belongs to the days alone.
-    sign = np.where(negative, -1, 1)
+    sign = np.where(_has(text, "^-"), -1, 1)
     values = np.where(np.isnan(days), sign * seconds, sign * days * _DAY_SECONDS + seconds)
     is_past_a_day = np.abs(values) > _DAY_SECONDS
     return values, (short & ~is_lap_time) * (forms.SHORT_CLOCK + forms.LONG_MINUTES * is_past_a_day)
@@ -224,46 +223,37 @@ def parse_dates(cells: pl.Series) -> Dates:
     rows = np.flatnonzero(_has(cells, _MAYBE_DATE))
     if len(rows):
         text = cells.gather(rows).str.to_lowercase()
-        clear = _parsed(text, _CLEAR_FORMS)
-        for values, form in ((day_first, _DAY_FIRST), (month_first, _MONTH_FIRST)):
-            values[rows] = np.fmax(clear, _parsed(text, (form,)))
+        clear = np.fmax.reduce([_parsed(text, form) for form in _CLEAR_FORMS])
+        day_first[rows] = np.fmax(clear, _parsed(text, _DAY_FIRST))
+        month_first[rows] = np.fmax(clear, _parsed(text, _MONTH_FIRST))
     return Dates(day_first, month_first)
 
 
-def _parsed(text: pl.Series, layouts: tuple[str, ...]) -> Floats:
-    values = np.full(len(text), np.nan)
-    for form in layouts:
-        pattern = f"^{_WEEKDAY}{form}{_TIME}$"
-        found = np.flatnonzero(_has(text, pattern))
-        if len(found):
-            parts = text.gather(found).str.extract_groups(pattern).struct.unnest()
-            values[found] = parts.select(_milliseconds()).to_series().to_numpy()
-        if len(found) == len(text):
-            break
+def _parsed(text: pl.Series, form: str) -> Floats:
+    values, pattern = np.full(len(text), np.nan), f"^{_WEEKDAY}{form}{_TIME}$"
+    if (found := _has(text, pattern)).any():
+        parts = text.filter(found).str.extract_groups(pattern).struct.unnest()
+        values[found] = parts.select(_milliseconds()).to_series().to_numpy()
     return values
 
 
 def _milliseconds() -> pl.Expr:
-    def part(name: str) -> pl.Expr:
-        return pl.col(name).cast(pl.Float64).fill_null(0)
-
-    year = pl.col("year").cast(pl.Int32)
-    century = pl.when(year <= _LAST_SHORT_YEAR_OF_THIS_CENTURY).then(2000).otherwise(1900)
-    year = pl.when(pl.col("year").str.len_bytes() == 2).then(year + century).otherwise(year)
-    day = pl.format("{}-{}-{}", year, pl.col("month").replace(MONTHS), "day")
-    days = day.str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64)
-    hour = (
-        pl.when(pl.col("half").is_null())
-        .then(part("hour"))
-        .otherwise(part("hour") % 12 + 12 * (pl.col("half") == "pm"))
+    year = pl.col("year").str.replace("^(69|[7-9].)$", "19${1}").str.replace("^..$", "20${0}")
+    hour = pl.col("hour").cast(pl.Int32)
+    of_half_day = hour % 12 + 12 * (pl.col("half") == "pm")
+    stamp = pl.format(
+        "{}-{}-{} {}:{}:{} {}",
+        year,
+        pl.col("month").replace(MONTHS),
+        "day",
+        pl.coalesce(of_half_day, hour, 0),
+        pl.col("minute").fill_null("0"),
+        pl.col("second").fill_null("0"),
+        pl.col("zone").fill_null("+00"),
     )
-    zone_sign = pl.when(pl.col("zone").str.starts_with("-")).then(-1).otherwise(1)
-    minutes = (days * 24 + hour - part("zone")) * 60 + part("minute")
-    return ((minutes - zone_sign * part("zone_minute")) * 60 + part("second")) * 1000
+    moment = stamp.str.to_datetime("%Y-%m-%d %H:%M:%S%.f %#z", time_unit="us", strict=False)
+    return moment.dt.epoch("us") / 1000
 
 
 def full_year(digits: str) -> int:
-    year = int(digits)
-    if len(digits) > 2:
-        return year
-    return year + (2000 if year <= _LAST_SHORT_YEAR_OF_THIS_CENTURY else 1900)
+    return int(digits) if len(digits) > 2 else time.strptime(digits, "%y").tm_year

@@ -31,7 +31,8 @@ from weka_hnb.table.summary import Summary
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling, Table
 from weka_hnb.table.values import EXACT_WHOLE_FLOATS, as_typed, is_gap, label_text
 
-_PLAIN = frozenset({str, float, int, bool, np.float64, np.int64})
+_NUMBERS = {float, int, bool, np.float64, np.int64}
+_PLAIN = {str, *_NUMBERS}
 
 
 @dataclass(frozen=True)
@@ -178,6 +179,7 @@ class Schema:
                 tuple(cuts.tolist()),
                 ordered=column.ordered,
                 gap_is_value=is_ticked_or_blank(column),
+                whole=in_whole_days(column),
                 spelling=column.spelling,
             ).filled(summary)
 
@@ -228,8 +230,7 @@ class Schema:
         wanted = [*self.names, self.class_name]
         found = match_names([*wanted, *self.left_out], offered)
         if absent := [name for name in self.names if name not in found]:
-            taken = set(found.values())
-            spare = [name for name in offered if name not in taken]
+            spare = sorted(set(offered).difference(found.values()))
             remedy = f"add it, or rename one of {listed(spare)}" if spare else "add it"
             raise InputError(f"{source}: lacks {listed(absent)}, which the model needs; {remedy}")
         return {name: found[name] for name in wanted if name in found}
@@ -243,11 +244,11 @@ class Schema:
     def encode(self, table: Table) -> Codes:
         """Columns are matched by name and labels by text. An unseen label becomes a gap."""
         codes = np.empty((len(table), len(self.attributes)), np.int16, order="F")
-        places = self.locate(table.names, table.source)
-        columns = [table.columns[place] for place in places]
+        found = self.match_columns(table.names, table.source)
 
         def encode(i: int) -> None:
-            attribute, column = self.attributes[i], columns[i]
+            attribute = self.attributes[i]
+            column = table.column(found[attribute.name])
             if column.has_labels == (attribute.kind == "nominal"):
                 codes[:, i] = attribute.encode(column)
             elif column.gaps.all():
@@ -258,7 +259,7 @@ class Schema:
                     f"{attribute.kind} in training; give it the same type"
                 )
 
-        spread(encode, range(len(columns)), codes.size)
+        spread(encode, range(len(self.attributes)), codes.size)
         return codes
 
     def rows_of(self, table: Table) -> Rows:
@@ -276,19 +277,16 @@ class Schema:
         try:
             for name, cuts, known, largest, attribute in self._shortcuts:
                 cell = record[name]
-                if type(cell) not in _PLAIN:
-                    codes.append(attribute.encode_cell(cell))
-                elif cell in known:
+                if type(cell) in _PLAIN and cell in known:
                     codes.append(known[cell])
-                elif type(cell) is not str and abs(cell) <= largest:
+                elif type(cell) in _NUMBERS and abs(cell) <= largest:
                     codes.append(bisect_left(cuts, cell))
                 else:
                     codes.append(attribute.encode_cell(cell))
         except KeyError:
-            cells, places = list(record.values()), self.locate(list(map(str, record)), "X")
-            return self.encode_record(
-                {name: cells[place] for name, place in zip(self.names, places, strict=True)}
-            )
+            cells = {str(name): cell for name, cell in record.items()}
+            found = self.match_columns(list(cells), "X")
+            return self.encode_record({name: cells[given] for name, given in found.items()})
         return codes
 
     def encode_classes(

@@ -47,7 +47,7 @@ def as_stored(series: pl.Series) -> Any:
     dtype = series.dtype
     if isinstance(dtype, pl.Decimal) and dtype.scale:
         return series.cast(pl.String).cast(pl.Float64).to_numpy()  # the float that is typed so
-    if (dtype.is_integer() or dtype.is_decimal()) and not has_long_numbers(series):
+    if dtype.is_integer() and not has_long_numbers(series):
         return series.cast(pl.Int64).to_numpy()
     if dtype.is_float() or isinstance(dtype, pl.Date | pl.Datetime):
         return series.to_numpy()
@@ -76,10 +76,8 @@ def _python_value(value: Any) -> Any:
 def _series_of(values: list[Any]) -> pl.Series:
     types = {type(value) for value in values if value is not None}
     with suppress(TypeError, OverflowError, RuntimeError, pl.exceptions.PolarsError):
-        if types == {int, float}:
-            return pl.Series(values, dtype=pl.Float64, strict=False)
-        if len(types) == 1 and types <= _STORED_TYPES:
-            return pl.Series(values)
+        if types == {int, float} or (len(types) == 1 and types <= _STORED_TYPES):
+            return pl.Series(values, strict=len(types) == 1)
     texts = [
         None if each is None else cell_text(each).encode(errors="replace").decode()
         for each in values

@@ -16,7 +16,7 @@ from weka_hnb.core.arrays import GAP, Floats
 from weka_hnb.core.threads import spread
 from weka_hnb.table import forms
 from weka_hnb.table.forms import Parsed
-from weka_hnb.table.labels import labelled, marked, numbers_among
+from weka_hnb.table.labels import labelled, numbers_among
 from weka_hnb.table.matching import BLANKS, clean, fold_label, is_marker, truth
 from weka_hnb.table.parsing import MEASURE, parse_dates, parse_plain, parse_spelled, tidied
 from weka_hnb.table.series import as_text
@@ -35,23 +35,23 @@ class _Block:
 
     def __init__(self, columns: Sequence[pl.Series], markers: Sequence[str]) -> None:
         self.text = pl.concat(list(map(as_text, columns)), rechunk=len(columns) > 1).alias("")
-        self.markers, self._width = markers, len(columns)
+        self.markers, self.width = markers, len(columns)
         self._distinct: tuple[NDArray[np.integer], pl.Series] | None = None
 
     def parse(self) -> None:
-        if self._width == 1 and any(map(_is_word, self.text.head(3))):
+        if self.width == 1 and any(map(_is_word, self.text.head(3))):
             # The distinct texts are then needed anyway, and are far fewer.
             places, texts = self._distinct = _distinct(self.text)
-            self.parsed = _spelled(texts, self.markers)[places.astype(np.intp)]
+            self.parsed = parse_spelled(texts, self.markers)[places.astype(np.intp)]
             return
         self.parsed = parsed = parse_plain(self.text)
         rows = np.flatnonzero(parsed.forms == forms.EMPTY)
         if len(rows) > self.text.null_count():
             places, texts = _distinct(self.text[rows])
-            rest = _spelled(texts, self.markers)[places]
+            rest = parse_spelled(texts, self.markers)[places]
             parsed.values[rows], parsed.forms[rows] = rest.values, rest.forms
         if numbers := numbers_among(self.markers):
-            _empty(parsed, np.isin(parsed.values, numbers) & parsed.showing(forms.NUMBER))
+            parsed.erase(np.isin(parsed.values, numbers) & parsed.showing(forms.NUMBER))
 
     @cached_property
     def labels(self) -> tuple[NDArray[np.integer], list[str | None]]:
@@ -172,35 +172,24 @@ def text_cells(
     blocks = [_Block(columns[at : at + width], markers) for at in range(0, len(columns), width)]
     if is_parsed:
         spread(_Block.parse, blocks, _STEPS_A_CELL * rows * len(columns))
-    spans = [slice(at * rows, (at + 1) * rows) for at in range(min(width, len(columns)))]
-    return [TextCells(blocks[at // width], spans[at % width]) for at in range(len(columns))]
+    return [
+        TextCells(block, slice(at * rows, (at + 1) * rows))
+        for block in blocks
+        for at in range(block.width)
+    ]
 
 
 def _is_word(cell: str | None) -> bool:
     return cell is not None and cell[:1].isalpha() and not is_marker(cell)
 
 
-def _spelled(texts: pl.Series, markers: Sequence[str]) -> Parsed:
-    parsed = parse_spelled(texts)
-    if markers:
-        _empty(parsed, marked(texts.fill_null(""), markers))
-    return parsed
-
-
-def _empty(parsed: Parsed, cells: Sequence[bool] | NDArray[np.bool_]) -> None:
-    parsed.values[cells], parsed.forms[cells] = np.nan, forms.EMPTY
-
-
 def _distinct(text: pl.Series) -> tuple[NDArray[np.integer], pl.Series]:
     """Each cell's place among the distinct texts, and those texts. A null is the last of them."""
     # The first cells mostly show every text, and looking up is far quicker than finding uniques.
-    texts = pl.Series(sorted(set(text.head(_GLANCE).to_list()) - {None}), dtype=pl.String)
-    if 2 * len(texts) < _GLANCE:
-        places = text.cast(pl.Enum(texts), strict=False)
-    if 2 * len(texts) >= _GLANCE or places.null_count() > text.null_count():
+    texts = text.head(_GLANCE).drop_nulls().unique().sort()
+    places = text.cast(pl.Enum(texts), strict=False)
+    if places.null_count() > text.null_count():
         texts = text.unique(maintain_order=True).drop_nulls()
         places = text.cast(pl.Enum(texts))
     codes = places.to_physical().cast(pl.Int8 if len(texts) < 2**7 - 1 else pl.Int32)
-    if not codes.has_nulls():
-        return codes.to_numpy(), texts
-    return codes.fill_null(GAP).to_numpy(), texts.extend_constant(None, 1)
+    return codes.fill_null(GAP).to_numpy(), texts.extend_constant(None, int(codes.has_nulls()))

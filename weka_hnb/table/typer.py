@@ -166,7 +166,7 @@ class Typer:
                 return set()
             if column.has_labels:
                 markers.update(clear_gaps(column, column.name == self._class_name))
-            elif census and census.count[forms.MARKER]:
+            elif census:
                 markers.update(census.examples(forms.MARKER))
         return markers
 
