@@ -44,7 +44,7 @@ def distinct_classes(y: Any, what: str = "y") -> tuple[NDArray[Any], Ints]:
         raise InputError(f"Input {what} contains NaN or another gap; drop the rows with no class")
     classes = _typed(found, values.dtype, what)
     order = np.argsort(classes)
-    return classes[order], np.argsort(order)[places][rows]
+    return classes[order], np.argsort(order).take(places)[rows]
 
 
 def places_among(classes: NDArray[Any], known: NDArray[Any]) -> Ints:
