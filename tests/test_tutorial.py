@@ -57,10 +57,20 @@ def with_figures(shown, figures):
 def test_the_analysts_pages_print_what_they_show(tmp_path):
     """RENEW_TUTORIAL=1 writes the printed figures into the page."""
     runpy.run_path(str(SCRIPT), run_name="__main__")
-    for page in ("analyst.md", "card.md", "../README.md"):
+    for page in ("analyst.md", "card.md"):
         assert_commands_print_what_is_shown(page)
     assert all((tmp_path / name).is_file() for name in ("check.html", "ranked.xlsx"))
     assert_python_equals_the_commands(assert_python_examples_hold("analyst.md"))
+
+
+@pytest.mark.slow
+def test_the_readmes_commands_run(tmp_path):
+    runpy.run_path(str(SCRIPT), run_name="__main__")
+    assert_commands_print_what_is_shown("../README.md")
+    for line in "".join(blocks("../README.md", "sh")).splitlines():
+        if line.startswith("weka-hnb "):
+            invoke(*shlex.split(line, comments=True)[1:])
+    assert all((tmp_path / name).is_file() for name in ("top.hnb", "check.html", "model.pmml"))
 
 
 def assert_commands_print_what_is_shown(name):
