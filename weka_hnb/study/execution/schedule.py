@@ -40,6 +40,8 @@ class Schedule:
         return backlog, [backlog.waiting.popleft() for _ in range(count)]
 
     def measure(self, backlog: Backlog, fold_seconds: float) -> None:
+        if backlog.entrant not in self._pace:  # its first fold also loaded or compiled its code
+            fold_seconds = 0
         backlog.fold_seconds = fold_seconds
         self._pace[backlog.entrant] = fold_seconds / backlog.size
 
