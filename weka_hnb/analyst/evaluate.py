@@ -109,9 +109,8 @@ def evaluate(
     against_column: str | None,
 ) -> Evaluation:
     with gathered_warnings() as warnings:
-        file = NewRows(source, model.schema, reading)
-        weight = weigh(file, model, weight)
-        scoring = ScoringPass(model, positive, file)
+        scoring = ScoringPass(model, positive, source, reading)
+        file, weight = scoring.file, weigh(scoring.file, model, weight)
         goal = goal.on(_card_of(scoring))
         by = by and find_column(file.source, "by", by, file.names)
         present = against_column and find_column(
@@ -209,29 +208,20 @@ def _card_of(scoring: ScoringPass) -> Card | None:
 
 def outcomes_of(scoring: ScoringPass, *names: str) -> tuple[Outcomes, Ints, dict[str, pl.Series]]:
     """The rows that have a weight above 0, their places among all, and their cells in ``names``."""
-    scores, classes, weights, cells = [], [], [], []
-    for batch in scoring.batches():
-        scores.append(batch.log_scores)
-        classes.append(batch.classes)
-        weights.append(batch.weights)
-        cells.append({name: batch.cells.get_column(name).cast(pl.String) for name in names})
-    if not any(each.any() for each in weights):
-        with_weight = " with a weight above 0" if scoring.rows else ""
-        raise InputError(f"{scoring.file.source}: there are no rows{with_weight} to evaluate")
-    labels, every = scoring.model.schema.class_labels, np.concatenate(weights)
-    weighted = None if (every == 1).all() else every
-    rows = Outcomes(
-        np.concatenate(scores),
-        np.concatenate(classes),
-        labels,
-        scoring.positive,
-        weighted,
-        _card_of(scoring),
+    kept = (
+        (b.log_scores, b.classes, b.weights, [b.cells[name].cast(pl.String) for name in names])
+        for b in scoring.batches()
     )
+    *arrays, cells = zip(*kept, strict=True)
+    scores, classes, every = map(np.concatenate, arrays)
+    if not every.any():
+        raise InputError(f"{scoring.file.source}: there are no rows with a weight above 0")
+    labels, weights = scoring.model.schema.class_labels, None if (every == 1).all() else every
+    rows = Outcomes(scores, classes, labels, scoring.positive, weights, _card_of(scoring))
     counted = np.flatnonzero(every > 0)
     if len(counted) < len(every):
         note(f"rows with no weight are left out: {len(every) - len(counted):,}")
-    named = {name: pl.concat(each[name] for each in cells).gather(counted) for name in names}
+    named = {parts[0].name: pl.concat(parts).gather(counted) for parts in zip(*cells, strict=True)}
     return rows.take(counted), counted, named
 
 
@@ -247,7 +237,7 @@ def _of_the_other(
             "give a model of the same class"
         )
     with gathered_warnings(quiet=True):  # most would repeat those of the first pass
-        scoring = ScoringPass(other, positive, NewRows(source, other.schema, reading))
+        scoring = ScoringPass(other, positive, source, reading)
         scores = np.concatenate([batch.log_scores for batch in scoring.batches()])
     warnings = [f"for the other model, {warning}" for warning in scoring.watch.warnings()]
     if _is_trained_on(other, scoring.file.source, ours):

@@ -97,7 +97,7 @@ def explain_rows(
 ) -> Explanation:
     most = top or len(numbers) or _DEFAULT_TOP
     with gathered_warnings() as warnings:
-        scoring = ScoringPass(model, positive, NewRows(source, model.schema, reading))
+        scoring = ScoringPass(model, positive, source, reading)
         choice, source = _Choice(scoring.file, numbers, where), scoring.file.source
         batches = contenders(scoring.batches(choice), most)
         best = (each.take(np.argsort(-each.odds, stable=True)[:most]) for each in batches)
@@ -107,8 +107,10 @@ def explain_rows(
         raise InputError(f"{argument('row', last)}: {source} has only {scoring.rows:,} rows")
     if not rows:
         wanted = [f"{n} = {' or '.join(map(repr, v))}" for n, v in choice.values.items()]
-        lack = f"no row has {' and '.join(wanted)}" if wanted else "there are no rows to explain"
-        raise InputError(f"{source}: {lack}" + f" among those of {argument('row')}" * bool(numbers))
+        raise InputError(
+            f"{source}: no row has {' and '.join(wanted)}"
+            + f" among those of {argument('row')}" * bool(numbers)
+        )
     if len(rows) < choice.found and not top:
         note(f"these are the best {len(rows)} of {choice.found:,} rows; see {argument('top')}")
     if not model.fitted.is_additive:

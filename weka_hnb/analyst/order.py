@@ -127,7 +127,5 @@ def lines_of(columns: Sequence[pl.Series]) -> pl.Series:
 def cells_of(lines: pl.Series, types: Sequence[pl.DataType]) -> pl.DataFrame:
     """The columns that ``lines_of`` was given, named by their places."""
     schema = {str(at): each for at, each in enumerate(types)}
-    if lines.is_empty():
-        return pl.DataFrame(schema=schema)
     text = csv_bytes(lines.to_frame(), quote_style="never")
     return pl.read_csv(text, has_header=False, schema=schema)

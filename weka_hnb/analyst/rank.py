@@ -18,7 +18,6 @@ from weka_hnb.core.notices import argument, gathered_warnings
 from weka_hnb.core.threads import one_ahead
 from weka_hnb.evaluation.discrimination import auc, lift
 from weka_hnb.io.formats import FORMATS, ReadOptions
-from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.outputs import RANKING, check_output
 from weka_hnb.io.parts import Progress
 from weka_hnb.render.document import Document, Heading, Section, formatted, grid
@@ -120,7 +119,7 @@ class Ranking(Result):
     def _cells(self, most: int) -> pl.DataFrame:
         """Our columns with their types, and the user's own as text."""
         lines = [rows.get_column("line") for rows in self._numbered(most)]
-        cells = cells_of(pl.concat(lines or [pl.Series(dtype=pl.String)]), self._columns.types)
+        cells = cells_of(pl.concat(lines), self._columns.types)
         cells.columns = self._columns.names[1:]
         return cells.insert_column(0, pl.Series("rank", np.arange(1, cells.height + 1)))
 
@@ -174,10 +173,9 @@ def rank(
             f"scores have no reasons; train with {argument('learner', 'scorecard')}"
         )
     with gathered_warnings() as warnings:
-        rows = NewRows(source, model.schema, reading)
-        scoring = ScoringPass(model, positive, rows, _REASONS, only_for, threshold)
+        scoring = ScoringPass(model, positive, source, reading, _REASONS, only_for, threshold)
         weight = model.provenance.get("weight_column")
-        is_weighted = bool(weight and find_name(weight, rows.names))
+        is_weighted = bool(weight and find_name(weight, scoring.file.names))
         columns, outcomes = RankingColumns(scoring), _Outcomes(positive, is_weighted)
         batches: Iterable[ScoredRows] = outcomes.noted(one_ahead(scoring.batches()))
         if output is not None and _is_workbook(output):
@@ -190,7 +188,7 @@ def rank(
     quality = outcomes.quality(columns.label)
     kept, renaming = (
         min(top or scoring.rows, scoring.rows),
-        dict(zip(rows.names, columns.own, strict=True)),
+        dict(zip(scoring.file.names, columns.own, strict=True)),
     )
     return Ranking(columns, lines, scoring.rows, kept, quality, source, renaming, warnings)
 

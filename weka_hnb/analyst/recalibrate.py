@@ -13,7 +13,6 @@ from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import note
 from weka_hnb.evaluation.discrimination import Hits
 from weka_hnb.io.formats import ReadOptions
-from weka_hnb.io.new_rows import NewRows
 from weka_hnb.learners.descent import minimise
 from weka_hnb.scoring.adjusting import check_adjustable, rescaled
 from weka_hnb.scoring.model import TrainedModel
@@ -26,9 +25,10 @@ def recalibrate(
     model: TrainedModel, source: Any, reading: ReadOptions, positive: int, weight: str | None
 ) -> TrainedModel:
     check_adjustable(model)
-    file = NewRows(source, model.schema, reading)
+    scoring = ScoringPass(model, positive, source, reading)
+    file = scoring.file
     weigh(file, model, weight)
-    rows = outcomes_of(ScoringPass(model, positive, file))[0]
+    rows = outcomes_of(scoring)[0]
     rows = rows.take(np.flatnonzero(rows.is_known))
     hits, label = rows.is_positive, rows.labels[positive]
     weights = np.ones(len(hits)) if rows.weights is None else rows.weights

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from weka_hnb.analyst.drift import DriftWatch
 from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, probabilities
 from weka_hnb.core.threads import one_ahead
+from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.new_rows import NewRows
 from weka_hnb.io.outputs import unclashed
 from weka_hnb.scoring.bands import A_CODE, MISSING, Bands
@@ -54,12 +56,14 @@ class ScoringPass:
         self,
         model: TrainedModel,
         positive: int,
-        file: NewRows,
+        source: Any,
+        reading: ReadOptions,
         reasons: int = 0,
         only_for: bool = False,
         threshold: float | None = None,
     ) -> None:
-        self.model, self.positive, self.file = model, positive, file
+        self.model, self.positive = model, positive
+        self.file = NewRows(source, model.schema, reading)
         self.card = card_of(model, positive)
         self.reasons = min(reasons, len(model.addends)) if model.fitted.is_additive else 0
         self._only_for, self.threshold = only_for, threshold
