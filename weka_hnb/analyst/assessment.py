@@ -67,6 +67,10 @@ class Outcomes:
         return auc(self.odds, hits, self.weights) if hits.any() and not hits.all() else None
 
     @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.classes)) if self.weights is None else self.weights
+
+    @property
     def influence(self) -> Floats:
         return auc_influence(self.odds, self.is_positive, self.weights)
 
@@ -286,7 +290,7 @@ def tenths(rows: Outcomes) -> list[Stretch]:
     """Whole rows stay whole, so there may be fewer than ten."""
     total = rows.total()
     ends = [total * tenth / 10 for tenth in range(11)]
-    if rows.weights is None or np.all(rows.weights % 1 == 0):
+    if not (rows.row_weights % 1).any():
         ends = sorted(set(map(math.ceil, ends)))
     return _stretches(rows, ends)
 
@@ -294,8 +298,8 @@ def tenths(rows: Outcomes) -> list[Stretch]:
 def _stretches(rows: Outcomes, ends: Sequence[float]) -> list[Stretch]:
     """``ends`` has the weight above each boundary of the ranking, from 0 on."""
     order = np.argsort(-rows.odds, stable=True)
-    weights = 1 if rows.weights is None else rows.weights[order]
-    passed = np.append(0, np.broadcast_to(weights, len(order)).cumsum())  # before each row
+    weights = rows.row_weights[order]
+    passed = np.append(0, weights.cumsum())  # before each row
     total, hits = rows.total(), rows.is_positive
     expected = np.interp(ends, passed, np.append(0, (rows.chances[order] * weights).cumsum()))
     # Within a run of equal scores, the positives are spread evenly.
@@ -330,9 +334,8 @@ def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
     hits = rows.chances if expected else rows.hits
 
     def total(shares: Floats, side: Hits) -> float:
-        if rows.weights is not None:
-            return float(np.nansum(shares[side] * rows.weights[side]))
-        return float(shares[side].sum()) if expected else round(np.nansum(shares[side]))
+        amount = float(np.nansum((shares * rows.row_weights)[side]))
+        return round(amount) if rows.weights is None and not expected else amount
 
     caught, false_alarms = total(hits, flagged), total(1 - hits, flagged)
     missed, spared = total(hits, ~flagged), total(1 - hits, ~flagged)

@@ -1,6 +1,5 @@
 """How well a way of training does on rows that it has not seen, at a bounded cost."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -68,23 +67,21 @@ def estimate_quality(
     folds = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
     weights = np.ones(len(rows)) if table.weights is None else table.weights[rows]
     probe = table.take(rows[:: 1 + len(rows) // _PROBE_ROWS])
-    by_model: dict[int, list[Floats]] = defaultdict(list)
-    lines: dict[int, list[int]] = defaultdict(list)
-    probed, progress = [], Progress(f"{table.source}: estimating quality", len(rows))
+    scores, lines, probed = [], [], []
+    progress = Progress(f"{table.source}: estimating quality", len(rows))
     for split in splits:
         test = table.take(split.test)
-        # Bins included, or they would have seen the test rows.
-        for at, model in enumerate(fit(table.take(split.train))):
-            by_model[at].append(_log_scores(model, test))
-            if card := card_of(model, positive):
-                lines[at].append(len(card.lines))
-            if not at:
-                probed.append(log_odds(_log_scores(model, probe), positive))
+        models = list(
+            fit(table.take(split.train))
+        )  # bins too, or they would have seen the test rows
+        scores.append([_log_scores(model, test) for model in models])
+        lines.append([len(card.lines) if (card := card_of(m, positive)) else 0 for m in models[1:]])
+        probed.append(log_odds(_log_scores(models[0], probe), positive))
         progress.advance(len(test))
 
     tested, *others = (
-        Outcomes(np.vstack(each), table.target.values[rows], table.target.labels, positive, weights)
-        for each in by_model.values()
+        Outcomes(each, table.target.values[rows], table.target.labels, positive, weights)
+        for each in np.concatenate(scores, axis=1)
     )
     areas, predicted = _areas(tested, folds), tested.predicted
     area = float(np.mean(areas))
@@ -108,11 +105,11 @@ def estimate_quality(
     if others:
         figures["compared"] = [
             {
-                "lines": round(np.mean(lines[at])) if lines[at] else None,
+                "lines": round(size) or None,
                 "auc": float(np.mean(_areas(other, folds))),
                 "log_loss": float(other.predicted.log_loss),
             }
-            for at, other in enumerate(others, 1)
+            for other, size in zip(others, np.mean(lines, axis=0), strict=True)
         ]
     is_each_row_tested = len(rows) == len(table) == len(screened.table)
     return Estimate(figures, tested.odds[np.argsort(rows)] if is_each_row_tested else None)

@@ -81,7 +81,8 @@ class Ranking(Result):
         path = Path(path)
         check_ranking_output(path, self._inputs, force)
         if _is_workbook(path):
-            from weka_hnb.analyst.ranking_workbook import check_size, write_workbook
+            from weka_hnb.analyst.ranking_workbook import write_workbook
+            from weka_hnb.render.sheets import check_size
 
             check_size(len(self), len(self._columns.names))
             rows = self._cells(len(self))
@@ -208,7 +209,7 @@ def _is_workbook(path: Path) -> bool:
 def _within_a_sheet(
     batches: Iterable[ScoredRows], top: int | None, columns: int
 ) -> Iterator[ScoredRows]:
-    from weka_hnb.analyst.ranking_workbook import check_size  # brings in xlsxwriter
+    from weka_hnb.render.sheets import check_size  # brings in xlsxwriter
 
     for batch in batches:
         rows = int(batch.numbers[-1])

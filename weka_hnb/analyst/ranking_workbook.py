@@ -5,13 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import argument
 from weka_hnb.io.parts import Progress
 from weka_hnb.render.sheets import (
     HEADING,
-    MOST_SHEET_COLUMNS,
-    MOST_SHEET_ROWS,
     Look,
     Sheet,
     new_workbook,
@@ -19,15 +15,6 @@ from weka_hnb.render.sheets import (
 
 _NUMBER: Look = {"align": "right"}
 _TEXT: Look = {"align": "left", "indent": 1, "num_format": "@"}  # text even when it is edited
-
-
-def check_size(rows: int, columns: int) -> None:
-    if rows >= MOST_SHEET_ROWS or columns > MOST_SHEET_COLUMNS:
-        raise InputError(
-            f"a sheet holds {MOST_SHEET_ROWS - 1:,} rows under its heading and "
-            f"{MOST_SHEET_COLUMNS:,} columns, and the ranking has more; keep the best rows with "
-            f"{argument('top')}, or write it as CSV"
-        )
 
 
 def write_workbook(

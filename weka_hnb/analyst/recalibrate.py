@@ -31,7 +31,7 @@ def recalibrate(
     rows = outcomes_of(scoring)[0]
     rows = rows.take(np.flatnonzero(rows.is_known))
     hits, label = rows.is_positive, rows.labels[positive]
-    weights = np.ones(len(hits)) if rows.weights is None else rows.weights
+    weights = rows.row_weights
     if len(weights):  # a weight of 2 is two rows, but shares that sum to 1 are not one row
         weights = weights / min(1.0, weights.mean())
     if min(weights[hits].sum(), weights[~hits].sum()) < _LEAST_ROWS_A_SIDE:

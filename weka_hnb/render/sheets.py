@@ -13,6 +13,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing
+from weka_hnb.core.notices import argument
 
 MOST_SHEET_ROWS, MOST_SHEET_COLUMNS = 1_048_576, 16_384
 _MOST_CHARACTERS = 32_767
@@ -81,11 +82,6 @@ class Sheet:
     def add(self, cells: Sequence[Any] = (), formats: Sequence[Any] = ()) -> None:
         """None leaves a cell empty."""
         page, row = self.page, self.rows
-        if row >= MOST_SHEET_ROWS or len(cells) > MOST_SHEET_COLUMNS:
-            raise InputError(
-                f"the sheet {page.name!r} would pass a workbook's limit of {MOST_SHEET_ROWS:,} "
-                f"rows or {MOST_SHEET_COLUMNS:,} columns"
-            )
         for at, (cell, look) in enumerate(zip(cells, formats, strict=False)):
             if isinstance(cell, str):
                 self._add_text(at, cell, look)
@@ -105,3 +101,12 @@ class Sheet:
             self.page.write_rich_string(self.rows, column, text[0], text[1], text[2:])
         else:
             self.page.write_string(self.rows, column, text, look)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows >= MOST_SHEET_ROWS or columns > MOST_SHEET_COLUMNS:
+        raise InputError(
+            f"a sheet holds {MOST_SHEET_ROWS - 1:,} rows under its heading and "
+            f"{MOST_SHEET_COLUMNS:,} columns, and this table has more; write it as CSV, or keep a "
+            f"ranking's best rows with {argument('top')}"
+        )

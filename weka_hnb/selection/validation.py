@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logsumexp
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.evaluation.discrimination import auc, auc_influence
+from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.selection.bins import coded
 from weka_hnb.selection.matrix import Matrix
 from weka_hnb.selection.methods import Method
@@ -44,7 +44,7 @@ class Area:
         judged = np.flatnonzero(draws >= min(FOLDS, np.sort(draws)[-2]))  # and no stray class
         for positive in judged[1:] if np.count_nonzero(draws) == 2 else judged:
             hits = matrix.classes == positive
-            odds = log_scores[:, positive] - logsumexp(np.delete(log_scores, positive, 1), axis=1)
+            odds = log_odds(log_scores, positive)
             odds = odds.round(9)  # or rounding would break ties
             values.append(auc(odds, hits, matrix.weights))
             influences.append(auc_influence(odds, hits, matrix.weights))

@@ -7,7 +7,7 @@ from typing import Any
 
 from weka_hnb.analyst.summary import facts, quality
 from weka_hnb.render.card import CHANCES, card_rows, chances_heading, instructions
-from weka_hnb.render.sheets import HEADING, Look, Sheet, new_workbook
+from weka_hnb.render.sheets import HEADING, Look, Sheet, check_size, new_workbook
 from weka_hnb.scoring.card import card_of
 from weka_hnb.scoring.listing import listing
 from weka_hnb.scoring.model import TrainedModel
@@ -55,6 +55,7 @@ def _fill(
 
     A line is ruled off from the last, unless its first place is empty.
     """
+    check_size(len(rows), len(heading))
     texts = forms.count("")
     widths = [
         min(_WIDEST_TEXT, max(len(row[at] or "") for row in (heading, *rows)))
