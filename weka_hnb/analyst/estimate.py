@@ -65,7 +65,7 @@ def estimate_quality(
 
     rows = np.concatenate([split.test for split in splits])
     folds = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
-    weights = np.ones(len(rows)) if table.weights is None else table.weights[rows]
+    weights = table.row_weights[rows]
     probe = table.take(rows[:: 1 + len(rows) // _PROBE_ROWS])
     scores, lines, probed = [], [], []
     progress = Progress(f"{table.source}: estimating quality", len(rows))

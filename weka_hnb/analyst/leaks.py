@@ -29,7 +29,7 @@ def leak_warnings(
     table: Table, left_out: Collection[str], positive: int, special: Collection[str]
 ) -> Iterator[str]:
     """``table`` is in the order of its file, and every row has a class."""
-    predictors = [column for column in table.attributes if column.name not in left_out]
+    predictors = table.predictors(left_out)
     if len(predictors) > len(table):  # so wide a table is bound to have such columns
         return
     for column in predictors:

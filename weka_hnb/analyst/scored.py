@@ -108,7 +108,7 @@ class ScoringPass:
                 values = table.columns[place].values
                 fractions[:, at] = values > np.floor(values)
         odds, classes = log_odds(scores, self.positive), schema.encode_classes(table)
-        weights = np.ones(len(table)) if table.weights is None else table.weights
+        weights = table.row_weights
         return ScoredRows(
             numbers, odds, scores, classes, weights, codes, fractions, reasons, sizes, cells
         )

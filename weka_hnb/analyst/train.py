@@ -163,7 +163,7 @@ def _with_columns(
     learner: Learner, options: Mapping[str, Any], rows: Screened, positive: int
 ) -> Learner:
     """With the options that go by column, under the names that the table has."""
-    names = [column.name for column in rows.table.attributes if column.name not in rows.left_out]
+    names = [column.name for column in rows.table.predictors(rows.left_out)]
     changes: dict[str, Any] = {
         option: {find_name(str(name), names) or name: each for name, each in value.items()}
         for option, value in options.items()
@@ -201,7 +201,7 @@ def _counting_learners() -> str:
 
 def _positive(table: Table, given: str | None) -> int:
     target = table.target
-    weights = None if table.weights is None else table.weights / table.weights.max()
+    weights = table.row_weights / table.row_weights.max()
     totals = np.bincount(target.values, weights, len(target.labels))
     if given is None:
         return rarest_class(np.round(totals / totals.sum() * len(table), 6), target.labels)

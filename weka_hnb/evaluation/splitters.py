@@ -15,7 +15,7 @@ from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
 from weka_hnb.table.matching import listed
-from weka_hnb.table.table import Column, Table
+from weka_hnb.table.table import Column, Table, as_matrix
 
 # A month, quarter or week of a year, as in 2024-01, 2024Q1, 2024-W05, Mar-2020 or Q1 2020.
 _PART, _NAME = r"(?P<unit>[mqw]?)(?P<part>\d{1,2})", r"(?P<unit>)(?P<part>[a-z]{3,9})\.?"
@@ -155,7 +155,7 @@ class ByTime(Splitter):
 def times_of(column: Column) -> Floats | None:
     """Numbers in the column's order in time, with NaN for a gap; None if its text has no order."""
     if not column.has_labels or column.ordered:
-        return _years_first(np.where(column.gaps, np.nan, column.values))
+        return _years_first(as_matrix([column])[0])
     try:
         times: list[float] | None = [float(label) for label in column.labels]
     except ValueError:

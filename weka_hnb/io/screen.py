@@ -57,8 +57,7 @@ class Screened:
         table = self.table if test is None else self.treated(test)
         columns = [
             _with_blanks(column) if column.name in self.ticked else column
-            for column in table.attributes
-            if column.name not in self.left_out
+            for column in table.predictors(self.left_out)
         ]
         return replace(table, columns=(*columns, table.target), class_name=table.target.name)
 

@@ -16,7 +16,7 @@ from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.scoring.model import stray_classes
 from weka_hnb.table.codes import hashed_rows
 from weka_hnb.table.labels import label_counts
-from weka_hnb.table.table import Column, Table
+from weka_hnb.table.table import Column, Table, as_matrix
 
 _MOST_ROWS, _GLANCE, _MOST_CELLS = 20_000, 200, 2_000_000
 _LEAST_ROWS, _LEAST_VALUES = 10, 20  # fewer make no pattern
@@ -56,7 +56,7 @@ def identifiers(columns: Sequence[Column], classes: Ints) -> dict[str, str]:
     numbers = [column for column in columns if column.kind == "numeric"]
     if not numbers or len(classes) < _LEAST_ROWS:
         return found
-    values = _matrix(numbers, slice(_rows_to_look_at(numbers)))
+    values = as_matrix(numbers, slice(_rows_to_look_at(numbers)))
     whole = np.flatnonzero(~(values > np.floor(values)).any(axis=1))
     values = values[whole]
     ordered, known = np.sort(values), (~np.isnan(values)).sum(axis=1)
@@ -80,14 +80,6 @@ def identifiers(columns: Sequence[Column], classes: Ints) -> dict[str, str]:
 
 def _rows_to_look_at(columns: Sequence[Column]) -> int:
     return min(_MOST_ROWS, _GLANCE + _MOST_CELLS // len(columns))
-
-
-def _matrix(columns: Sequence[Column], rows: Ints | slice) -> Floats:
-    """A row for each column, with NaN for a gap."""
-    values = np.array([column.values[rows] for column in columns], np.float64)
-    has_labels = np.array([[column.has_labels] for column in columns])
-    values[np.isinf(values) | (has_labels & (values < 0))] = np.nan
-    return values
 
 
 def _are_runs(values: Floats, ordered: Floats, known: Ints, ties: Ints) -> NDArray[np.bool_]:
@@ -151,7 +143,7 @@ def class_copies(columns: Sequence[Column], classes: Ints) -> list[str]:
         return []
     rows = np.flatnonzero(~stray_classes(class_rows)[classes])
     rows = rows[:: 1 + len(rows) // _rows_to_look_at(columns)]
-    values, (present, own) = _matrix(columns, rows), np.unique(classes[rows], return_inverse=True)
+    values, (present, own) = as_matrix(columns, rows), np.unique(classes[rows], return_inverse=True)
     is_coarse = (np.diff(np.sort(values)) > 0).sum(axis=1) <= len(present)
     if len(classes) < min(is_coarse.sum(), _ROWS_BEYOND_DOUBT) or len(present) < 2:
         return []

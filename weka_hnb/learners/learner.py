@@ -5,7 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import MISSING, dataclass, field, fields, replace
+from dataclasses import MISSING, dataclass, field, fields
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, get_type_hints
 
@@ -123,8 +123,7 @@ class Learner(ABC):
         return Choice.of(self.select, self.select_top, self.select_threshold, prefix="select_")
 
     def _unselected(self, table: Table, left_out: dict[str, str]) -> dict[str, str]:
-        offered = [column for column in table.attributes if column.name not in left_out]
-        matrix = Matrix.of(replace(table, columns=(*offered, table.target)))
+        matrix = Matrix.of(table.with_attributes(table.predictors(left_out)))
         kept = self._choice().kept(matrix, partial(curve, self))
         if not len(kept):
             raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import GAP, Floats, Ints
-from weka_hnb.table.table import Column, Table
+from weka_hnb.table.table import Column, Table, as_matrix
 
 Labels = Mapping[int, Sequence[str]]  # of the columns that have any, by place
 
@@ -29,7 +29,7 @@ class Matrix:
     def of(cls, table: Table) -> "Matrix":
         columns = table.attributes
         values, labels = stacked(columns)
-        weights = np.ones(len(table)) if table.weights is None else table.weights
+        weights = table.row_weights
         groups = None
         if group := table.aside.get("group"):
             groups = np.unique(group.values, return_inverse=True)[1]
@@ -100,12 +100,8 @@ class Matrix:
 
 def stacked(columns: Sequence[Column]) -> tuple[Floats, Labels]:
     """The values and the labels, as a Matrix holds them."""
-    values = np.array([column.values for column in columns], np.float64)
     labels = {at: column.labels for at, column in enumerate(columns) if column.has_labels}
-    codes = values[list(labels)]
-    values[list(labels)] = np.where(codes == GAP, np.nan, codes)
-    values[np.isinf(values)] = np.nan
-    return with_blanks_as_values(values, labels)
+    return with_blanks_as_values(as_matrix(columns), labels)
 
 
 def with_blanks_as_values(values: Floats, labels: Labels) -> tuple[Floats, Labels]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.table.binning import bin_codes, mdl_cuts, mean_of
-from weka_hnb.table.table import Column, Table
+from weka_hnb.table.table import Column, Table, as_matrix
 from weka_hnb.weka.filters import Filters
 
 _AS_WEKA_ROUNDS = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -42,7 +42,7 @@ class Cuts:
                 columns[place] = replace(column, values=codes, labels=column.labels or ("?",))
             else:
                 columns[place] = Column(column.name, "nominal", bin_codes(values, cuts), bins, True)
-        return replace(table, columns=(*columns, table.target))
+        return table.with_attributes(columns)
 
 
 class Cutter:
@@ -81,9 +81,7 @@ class Cutter:
     def _find_pairs(self, place: int) -> tuple[Floats, Ints, Ints]:
         """The distinct pairs of a value and a class, in order, and each row's. Folds share it."""
         column, target = self._columns[place], self._table.target
-        distinct, ranks = np.unique(
-            np.where(column.gaps, np.nan, column.values), return_inverse=True
-        )
+        distinct, ranks = np.unique(as_matrix([column])[0], return_inverse=True)
         pairs, pair_of_row = np.unique(
             ranks * len(target.labels) + target.values, return_inverse=True
         )
@@ -93,7 +91,7 @@ class Cutter:
     @cached_property
     def _wekas(self) -> Filters:
         columns = (self._columns[place] for place in self.changing)
-        return Filters(replace(self._table, columns=(*columns, self._table.target)))
+        return Filters(self._table.with_attributes(columns))
 
 
 def _bin_labels(own_cuts: list[tuple[float, ...]]) -> list[tuple[str, ...]]:

@@ -250,7 +250,7 @@ def _joined(train: Table, test: Table) -> Table:
 
 def _content_hash(table: Table) -> str:
     values, classes = numbers(table), table.target.values.astype(np.int64)
-    weights = np.ones(len(table)) if table.weights is None else table.weights
+    weights = table.row_weights
     digest = hashlib.sha256(repr((values.shape, len(table.target.labels))).encode())
     for array in (values, sizes(table), classes, weights):
         digest.update(array.tobytes())

@@ -162,7 +162,7 @@ class Schema:
     ) -> "Schema":
         """From a table in which every row has a class and a weight above zero."""
         target, left_out = table.target, left_out or {}
-        columns = [column for column in table.attributes if column.name not in left_out]
+        columns = table.predictors(left_out)
         sample = rows_for_auto(target.values) if binning == "auto" else slice(None)
         fitted: dict[Column, Attribute] = {}
 

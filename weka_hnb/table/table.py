@@ -1,6 +1,6 @@
 """A table of typed columns, each with how its cells were spelled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -121,8 +121,30 @@ class Table:
         target = self.target
         return tuple(column for column in self.columns if column is not target)
 
+    @property
+    def row_weights(self) -> NDArray[np.float64]:
+        """Ones, for a table with no weights."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def predictors(self, left_out: Container[str]) -> list[Column]:
+        return [column for column in self.attributes if column.name not in left_out]
+
+    def with_attributes(self, columns: Iterable[Column]) -> "Table":
+        """These columns, and then the class."""
+        return replace(self, columns=(*columns, self.target))
+
     def take(self, rows: NDArray[Any] | slice) -> "Table":
         columns = tuple(replace(column, values=column.values[rows]) for column in self.columns)
         weights = None if self.weights is None else self.weights[rows]
         aside = {role: replace(each, values=each.values[rows]) for role, each in self.aside.items()}
         return replace(self, columns=columns, weights=weights, aside=aside)
+
+
+def as_matrix(
+    columns: Sequence[Column], rows: NDArray[Any] | slice = slice(None)
+) -> NDArray[np.float64]:
+    """A row for each column: a label is its position, and a gap is NaN."""
+    values = np.array([column.values[rows] for column in columns], np.float64)
+    has_labels = np.array([[column.has_labels] for column in columns])
+    values[~np.isfinite(values) | (has_labels & (values < 0))] = np.nan
+    return values

@@ -14,7 +14,7 @@ from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument
 from weka_hnb.table.limits import MOST_EXPANDED_BYTES, MOST_LINE_CHARACTERS
-from weka_hnb.table.table import Column, Kind, Table
+from weka_hnb.table.table import Column, Kind, Table, as_matrix
 from weka_hnb.weka.jvm import WekaError, interruptible, java_class, translated
 
 _RELATION = re.compile(r"^[ \t]*@relation(.*)", re.IGNORECASE | re.MULTILINE)
@@ -35,14 +35,12 @@ def to_java(table: Table, edition: Any, with_classes: bool = True) -> Any:
     from jpype import JArray, JDouble, JInt, JString
 
     columns = (*table.attributes, table.target)
-    values = np.empty((len(columns), len(table)))
-    for cells, column in zip(values, columns, strict=True):
-        cells[:] = np.where(column.gaps, np.nan, column.values)
+    values = as_matrix(columns)
     if not with_classes:
         values[-1] = np.nan
     # Weka's learners need a label, even of a column that has only gaps.
     labels = [(each.labels or ("?",)) if each.has_labels else () for each in columns]
-    weights = np.ones(len(table)) if table.weights is None else table.weights
+    weights = table.row_weights
     return edition.table(
         JArray(JString)([column.name for column in columns]),
         JArray(JInt)([len(own) for own in labels]),

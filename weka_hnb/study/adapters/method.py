@@ -12,7 +12,7 @@ from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.cuts import Cuts
 from weka_hnb.study.selection import Selection
-from weka_hnb.table.table import Column, Table
+from weka_hnb.table.table import Column, Table, as_matrix
 from weka_hnb.weka.schemes import Scheme
 
 Input = Literal["codes", "onehot", "frame"]
@@ -114,11 +114,8 @@ def numbered(table: Table) -> Table:
 
 
 def numbers(table: Table) -> Floats:
-    """The attributes as one array: a label is its position, and a gap is NaN."""
-    values = np.empty((len(table), len(table.attributes)))
-    for i, column in enumerate(table.attributes):
-        values[:, i] = np.where(column.gaps, np.nan, column.values)
-    return values
+    """Of the shape (rows, attributes)."""
+    return np.ascontiguousarray(as_matrix(table.attributes).T)
 
 
 def sizes(table: Table) -> Ints:

@@ -5,7 +5,7 @@ import inspect
 import json
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
@@ -161,7 +161,7 @@ def _one_hot(table: Table) -> Table:
         ones = column.values == np.arange(len(column.labels))[:, None]
         each = (Column(column.name, "numeric", row.astype(np.float64)) for row in ones)
         columns += each if column.has_labels else [column]
-    return replace(table, columns=(*columns, table.target))
+    return table.with_attributes(columns)
 
 
 def _is_geometric(estimator: Any) -> bool:

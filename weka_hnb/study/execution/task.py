@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from time import perf_counter
 from typing import NamedTuple
@@ -63,7 +63,7 @@ class Selecting:
     def perform(self, table: Table, limited: Limited) -> dict[Selection, tuple[Ints, float]]:
         """As in ``Fold.kept``."""
         rows, kept = self.fold.training_rows(len(table)), {}
-        rows = rows if table.weights is None else rows[table.weights[rows] > 0]
+        rows = rows[table.row_weights[rows] > 0]
         method = self.selections[0].method.open()
         with limited():
             began, matrix = perf_counter(), Matrix.of(self.fold.filtered(table)).take(rows)
@@ -107,7 +107,7 @@ class Learning:
     def prior_instead(self, table: Table, reason: str) -> list[FoldRow]:
         """What each training fold's class prior scores, for folds on which the learner failed."""
         (fold,) = self.folds
-        probabilities, row = _reply(None, replace(table, columns=(table.target,)), fold)
+        probabilities, row = _reply(None, table.with_attributes([]), fold)
         return self._outcomes(table, [(probabilities, row | {"failed": reason})])
 
     def _metric(self) -> Metric:
@@ -172,7 +172,7 @@ def _reply(method: Method | None, table: Table, fold: Fold, seconds: float = 0) 
     row: FoldRow = {}
     if method and method.selection:
         places, selecting_seconds = fold.kept[method.selection]
-        table = replace(table, columns=(*(table.columns[at] for at in places), table.target))
+        table = table.with_attributes(table.columns[at] for at in places)
         row["selected"], seconds = table.names[:-1], seconds + selecting_seconds
     train, test = table.take(fold.training_rows(len(table))), table.take(fold.test)
     trial = (
