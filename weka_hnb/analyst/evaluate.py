@@ -35,6 +35,7 @@ from weka_hnb.render.result import Library, PathLike, Result, frame_of
 from weka_hnb.scoring.card import Card
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.table.cells import labels_of
+from weka_hnb.table.labels import natural_order
 from weka_hnb.table.matching import find_column, find_name, match
 from weka_hnb.table.typer import typed_columns
 
@@ -274,7 +275,7 @@ def _segments(cells: pl.Series) -> dict[str | None, Ints]:
     codes = {label: at for at, label in enumerate(column.labels)}
     members: dict[str | None, Ints] = {
         label: np.flatnonzero(column.values == codes[label])
-        for label in sorted(codes, key=_natural_order)
+        for label in sorted(codes, key=natural_order)
     }
     return members | ({None: np.flatnonzero(column.gaps)} if column.gaps.any() else {})
 
@@ -304,13 +305,6 @@ def _against_column(
         found = replace(found, threshold=(min if rises else max)(flagged, default=None))
     direction, label = "higher" if rises else "lower", ours.labels[ours.positive]
     return found, f"the column {cells.name!r}, where {direction} is likelier {label!r}"
-
-
-def _natural_order(label: str) -> tuple[float, str]:
-    try:
-        return float(label), label
-    except ValueError:
-        return math.inf, label.casefold()
 
 
 def _plain_drift(watch: DriftWatch) -> dict[str, Any]:

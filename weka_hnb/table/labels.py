@@ -122,3 +122,11 @@ def _recoded(
     if codes[:-1] == list(range(len(texts))):
         return places.astype(narrow)
     return np.array(codes, narrow).take(places)
+
+
+def natural_order(label: str) -> tuple[float, str]:
+    """A key that puts numbers in their order, and then text."""
+    try:
+        return float(label), label
+    except ValueError:
+        return np.inf, label.casefold()

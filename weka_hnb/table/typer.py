@@ -14,7 +14,7 @@ from weka_hnb.table import forms
 from weka_hnb.table.cells import StoredCells, cells_of, is_text
 from weka_hnb.table.census import Census, Mark, agreed_mark
 from weka_hnb.table.frames import unpacked
-from weka_hnb.table.labels import Renames, labelled, renamed, without_markers
+from weka_hnb.table.labels import Renames, labelled, natural_order, renamed, without_markers
 from weka_hnb.table.matching import clean, is_marker, tell_few
 from weka_hnb.table.renames import clear_gaps, code_renames, has_abbreviation, spelling_renames
 from weka_hnb.table.table import UNSPELLED, Column, Kind, Spelling
@@ -130,7 +130,7 @@ class Typer:
     def _settled(self, column: Column, is_class: bool) -> Column:
         name, declared = column.name, self._declared.get(column.name, Declared())
         # Numbers go by value, since a learner may share evidence between neighbouring labels.
-        found = sorted(column.labels, key=_by_value if name in self._stored else None)
+        found = sorted(column.labels, key=natural_order if name in self._stored else None)
         # A class of no rows could not be learnt.
         given = [label for label in declared.labels if not is_class or label in found]
         order = dict.fromkeys([*given, *found])
@@ -209,10 +209,3 @@ def declared_by(dtype: Any, column: Any) -> Declared | None:
     are_few = len(texts) <= max(_FEW_CODES, rows / _LEAST_ROWS_A_CODE)
     are_codes = are_few and all(map(_WHOLE_NUMBER.fullmatch, texts))
     return Declared() if are_codes or all(map(_NO_FIGURE.fullmatch, texts)) else None
-
-
-def _by_value(label: str) -> tuple[float, str]:
-    try:
-        return float(label), label
-    except ValueError:
-        return 0, label
