@@ -145,7 +145,7 @@ def test_a_ranking_as_a_workbook(scorecard, tmp_path):
 
 def test_what_a_sheet_cannot_hold_is_refused(scorecard, new, tmp_path, monkeypatch):
     output = tmp_path / "ranked.xlsx"
-    monkeypatch.setattr("weka_hnb.analyst.ranking_workbook.MOST_SHEET_ROWS", 80)
+    monkeypatch.setattr("weka_hnb.render.sheets.MOST_SHEET_ROWS", 80)
     with pytest.raises(InputError, match=r"holds 79 rows .* top="):
         rank(scorecard, new, output)
     assert not output.exists()
