@@ -66,6 +66,7 @@ def test_the_analysts_pages_print_what_they_show(tmp_path):
 @pytest.mark.slow
 def test_the_readmes_commands_run(tmp_path):
     runpy.run_path(str(SCRIPT), run_name="__main__")
+    pd.read_csv("past.csv").drop(columns="reminders_sent").to_csv("past.csv", index=False)
     assert_commands_print_what_is_shown("../README.md")
     for line in "".join(blocks("../README.md", "sh")).splitlines():
         if line.startswith("weka-hnb "):

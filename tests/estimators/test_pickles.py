@@ -55,6 +55,10 @@ def test_partial_fit_continues_from_a_frozen_pickle(folder, name):
     assert_allclose(old.partial_fit(X[:40], y[:40]).predict_proba(X), fresh.predict_proba(X))
 
 
+def test_a_frozen_selector_keeps_its_columns():
+    assert list(thawed(FROZEN / "version_4", "Selector").transform(NEW)) == ["age", "fee"]
+
+
 def test_the_names_of_the_first_release_come_only_with_its_pickles():
     program = (
         "import pickle, sys, weka_hnb; weka_hnb.HNB()\n"

@@ -78,7 +78,7 @@ def test_frozen_files_still_give_their_scores(frozen):
 
 @pytest.mark.parametrize(
     ("version", "later_shapes"),
-    [(1, {"Pairs", "Blend", "Tree"}), (2, {"Blend", "Tree"}), (3, set())],
+    [(1, {"Pairs", "Blend", "Tree"}), (2, {"Blend", "Tree"}), (3, set()), (4, set())],
 )
 def test_the_frozen_files_cover_every_shape(version, later_shapes):
     documents = [document_of(path) for path in FROZEN.glob(f"version_{version}/*.model")]
