@@ -25,8 +25,15 @@ def test_each_learner_is_timed_and_then_the_cheapest_folds_go_first_in_batches()
         batches.append((backlog.key, len(folds)))
         schedule.measure(backlog, seconds_a_row[backlog.entrant.label] * len(backlog.dataset.table))
     assert batches == [
-        *[("sbc 10", 1), ("nb 10", 1), ("nb 10", 9), ("nb 20", 10)],
-        *[("sbc 10", 4), ("sbc 10", 4), ("sbc 10", 1)],
+        *[("sbc 10", 1), ("sbc 10", 1), ("nb 10", 1), ("nb 10", 1)],  # a first fold is not timed
+        *[("nb 10", 8), ("nb 20", 10), ("sbc 10", 4), ("sbc 10", 4)],
         *[("sbc 40", 1)] * 10,
     ]
     assert schedule.seconds_left() == 0
+
+
+def test_a_learner_whose_first_fold_has_not_ended_waits_for_the_others():
+    schedule = Schedule([*backlogs("sbc", 10), *backlogs("nb", 10)])
+    slow, quick = (schedule.next_batch()[0] for _ in range(2))
+    schedule.measure(quick, 1.0)
+    assert [schedule.next_batch()[0] for _ in range(10)] == [quick] * 9 + [slow]

@@ -28,11 +28,13 @@ class Schedule:
     def __init__(self, backlogs: list[Backlog]) -> None:
         self._backlogs = sorted(backlogs, key=lambda backlog: backlog.size)
         self._pace: dict[Entrant, float] = {}  # seconds for a cell of a table, as last measured
+        self._started: set[Entrant] = set()
 
     def next_batch(self) -> tuple[Backlog, list[tuple[int, int]]] | None:
-        backlog = min((b for b in self._backlogs if b.waiting), key=self._seconds, default=None)
+        backlog = min((b for b in self._backlogs if b.waiting), key=self._turn, default=None)
         if backlog is None:
             return None
+        self._started.add(backlog.entrant)
         # What a filter costs on one table says little about the next.
         is_known = backlog.fold_seconds or not backlog.entrant.protocol.filter_in_fold
         size = _TASK_SECONDS // seconds if is_known and (seconds := self._seconds(backlog)) else 1
@@ -48,6 +50,11 @@ class Schedule:
     def seconds_left(self) -> float:
         """On one core."""
         return sum(len(backlog.waiting) * self._seconds(backlog) for backlog in self._backlogs)
+
+    def _turn(self, backlog: Backlog) -> tuple[bool, float]:
+        """A learner whose first fold has not ended may be very slow, so the others go first."""
+        is_untimed = backlog.entrant in self._started and backlog.entrant not in self._pace
+        return is_untimed, self._seconds(backlog)
 
     def _seconds(self, backlog: Backlog) -> float:
         """For one fold; 0 until the learner has been timed."""
