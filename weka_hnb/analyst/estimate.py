@@ -74,9 +74,9 @@ def estimate_quality(
         models = list(
             fit(table.take(split.train))
         )  # bins too, or they would have seen the test rows
-        scores.append([_log_scores(model, test) for model in models])
+        scores.append([model.log_scores(test) for model in models])
         lines.append([len(card.lines) if (card := card_of(m, positive)) else 0 for m in models[1:]])
-        probed.append(log_odds(_log_scores(models[0], probe), positive))
+        probed.append(log_odds(models[0].log_scores(probe), positive))
         progress.advance(len(test))
 
     tested, *others = (
@@ -113,10 +113,6 @@ def estimate_quality(
         ]
     is_each_row_tested = len(rows) == len(table) == len(screened.table)
     return Estimate(figures, tested.odds[np.argsort(rows)] if is_each_row_tested else None)
-
-
-def _log_scores(model: TrainedModel, table: Table) -> Floats:
-    return model.fitted.log_scores(model.schema.encode(table))
 
 
 def _areas(tested: Outcomes, folds: Ints) -> list[float]:

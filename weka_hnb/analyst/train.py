@@ -200,9 +200,7 @@ def _counting_learners() -> str:
 
 
 def _positive(table: Table, given: str | None) -> int:
-    target = table.target
-    weights = table.row_weights / table.row_weights.max()
-    totals = np.bincount(target.values, weights, len(target.labels))
+    target, totals = table.target, table.class_weights
     if given is None:
         return rarest_class(np.round(totals / totals.sum() * len(table), 6), target.labels)
     positive = named_class(given, target.name, target.labels)

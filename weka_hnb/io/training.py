@@ -80,9 +80,7 @@ class Reservoir:
 
 
 def _thinned(column: Column, kept: NDArray[np.bool_]) -> Column:
-    return (
-        column if kept.all() else without_unused_labels(replace(column, values=column.values[kept]))
-    )
+    return column if kept.all() else without_unused_labels(column.take(kept))
 
 
 class TrainingFile:
@@ -137,7 +135,7 @@ class TrainingFile:
         if self._weight is not None:
             census = self._typer.censuses.get(self._weight)
             weights = weights_of(table.column(self._weight), self.source, census)
-            target = replace(target, values=target.values[weights > 0])
+            target = target.take(weights > 0)
         self.class_rows.update(label_rows(target))
         check_classes(self.source, target.name, len(self.class_rows))
         self.rows += len(table)

@@ -68,7 +68,7 @@ def _column(sent: Message) -> Column:
 
 def _model(table: Table, learner: Learner, request: Message) -> Message:
     if not (len(table) and table.attributes):  # as Weka's meta-classifiers may hand on
-        counts = np.bincount(table.target.values, table.weights, len(table.target.labels)) + 1
+        counts = table.class_weights + 1
         nothing = np.empty(0, np.int16)
         prior = Fitted(np.empty(0, np.int64), nothing, Product(np.log(counts / counts.sum()), ()))
         text = "With no rows or no attributes, the classes have their prior probabilities.\n"

@@ -24,7 +24,7 @@ def choices_for(
 ) -> Choices:
     """What the settings mean for this table's values. ``positive`` holds unless they name one."""
     markers = [each.of(str) for each in settings["missing"].items()]
-    offered = {each.name: each for each in table.attributes if each.name not in left_out}
+    offered = {each.name: each for each in table.predictors(left_out)}
     listed, rules = settings["columns"], settings["pairs"].items()
     names = listed.keys(offered, "predictor of the table")
     for rule in rules:

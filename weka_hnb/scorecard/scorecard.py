@@ -11,7 +11,7 @@ import numpy as np
 from weka_hnb.core import threads
 from weka_hnb.core.arrays import Ints
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.notices import argument
+from weka_hnb.core.notices import argument, checked
 from weka_hnb.learners.learner import NOT_SELECTED, Learned, Learner, flag
 from weka_hnb.scorecard.assembly import Assembly, Order
 from weka_hnb.scorecard.axes import Ruler
@@ -106,10 +106,7 @@ class ScorecardLearner(Learner):
                     raise InputError(f"{option}: give {name!r} at most {_MOST_CUTS} finite numbers")
         if (unsound := unfit(self._scale)) is not None:
             raise InputError(f"{argument(unsound)} {RANGES[unsound][2]}")
-        if (self.lines or 0) > MOST_LINES:
-            raise InputError(
-                f"{argument('lines')} may be at most {MOST_LINES}; leave it out for more"
-            )
+        checked("lines", self.lines, int | None, least=2, most=MOST_LINES)
         changed = [name for name, value in self.options().items() if value != self.defaults()[name]]
         for name in changed:
             if self.settings and name not in _BESIDE_SETTINGS:
@@ -168,7 +165,7 @@ class ScorecardLearner(Learner):
     def checked_schema(self, table: Table, left_out: dict[str, str] | None) -> Schema:
         """Of a wide table, only the columns that tell most, alone or in pairs."""
         most = int(np.clip(len(table) / _ROWS_A_COLUMN, *_COLUMNS_OF_A_WIDE_TABLE))
-        width = sum(each.name not in (left_out or ()) for each in table.attributes)
+        width = len(table.predictors(left_out or ()))
         if self.selects or width <= max(_WIDE, most):
             return super().checked_schema(table, left_out)
         return replace(self, select_top=most).checked_schema(table, left_out)
@@ -178,7 +175,7 @@ class ScorecardLearner(Learner):
         offered = [c for c in table.attributes if left_out.get(c.name) in (None, NOT_SELECTED)]
         self._check_names({each.name: each for each in offered}, len(table.target.labels))
         columns = [without_markers(c, self.missing) for c in offered if c.name not in left_out]
-        weight = len(table) if table.weights is None else table.weights.sum()
+        weight = table.row_weights.sum()
         affordable = _MOST_COEFFICIENTS // max(1, len(columns) * len(table.target.labels))
         bins = max(_FEWEST_BINS, min(affordable, int(np.clip(1.5 * weight**0.5 + 1e-6, *_BINS))))
         cuts, special = self.cuts or {}, self.special or {}

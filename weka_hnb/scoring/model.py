@@ -22,6 +22,7 @@ from weka_hnb.scoring.terms import Lookups, Term
 from weka_hnb.table.codes import layout_of
 from weka_hnb.table.matching import is_marker, match
 from weka_hnb.table.schema import Schema
+from weka_hnb.table.table import Table
 
 _HANDFUL, _MOST_STRAY_ROWS = 5, 30
 _PLACEHOLDERS = {"tbd", "tbc", "tba", "todo", "pending", "unknown", "unlabeled", "unlabelled", "-"}
@@ -32,7 +33,7 @@ _SOLID_ROWS, _SOLID_SHARE = 30, 0.1
 
 @dataclass(frozen=True, eq=False)
 class TrainedModel:
-    """Score a table with ``model.fitted.log_scores(model.schema.encode(table))``."""
+    """A fitted learner, with the schema that encodes rows for it."""
 
     learner: LearnerSpec
     schema: Schema
@@ -47,6 +48,9 @@ class TrainedModel:
     training_profile: dict[str, Any] | None = None
     estimate: dict[str, Any] | None = None
     positive: str | None = None
+
+    def log_scores(self, table: Table) -> Floats:
+        return self.fitted.log_scores(self.schema.encode(table))
 
     @cached_property
     def bands(self) -> list[Bands]:

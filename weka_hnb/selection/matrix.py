@@ -67,7 +67,7 @@ class Matrix:
         return replace(
             self,
             values=self.values[:, rows],
-            target=replace(self.target, values=self.target.values[rows]),
+            target=self.target.take(rows),
             weights=self.weights[rows],
             groups=None if self.groups is None else self.groups[rows],
             rankings={},

@@ -80,6 +80,9 @@ class Column:
     def gaps(self) -> NDArray[np.bool_]:
         return self.values < 0 if self.has_labels else np.isnan(self.values)
 
+    def take(self, rows: NDArray[Any] | slice) -> "Column":
+        return replace(self, values=self.values[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -126,6 +129,11 @@ class Table:
         """Ones, for a table with no weights."""
         return np.ones(len(self)) if self.weights is None else self.weights
 
+    @property
+    def class_weights(self) -> NDArray[Any]:
+        """Every row has a class."""
+        return np.bincount(self.target.values, self.weights, len(self.target.labels))
+
     def predictors(self, left_out: Container[str]) -> list[Column]:
         return [column for column in self.attributes if column.name not in left_out]
 
@@ -134,9 +142,9 @@ class Table:
         return replace(self, columns=(*columns, self.target))
 
     def take(self, rows: NDArray[Any] | slice) -> "Table":
-        columns = tuple(replace(column, values=column.values[rows]) for column in self.columns)
+        columns = tuple(column.take(rows) for column in self.columns)
         weights = None if self.weights is None else self.weights[rows]
-        aside = {role: replace(each, values=each.values[rows]) for role, each in self.aside.items()}
+        aside = {role: each.take(rows) for role, each in self.aside.items()}
         return replace(self, columns=columns, weights=weights, aside=aside)
 
 

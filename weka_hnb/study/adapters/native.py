@@ -137,8 +137,7 @@ class _OwnEncoding:
         self._model = fit_model(self.train, self.learner)
 
     def predict(self) -> Floats:
-        codes = self._model.schema.encode(self.test)
-        return probabilities(self._model.fitted.log_scores(codes))
+        return probabilities(self._model.log_scores(self.test))
 
     @property
     def notes(self) -> dict[str, Any]:

@@ -195,8 +195,7 @@ class _Prior(NamedTuple):
         pass
 
     def predict(self) -> Floats:
-        target = self.train.target
-        counts = np.bincount(target.values, self.train.weights, len(target.labels)) + 1
+        counts = self.train.class_weights + 1
         return np.tile(counts / counts.sum(), (len(self.test), 1))
 
 
