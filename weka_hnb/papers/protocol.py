@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from weka_hnb.core.errors import InputError
-from weka_hnb.core.notices import argument, checked
+from weka_hnb.core.notices import checked
 
 Filters = Literal["equal-width", "mdl", "none"]
 _MOST_BINS = 1000
@@ -36,8 +35,7 @@ class Protocol:
         checked("folds", self.folds, int, least=2)
         checked("bins", self.bins, int, least=2, most=_MOST_BINS)
         checked("filters", self.filters, Filters)
-        if abs(self.seed) >= 2**62:
-            raise InputError(f"{argument('seed')} must have at most 18 digits")
+        checked("seed", self.seed, int, least=-1e18, most=1e18)
         # Only the papers' protocol may show test rows to a filter, and never to MDL, which reads
         # the class.
         if self.filters != "equal-width" or self.split != "weka":

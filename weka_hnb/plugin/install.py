@@ -1,7 +1,6 @@
 """The Weka package: building it, installing it, and opening an Explorer that has it."""
 
 import json
-import logging
 import os
 import re
 import subprocess
@@ -15,6 +14,7 @@ from string import Template
 from weka_hnb._version import __version__
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.files import replacing, write_bytes, write_text
+from weka_hnb.core.notices import note, warn
 from weka_hnb.io.outputs import WEKA_PACKAGE, check_output
 from weka_hnb.weka.jars import JarMissing, add_ons, weka_jars
 from weka_hnb.weka.jvm import java_command, java_options
@@ -23,7 +23,6 @@ NAME = "weka_hnb"
 JAR = f"{NAME}.jar"
 DESCRIPTION = "Description.props"
 PYTHON_VARIABLE = "WEKA_HNB_PYTHON"
-_log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 120
 
 
@@ -99,7 +98,7 @@ def explorer_jars() -> list[Path]:
     try:
         return [jar(), *add_ons()]
     except JarMissing as error:
-        _log.info("the Explorer may lack NBTree, HNB and ChiSquaredAttributeEval: %s", error)
+        note(f"the Explorer may lack NBTree, HNB and ChiSquaredAttributeEval: {error}")
         return [jar(), *add_ons(fetch=False)]
 
 
@@ -123,7 +122,7 @@ def install(home: Path) -> None:
     escaped = json.dumps(sys.executable)[1:-1]  # Java's properties have the escapes of JSON
     write_text(record, f"python={escaped}\n")
     if os.environ.get(PYTHON_VARIABLE) not in (None, "", sys.executable):
-        _log.warning("%s is set, and overrides the recorded Python", PYTHON_VARIABLE)
+        warn(f"{PYTHON_VARIABLE} is set, and overrides the recorded Python")
     _check_weka(home)
 
 
@@ -156,7 +155,7 @@ def _check_weka(home: Path) -> None:
         command = weka_command("-Djava.awt.headless=true", "weka.Run", *search)
     except InputError as error:
         # Weka's own installers bring a Java that is not on the PATH.
-        _log.warning("could not check that Weka finds the classifiers: %s", error)
+        warn(f"could not check that Weka finds the classifiers: {error}")
         return
     done = _run(command, WEKA_HOME=str(home))
     # Its exit status is 0 even when it fails.

@@ -1,6 +1,5 @@
 """The researcher's job: compare learners on the same folds."""
 
-import logging
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,7 +12,7 @@ from typing import Any, Literal
 
 from weka_hnb.core.cluster import connect
 from weka_hnb.core.errors import InputError, one_of
-from weka_hnb.core.notices import argument, checked, not_none
+from weka_hnb.core.notices import argument, checked, not_none, warn
 from weka_hnb.core.threads import cores
 from weka_hnb.evaluation.metrics import metric_of
 from weka_hnb.io.formats import Names, ReadOptions
@@ -41,7 +40,6 @@ from weka_hnb.weka.jars import JarMissing
 from weka_hnb.weka.libraries import ClassPath
 from weka_hnb.weka.schemes import Scheme
 
-_log = logging.getLogger(__name__)
 _DEFAULT_LEARNERS = ("weka-nb", "hnb", "sbc", "boosted-nb", "tan", "weka-aode")
 
 Folder = str | os.PathLike[str]
@@ -204,7 +202,7 @@ def compare(
     datasets = load_datasets(sources, reading, protocol, folder, given)
     if not all(dataset.splitter.repeats(dataset.table) for dataset in datasets):
         if runs not in (None, 1):
-            _log.warning("making 1 run, not %d: with this split, all would be alike", runs)
+            warn(f"making 1 run, not {runs}: with this split, all would be alike")
         protocol = replace(protocol, runs=1)
 
     n_classes = len(datasets[0].summary.class_labels)
@@ -303,7 +301,7 @@ def _entrants(learners: Any, preset: Paper | None, conditions: Conditions) -> li
         except JarMissing as error:
             if preset or learners is not None:
                 raise
-            _log.warning("going on without %s: %s", learner, error)
+            warn(f"going on without {learner}: {error}")
             continue
         for entrant in found:
             if by_name.setdefault(entrant.label, entrant).fingerprint != entrant.fingerprint:

@@ -1,7 +1,6 @@
 """From what the user named to data sets that are checked and ready to split."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ import numpy as np
 
 from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError, suggest
-from weka_hnb.core.notices import argument
+from weka_hnb.core.notices import argument, note, warn
 from weka_hnb.evaluation.splitters import (
     ByGroup,
     FixedSplits,
@@ -37,8 +36,6 @@ from weka_hnb.table.matching import listed, match
 from weka_hnb.table.schema import Schema
 from weka_hnb.table.table import Column, Table
 from weka_hnb.weka import filters
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +116,7 @@ def _files_in(folder: Path) -> list[Path]:
         raise InputError(f"{folder}: holds no data; give files that end in {', '.join(SUFFIXES)}")
     chosen = [path for path in files if ".arff" in path.name.lower()] or files
     if len(chosen) < len(files):
-        _log.info("%s: reading its ARFF files only", folder)
+        note(f"{folder}: reading its ARFF files only")
     return chosen
 
 
@@ -194,7 +191,7 @@ def _splitter(
 def _with_class(table: Table, name: str) -> Ints:
     rows = np.flatnonzero(~table.target.gaps)
     if classless := len(table) - len(rows):
-        _log.info("%s: left out the rows that have no class (%d)", name, classless)
+        note(f"{name}: left out the rows that have no class ({classless})")
     return rows
 
 
@@ -210,9 +207,7 @@ def _with_folds(
     if protocol.split == "held-out":  # the summary's own hash is of the training file
         digest.update(_content_hash(table).encode())
     if protocol.split == "time" and (untimed := table.aside["time"].gaps.sum()):
-        _log.warning(
-            "%s: left out the rows with no %r (%d)", summary.name, splitter.column, untimed
-        )
+        warn(f"{summary.name}: left out the rows with no {splitter.column!r} ({untimed})")
     return replace(
         summary, folds=len(splits), folds_hash=digest.hexdigest(), resampled=are_resampled(splits)
     )
@@ -241,7 +236,7 @@ def _joined(train: Table, test: Table) -> Table:
         places[new] = len(first.labels) + np.arange(len(new))
         labels = (*first.labels, *(second.labels[place] for place in new))
         if new_labels := labels[len(first.labels) :]:
-            _log.warning("%s: %r has new labels: %s", test.source, first.name, listed(new_labels))
+            warn(f"{test.source}: {first.name!r} has new labels: {listed(new_labels)}")
         return replace(first, values=np.r_[first.values, places[second.values]], labels=labels)
 
     weights = None if train.weights is None else np.r_[train.weights, np.ones(len(test))]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weka_hnb.core.errors import InputError, one_of
-from weka_hnb.core.imports import import_class, name_of
+from weka_hnb.core.imports import fault_in, import_class, name_of
 from weka_hnb.core.notices import not_none
 from weka_hnb.core.options import join_options, split_options
 from weka_hnb.learners.learner import SELECTION, Learner
@@ -264,8 +264,7 @@ def _made(entrant: Entrant, classpath: Classes) -> Any:
             source = source(**entrant.options)
         except Exception as error:
             raise InputError(
-                f"learner {entrant.head!r} cannot be made ({type(error).__name__}: {error}); "
-                "check its options"
+                f"learner {entrant.head!r} cannot be made ({fault_in(error)}); check its options"
             ) from error
     return _native(source)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from weka_hnb.core.arrays import GAP
-from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, first_of, suggest
 from weka_hnb.core.notices import argument
 
 # Spaces of every width, and the invisible marks that exports and copying leave behind.
@@ -133,8 +133,7 @@ def find_column(source: str, parameter: str, given: str, names: Sequence[str]) -
 
 
 def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
+    return first_of(list(map(repr, names)), most)
 
 
 def tell_few(tell: Callable[[str], object], messages: Iterable[str]) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from weka_hnb.analyst.export.dialects import DIALECTS, ROW, Dialect, Stage, joined, quoted, wrapped
 from weka_hnb.analyst.export.inputs import NUMBER, TRUTHS, label_codes, lead_of, lookup_tables
 from weka_hnb.core.arrays import Floats
-from weka_hnb.core.errors import InputError, suggest
+from weka_hnb.core.errors import InputError, one_of
 from weka_hnb.core.files import write_text
 from weka_hnb.core.notices import argument, checked, warn
 from weka_hnb.scoring.bands import A_CODE, MISSING, Bands
@@ -46,8 +46,7 @@ def query(
             f"a query needs {argument('sql')} with one of {', '.join(DIALECTS)}, and "
             f"{argument('table')} with the name of the table to score"
         )
-    if (dialect := DIALECTS.get(sql.lower())) is None:
-        raise InputError(f"{sql!r} is no dialect of SQL here; {suggest(sql, list(DIALECTS))}")
+    dialect = DIALECTS[one_of(DIALECTS, sql.lower(), "dialect of SQL")]
     schema, tables, card = model.schema, lookup_tables(model), card_of(model, positive)
     reasons = checked("reasons", "both" if reasons is True else reasons or None, _Reasons)
     # A reason must tell a gap from a value, and a card's bands may not.

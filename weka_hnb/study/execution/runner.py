@@ -1,6 +1,5 @@
 """Running a study: hand out what the store lacks, and store each outcome as it comes."""
 
-import logging
 import sys
 import time
 from collections import deque
@@ -11,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import product
 
+from weka_hnb.core.notices import note, warn
 from weka_hnb.study.adapters.shipping import Shipped
 from weka_hnb.study.datasets import Dataset
 from weka_hnb.study.entrants import Entrant
@@ -20,8 +20,6 @@ from weka_hnb.study.execution.schedule import Backlog, Schedule
 from weka_hnb.study.execution.task import CellFailure, Learning
 from weka_hnb.study.result import Design, FoldRow
 from weka_hnb.study.store import Store
-
-_log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.25
 _SECONDS_BETWEEN_LINES = 15
@@ -85,7 +83,7 @@ class Runner:
             waiting = deque(fold for fold in everything if fold not in done)
             backlogs[key], total = Backlog(key, dataset, entrant, waiting), total + runs * folds
         if stored := total - sum(len(backlog.waiting) for backlog in backlogs.values()):
-            _log.info("%s of %s folds are already in the folder", f"{stored:,}", f"{total:,}")
+            note(f"{stored:,} of {total:,} folds are already in the folder")
         return list(backlogs.values())
 
     def _outcomes(self, backlog: Backlog, numbers: list[tuple[int, int]]) -> list[FoldRow]:
@@ -124,7 +122,7 @@ class Runner:
             if backlog.key not in self._failures:
                 self._failures[backlog.key] = str(failure)
                 name = backlog.dataset.summary.name
-                _log.warning("%s failed on %s: %s", backlog.entrant.label, name, failure)
+                warn(f"{backlog.entrant.label} failed on {name}: {failure}")
                 self._describe()
             return
         self._done += len(outcomes)
@@ -150,7 +148,7 @@ def _progress(total: int) -> Iterator[Callable[[int, float], None]]:
             bar.update(task, completed=done, description=text)
         elif 0 < done < total and time.monotonic() >= due:
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
-            _log.info(text)
+            note(text)
 
     if not is_terminal:
         yield show
