@@ -373,3 +373,13 @@ def test_a_users_learner_is_found_in_the_current_folder(tmp_path, monkeypatch):
 def test_flags_that_cannot_be_met(flags, complaint, tmp_path):
     assert complaint in run_train(tmp_path, loans(60), *flags, status=2).stderr.splitlines()[-1]
     assert not (tmp_path / "model").exists()
+
+
+def test_weights_do_not_split_the_rows():
+    random = np.random.default_rng(0)
+    rows = [
+        {"x": x, "w": random.uniform(1, 2), "y": "ab"[int(x > 0)]} for x in random.normal(size=60)
+    ]
+    model = train(rows, learner="nb", weight="w")
+    assert model.estimate["method"].startswith("5-fold cross-validation")
+    assert "'w'" not in model.estimate["method"]

@@ -1,7 +1,7 @@
 """A result as every format sees it. Numbers are rounded before this point, so all agree."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal
@@ -65,22 +65,7 @@ class Grid:
         runs = groupby(range(len(self.columns)), lambda at: self.columns[at].group or at)
         return [(key if isinstance(key, str) else "", list(run)) for key, run in runs]
 
-    def split(self, widths: Sequence[int], room: int) -> Iterator["Grid"]:
-        """The table in parts that fit ``room``, where they can without breaking up a group."""
-        if self.stays_whole:
-            yield self
-            return
-        names = [at for at, column in enumerate(self.columns) if column.kind == "name"]
-        part = names
-        for _, span in self.spans()[len(names) :]:
-            needed = sum(widths[at] for at in part + span if self.columns[at].kind != "prose")
-            if needed > room and part != names and self.columns[span[0]].kind != "prose":
-                yield self._with_columns(part)
-                part = names
-            part = part + span
-        yield self._with_columns(part)
-
-    def _with_columns(self, kept: Sequence[int]) -> "Grid":
+    def with_columns(self, kept: Sequence[int]) -> "Grid":
         return replace(
             self,
             columns=[self.columns[at] for at in kept],
@@ -111,7 +96,7 @@ def plain_grid(
     """The first column names the rows. Any other that has no entries is left out."""
     table = grid(title, [Heading(headings[0], "name"), *headings[1:]], rows, note)
     filled = (at for at in range(1, len(headings)) if any(each.text for each in table.cells(at)))
-    return table._with_columns([0, *filled])
+    return table.with_columns([0, *filled])
 
 
 def formatted(value: object, form: str) -> str:

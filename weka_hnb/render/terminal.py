@@ -60,9 +60,21 @@ def _breakdown(breakdown: Breakdown) -> str:
 
 
 def split_to_fit(table: Grid, characters: int) -> list[Grid]:
-    """The table in parts of at most this width as text, which other formats use as a gauge."""
-    widths = [width + len(_GAP) for width in _widths(table, _column_texts(table))]
-    return list(table.split(widths, characters + len(_GAP)))
+    """The table in parts of at most this width as text, which other formats use as a gauge.
+
+    No group of columns is broken up, and prose takes no room, since it may wrap.
+    """
+    if table.stays_whole:
+        return [table]
+    widths, kinds = _widths(table, _column_texts(table)), [each.kind for each in table.columns]
+    names = [at for at, kind in enumerate(kinds) if kind == "name"]
+    parts = [names]
+    for _, span in table.spans()[len(names) :]:
+        needed = _room_of([at for at in parts[-1] + span if kinds[at] != "prose"], widths)
+        if needed > characters and parts[-1] != names and kinds[span[0]] != "prose":
+            parts.append(names)
+        parts[-1] = parts[-1] + span
+    return list(map(table.with_columns, parts))
 
 
 def _column_texts(table: Grid) -> list[list[str]]:
