@@ -27,7 +27,7 @@ from weka_hnb.scoring.profile import (
 )
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.table.codes import layout_of
-from weka_hnb.table.labels import POOLED
+from weka_hnb.table.labels import POOLED, label_rows
 from weka_hnb.table.schema import Attribute
 from weka_hnb.table.table import Column, Table
 
@@ -340,7 +340,8 @@ class DriftWatch:
         if self._score:
             self._score.see(log_odds(log_scores, self.profile.scored_class))
         if table.class_name is not None:
-            self._schema.encode_classes(table, self._note_classes)
+            others = label_rows(table.target).keys() - set(self._schema.class_labels)
+            self._other_classes = sorted({*self._other_classes, *others})[: _MOST_SHOWN + 1]
 
     def columns(self) -> list[Stability]:
         by_name = {each.name: each for _, watch in self._watches for each in watch.stabilities()}
@@ -375,9 +376,6 @@ class DriftWatch:
                 f"this model has no training profile, so {self.profile.lacks} cannot be checked "
                 "for drift; `train` stores one"
             )
-
-    def _note_classes(self, _: str, labels: list[str]) -> None:
-        self._other_classes = sorted({*self._other_classes, *labels})[: _MOST_SHOWN + 1]
 
 
 def _shares(model: TrainedModel) -> Floats:

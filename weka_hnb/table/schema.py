@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -289,18 +289,13 @@ class Schema:
             return self.encode_record({name: cells[given] for name, given in found.items()})
         return codes
 
-    def encode_classes(
-        self, table: Table, on_unseen: Callable[[str, list[str]], None] | None = None
-    ) -> Ints:
+    def encode_classes(self, table: Table) -> Ints:
         """Each row's class, or a gap where it has none or the table has no such column."""
         trained = [*self.names, self.class_name, *self.left_out]
         name = match_names(trained, table.names).get(self.class_name)
         if name is None or not (column := table.column(name)).has_labels:
             return np.full(len(table), GAP)
-        classes = Attribute(name, "nominal", self.class_labels).encode(column).astype(np.int64)
-        if on_unseen and len(unseen := np.unique(column.values[(classes == GAP) & ~column.gaps])):
-            on_unseen(name, [column.labels[code] for code in unseen])
-        return classes
+        return Attribute(name, "nominal", self.class_labels).encode(column).astype(np.int64)
 
     @cached_property
     def _shortcuts(self) -> list[tuple[Any, ...]]:
