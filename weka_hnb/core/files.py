@@ -1,6 +1,7 @@
 """Writing files so that nothing is lost, and the place for downloads."""
 
 import errno
+import gzip
 import os
 import re
 import shutil
@@ -220,3 +221,8 @@ def cache_folder() -> Path:
     import platformdirs
 
     return Path(os.environ.get("WEKA_HNB_CACHE") or platformdirs.user_cache_dir("weka_hnb"))
+
+
+def unpacking(path: Path, mode: str, **options: Any) -> Any:
+    """The open file, unpacked as it is read if its name ends in .gz."""
+    return (gzip.open if path.suffix.lower() == ".gz" else open)(path, mode, **options)

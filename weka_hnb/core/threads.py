@@ -39,9 +39,11 @@ ONE_THREAD = dict.fromkeys(
 
 def cores() -> int:
     """The cores that this process may use, within the usual limit that pools set on workers."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    usable = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
     limit = os.environ.get("NUMBA_NUM_THREADS", "")
-    return max(1, min(usable or 1, int(limit) if limit.isdigit() else usable or 1))
+    return max(1, min(usable, int(limit))) if limit.isdigit() else usable
 
 
 @contextmanager

@@ -19,6 +19,7 @@ import numpy as np
 import polars as pl
 
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import unpacking
 from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, HeadRow, find_header
@@ -219,9 +220,8 @@ class DelimitedFile(CellSource):
             ) from error
 
     def _open(self, errors: str) -> TextIO:
-        opener = gzip.open if self._path.suffix.lower() == ".gz" else open
         try:
-            return opener(self._path, "rt", encoding=self._encoding, errors=errors)
+            return unpacking(self._path, "rt", encoding=self._encoding, errors=errors)
         except LookupError as error:
             raise InputError(
                 f"unknown {argument('encoding', self._encoding)}; try utf-8, cp1252 or utf-16"

@@ -23,9 +23,7 @@ _LEAST_ALLOWED, _MOST_ALLOWED, _CHANCE_ROWS = 0.05, 0.45, 12
 
 def usable_rows(table: Table) -> Table:
     """The rows that have a class and a weight above zero."""
-    usable = ~table.target.gaps
-    if table.weights is not None:
-        usable &= table.weights > 0
+    usable = ~table.target.gaps & (table.row_weights > 0)
     return table if usable.all() else table.take(usable)
 
 

@@ -17,13 +17,12 @@ from weka_hnb.core.files import replacing, write_bytes, write_text
 from weka_hnb.core.notices import note, warn
 from weka_hnb.io.outputs import WEKA_PACKAGE, check_output
 from weka_hnb.weka.jars import JarMissing, add_ons, weka_jars
-from weka_hnb.weka.jvm import java_command, java_options
+from weka_hnb.weka.jvm import java_command, java_options, run_program
 
 NAME = "weka_hnb"
 JAR = f"{NAME}.jar"
 DESCRIPTION = "Description.props"
 PYTHON_VARIABLE = "WEKA_HNB_PYTHON"
-_PATIENCE_SECONDS = 120
 
 
 def jar() -> Path:
@@ -140,7 +139,7 @@ def uninstall(home: Path) -> bool:
 
 def _check_worker() -> None:
     """Weka starts Python in any folder, so a checkout that merely stands here will not do."""
-    done = _run([sys.executable, "-P", "-m", "weka_hnb.plugin.worker"])
+    done = run_program([sys.executable, "-P", "-m", "weka_hnb.plugin.worker"])
     if done.returncode:
         raise InputError(
             f"{sys.executable} cannot start the worker ({_last_line(done.stderr)}); "
@@ -157,7 +156,7 @@ def _check_weka(home: Path) -> None:
         # Weka's own installers bring a Java that is not on the PATH.
         warn(f"could not check that Weka finds the classifiers: {error}")
         return
-    done = _run(command, WEKA_HOME=str(home))
+    done = run_program(command, WEKA_HOME=str(home))
     # Its exit status is 0 even when it fails.
     if absent := [name for name in classifiers() if name not in done.stdout.split()]:
         raise InputError(
@@ -165,23 +164,6 @@ def _check_weka(home: Path) -> None:
             f"({_last_line(done.stderr)}); check that Java is version 11 or later, "
             "and that the package is not disabled in Weka's package manager"
         )
-
-
-def _run(command: list[str], **variables: str) -> subprocess.CompletedProcess[str]:
-    try:
-        return subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            env={**os.environ, **variables},
-            timeout=_PATIENCE_SECONDS,
-            check=False,
-        )
-    except subprocess.TimeoutExpired as error:
-        raise InputError(
-            f"{command[0]} did not answer within {_PATIENCE_SECONDS} seconds; check that it runs"
-        ) from error
 
 
 def _last_line(output: str) -> str:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
 from weka_hnb.scorecard.grades import in_order_of_grades
+from weka_hnb.table.labels import label_rows
 from weka_hnb.table.schema import Attribute, in_whole_days
 from weka_hnb.table.table import Column
 
@@ -20,9 +21,7 @@ _MONTHS_FROM = 120 * _DAY  # of spread
 
 def labelled(column: Column, has_direction: bool = False) -> Attribute:
     """Only labels that training saw have a place, so that the others have no effect."""
-    places = np.add(column.values, 1, dtype=np.intp)
-    gaps, *seen = np.bincount(places, minlength=len(column.labels) + 1)
-    labels = [label for label, rows in zip(column.labels, seen, strict=True) if rows]
+    labels = list(label_rows(column))
     if not column.ordered:
         graded = in_order_of_grades(labels)
         if has_direction and not graded:
@@ -36,7 +35,7 @@ def labelled(column: Column, has_direction: bool = False) -> Attribute:
         "nominal",
         tuple(labels),
         ordered=column.ordered or has_direction,
-        gap_is_value=bool(gaps),
+        gap_is_value=bool(column.gaps.any()),
         spelling=column.spelling,
     )
 

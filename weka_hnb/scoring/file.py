@@ -1,6 +1,5 @@
 """The model file: a zip of one JSON document and plain arrays, with no pickle."""
 
-import gzip
 import io
 import json
 import tokenize
@@ -19,7 +18,7 @@ from numpy.typing import NDArray
 from weka_hnb.compat.model_files import up_to_date
 from weka_hnb.core.arrays import Floats
 from weka_hnb.core.errors import InputError
-from weka_hnb.core.files import replacing
+from weka_hnb.core.files import replacing, unpacking
 from weka_hnb.core.options import LearnerSpec
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.packing import Unpacker, pack
@@ -97,7 +96,7 @@ def read_model(path: Path) -> TrainedModel:
 
 def _is_wekas(path: Path) -> bool:
     """Java's serialization, which Weka compresses under a name that ends in .gz."""
-    with suppress(*_DAMAGE), (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+    with suppress(*_DAMAGE), unpacking(path, "rb") as file:
         return bool(file.read(4) == b"\xac\xed\x00\x05")
     return False
 

@@ -3,7 +3,6 @@
 import gzip
 import re
 import zlib
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
@@ -12,6 +11,7 @@ import numpy as np
 
 from weka_hnb.core.arrays import Floats, Ints
 from weka_hnb.core.errors import InputError
+from weka_hnb.core.files import unpacking
 from weka_hnb.core.notices import argument
 from weka_hnb.table.limits import MOST_EXPANDED_BYTES, MOST_LINE_CHARACTERS
 from weka_hnb.table.table import Column, Kind, Table, as_matrix
@@ -117,8 +117,7 @@ def _text(path: Path, encoding: str | None) -> str:
 
 def _content(path: Path) -> bytes:
     """Measured before it is held, so that a file past the limits takes no memory."""
-    opened = partial(gzip.open if path.suffix.lower() == ".gz" else open, path)
-    with opened("rt", encoding="latin-1") as text:
+    with unpacking(path, "rt", encoding="latin-1") as text:
         size = 0
         while block := text.read(MOST_LINE_CHARACTERS) + text.readline(MOST_LINE_CHARACTERS + 1):
             size += len(block)
@@ -130,7 +129,7 @@ def _content(path: Path) -> bytes:
                 )
             if size > MOST_EXPANDED_BYTES:
                 raise _too_large(path)
-    with opened("rb") as file:
+    with unpacking(path, "rb") as file:
         return bytes(file.read())
 
 

@@ -22,6 +22,7 @@ Returned = TypeVar("Returned")
 
 _SETTING = "WEKA_HNB_JAVA_OPTIONS"
 _JAVAS_OWN_SETTINGS = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")
+_PATIENCE_SECONDS = 120
 _WRAPPERS = ("InvocationTargetException", "ExceptionInInitializerError")
 _starting = threading.Lock()
 _started = threading.Event()
@@ -64,12 +65,8 @@ def _users_options() -> list[str]:
     # Double quotes keep a space, and a backslash is part of a path.
     words = re.findall(r'(?:"[^"]*"|\S)+', os.environ.get(_SETTING, ""))
     options = [word.replace('"', "") for word in words]
-    tried = subprocess.run(
-        [java_command(), *options, "-cp", os.pathsep.join(map(str, weka_jars())), "-version"],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        errors="replace",
-        check=False,
+    tried = run_program(
+        [java_command(), *options, "-cp", os.pathsep.join(map(str, weka_jars())), "-version"]
     )
     if tried.returncode:
         noise = ("Picked up", "Error: Could not create", "Error: A fatal", "Error occurred during")
@@ -77,6 +74,23 @@ def _users_options() -> list[str]:
         said = " ".join([line for line in lines if line and not line.startswith(noise)][:2])
         raise InputError(f"Java refuses {' or '.join(settings)} ({said}); correct it, as in -Xmx8g")
     return options
+
+
+def run_program(command: list[str], **variables: str) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            env={**os.environ, **variables},
+            timeout=_PATIENCE_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise InputError(
+            f"{command[0]} did not answer within {_PATIENCE_SECONDS} seconds; check that it runs"
+        ) from error
 
 
 def own_weka_home() -> Path:

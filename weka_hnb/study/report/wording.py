@@ -31,11 +31,10 @@ def with_best(entries: Sequence[Entry], sign: int) -> list[Entry]:
 
 def score_entry(scores: Scores, dataset: str, learner: str) -> Entry:
     """A mean and its deviation, or why there is none."""
-    if (dataset, learner) not in scores.means:
-        return absent(scores.why_not(dataset, learner))
-    deviation = scores.deviation(dataset, learner)
-    spread = "" if deviation is None else scores.format(deviation)
-    return Entry(scores.format(scores.means[dataset, learner]), spread)
+    entry = mean_entry(scores, [dataset], learner)
+    if entry.style == "absent" or (deviation := scores.deviation(dataset, learner)) is None:
+        return entry
+    return replace(entry, spread=scores.format(deviation))
 
 
 def mean_entry(scores: Scores, datasets: Collection[str], learner: str) -> Entry:
