@@ -253,24 +253,23 @@ class _Outcomes:
 
     def __init__(self, positive: int, is_weighted: bool) -> None:
         self._positive, self._is_weighted = positive, is_weighted
-        self._odds: list[Floats] = []
-        self._hits: list[NDArray[np.bool_]] = []
+        self._known: list[tuple[Floats, NDArray[np.bool_]]] = []  # the odds, and which are hits
 
     def noted(self, batches: Iterable[ScoredRows]) -> Iterator[ScoredRows]:
         for batch in batches:
             known = batch.classes != GAP
             self._is_weighted |= bool((batch.weights != 1).any())
-            self._odds.append(batch.odds[known])
-            self._hits.append(batch.classes[known] == self._positive)
+            if known.any():
+                self._known.append((batch.odds[known], batch.classes[known] == self._positive))
             yield batch
 
     def quality(self, label: str) -> list[str]:
-        if not any(map(len, self._odds)):
+        if not self._known:
             return []
         if self._is_weighted:
             return ["These rows have weights, which a ranking ignores; evaluate gives their AUC."]
-        odds, hits = np.concatenate(self._odds), np.concatenate(self._hits)
-        self._odds.clear()
+        odds, hits = map(np.concatenate, zip(*self._known, strict=True))
+        self._known.clear()
         if hits.all() or not hits.any():
             return [f"No AUC or lift: the true classes must include {label!r} and another."]
         best = -(-len(odds) * _LIFT_PERCENT // 100)
