@@ -301,7 +301,7 @@ def by_segment(overall: Assessment, by: str, segments: Segments) -> Section:
     label = repr(overall.positive)
     rows = [
         [
-            MISSING if name is None else name,
+            name or MISSING,
             f"{each.rows:,}",
             f"{each.mean_probability:.1%}",
             formatted(each.observed_rate, ".1%"),

@@ -21,7 +21,6 @@ from weka_hnb.analyst.assessment import (
     disparities,
 )
 from weka_hnb.analyst.cutoffs import CutoffGoal, choose_threshold
-from weka_hnb.analyst.drift import DriftWatch
 from weka_hnb.analyst.scored import ScoringPass
 from weka_hnb.core.arrays import GAP, Ints
 from weka_hnb.core.errors import InputError
@@ -133,7 +132,7 @@ def evaluate(
     members = _segments(cells[by]) if by else {}
     by_segment = {label: assess(rows.take(own), goal, threshold) for label, own in members.items()}
     overall, watch = assess(rows, goal, threshold), scoring.watch
-    gaps = disparities(by_segment)
+    gaps, score = disparities(by_segment), watch.score()
     figures = {
         "class": model.schema.class_name,
         "positive": overall.positive,
@@ -145,7 +144,10 @@ def evaluate(
         ],
         "disparities": {name: asdict(each) for name, each in gaps.items()},
         "against": challenged and asdict(challenged),
-        "stability": _plain_drift(watch),
+        "stability": {
+            "score": score and {"psi": score.psi, "warning": score.warning},
+            "columns": [column._asdict() for column in watch.columns()],
+        },
         "warnings": own_warnings,
     }
 
@@ -186,10 +188,10 @@ def weigh(file: NewRows, model: TrainedModel, given: str | None) -> str | None:
     if given is not None:
         return file.weigh_by(given)
     trained = model.provenance.get("weight_column")
-    if trained is not None and find_name(trained, file.names):
+    if trained and find_name(trained, file.names):
         note(f"the rows are weighed by {trained!r}, as in training")
         return file.weigh_by(trained)
-    if trained is not None:
+    if trained:
         note(
             f"the model was trained with the weights in {trained!r}, which {file.source} lacks, "
             "so here each row counts once"
@@ -272,10 +274,9 @@ def _segments(cells: pl.Series) -> dict[str | None, Ints]:
             f"{argument('by', column.name)} has more than {MOST_SEGMENTS} values; name a column "
             "of segments, such as a region, a month or a band of this one"
         )
-    codes = {label: at for at, label in enumerate(column.labels)}
     members: dict[str | None, Ints] = {
-        label: np.flatnonzero(column.values == codes[label])
-        for label in sorted(codes, key=natural_order)
+        label: np.flatnonzero(column.values == column.labels.index(label))
+        for label in sorted(column.labels, key=natural_order)
     }
     return members | ({None: np.flatnonzero(column.gaps)} if column.gaps.any() else {})
 
@@ -305,14 +306,6 @@ def _against_column(
         found = replace(found, threshold=(min if rises else max)(flagged, default=None))
     direction, label = "higher" if rises else "lower", ours.labels[ours.positive]
     return found, f"the column {cells.name!r}, where {direction} is likelier {label!r}"
-
-
-def _plain_drift(watch: DriftWatch) -> dict[str, Any]:
-    score = watch.score()
-    return {
-        "score": score and {"psi": score.psi, "warning": score.warning},
-        "columns": [column._asdict() for column in watch.columns()],
-    }
 
 
 def _plain_assessment(assessment: Assessment) -> dict[str, Any]:

@@ -43,11 +43,7 @@ def load_model(path: str | PathLike[str]) -> Any:
     That of a user's learner comes as a LearnerClassifier. Nothing that the file names is imported.
     Raises InputError for a damaged or foreign file, or one from a newer version of the format.
     """
-    return _estimator_of(read_model(Path(path)))
-
-
-def _estimator_of(model: TrainedModel) -> Classifier:
-    """A fitted estimator, with the parameters that would fit the model again."""
+    model = read_model(Path(path))
     spec, categorical = model.learner, _categorical_features(model)
     kind = _BY_LEARNER.get(spec.name)
     options = copy.deepcopy(spec.options)

@@ -50,7 +50,7 @@ class Counts:
 
     def single(self, attribute: int) -> Floats:
         """A view of shape (values, classes)."""
-        return self.singles[self.layout.span(attribute)]
+        return self.singles[self.layout.spans[attribute]]
 
     def pair(self, attribute: int, other: int) -> Floats:
         """A view of shape (own values, values of ``other``, classes)."""
@@ -65,7 +65,7 @@ class Counts:
     def modes(self) -> Codes:
         """Each attribute's heaviest value. A tie goes to the first."""
         weights, layout = self.singles.sum(axis=1), self.layout
-        return np.array([weights[layout.span(i)].argmax() for i in range(len(layout))], np.int16)
+        return np.array([weights[layout.spans[i]].argmax() for i in range(len(layout))], np.int16)
 
     @cached_property
     def margins(self) -> Floats:
@@ -184,7 +184,7 @@ class Tally:
         pairs = np.zeros((new.pair_cells if counts.pairs.size else 0, len(counts.classes)))
         for i in range(len(old) if pairs.size else 0):
             others = (places - new.sizes[i] * (old.owners > i))[old.owners != i]
-            own = places[old.span(i), None] - new.offsets[i]
+            own = places[old.spans[i], None] - new.offsets[i]
             new.block(pairs, i)[own, others] = old.block(counts.pairs, i)
         return Tally(replace(counts, layout=new, singles=singles, pairs=pairs))
 

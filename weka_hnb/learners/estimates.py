@@ -162,7 +162,7 @@ def overwrite_with_conditionals(
     layout, added = counts.layout, np.broadcast_to(_by_value(counts, pseudo), counts.singles.shape)
     for i in range(len(layout)):
         block = layout.block(counts.pairs, i)
-        block += added[layout.span(i), None]
+        block += added[layout.spans[i], None]
         block *= weights[i, layout.owners[layout.owners != i], None] / block.sum(axis=0)
     return counts.pairs
 

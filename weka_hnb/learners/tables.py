@@ -212,7 +212,7 @@ def _own_conditionals(tables: Any, parents: Any, counts: Counts) -> Conditionals
         what = f"a table for attribute {i}"
         table = _positive(_array(tables[i], (*sizes[[*family, i]].tolist(), k), what), what)
         for axis, parent in enumerate(family):
-            by_parent = np.moveaxis(table, axis, -2) * shares[counts.layout.span(parent)]
+            by_parent = np.moveaxis(table, axis, -2) * shares[counts.layout.spans[parent]]
             table = np.concatenate((table, np.expand_dims(by_parent.sum(axis=-2), axis)), axis)
         flat.append(np.insert(table, sizes[i], 1.0, axis=-2).reshape(-1, k))
     return Conditionals(counts, Lookups(sizes, padded, np.concatenate(flat)))

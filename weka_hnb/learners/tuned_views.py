@@ -101,7 +101,7 @@ class View:
         self._singles = near @ (counts.singles * self._kept[:, None])
         self._totals = layout.totals(counts.singles)[layout.owners]
         for i in range(len(layout)) if near.nnz > layout.values else ():
-            block, span, others = layout.block(counts.pairs, i), layout.span(i), layout.owners != i
+            block, span, others = layout.block(counts.pairs, i), layout.spans[i], layout.owners != i
             by_child = near[span, span] @ (block.reshape(len(block), -1) * self._kept[span, None])
             by_parent = np.zeros((layout.values, len(block), block.shape[2]))
             by_parent[others] = by_child.reshape(block.shape).swapaxes(0, 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_hnb.core.arrays import Codes, Floats, Ints
-from weka_hnb.scorecard.bins import are_common, has_order, regular_values
+from weka_hnb.scorecard.bins import are_common, has_order
 from weka_hnb.table.schema import Attribute
 
 # Prior variances, relative to one another. The fit learns their overall size.
@@ -58,7 +58,7 @@ class Ruler:
     def __init__(self, place: int, attribute: Attribute, weights: Floats, direction: int) -> None:
         self._place, self.direction = place, direction
         self.shares = _shares(weights)
-        n = regular_values(attribute)
+        n = attribute.regular_values
         self.ordered = n = n if has_order(attribute) and (n <= _MOST_ORDERED or direction) else 0
         shares = self.shares[:n] / self.shares[:n].sum()
         self._apart = np.full(attribute.size, _APART)
@@ -121,7 +121,7 @@ def axis_of_bands(
 ) -> Axis:
     """A card's column, with the band of each code and the weight of each band."""
     shares = _shares(weights)
-    in_order = shares[: bands[: regular_values(attribute)].max() + 1]
+    in_order = shares[: bands[: attribute.regular_values].max() + 1]
     covariance = np.eye(len(shares))
     if has_order(attribute):
         n, positions = len(in_order), (in_order.cumsum() - in_order / 2) / in_order.sum()

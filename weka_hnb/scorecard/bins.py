@@ -101,11 +101,6 @@ def has_order(attribute: Attribute) -> bool:
     return attribute.kind != "nominal" or attribute.ordered
 
 
-def regular_values(attribute: Attribute) -> int:
-    """How many codes are bins or labels. The special values and the gap follow them."""
-    return attribute.size - attribute.gap_is_value - len(attribute.special)
-
-
 def are_common(shares: Floats) -> NDArray[np.bool_]:
     """Which values stand out so far that they may be codes, as 0 or -999 often are."""
     return shares > max(_COMMON_SHARE, _TIMES_THE_AVERAGE / max(1, len(shares))) * (1 + 1e-9)

@@ -13,7 +13,7 @@ from weka_hnb.core.arrays import GAP, Floats, Ints
 from weka_hnb.learners.learner import Learned
 from weka_hnb.scorecard.assembly import Assembly, Order
 from weka_hnb.scorecard.axes import NO_AXIS, Axis, axis_of_bands
-from weka_hnb.scorecard.bins import has_order, regular_values
+from weka_hnb.scorecard.bins import has_order
 from weka_hnb.scorecard.card_choices import choices_for
 from weka_hnb.scorecard.design import Axes
 from weka_hnb.scorecard.fitting import CONSTANT, Fit
@@ -62,7 +62,7 @@ def fit_card(
         by_code: Any = np.bincount(rows.codes[:, at], support_of(observed), attribute.size)
         trend = trends.get(attribute.name, 0)
         bands.append(_joined(attribute, choices.bands[at], points, by_code, trend))
-        fill.append(_fill(choices, at, by_code[: regular_values(attribute)]))
+        fill.append(_fill(choices, at, by_code[: attribute.regular_values]))
     rules = []
     for rule, term in zip(choices.rules, tables.pairs, strict=False):
         term.log_values[:] = whole(term.log_values)
@@ -108,7 +108,7 @@ def _joined(attribute: Attribute, bands: Ints, points: Floats, support: Floats, 
 
     A band for a mere handful of gaps, or for none, joins the commonest. The arrays go by code.
     """
-    firsts = np.unique(bands[: regular_values(attribute)], return_index=True)[1]
+    firsts = np.unique(bands[: attribute.regular_values], return_index=True)[1]
     joined, is_in_order = bands.copy(), has_order(attribute) or trend
     for a, b in combinations(range(len(firsts)), 2):
         step = points[firsts[b]] - points[firsts[a]]

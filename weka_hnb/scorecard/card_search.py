@@ -9,7 +9,7 @@ import numpy as np
 from weka_hnb.core import threads
 from weka_hnb.core.arrays import GAP, Floats, Ints, evenly_drawn, probabilities
 from weka_hnb.learners.learner import NOT_SELECTED, Learned
-from weka_hnb.scorecard.bins import has_order, regular_values, round_cuts
+from weka_hnb.scorecard.bins import has_order, round_cuts
 from weka_hnb.scorecard.fitting import closest_trend
 from weka_hnb.scorecard.grades import in_order_of_grades
 from weka_hnb.scorecard.settings import Choices, Settings
@@ -140,7 +140,7 @@ def _sample(rows: Rows, chances: Floats, support: Floats) -> tuple[Ints, Sample]
 
 def _order(attribute: Attribute, effects: Floats, information: Floats) -> tuple[int, int]:
     """How many codes have an order, and the way that the effect runs if it runs one way."""
-    ordered, is_scale = regular_values(attribute), has_order(attribute)
+    ordered, is_scale = attribute.regular_values, has_order(attribute)
     if effects.shape[1] == 2 and (is_scale or in_order_of_grades(attribute.labels)):
         log_odds = effects[:ordered, 1] - effects[:ordered, 0]
         trend, explained, left = closest_trend(log_odds, information[:ordered])
@@ -156,7 +156,7 @@ def _pieces(attribute: Attribute, ordered: int, support: Floats) -> Ints:
     if ordered:
         middle = np.searchsorted(support.cumsum(), support[:ordered].sum() / 2)
         return renumbered(np.where(is_alone | (places < ordered), places, middle))
-    commonest = np.argsort(-support[: regular_values(attribute)], stable=True)
+    commonest = np.argsort(-support[: attribute.regular_values], stable=True)
     is_alone[commonest[_MOST_LABELS:]] = False
     rest = commonest[0] if support[~is_alone].sum() < HANDFUL else GAP
     return renumbered(np.where(is_alone, places, rest))

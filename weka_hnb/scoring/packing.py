@@ -72,7 +72,7 @@ def _pairs_part(pairs: Sequence[Term], fitted: Fitted) -> dict[str, Any]:
     groups = np.zeros(layout.values, np.int64)
     for pair in pairs:
         for bands in pair.axes:
-            groups[layout.span(bands.column)] = bands.groups
+            groups[layout.spans[bands.column]] = bands.groups
     return {
         "shape": "Pairs",
         "sizes": fitted.sizes,
@@ -187,7 +187,7 @@ class Unpacker:
             require(self.array(part["sizes"], Ints, self._sizes.shape) == self._sizes)
             require(members >= 0, groups >= 0, groups < self._sizes[layout.owners])
             bands = {
-                column: Bands(column, self._attributes[column], groups[layout.span(column)])
+                column: Bands(column, self._attributes[column], groups[layout.spans[column]])
                 for column in members.ravel().tolist()
             }
             for first, second in members.tolist():

@@ -16,7 +16,7 @@ from weka_hnb.evaluation.discrimination import auc_interval
 from weka_hnb.io.outputs import PAGE, Kind, check_output
 from weka_hnb.io.screen import Screened
 from weka_hnb.learners.learner import Learner
-from weka_hnb.render.document import Document, Entry, Grid, Heading, Section, plain_grid
+from weka_hnb.render.document import Document, Heading, Section, grid, plain_grid
 from weka_hnb.render.result import Library, PathLike, Result, frame_of
 from weka_hnb.selection.choice import Choice
 from weka_hnb.selection.matrix import Matrix
@@ -146,8 +146,8 @@ class Selection(_OfColumns):
             for name, rank, merit, share, _ in self._frame[:kept].rows()[:most]
         ]
         headings = ["column", "rank", "merit", "folds that kept it"]
-        grid = plain_grid("Best first", headings, rows, _rest(kept - len(rows)))
-        sections = [Section("Columns", [grid] if kept else [])]
+        table = plain_grid("Best first", headings, rows, _rest(kept - len(rows)))
+        sections = [Section("Columns", [table] if kept else [])]
         return Document(
             self._title,
             self._facts,
@@ -209,14 +209,12 @@ class Ranks(_OfColumns):
             Heading(each, group=method) for method in self._methods for each in ("rank", "merit")
         ]
         styles = ["", ".1f", *["", "z.4f"] * len(self._methods)]
-        rows = [
-            list(map(Entry, map(format, row, styles))) for row in self._frame[: self._top].rows()
-        ]
+        rows = [map(format, row, styles) for row in self._frame[: self._top].rows()]
         notes = [
             "Equal merits share a rank. Merits can be compared within one method only.",
             _rest(len(self._frame) - len(rows)),
         ]
-        section = Section("Ranks", [Grid("Columns, best first", headings, rows, notes=notes)])
+        section = Section("Ranks", [grid("Columns, best first", headings, rows, *notes)])
         return Document(self._title, self._facts, [], [section])
 
 

@@ -36,9 +36,6 @@ class Layout:
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def span(self, attribute: int) -> slice:
-        return self.spans[attribute]
-
     def block(self, table: Floats, attribute: int) -> Floats:
         """A view of shape (own values, values of the others, classes)."""
         size = self.sizes[attribute]

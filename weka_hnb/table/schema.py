@@ -75,6 +75,11 @@ class Attribute:
         return self.bins + len(self.special) + self.gap_is_value
 
     @property
+    def regular_values(self) -> int:
+        """How many codes are bins or labels. The special values and the gap follow them."""
+        return self.size - self.gap_is_value - len(self.special)
+
+    @property
     def bins(self) -> int:
         return len(self.cuts) + 1
 

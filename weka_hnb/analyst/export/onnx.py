@@ -189,7 +189,7 @@ class _Graph:
         return self.op("Gather", table.reshape(-1, table.shape[-1]), index)
 
     def _single(self, table: Floats, column: int, gap: float) -> Value:
-        own = table[self._layout.span(column)]
+        own = table[self._layout.spans[column]]
         return self._cell(
             np.pad(own, [(0, 1), (0, 0)], constant_values=gap), [self._places[column]]
         )
