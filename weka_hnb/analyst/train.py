@@ -258,9 +258,9 @@ def _with_unseen_pooled(model: TrainedModel) -> TrainedModel:
 
 def _counted_cases(rows: Screened, learner: Learner) -> Floats | None:
     """How many cases each row stands for, if the table is a tally. Says what was assumed."""
-    weights, weights_are = rows.table.weights, learner.options().get("weights_are")
+    weights_are = learner.options().get("weights_are")
     tally, assumed, other = None, "", "counts"
-    if weights is not None and (weights != 1).any():
+    if (rows.table.row_weights != 1).any():
         evidence, encoded = evidence_in_table(rows.table, rows.left_out, weights_are)
         tally = evidence.observed(encoded) if evidence.common.all() else None
         assumed = "the weights are taken to come from sampling, so they add no evidence"

@@ -57,11 +57,10 @@ def _as_in_release_1(method: Method, dataset: Dataset) -> str | None:
         return method.fingerprint if method.code.class_name in SHORT_NAMES.values() else None
     # That release did not check a user's probabilities, weigh the rows of a pipeline, or note a
     # class that a training fold lacks.
-    weights = dataset.table.weights
     is_same = (
         getattr(method, "needs_only_codes", False)
         and not method.is_users
-        and (weights is None or (weights == 1).all())
+        and (dataset.table.row_weights == 1).all()
         and 1 not in np.bincount(dataset.classes)
     )
     return method.fingerprint if is_same else None

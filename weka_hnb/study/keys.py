@@ -27,7 +27,7 @@ def key_of(dataset: Dataset, entrant: Entrant, weka: str, metric: str, own: str 
 def has_new_figures(dataset: Dataset, entrant: Entrant) -> bool:
     """Whether the learner treats this table otherwise than it did in edition 2."""
     table, is_raw = dataset.table, entrant.protocol.filters == "none"
-    if "'nbtree'" in entrant.fingerprint and table.weights is not None and table.weights.max() >= 2:
+    if "'nbtree'" in entrant.fingerprint and table.row_weights.max() >= 2:
         return True  # a weight of 2 was not two rows
     if "'scorecard'" in entrant.fingerprint:
         # It took every column of a wide table, and as many steps for many classes as for few.

@@ -95,7 +95,7 @@ class _Trial:
             self._present = np.argsort(test.target.labels) if has_directions else declared
             self._classes = np.argsort(self._present)[classes]
             self._arguments = {key: declared} if key else {}
-        is_weighted = train.weights is not None and (train.weights != 1).any()
+        is_weighted = (train.row_weights != 1).any()
         if is_weighted and (key := _fit_argument(estimator, "sample_weight")):
             self._arguments[key] = train.weights
 
