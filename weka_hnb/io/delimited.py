@@ -31,6 +31,7 @@ BLOCK_CHARACTERS = 8_000_000
 # Each column of a block has a fixed cost, so a wide table gets blocks up to this much larger.
 _COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE = 1000, 5
 _MOST_COLUMNS_FOR_POLARS = 5000  # which takes more time and memory for a column than for its cells
+_CELLS_IN_LISTS = 500_000  # Python's lists take twenty times the room of their text
 _HEAD_CHARACTERS = 2 * MOST_LINE_CHARACTERS
 # Commas come last and so lose a tie: they are the likeliest to be part of a cell.
 _SEPARATORS = "\t;|,"
@@ -62,7 +63,7 @@ class DelimitedFile(CellSource):
         if may_be_from_r and not options.no_header and _has_row_names(head):
             head[0] = HeadRow(head[0].place, ["", *head[0].cells])
         self._header = header = find_header(self.source, head, options.no_header)
-        self._lines_before_data = records[header.skip - 1][1] if header.skip else above
+        self._first_line = 1 + (records[header.skip - 1][1] if header.skip else above)
         self._named = max(map(max, header.columns.values())) + 1
         self._width = max(_usual_width(row.cells for row in head[header.skip :])[0], self._named)
         self.names = list(header.columns)
@@ -74,9 +75,9 @@ class DelimitedFile(CellSource):
         notes: list[HeadRow] = []
         size = BLOCK_CHARACTERS * min(1 + self._width // _COLUMNS_A_BLOCK, _MOST_BLOCKS_AT_ONCE)
         with self._text() as text:
-            for _ in range(self._lines_before_data):
+            line = self._first_line
+            for _ in range(1, line):
                 text.readline()
-            line = self._lines_before_data + 1
             while block := text.read(size):
                 block += self._rest_of_line(text, line, block)
                 cells = None if notes else self._split_regular(block)
@@ -121,7 +122,8 @@ class DelimitedFile(CellSource):
     ) -> tuple[CellChunk, int]:
         """Split any block, reading on to the end of its last row. Also gives the next line."""
         headed = len(self._header.row.cells)
-        rows, starts = [], []
+        width, starts, done = self._width, [], pl.Series(dtype=pl.String)
+        waiting: list[str] = []  # the cells of the latest rows, end to end
         set_apart = bool(notes)
         for first, last, cells in self._records(re.findall(r".*\n|.+", block), rest, line):
             line = last + 1
@@ -131,13 +133,20 @@ class DelimitedFile(CellSource):
                 notes[1:] = [HeadRow(f"line {first}", cells)]  # harmless if no data follow
             elif notes:
                 raise self._ragged(notes[0])
-            elif self._named <= len(cells) <= self._width and not "".join(cells[headed:]).strip():
-                rows.append(cells + [""] * (self._width - len(cells)))
+            elif self._named <= len(cells) <= width and not "".join(cells[headed:]).strip():
+                waiting += cells + [""] * (width - len(cells))
                 starts.append(first)
                 set_apart = False
             else:
                 raise self._ragged(HeadRow(f"line {first}", cells))
-        return CellChunk.of(rows, self._width, starts, f"{self.source}, line"), line
+            if len(waiting) > _CELLS_IN_LISTS:
+                done.append(pl.Series(waiting))
+                waiting = []
+        rows = len(starts)
+        order = np.arange(rows * width, dtype=np.uint32).reshape(rows, width).ravel("F")
+        done = done.append(pl.Series(waiting, dtype=pl.String)).rechunk().gather(order)
+        split = pl.DataFrame([done.slice(at * rows, rows).alias(str(at)) for at in range(width)])
+        return CellChunk(split, np.array(starts, np.int64), f"{self.source}, line"), line
 
     def _lines(self, text: TextIO, line: int, characters: float = np.inf) -> Iterator[str]:
         """The lines from here on, until they have that many characters in all."""
@@ -206,12 +215,8 @@ class DelimitedFile(CellSource):
                 yield text
         except UnicodeDecodeError as error:
             with self._open("replace") as text:
-                bad = (
-                    number
-                    for number, line in enumerate(self._lines(text, 1), 1)
-                    if "\ufffd" in line
-                )
-                raise self._undecodable(next(bad, 1)) from error
+                good = itertools.takewhile(lambda line: "\ufffd" not in line, self._lines(text, 1))
+                raise self._undecodable(1 + sum(1 for _ in good)) from error
         except UnicodeError as error:
             raise self._undecodable(1) from error
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:

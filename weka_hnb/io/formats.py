@@ -75,8 +75,6 @@ def format_of(path: Path) -> str:
             f"{path}: unknown kind of file; unpack it if it is an archive, or save it as one of "
             f"{', '.join(FORMATS)}"
         )
-    if not path.stat().st_size:
-        raise InputError(f"{path}: the file is empty; export the table again")
     return kind
 
 

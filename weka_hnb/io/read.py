@@ -73,7 +73,7 @@ def read_training(source: Any, options: ReadOptions, most_rows: int | None = Non
                 return map(_usable, file.chunks(activity))
 
     # A column that is empty in a sample may have values in other rows.
-    empty = [] if remainder else [each.name for each in table.attributes if each.gaps.all()]
+    empty = [each.name for each in table.attributes if remainder is None and each.gaps.all()]
     if usable < in_file:
         lack = "no class" if table.weights is None else "no class or no weight"
         note(f"{table.source}: rows with {lack} are left out: {in_file - usable:,}")

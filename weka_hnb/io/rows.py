@@ -45,11 +45,6 @@ class CellChunk:
     lines: NDArray[np.int64]  # where each row starts
     where: str  # what goes before such a number in a message, as in "loans.csv, line"
 
-    @classmethod
-    def of(cls, rows: list[list[str]], width: int, lines: Sequence[int], where: str) -> "CellChunk":
-        cells = pl.DataFrame(rows, schema=text_types(width), orient="row")
-        return cls(cells, np.array(lines, np.int64), where)
-
     def __len__(self) -> int:
         return len(self.lines)
 

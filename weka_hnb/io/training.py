@@ -61,15 +61,15 @@ class Reservoir:
         for column in chunk.columns:
             self._parts[column.name].append(_thinned(column, kept))
         self._keys = np.append(self._keys, keys[kept])
-        if len(self._keys) > self._most_rows * (1 + _SLACK):
-            self._thin()
+        self._thin(_SLACK)
 
     def columns(self) -> list[Column]:
-        if len(self._keys) > self._most_rows:
-            self._thin()
+        self._thin(0)
         return [joined(self._parts.pop(name)) for name in list(self._parts)]
 
-    def _thin(self) -> None:
+    def _thin(self, slack: float) -> None:
+        if len(self._keys) <= self._most_rows * (1 + slack):
+            return
         last = int(self._most_rows) - 1
         self._highest_key = np.partition(self._keys, last)[last]
         kept = self._keys <= self._highest_key
@@ -97,7 +97,7 @@ class TrainingFile:
         self._roles = roles = find_roles(options, self.source, self.names)
         self._weight = roles.aside.get(WEIGHT)
         self._as_labels = dict.fromkeys([roles.class_name, *roles.nominal], Declared())
-        declared = self._as_labels | dict(parts.first.declared)
+        declared = {**self._as_labels, **parts.first.declared}
         declared.pop(self._weight or "", None)
         self._typer = Typer(
             self.source, declared, options.missing, parts.first.separator, self._weight

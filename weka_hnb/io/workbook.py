@@ -13,6 +13,7 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from python_calamine import (
     CalamineError,
@@ -27,7 +28,7 @@ from weka_hnb.core.errors import InputError, suggest
 from weka_hnb.core.notices import argument, warn
 from weka_hnb.io.formats import ReadOptions
 from weka_hnb.io.header import HEAD_ROWS, HeadRow, find_header
-from weka_hnb.io.rows import CellChunk, CellSource, data_rows
+from weka_hnb.io.rows import CellChunk, CellSource, data_rows, text_types
 from weka_hnb.table.limits import MOST_EMPTY_CELLS, MOST_EXPANDED_BYTES
 from weka_hnb.table.matching import find_name, listed
 from weka_hnb.table.values import TWO_WAY_NUMBER, cell_text
@@ -127,8 +128,8 @@ class Workbook(CellSource):
             ) from error
         head = [HeadRow(f"row {at}", cells) for at, cells in enumerate(rows[:HEAD_ROWS], first)]
         self._header = header = find_header(self.source, head, options.no_header)
-        lines = range(first + header.skip, first + len(rows))
-        self._rows = CellChunk.of(rows[header.skip :], len(rows[0]), lines, f"{path}, row")
+        cells = pl.DataFrame(rows[header.skip :], schema=text_types(len(rows[0])), orient="row")
+        self._rows = CellChunk(cells, first + header.skip + np.arange(len(cells)), f"{path}, row")
         self.names = list(header.columns)
 
     def chunks(self, notify: bool) -> Iterator[CellChunk]:

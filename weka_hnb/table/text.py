@@ -34,7 +34,7 @@ class _Block:
     """The text of some columns, end to end."""
 
     def __init__(self, columns: Sequence[pl.Series], markers: Sequence[str]) -> None:
-        self.text = pl.concat(list(map(as_text, columns)), rechunk=len(columns) > 1).alias("")
+        self.text = pl.concat(map(as_text, columns), rechunk=len(columns) > 1).alias("")
         self.markers, self.width = markers, len(columns)
         self._distinct: tuple[NDArray[np.integer], pl.Series] | None = None
 
@@ -99,7 +99,7 @@ class TextCells:
 
     def labels(self, name: str) -> Column:
         places, labels = self.block.labels
-        if len(places) > len(places[self.span]):
+        if self.block.width > 1:
             places, used = distinct(name, places[self.span])
             labels = [labels[place] for place in used]
         return labelled(name, places, labels)
@@ -186,7 +186,7 @@ def _is_word(cell: str | None) -> bool:
 def _distinct(text: pl.Series) -> tuple[NDArray[np.integer], pl.Series]:
     """Each cell's place among the distinct texts, and those texts. A null is the last of them."""
     # The first cells mostly show every text, and looking up is far quicker than finding uniques.
-    texts = text.head(_GLANCE).drop_nulls().unique().sort()
+    texts = pl.Series(sorted(set(text.head(_GLANCE).to_list()) - {None}), dtype=pl.String)
     places = text.cast(pl.Enum(texts), strict=False)
     if places.null_count() > text.null_count():
         texts = text.unique(maintain_order=True).drop_nulls()
