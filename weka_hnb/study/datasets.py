@@ -21,8 +21,8 @@ from weka_hnb.evaluation.splitters import (
     are_resampled,
     chosen_splitter,
 )
-from weka_hnb.io.formats import ReadOptions
-from weka_hnb.io.read import SUFFIXES, is_arff, read_table
+from weka_hnb.io.formats import ReadOptions, is_arff
+from weka_hnb.io.read import SUFFIXES, read_table
 from weka_hnb.io.screen import Screened, screen
 from weka_hnb.papers import catalogue
 from weka_hnb.papers.catalogue import BUILTIN
