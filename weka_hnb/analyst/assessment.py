@@ -224,7 +224,7 @@ def assess(every: Outcomes, goal: CutoffGoal, threshold: float | None) -> Assess
         positives=known.total(known.is_positive),
         mean_probability=float(np.average(judged.chances, weights=judged.weights)),
         gains=tenths(judged),
-        bands=judged.card and _bands(judged, judged.card),
+        bands=_bands(judged, judged.card) if judged.card else None,
         cutoff=None if threshold is None else _cutoff(every, goal, threshold),
         rates={} if threshold is None else rates_at(every, threshold),
         **(_against_the_classes(known, threshold) if judged is known else {}),
@@ -256,7 +256,7 @@ def _against_the_classes(known: Outcomes, threshold: float | None) -> dict[str, 
     }
 
 
-def _class_figures(known: Outcomes, at: int, confusion: Floats) -> ClassFigures:
+def _class_figures(known: Outcomes, at: int, confusion: Floats | Ints) -> ClassFigures:
     return ClassFigures(
         known.labels[at],
         known.total(known.classes == at),
@@ -350,7 +350,7 @@ def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
         goal.cost(false_alarms, missed),
         cost_of_flagging_none=goal.cost(0, caught + missed),
         cost_of_flagging_all=goal.cost(false_alarms + spared, 0),
-        points=rows.card and points_at(rows.card, threshold),
+        points=points_at(rows.card, threshold) if rows.card else None,
         higher_is_flagged=rows.card is None or rows.card.whole.point > 0,
     )
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weka_hnb.analyst.assessment import share_of
-from weka_hnb.core.arrays import GAP, Codes, Floats, Mask
+from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, Mask
 from weka_hnb.core.notices import note, warn
 from weka_hnb.scoring.model import TrainedModel
 from weka_hnb.scoring.profile import (
@@ -79,7 +79,7 @@ def chance_of_one_source(training: Floats, new: Floats) -> Floats:
     return np.where((freedom > 0) & by_side.all(axis=(0, -1)), chances, 1.0)
 
 
-def _two_bands(some: Floats, rows: Floats | float) -> Floats:
+def _two_bands(some: Floats | Ints, rows: Floats | float) -> Floats:
     return np.column_stack([some, rows - some])
 
 
@@ -119,7 +119,9 @@ class _Watch(ABC):
         is_real = chance_of_one_source(training, new) < self.level
         return is_real & (stability_index(training, new) >= least)
 
-    def _share_differs(self, training: Floats, new: Floats, least: float = STABLE_BELOW) -> Mask:
+    def _share_differs(
+        self, training: Floats, new: Floats | Ints, least: float = STABLE_BELOW
+    ) -> Mask:
         """For one kind of row against all the others."""
         before = _two_bands(training, self.training.sum(axis=1))
         return self._differs(before, _two_bands(new, self.rows), least)

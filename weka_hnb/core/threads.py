@@ -92,10 +92,13 @@ def one_ahead(items: Iterator[Piece]) -> Iterator[Piece]:
     """The same items, none of them None. A thread makes the next while the caller uses this one."""
     context = copy_context()  # so that its warnings reach the caller's result
 
+    def following() -> Piece | None:
+        return next(items, None)
+
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(context.run, next, items, None)
+        coming = thread.submit(context.run, following)
         while (item := coming.result()) is not None:
-            coming = thread.submit(context.run, next, items, None)
+            coming = thread.submit(context.run, following)
             yield item
 
 

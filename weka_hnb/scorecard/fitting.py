@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,7 +114,7 @@ class Fit:
         self._entropy = -(np.exp(logs) * (logs - np.logaddexp.reduce(logs))).sum()
         self._unexplained = 1.0
         # numpy is slow along an axis that is short and innermost.
-        self._layout: Any = "F" if k < _FEW_CLASSES else "C"
+        self._layout: Literal["F", "C"] = "F" if k < _FEW_CLASSES else "C"
         is_actual = rows.classes[:, None] == np.arange(k - self.outputs, k)
         self._actual = np.asarray(is_actual, order=self._layout)
         self._offset = logs[1:] - logs[0] if k == 2 else logs - logs.mean()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -65,18 +66,18 @@ class Cutter:
 
     def _fit(self, place: int, rows: Ints) -> tuple[float, Floats]:
         values, classes, pair_of_row = self._pairs(place)
-        counts = np.bincount(pair_of_row[rows], minlength=len(values))
+        counts: Any = np.bincount(pair_of_row[rows], minlength=len(values))
         order, fill = np.flatnonzero(counts), np.nan
         has_labels = self._columns[place].has_labels
         if self._gaps[place]:
             known = order[~np.isnan(values[order])]
             if has_labels:
-                fill = np.bincount(values[known].astype(np.intp), counts[known], 1).argmax()
+                fill = float(np.bincount(values[known].astype(np.intp), counts[known], 1).argmax())
             else:
                 fill = mean_of(values[known], counts[known]) if len(known) else 0.0
             values = np.where(np.isnan(values), fill, values)
             order = order[values[order].argsort(kind="stable")]
-        return float(fill), np.empty(0) if has_labels else mdl_cuts(values, classes, counts, order)
+        return fill, np.empty(0) if has_labels else mdl_cuts(values, classes, counts, order)
 
     def _find_pairs(self, place: int) -> tuple[Floats, Ints, Ints]:
         """The distinct pairs of a value and a class, in order, and each row's. Folds share it."""

@@ -167,7 +167,7 @@ def _parsed(given: Any, classpath: Classes) -> Entrant:
         learner = _native(given)
         if isinstance(learner, Learner) and learner.selects:  # the study does that, on raw columns
             selecting = {key: getattr(learner, key) for key in SELECTION}
-            learner = replace(learner, **dict.fromkeys(SELECTION))
+            learner = replace(learner, select=None, select_top=None, select_threshold=None)
             return Entrant(learner, text=text, head=str(learner), **selecting)
         return Entrant(learner, text=text, head=text)
     before = _BEFORE_FLAGS.findall(given.strip())[0]

@@ -36,7 +36,8 @@ def spaces_in(
     options: Mapping[str, Any], flags: str, text: str
 ) -> tuple[dict[str, Any], Callable[[Mapping[str, Any]], str]]:
     """What each option and each of Weka's flags is tuned over, and the flags for a setting."""
-    about, space, places = f"learner {text!r}", {}, {}
+    about, space = f"learner {text!r}", {}
+    places: dict[str, Any] = {}
     for key, value in options.items():
         is_quoted = re.search(rf'\b{key}\s*=\s*"', text)  # and so meant as it is
         if isinstance(value, str) and not is_quoted and (values := _values_in(value, about)):

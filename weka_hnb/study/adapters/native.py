@@ -93,7 +93,7 @@ def _has_directions(learner: Learner) -> bool:
 
 
 def _notes(fitted: Fitted | None, table: Table) -> dict[str, Any]:
-    subset = fitted and fitted.structure.subset
+    subset = fitted.structure.subset if fitted else None
     return {} if subset is None else {"selected": [table.columns[at].name for at in subset]}
 
 

@@ -156,7 +156,7 @@ class _Trial:
 
 def _one_hot(table: Table) -> Table:
     """A column of 0 and 1 for each declared label. A gap is 0 in all of them."""
-    columns = []
+    columns: list[Column] = []
     for column in table.attributes:
         ones = column.values == np.arange(len(column.labels))[:, None]
         each = (Column(column.name, "numeric", row.astype(np.float64)) for row in ones)
