@@ -14,6 +14,7 @@ from weka_hnb.analyst.evaluate import Evaluation
 from weka_hnb.analyst.explain import Explanation
 from weka_hnb.analyst.rank import Ranking
 from weka_hnb.cli import main
+from weka_hnb.selection.result import Selection
 from weka_hnb.study.report.comparison import Comparison
 
 
@@ -40,7 +41,7 @@ def _names() -> Iterator[str]:
     others = {name: item for name, item in public.items() if name not in estimators}
     for name, item in others.items():
         yield from _described(name, item)
-    for result in (Ranking, Evaluation, Explanation, Comparison):
+    for result in (Ranking, Evaluation, Explanation, Selection, Comparison):
         yield from _described(result.__name__, result, with_call=False)
     for name, item in estimators.items():
         yield from _described(name, item, with_members=False)

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from weka_hnb import InputError, train
-from weka_hnb.analyst.ranking_workbook import check_size
+from weka_hnb.render.sheets import check_size
 
 AS_TEXT = None
 # By name: the cells as typed, and their values in the sheet. Only "level" is a predictor.
@@ -86,5 +86,5 @@ def test_what_a_sheet_cannot_hold_is_refused(tmp_path):
     check_size(1_048_575, 16_384)
     with pytest.raises(InputError, match=r"holds 1,048,575 rows .* top="):
         check_size(1_048_576, 1)
-    with pytest.raises(InputError, match="has 16,385 columns"):
+    with pytest.raises(InputError, match="16,384 columns, and this table has more"):
         check_size(1, 16_385)
