@@ -43,7 +43,8 @@ def test_a_user_chooses_the_installed_classifiers_and_reads_the_results(home, dr
     lines = ("PyHNB", "PyScorecard -pairs 0", "PyLearner -L weighted_nb.WeightedNB")
     for shown, line in zip((hnb, card, own), lines, strict=True):
         printed = weka(home, "weka.Run", *line.split(), "-t", data, "-v", cwd=tmp_path).stdout
-        assert line in shown
+        name, _, flag = line.partition(" ")
+        assert re.search(rf"Scheme: .*{name} .*{flag}", shown)
         assert summary(shown) == summary(printed)
     assert "strongest hidden parents" in hnb
     ranked = data.with_name("PyAttributeEval.txt").read_text(encoding="utf-8")

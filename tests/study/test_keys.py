@@ -85,7 +85,7 @@ def test_figures_that_were_wrong_are_never_served(folder, caplog):
     with caplog.at_level("INFO", "weka_hnb"):
         study(folder, CHANGED | {"bins": HNB(bins=3)}, filters="none")
         means = study(folder, CHANGED | {"hnb": "hnb"}, metric="log_loss").means
-    assert [r.getMessage() for r in caplog.records if "already" in r.msg] == [
+    assert [r.getMessage() for r in caplog.records if "already" in r.getMessage()] == [
         "2 of 6 folds are already in the folder"
     ]
     assert means["pipeline"] == pytest.approx(means["hnb"])

@@ -80,4 +80,4 @@ def test_a_task_runs_on_its_own_folds_and_from_the_cache(uci, tmp_path):
     run("experiment", "openml:1882", *flags, "--runs", 2, "--out", "offline", **options)
     assert "once with a network" in refusal("experiment", "openml:6", **options)
     assert "name each task" in refusal("experiment", "openml-suite:7", **options)
-    assert "folds for 10 runs" in refusal("experiment", "openml:1882", "--runs", 11, **options)
+    assert "at most 10, not 11" in refusal("experiment", "openml:1882", "--runs", 11, **options)

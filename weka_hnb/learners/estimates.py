@@ -237,7 +237,7 @@ def weka_information(counts: Counts) -> Floats:
         upper[i] = np.bincount(
             j[kept], (joint / t)[kept] * np.log2(above[kept] / below[kept]), len(layout)
         )
-    return upper + upper.T
+    return np.maximum(upper + upper.T, 0)  # rounding can leave independent attributes below 0
 
 
 def n_log_n(n: Floats) -> Floats:
