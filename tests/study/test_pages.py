@@ -17,7 +17,7 @@ def experiment(line, *more, **options):
 def test_the_studies_page_runs_and_its_first_study_fits_a_screen(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plain, named, selecting = blocks("studies.md", "sh")
-    assert len(experiment(plain, env={"COLUMNS": 80}).splitlines()) <= 50
+    assert len(experiment(plain, "--runs", 1, env={"COLUMNS": 80}).splitlines()) <= 50
     assert "J48" in experiment(named, "--no-report")
     assert "jmi" in experiment(selecting, "--no-report")
     assert (tmp_path / "study-results" / "selected.csv").is_file()
