@@ -83,10 +83,11 @@ def as_typed(numbers: NDArray[Any]) -> Floats:
         floats = np.where(infinite, np.nan, floats)
     with np.errstate(all="ignore"):
         suspects = floats.astype(np.float32) == floats
-        if suspects.any():  # whole numbers, halves and quarters have lost nothing
-            suspects &= np.rint(4 * floats) != 4 * floats
-        if not suspects.any():
+        quarters = 4 * floats[suspects]
+        has_lost_digits = np.rint(quarters) != quarters  # whole numbers and quarters have not
+        if not has_lost_digits.any():
             return floats
+        suspects[suspects] = has_lost_digits
         singles = floats[suspects]
         scale = 10.0 ** (_FLOAT32_DIGITS - 1 - np.floor(np.log10(np.abs(singles))))
         decimals = np.rint(singles * scale) / scale
