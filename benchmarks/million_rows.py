@@ -23,7 +23,7 @@ def main() -> None:
     our_peak, limit = peak_mib(), _increments_a_second()
 
     table = _as_table(rows)
-    trial = StockTrial(Stock.of("weka-hnb").scheme, table, table)
+    trial = StockTrial(Stock.of("weka-hnb").code, table, table)
     weka_fit, our_fit = best_calls(5, trial.fit, lambda: learner.fit(rows))
     wekas = {"fit": weka_fit, "predict": best_of(1, trial.predict)}
     ours = {

@@ -68,7 +68,7 @@ def _start_weka() -> None:
 
 def _cross_validation(name: str, flags: list[str], table: Table) -> Callable[[], float]:
     """Weka's own Evaluation, from the Weka that has the classifier."""
-    edition = Stock.of(name).scheme.edition.loaded()
+    edition = Stock.of(name).code.edition.loaded()
     rows, classifier = to_java(table, edition), edition.make(name, flags)
     loader = rows.getClass().getClassLoader()
     evaluation_type = jpype.JClass("weka.classifiers.Evaluation", loader=loader)

@@ -80,7 +80,9 @@ class Fitted:
 
     def log_scores_of_row(self, codes: list[int]) -> Floats:
         """The same for one row, whose codes come from the schema."""
-        return self._log_scores(fill_gaps(np.array([codes], np.int16), self.fill))
+        filled = fill_gaps(np.array([codes], np.int16), self.fill)
+        row = filled[0].tolist()
+        return sum((pair.at_row(row) for pair in self.pairs), self.form.log_scores(filled)[0])[None]
 
     def addends(self, codes: Codes) -> Floats:
         """What an additive model adds to ``log_prior``: for each attribute, then for each pair.

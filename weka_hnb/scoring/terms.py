@@ -35,6 +35,13 @@ class Term:
         places += second.places.take(codes[:, second.column])
         return self.log_values.reshape(-1, self.log_values.shape[-1]).take(places, axis=0)
 
+    def at_row(self, codes: list[int]) -> Floats:
+        """The same for one row, with fewer calls."""
+        first, second = self.axes
+        return self.log_values[
+            first.places[codes[first.column]], second.places[codes[second.column]]
+        ]
+
     @cached_property
     def _firsts(self) -> Ints:
         return self.axes[0].places * len(self.axes[1])
