@@ -118,10 +118,14 @@ class Workbook(CellSource):
         try:
             with CalamineWorkbook.from_path(path) as book:
                 sheet = self._choose(
-                    map(book.get_sheet_by_name, self._offered(book, options.sheet))
+                    book.get_sheet_by_name(name, load_merged_cells=not open_merges)
+                    for name in self._offered(book, options.sheet)
                 )
-                merges = dict(zip(book.sheet_names, open_merges, strict=False))
-                first, rows = _texts(sheet, sheet.merged_cell_ranges or merges.get(sheet.name, []))
+                if open_merges:
+                    merges = open_merges[book.sheet_names.index(sheet.name)]
+                else:
+                    merges = sheet.merged_cell_ranges
+                first, rows = _texts(sheet, merges)
         except CalamineError as error:
             raise InputError(
                 f"{path}: not a readable workbook ({error}); save it as .xlsx with no password"
