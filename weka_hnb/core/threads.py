@@ -23,7 +23,7 @@ _blas_users: list[Any] = []  # the first one's limiter restores the setting
 # A thread that comes back from a kernel or from Java should not wait the usual 5 ms for the GIL.
 _SWITCH_SECONDS = 1e-4
 _SECONDS_UNCOLLECTED = 5
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 # For a process that runs one of many folds at once. LightGBM and joblib heed the last.
 ONE_THREAD = dict.fromkeys(
     (
@@ -123,3 +123,4 @@ def _keep_freed_memory() -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_THRESHOLD, 32_000_000)
         mallopt(_M_TRIM_THRESHOLD, 64_000_000)
+        mallopt(_M_ARENA_MAX, 1)  # or what one thread frees is of no use to another

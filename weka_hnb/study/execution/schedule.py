@@ -8,6 +8,8 @@ from weka_hnb.study.entrants import Entrant
 
 # Long enough to hide the cost of handing a task over, short enough to lose little in a crash.
 _TASK_SECONDS = 0.3
+_TASKS_AHEAD = 4  # towards the end tasks shrink, so that no core waits long for the last
+_LEAST_TASK_SECONDS = 0.04
 
 
 @dataclass(eq=False)
@@ -37,7 +39,8 @@ class Schedule:
         self._started.add(backlog.entrant)
         # What a filter costs on one table says little about the next.
         is_known = backlog.fold_seconds or not backlog.entrant.protocol.filter_in_fold
-        size = _TASK_SECONDS // seconds if is_known and (seconds := self._seconds(backlog)) else 1
+        length = min(_TASK_SECONDS, _LEAST_TASK_SECONDS + self.seconds_left() / _TASKS_AHEAD)
+        size = length // seconds if is_known and (seconds := self._seconds(backlog)) else 1
         count = min(max(1, int(size)), len(backlog.waiting))
         return backlog, [backlog.waiting.popleft() for _ in range(count)]
 
