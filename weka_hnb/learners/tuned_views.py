@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weka_hnb.core.arrays import GAP, Codes, Floats, Ints, evenly_drawn
+from weka_hnb.core.arrays import GAP, Floats, Ints, evenly_drawn
 from weka_hnb.core.compiled import Kernel
 from weka_hnb.learners.counts import Counts
 from weka_hnb.learners.estimates import overwrite_with_conditionals
@@ -121,17 +121,13 @@ class View:
         own = np.zeros((len(rows), rows.n_classes))
         own[np.arange(len(rows)), rows.classes] = sample.own
         alone, mixed = np.ones((2, len(layout), *own.shape))
-        values, is_known = rows.codes + layout.offsets[:-1], rows.codes != GAP
+        values = np.where(rows.codes == GAP, GAP, rows.codes + layout.offsets[:-1]).copy("C")
         for i, span in enumerate(layout.spans):
-            known = np.flatnonzero(is_known[:, i])
+            known = np.flatnonzero(values[:, i] != GAP)
             alone[i, known] = self._given_class(values[known, i], own[known])
-            block, shares = (
-                layout.block(self._counts.pairs, i),
-                weights[i] * is_known * is_known[:, [i]],
-            )
-            parents = values - layout.sizes[i] * (np.arange(len(layout)) > i)  # within the block
-            counted = block, block.sum(axis=0), rows.codes[:, i].copy(), parents
-            _mix(mixed[i], alone[i], shares, *counted, own, self._kept[span], self._parent_strength)
+            block = layout.block(self._counts.pairs, i)
+            counted = block, block.sum(axis=0), self._kept[span], self._parent_strength
+            _mix(mixed[i], alone[i], weights[i], values, i, span.start, own, *counted)
         return alone, mixed
 
     def into_weighted(self, weights: Floats) -> Floats:
@@ -155,24 +151,30 @@ class View:
 def _mix(
     mixed: Floats,
     alone: Floats,
-    shares: Floats,
+    weights: Floats,
+    values: Ints,
+    i: int,
+    first_value: int,
+    own: Floats,
     block: Floats,
     margins: Floats,
-    codes: Codes,
-    parents: Ints,
-    own: Floats,
     kept: Floats,
     strength: float,
 ) -> None:
-    """Each row's mean of P(a_i | a_j, c) by its ``shares`` of the j, or else P(a_i | c)."""
+    """Each row's weighted mean of P(a_i | a_j, c) over its known j, or else P(a_i | c)."""
     for r in range(len(mixed)):
-        value, everyone = np.uint64(codes[r]), shares[r].sum()
+        if values[r, i] < 0:
+            continue
+        value, everyone = np.uint64(values[r, i] - first_value), 0.0
+        for j in range(len(weights)):
+            everyone += weights[j] if values[r, j] >= 0 else 0.0
         for c in range(mixed.shape[1]):
-            mixed[r, c] = 0.0 if everyone else alone[r, c]
-        for j in range(shares.shape[1]):
-            if shares[r, j] > 0:
-                parent, share = np.uint64(parents[r, j]), shares[r, j] / everyone
-                for c in range(mixed.shape[1]):
+            mixture = 0.0
+            for j in range(len(weights)):
+                if weights[j] > 0 and values[r, j] >= 0:
+                    # The block leaves out the values of i itself.
+                    parent = np.uint64(values[r, j] - len(block) * (j > i))
                     joint = max(block[value, parent, c] - own[r, c] * kept[value], 0.0)
                     total = max(margins[parent, c] - own[r, c], 0.0)
-                    mixed[r, c] += share * (joint + strength * alone[r, c]) / (total + strength)
+                    mixture += weights[j] * (joint + strength * alone[r, c]) / (total + strength)
+            mixed[r, c] = mixture / everyone if everyone else alone[r, c]
