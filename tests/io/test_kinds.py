@@ -117,6 +117,7 @@ def test_a_value_from_single_precision_stays_on_its_side_of_a_cut():
     [
         ({"yes": 50, "no": 50, "Yes": 1, "NO": 2}, ["no", "yes"]),
         ({"North": 50, "south": 9, "north.": 1}, ["North", "south"]),
+        ({"east": 50, "west": 50, "WEST": 1}, ["east", "west"]),
         ({"yes": 50, "YES": 1, "": 50}, ["yes"]),
         ({"AA": 96, "Aa": 4, "aa": 1}, ["AA", "Aa", "aa"]),
         ({"AA": 50, "Aa": 20, "aa": 2, "BB": 9}, ["AA", "Aa", "BB", "aa"]),

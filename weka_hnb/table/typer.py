@@ -129,6 +129,9 @@ class Typer:
 
     def _settled(self, column: Column, is_class: bool) -> Column:
         name, declared = column.name, self._declared.get(column.name, Declared())
+        is_as_given = not is_class and (declared.labels or name in self._stored)
+        self.renames[name] = {} if is_as_given else self._find_renames(column, is_class)
+        column = renamed(column, self.renames[name])  # first, so that a stray moves no label
         # Numbers go by value, since a learner may share evidence between neighbouring labels.
         found = sorted(column.labels, key=natural_order if name in self._stored else None)
         # A class of no rows could not be learnt.
@@ -137,14 +140,12 @@ class Typer:
         column = replace(
             labelled(name, column.values, column.labels, order), ordered=declared.ordered
         )
-        is_as_given = not is_class and (declared.labels or name in self._stored)
-        self.renames[name] = {} if is_as_given else self._find_renames(column, is_class)
-        return without_markers(renamed(column, self.renames[name]), self._markers)
+        return without_markers(column, self._markers)
 
     def _find_renames(self, column: Column, is_class: bool) -> Renames:
         if renames := code_renames(column.labels):
             return renames
-        words = list(filterfalse(is_marker, column.labels))
+        words = sorted(filterfalse(is_marker, column.labels))
         gaps = clear_gaps(column, is_class)
         if len(words) < len(column.labels) and not has_abbreviation(words):
             gaps += self._gap_markers.intersection(column.labels)
