@@ -124,3 +124,13 @@ def test_a_threshold_above_every_merit_is_refused(frame):
 def test_too_few_rows_are_refused(frame):
     with pytest.raises(InputError, match="an estimate takes 5 rows"):
         select(frame[:4].assign(y=list("abab")))
+
+
+def test_a_true_column_is_found_with_a_few_groups_of_one_class_each():
+    random = np.random.default_rng(0)
+    patient = np.repeat(np.arange(6), random.integers(10, 60, 6))
+    rows = pd.DataFrame(random.normal(size=(len(patient), 6))).add_prefix("x")
+    rows = rows.assign(x0=rows.x0 + 4 * (patient % 2), patient=patient, y=patient % 2)
+    found = select(rows, group="patient")
+    assert found.kept == ["x0"]
+    assert found.estimate["auc"] > 0.95

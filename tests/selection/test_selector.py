@@ -94,3 +94,13 @@ def test_a_blank_beside_ticks_is_a_value(method):
 def test_top_and_threshold_exclude_each_other():
     with pytest.raises(InputError, match="not both"):
         Selector(top=1, threshold=0.1).fit(*noise(0, width=2))
+
+
+def test_noise_does_not_seem_to_help_by_breaking_the_ties_of_one_true_column():
+    kept = []
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        is_ticked = random.random(600) < 0.4
+        y = random.random(600) < np.where(is_ticked, 0.9, 0.1)
+        kept.append(list(Selector().fit(np.c_[is_ticked, random.normal(size=(600, 12))], y).kept_))
+    assert kept.count([0]) >= 8

@@ -20,8 +20,8 @@ def auc(scores: Floats, positive: Hits, weights: Floats | None = None) -> float:
     if weights is None:  # sorted in place, as there may be tens of millions
         positives = scores[positive]
         positives.sort()
-        return float(_share_beaten(positives, scores[~positive]).mean())
-    beaten = _share_beaten(scores[positive], scores[~positive], weights[~positive])
+        return float(share_beaten(positives, scores[~positive]).mean())
+    beaten = share_beaten(scores[positive], scores[~positive], weights[~positive])
     return float(np.average(beaten, weights=weights[positive] / weights.max()))
 
 
@@ -35,7 +35,7 @@ def auc_influence(scores: Floats, positive: Hits, weights: Floats | None = None)
         rows = int(side.sum())
         shares = np.ones(rows) if weights is None else weights[side] / weights.max()
         shares /= shares.sum()
-        beaten = _share_beaten(
+        beaten = share_beaten(
             scores[side], scores[~side], None if weights is None else weights[~side]
         )
         beaten -= (beaten * shares).sum()
@@ -73,7 +73,7 @@ def lift(scores: Floats, positive: Hits, rows: int) -> float:
     return float(found / rows / positive.mean())
 
 
-def _share_beaten(scores: Floats, rivals: Floats, weights: Floats | None = None) -> Floats:
+def share_beaten(scores: Floats, rivals: Floats, weights: Floats | None = None) -> Floats:
     """For each score, the share of ``rivals`` below it, with ties counting half."""
     return np.add(*_shares_below(scores, rivals, weights)) / 2
 

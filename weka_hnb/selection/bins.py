@@ -100,10 +100,8 @@ def _renumber(levels: Codes, starts: Ints, numbers: NDArray[np.int32]) -> None:
 def _cut_evenly(is_new: NDArray[np.bool_], weights: Floats, spans: Ints, bins: int) -> None:
     """Each level goes to the bin in which the middle of its weight lies."""
     for first, end in spans:
-        are_few, total = (
-            np.count_nonzero(weights[first:end]) <= _FEW_VALUES,
-            weights[first:end].sum(),
-        )
+        are_few = np.count_nonzero(weights[first:end]) <= _FEW_VALUES
+        total = weights[first:end].sum()
         below, last = 0.0, -1
         for level in range(first, end):
             if weights[level] > 0:

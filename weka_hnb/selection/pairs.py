@@ -32,10 +32,8 @@ def cmim_with_pairs(matrix: Matrix) -> Ranking:
     joined = _joined(columns, partners)
 
     def order() -> Iterator[int]:
-        scores, is_open = (
-            Information(joined, classes).held_out(),
-            np.ones(len(candidates), np.bool_),
-        )
+        scores = Information(joined, classes).held_out()
+        is_open = np.ones(len(candidates), np.bool_)
         for best in search(held_out_cmim, joined, classes, scores):
             merits[candidates[is_open]] = scores[is_open]
             for member in (best, partners[best]):

@@ -177,8 +177,11 @@ class Selection(_OfColumns):
             if self.kept:
                 axes.axvline(len(self.kept), color=COLOURS[1], label=f"{len(self.kept):,} kept")
             axes.set(xscale="log", xlabel="Number of columns", ylabel="AUC")
-            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-            axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
+            axes.xaxis.set(
+                major_locator=LogLocator(subs=(1, 2, 5)),
+                major_formatter="{x:g}",
+                minor_formatter="",
+            )
             figure.legend(loc="outside upper center", ncols=3)
         caption = (
             "Each fold ranks the columns on its training rows. The band is one standard error. The "

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weka_hnb.core.arrays import Floats, Ints
-from weka_hnb.evaluation.discrimination import auc, auc_influence
+from weka_hnb.evaluation.discrimination import auc, auc_influence, share_beaten
 from weka_hnb.scoring.reasons import log_odds
 from weka_hnb.selection.bins import coded
 from weka_hnb.selection.matrix import Matrix
@@ -25,6 +25,7 @@ FOLDS = 5
 SIZES = (*range(1, 13), 14, 16, 20, 25, 30, 40, 50, 70, 100)
 _MOST_ROWS = 20_000
 _COLUMNS_COMPARED = 200  # in looking for copied rows
+_STRATIFIED = 0.15  # folds of a few large groups differ by more in their shares of a class
 # In standard errors. The best of many sizes, each chosen on the other folds' rows, strays far.
 _ABOVE_CHANCE = 2.8
 
@@ -35,20 +36,6 @@ class Area:
 
     value: float
     influence: NDArray[Any]
-
-    @classmethod
-    def of(cls, log_scores: Floats, matrix: Matrix, groups: Ints) -> "Area":
-        values, influences = [], []
-        k = matrix.n_classes
-        draws = np.bincount(np.unique(groups * k + matrix.classes) % k)
-        judged = np.flatnonzero(draws >= min(FOLDS, np.sort(draws)[-2]))  # and no stray class
-        for positive in judged[1:] if np.count_nonzero(draws) == 2 else judged:
-            hits = matrix.classes == positive
-            odds = log_odds(log_scores, positive)
-            odds = odds.round(9)  # or rounding would break ties
-            values.append(auc(odds, hits, matrix.weights))
-            influences.append(auc_influence(odds, hits, matrix.weights))
-        return cls(fmean(values), np.bincount(groups, np.mean(influences, axis=0)))
 
     @property
     def error(self) -> float:
@@ -72,19 +59,33 @@ class CrossValidation:
         self.matrix, self._groups = matrix, groups
         self.is_possible = len(classes) >= FOLDS and np.ptp(matrix.classes) > 0
         self.numbers = (np.argsort(order) % FOLDS)[groups]  # of each row's fold
+        self._folds = self.numbers == np.arange(FOLDS)[:, None]
 
     def splits(self) -> Iterator[tuple[Matrix, Matrix]]:
-        for fold in range(FOLDS):
-            is_test = self.numbers == fold
+        for is_test in self._folds:
             yield self.matrix.take(~is_test), self.matrix.take(is_test)
 
     def areas(self, log_scores: Sequence[Floats]) -> list[Area]:
         """From each fold's scores, of the shape (models, test rows, classes)."""
         in_order = np.argsort(np.argsort(self.numbers, kind="stable"))
-        return [
-            Area.of(each[in_order], self.matrix, self._groups)
-            for each in np.concatenate(log_scores, axis=1)
-        ]
+        return [self._area(each[in_order]) for each in np.concatenate(log_scores, axis=1)]
+
+    def _area(self, log_scores: Floats) -> Area:
+        classes, k, weights = self.matrix.classes, self.matrix.n_classes, self.matrix.weights
+        draws = np.bincount(np.unique(self._groups * k + classes) % k)
+        judged = np.flatnonzero(draws >= min(FOLDS, np.sort(draws)[-2]))  # and no stray class
+        values, influences = [], []
+        for positive in judged[1:] if np.count_nonzero(draws) == 2 else judged:
+            hits = classes == positive
+            odds = log_odds(log_scores, positive).round(9)  # or rounding would break ties
+            # The folds' odds are not on one scale. Pooled, they would break the ties of a few
+            # columns against the truth, and noise would seem to help. Their ranks are on one.
+            if np.ptp([hits[fold].mean() for fold in self._folds]) < _STRATIFIED:
+                for fold in self._folds:
+                    odds[fold] = share_beaten(odds[fold], odds[fold], weights[fold])
+            values.append(auc(odds, hits, weights))
+            influences.append(auc_influence(odds, hits, weights))
+        return Area(fmean(values), np.bincount(self._groups, np.mean(influences, axis=0)))
 
 
 def sizes_up_to(width: int) -> list[int]:
