@@ -308,10 +308,12 @@ def _stretches(rows: Outcomes, ends: Sequence[float]) -> list[Stretch]:
     has_classes, positives = rows.is_known.all(), rows.total(hits)
     stretches = []
     for at in range(1, len(ends)):
-        size, here = ends[at] - ends[at - 1], max(0.0, float(found[at] - found[at - 1]))
+        size = ends[at] - ends[at - 1]
+        here = max(0.0, float(found[at] - found[at - 1]))
         first = np.searchsorted(passed, ends[at - 1], side="right") - 1
         members = order[first : max(first + 1, np.searchsorted(passed, ends[at]))]
-        rate, gain = rows.rate(hits, members), float(found[at] / positives) if positives else None
+        rate = rows.rate(hits, members)
+        gain = float(found[at] / positives) if positives else None
         stretches.append(
             Stretch(
                 rows=size,
@@ -337,7 +339,8 @@ def _cutoff(rows: Outcomes, goal: CutoffGoal, threshold: float) -> Cutoff:
         amount = float(np.nansum((shares * rows.row_weights)[side]))
         return round(amount) if rows.weights is None and not expected else amount
 
-    caught, false_alarms = total(hits, flagged), total(1 - hits, flagged)
+    caught = total(hits, flagged)
+    false_alarms = total(1 - hits, flagged)
     missed, spared = total(hits, ~flagged), total(1 - hits, ~flagged)
 
     return Cutoff(
@@ -447,7 +450,8 @@ def challenge(ours: Outcomes, other: Outcomes, threshold: float | None, numbers:
     }
     hits, known, swaps = ours.is_positive, ours.is_known, {}
     for name, members in sets.items():
-        rate, first = ours.rate(hits, members & known), numbers[members][:_ROWS_NAMED].tolist()
+        rate = ours.rate(hits, members & known)
+        first = numbers[members][:_ROWS_NAMED].tolist()
         positives = ours.total(members & hits)
         swaps[name] = Swap(ours.total(members), positives, rate.value if rate else None, first)
     return Challenge(**figures, threshold=own_threshold, swaps=swaps)
@@ -459,10 +463,8 @@ def _paired_test(ours: Outcomes, other: Outcomes) -> dict[str, Any]:
     ours, other = ours.take(known), other.take(known)
     if ours.area is None:
         return {}
-    difference, error = (
-        ours.area - other.area,
-        float(np.linalg.norm(ours.influence - other.influence)),
-    )
+    difference = ours.area - other.area
+    error = float(np.linalg.norm(ours.influence - other.influence))
     return {
         "auc": other.area,
         "auc_difference": difference,

@@ -60,7 +60,8 @@ def _down_the_ranking(overall: Assessment) -> tuple[Any, Any, int | None]:
 
 
 def gains(axes: Any, overall: Assessment) -> str:
-    (rows, found, cut), label = _down_the_ranking(overall), repr(axis_label(overall.positive))
+    (rows, found, cut) = _down_the_ranking(overall)
+    label = repr(axis_label(overall.positive))
     best = [0, found[-1] / rows[-1], 1], [0, 1, 1]
     axes.plot(*best, color=FAINT, label="a perfect model")
     axes.plot(rows / rows[-1], found / found[-1], color=_BLUE, marker="o", ms=3, label="this model")

@@ -22,10 +22,8 @@ from weka_hnb.scoring.model import TrainedModel, default_positive
 RANKING, PROBABILITIES = "Does it put the right rows first?", "Can its probabilities be trusted?"
 DECISIONS, SEGMENTS = "What would acting on it yield?", "Does it work in every segment?"
 STABILITY = "Are the rows like those it was trained on?"
-FAIRNESS, AGAINST = (
-    "Does the cut-off treat the segments alike?",
-    "Is it better than the other score?",
-)
+FAIRNESS = "Does the cut-off treat the segments alike?"
+AGAINST = "Is it better than the other score?"
 MISSING = "(missing)"
 _MOST_CLASSES, _MOST_COLUMNS = 12, 15
 _CLOSE_AUC = 0.03
@@ -149,7 +147,8 @@ def ranking(overall: Assessment, model: TrainedModel) -> Section:
 
 def _against_the_estimate(area: float, interval: Sequence[float], estimate: dict[str, Any]) -> str:
     low, high = estimate["auc_interval"]
-    lead, side = area - estimate["auc"], "above" if area > estimate["auc"] else "below"
+    lead = area - estimate["auc"]
+    side = "above" if area > estimate["auc"] else "below"
     if lead > 0:
         by_chance = math.hypot(area - interval[0], high - estimate["auc"])
     else:
@@ -197,7 +196,8 @@ def calibration_verdict(overall: Assessment) -> str | None:
 
 
 def calibration(overall: Assessment) -> Section:
-    label, verdict = repr(overall.positive), calibration_verdict(overall)
+    label = repr(overall.positive)
+    verdict = calibration_verdict(overall)
     over = ", over all classes" if len(overall.classes or ()) > 2 else ""
     remarks = [
         f"The model expects {overall.mean_probability:.1%} of the rows to be {label}, and "

@@ -55,7 +55,8 @@ class Stability(NamedTuple):
 
 def stability_index(training: Floats, new: Floats) -> Floats:
     """The population stability index, along the last axis. An empty side gets half a row."""
-    old_rows, new_rows = training.sum(axis=-1, keepdims=True), new.sum(axis=-1, keepdims=True)
+    old_rows = training.sum(axis=-1, keepdims=True)
+    new_rows = new.sum(axis=-1, keepdims=True)
     with np.errstate(all="ignore"):
         old, now = training / old_rows, new / new_rows
         old, now = (
@@ -68,7 +69,8 @@ def stability_index(training: Floats, new: Floats) -> Floats:
 def chance_of_one_source(training: Floats, new: Floats) -> Floats:
     """The p-value of the G-test, by Wilson and Hilferty's formula: scipy is slow to import."""
     counts = np.array([training, new])
-    by_band, by_side = counts.sum(axis=0), counts.sum(axis=-1, keepdims=True)
+    by_band = counts.sum(axis=0)
+    by_side = counts.sum(axis=-1, keepdims=True)
     freedom = np.count_nonzero(by_band, axis=-1) - 1
     with np.errstate(all="ignore"):
         expected = by_side * by_band / by_side.sum(axis=0)
@@ -173,7 +175,8 @@ class _NumberWatch(_Watch):
         self.rows += values.shape[1]
         self.new += self._counter.count(values)
         values = without_codes(values, self._attributes)
-        sizes, largest = np.abs(values), np.maximum(-self._low, self._high)
+        sizes = np.abs(values)
+        largest = np.maximum(-self._low, self._high)
         slack = ROUNDING * largest
         is_outside = (values < self._low - slack) | (values > self._high + slack)
         is_small = (sizes > slack) & (sizes < self._least - slack)
@@ -184,7 +187,8 @@ class _NumberWatch(_Watch):
 
     def _faults(self) -> Iterator[_Fault]:
         yield self._emptied()
-        before, now = self.training[:, BANDS].sum(axis=1), self.new[:, BANDS].sum(axis=1)
+        before = self.training[:, BANDS].sum(axis=1)
+        now = self.new[:, BANDS].sum(axis=1)
         is_zeroed = (self.new[:, APART] > 0) & (now == 0) & self._share_differs(before, now, 0)
         yield is_zeroed, partial(self._against_training, "0", APART)
         strays = np.maximum(self.out_of_range, self._small)

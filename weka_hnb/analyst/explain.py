@@ -196,10 +196,8 @@ def _steps(
         yield from ([] for _ in rivals)
         return
     amounts = evidence(fitted.addends(rows.codes), argued, rivals)
-    order, priors = (
-        strongest_first(np.abs(amounts)),
-        fitted.log_prior[argued] - fitted.log_prior[rivals],
-    )
+    order = strongest_first(np.abs(amounts))
+    priors = fitted.log_prior[argued] - fitted.log_prior[rivals]
     # A rest of one would take as much room as naming it.
     most = order.shape[1] if order.shape[1] <= _MOST_REASONS + 1 else _MOST_REASONS
     words = Wording(scoring).of(rows, np.arange(len(rows)).repeat(most), order[:, :most].ravel())

@@ -69,7 +69,8 @@ class SortedLines:
         page = io.BytesIO()
         rows.write_ipc(page, compat_level=pl.CompatLevel.oldest())  # or it holds all shared text
         try:
-            start, size = self._disk.tell(), self._disk.write(page.getbuffer())
+            start = self._disk.tell()
+            size = self._disk.write(page.getbuffer())
             self._disk.flush()
         except OSError as error:
             raise InputError(

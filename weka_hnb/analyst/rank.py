@@ -65,7 +65,8 @@ class Ranking(Result):
         source_library: Any = type(self._source).__module__.partition(".")[0]
         if library is None and source_library in ("pandas", "polars"):
             library = source_library
-        library, rows = chosen_library(library), self._cells(len(self))
+        library = chosen_library(library)
+        rows = self._cells(len(self))
         if library == source_library:
             return self._with_source_columns(rows, library)
         for name, numbers in self._plain_numbers(rows).items():
@@ -177,7 +178,8 @@ def rank(
         scoring = ScoringPass(model, positive, source, reading, _REASONS, only_for, threshold)
         weight = model.provenance.get("weight_column")
         is_weighted = bool(weight and find_name(weight, scoring.file.names))
-        columns, outcomes = RankingColumns(scoring), _Outcomes(positive, is_weighted)
+        columns = RankingColumns(scoring)
+        outcomes = _Outcomes(positive, is_weighted)
         batches: Iterable[ScoredRows] = outcomes.noted(one_ahead(scoring.batches()))
         if output is not None and _is_workbook(output):
             batches = _within_a_sheet(batches, top, len(columns.names))
@@ -187,10 +189,8 @@ def rank(
             (each.odds, each.numbers, lines_of(columns.of(each))) for each in batches
         )
     quality = outcomes.quality(columns.label)
-    kept, renaming = (
-        min(top or scoring.rows, scoring.rows),
-        dict(zip(scoring.file.names, columns.own, strict=True)),
-    )
+    kept = min(top or scoring.rows, scoring.rows)
+    renaming = dict(zip(scoring.file.names, columns.own, strict=True))
     return Ranking(columns, lines, scoring.rows, kept, quality, source, renaming, warnings)
 
 

@@ -47,7 +47,8 @@ def write_workbook(
         sheet.set_widths(widths)
         headings = (HEADING | {"indent": 2, "align": look["align"]} for look in looks)
         sheet.add_heading(order, sheet.formats(*headings))
-        formats, progress = sheet.formats(*looks), Progress("filling the sheet", rows.height)
+        formats = sheet.formats(*looks)
+        progress = Progress("filling the sheet", rows.height)
         for row in zip(*columns, strict=True):
             sheet.add(row, formats)
             progress.advance(1)

@@ -107,7 +107,8 @@ class ScoringPass:
             if schema.attributes[at].whole:
                 values = table.columns[place].values
                 fractions[:, at] = values > np.floor(values)
-        odds, classes = log_odds(scores, self.positive), schema.encode_classes(table)
+        odds = log_odds(scores, self.positive)
+        classes = schema.encode_classes(table)
         weights = table.row_weights
         return ScoredRows(
             numbers, odds, scores, classes, weights, codes, fractions, reasons, sizes, cells

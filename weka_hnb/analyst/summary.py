@@ -192,7 +192,8 @@ def facts(model: TrainedModel) -> list[tuple[str, str]]:
 
 
 def _columns(model: TrainedModel, positive: int, most: int) -> Section:
-    ranked, label = strongest_columns(model, positive), repr(model.schema.class_labels[positive])
+    ranked = strongest_columns(model, positive)
+    label = repr(model.schema.class_labels[positive])
     shown = [(term.pooled(model.solid_rows), strength) for term, strength in ranked[:most]]
     table = _strengths("column", shown, len(ranked), model, positive)
     remarks = [
@@ -288,7 +289,8 @@ def illustrations(
     names = model.schema.names
     for name in columns:
         one_of(names, name, "column")
-    wanted, most = set(columns or names), len(columns) or _MOST_PANELS
+    wanted = set(columns or names)
+    most = len(columns) or _MOST_PANELS
     chosen = [term for term, _ in strongest_columns(model, positive) if term.name in wanted]
     label, drawn = repr(model.schema.class_labels[positive]), []
     pale = "What is pale has few rows, and may run off the scale."

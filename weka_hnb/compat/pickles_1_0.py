@@ -36,7 +36,8 @@ _NAMES = {
 
 def as_plain(state: dict[str, Any]) -> dict[str, Any]:
     """The old objects are read as bags of attributes, whatever their classes have become."""
-    model, running = vars(state.pop("_model")), state.pop("_running", None)
+    model = vars(state.pop("_model"))
+    running = state.pop("_running", None)
     schema, seen = vars(model["schema"]), model["value_weights"]
     arrays = [] if seen is None else [seen]
     document = {

@@ -50,7 +50,8 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Standard input and output, moved to where no ``print``, library or child can reach them."""
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    incoming = os.fdopen(os.dup(0), "rb")
+    outgoing = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return incoming, outgoing

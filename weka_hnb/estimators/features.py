@@ -50,10 +50,12 @@ class Features:
         self._are_records = self.has_names and not is_frame(X)
         if self.has_names:
             named = series_by_name(X, SOURCE)
-            self.names, self._series = list(named), list(named.values())
+            self.names = list(named)
+            self._series = list(named.values())
         else:
             X = _matrix(X)
-            self.names, self._series = [f"x{i}" for i in range(X.shape[1])], list(_by_column(X).T)
+            self.names = [f"x{i}" for i in range(X.shape[1])]
+            self._series = list(_by_column(X).T)
         if self.codes_of and not self.codes_of.is_behind_a_step:
             self.names = [column.name for column in self.codes_of.header]
         self.rows = 1 if isinstance(X, Mapping) else len(X)

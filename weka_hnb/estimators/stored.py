@@ -64,10 +64,8 @@ def load_model(path: str | PathLike[str]) -> Any:
 
 
 def _categorical_features(model: TrainedModel) -> list[str] | list[int] | None:
-    places, names = (
-        model.estimator.get("categorical_features"),
-        model.estimator.get("features", model.schema.names),
-    )
+    places = model.estimator.get("categorical_features")
+    names = model.estimator.get("features", model.schema.names)
     return [names[place] for place in places] if places and model.estimator["by_name"] else places
 
 

@@ -180,7 +180,8 @@ def signed_rank_test(differences: Floats) -> Verdict:
     differences = differences[differences != 0]
     # Doubled, since tied ranks end in a half.
     ranks = (2 * _ranks(np.abs(differences))).astype(int)
-    positive, negative = int(ranks[differences > 0].sum()), int(ranks[differences < 0].sum())
+    positive = int(ranks[differences > 0].sum())
+    negative = int(ranks[differences < 0].sum())
     # chances[s] is the chance that the ranks so far, each counted on a coin toss, sum to s.
     chances = np.zeros(min(positive, negative) + 1)
     chances[0] = 1.0
@@ -209,5 +210,6 @@ def holm(tests: Mapping[tuple[Key, Key], Verdict]) -> dict[tuple[Key, Key], Verd
     for done, ((first, second), test) in enumerate(sorted(tests.items(), key=lambda t: t[1].p)):
         p = max(p, min(1.0, test.p * (len(tests) - done)))
         lead = 1 if test.outcome is Finding.WIN else -1
-        adjusted[first, second], adjusted[second, first] = _verdict(p, lead), _verdict(p, -lead)
+        adjusted[first, second] = _verdict(p, lead)
+        adjusted[second, first] = _verdict(p, -lead)
     return adjusted

@@ -34,10 +34,8 @@ class NewRows:
         name, by_place = None, options.no_header
         if is_arff(source):
             table, by_place = read_arff(Path(source), options), False
-            name, source = (
-                table.source,
-                pl.DataFrame({c.name: _as_series(c) for c in table.columns}),
-            )
+            name = table.source
+            source = pl.DataFrame({c.name: _as_series(c) for c in table.columns})
         self._file = Parts(source, options, name)
         self.source, self.names = self._file.source, self._file.names
         self._aside = {

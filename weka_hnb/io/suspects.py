@@ -62,7 +62,8 @@ def identifiers(columns: Sequence[Column], classes: Ints) -> dict[str, str]:
     ordered, known = np.sort(values), (~np.isnan(values)).sum(axis=1)
     steps = np.diff(ordered)
     ties = (steps == 0).sum(axis=1)
-    is_run, is_day = _are_runs(values, ordered, known, ties), _are_days(values)
+    is_run = _are_runs(values, ordered, known, ties)
+    is_day = _are_days(values)
     is_stepped = ~((steps > 0) & (steps < np.fmax.reduce(steps, axis=1)[:, None])).any(axis=1)
     are_ranks = is_run.sum() > _MOST_RUNS
     for at in np.flatnonzero(known - ties >= _LEAST_ROWS):
@@ -143,7 +144,8 @@ def class_copies(columns: Sequence[Column], classes: Ints) -> list[str]:
         return []
     rows = np.flatnonzero(~stray_classes(class_rows)[classes])
     rows = rows[:: 1 + len(rows) // _rows_to_look_at(columns)]
-    values, (present, own) = as_matrix(columns, rows), np.unique(classes[rows], return_inverse=True)
+    values = as_matrix(columns, rows)
+    (present, own) = np.unique(classes[rows], return_inverse=True)
     is_coarse = (np.diff(np.sort(values)) > 0).sum(axis=1) <= len(present)
     if len(classes) < min(is_coarse.sum(), _ROWS_BEYOND_DOUBT) or len(present) < 2:
         return []
@@ -173,7 +175,8 @@ def copied_rows(table: Table) -> Ints | None:
     probed = slice(None, None, 1 + len(firsts) // _MOST_ROWS)
     is_alone = _equals_by_chance(table, firsts, probed) < _SELDOM
     classes, repeats = table.target.values[firsts[probed]][is_alone], sizes[probed][is_alone]
-    alone, repeated = np.bincount(classes), np.bincount(classes, repeats > 1)
+    alone = np.bincount(classes)
+    repeated = np.bincount(classes, repeats > 1)
     if not (repeated >= _LEAST_COPIED + _SELDOM * alone).any():
         return None
     # A row that is far commoner than copying explains, such as one of zeros, goes to every fold.
@@ -192,11 +195,13 @@ def _equals_by_chance(table: Table, distinct: Ints, probed: slice) -> Floats:
     def salted(at: int) -> NDArray[np.uint64]:
         return _keys([table.columns[at]], distinct) * np.uint64(2 * at + 1)
 
-    expected, places = np.zeros(len(distinct[probed])), range(len(table.columns))
+    expected = np.zeros(len(distinct[probed]))
+    places = range(len(table.columns))
     if len(places) < _WIDE:
         whole = reduce(np.add, map(salted, places))
         for own in (salted(at) for at in places if table.columns[at] is not table.target):
-            alike, neighbours = matches(own), matches(whole - own) - 1
+            alike = matches(own)
+            neighbours = matches(whole - own) - 1
             expected = np.maximum(expected, neighbours * alike / np.maximum(len(own) - alike, 1))
     return expected
 

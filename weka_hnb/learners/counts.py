@@ -31,7 +31,8 @@ class Counts:
         has_pairs = pairs and layout.pair_cells
         table = count_pairs(layout, rows) if has_pairs else np.empty((0, rows.n_classes))
         if has_pairs and not rows.has_gaps:  # a margin of the pairs spares a pass over the rows
-            first, others = layout.pair(table, 0, 1).sum(axis=1), layout.block(table, 0).sum(axis=0)
+            first = layout.pair(table, 0, 1).sum(axis=1)
+            others = layout.block(table, 0).sum(axis=0)
             singles = np.concatenate((first, others))
         else:
             singles = _count_singles(layout, rows)

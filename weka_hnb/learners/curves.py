@@ -56,7 +56,8 @@ def _hidden(counts: Counts, codes: Codes) -> Floats:
     layout, cells = counts.layout, (counts.layout.offsets[:-1] + codes).T
     if len(layout) == 1:
         return _naive(counts, codes)
-    alone, information = estimates.given_class(counts), estimates.mutual_information(counts)
+    alone = estimates.given_class(counts)
+    information = estimates.mutual_information(counts)
     weighted = estimates.overwrite_with_conditionals(counts, information)
     likelihoods = np.zeros((*cells.shape, len(counts.classes)))
     for i, size in enumerate(layout.sizes):

@@ -89,10 +89,8 @@ def _count_families(
 ) -> None:
     cells, ends = np.empty(len(classes), np.int64), extents.cumsum()
     for i in range(len(sizes)):
-        table, family = (
-            tables[ends[i] - extents[i] : ends[i]],
-            np.append(parents[i][parents[i] >= 0], i),
-        )
+        table = tables[ends[i] - extents[i] : ends[i]]
+        family = np.append(parents[i][parents[i] >= 0], i)
         cells[:] = 0
         for j in family:
             for r in range(len(cells)):

@@ -57,7 +57,8 @@ def _sum_n_log_n(
     for fold in range(len(counts)):
         cells = counts[fold]
         for i in range(m - 1):
-            first, end = np.uint64(offsets[i + 1] * k), np.uint64(len(sums))
+            first = np.uint64(offsets[i + 1] * k)
+            end = np.uint64(len(sums))
             for cell in range(first, end):
                 sums[cell] = 0.0
             for a in range(offsets[i], offsets[i + 1]):
@@ -88,7 +89,8 @@ def _mix(
     # Loads and stores are of whole lanes. What spills over a row of classes is never used.
     scales = np.zeros(width + full)
     block = np.zeros(np.diff(offsets).max() * (width + full))
-    starts, is_made = np.empty(n, np.int64), np.empty(offsets[-1], np.bool_)
+    starts = np.empty(n, np.int64)
+    is_made = np.empty(offsets[-1], np.bool_)
     value_at, class_counts = np.arange(width) // k, np.empty(k)
     for fold in range(len(counts)):
         cells, begin, end = counts[fold], edges[fold], edges[fold + 1]
@@ -148,10 +150,12 @@ def _average(
     m, full, one = np.uint64(places.shape[1]), lanes.WIDTH, lanes.same(1.0)
     sizes, row_of, width = np.diff(offsets), np.repeat(rows, k), offsets[-1] * k
     # A member starts as P(c, a_j) over the product of its children's denominators.
-    starts, members = np.zeros(width + full), np.empty(len(sizes) * full)
+    starts = np.zeros(width + full)
+    members = np.empty(len(sizes) * full)
     for fold in range(len(counts)):
         cells = counts[fold]
-        singles, below = cells[:width].astype(np.float64), np.ones(width)
+        singles = cells[:width].astype(np.float64)
+        below = np.ones(width)
         for size in sizes:
             for cell in range(width):
                 below[cell] *= singles[cell] + size
@@ -170,14 +174,16 @@ def _average(
                 # A count is a numerator of both members of its pair. Two members go at a time.
                 score = lanes.same(0.0)
                 for i in range(0, len(sizes) - 1, 2):
-                    row, next_row = row_of[places[r, i]] + c, row_of[places[r, i + 1]] + c
+                    row = row_of[places[r, i]] + c
+                    next_row = row_of[places[r, i + 1]] + c
                     between = lanes.load(cells, row + places[r, i + 1], full) + one
                     own = lanes.load(members, i * full, full) * between
                     next_own = lanes.load(members, (i + 1) * full, full) * between
                     for j in range(np.uint64(i + 2), m):
                         count = lanes.load(cells, row + places[r, j], full) + one
                         next_count = lanes.load(cells, next_row + places[r, j], full) + one
-                        own, next_own = own * count, next_own * next_count
+                        own = own * count
+                        next_own = next_own * next_count
                         later = lanes.load(members, j * full, full) * (count * next_count)
                         lanes.store(members, j * full, full, later)
                     score = score + own + next_own
@@ -261,7 +267,8 @@ class NarrowFolds(ABC):
 
     def fit(self, tests: Sequence[Ints], trains: Sequence[Ints | None]) -> None:
         """Fold f's counts lack the rows ``self._tests[edges[f] : edges[f + 1]]``."""
-        chosen, self._edges = np.concatenate(tests), np.cumsum([0, *map(len, tests)])
+        chosen = np.concatenate(tests)
+        self._edges = np.cumsum([0, *map(len, tests)])
         self._tests, self._counts = self._places[chosen], self._all.repeat(len(tests), axis=0)
         left_out = self._tests, self._classes[chosen], self._edges
         _count(self._counts, *left_out, *self._layout[1:], _MINUS_ONE)

@@ -90,7 +90,8 @@ class Frequencies:
         number, or one for each attribute. A gap in a parent selects the counts without that parent.
         """
         m = len(self.sizes)
-        parents, pseudo = checked_parents(parents, m), np.full(m, pseudo, np.float64)
+        parents = checked_parents(parents, m)
+        pseudo = np.full(m, pseudo, np.float64)
         lookups = estimates.given_parents(self._with_rows(), parents, pseudo)
         return Conditionals(self._counts, lookups)
 

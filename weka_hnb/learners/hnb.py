@@ -35,12 +35,14 @@ class HNBLearner(FromCounts):
 
     def tables(self, counts: Frequencies) -> Tables:
         if self.smoothing == "laplace":
-            weights, prior = parent_weights(counts.information()), counts.prior()
+            weights = parent_weights(counts.information())
+            prior = counts.prior()
             pseudo: float | Floats = 1.0
         else:
             # Weka's rounding of the information is no part of what other learners are offered.
             weights = parent_weights(weka_information(counts._counts), least=0.0)
-            prior, pseudo = counts.prior(1 / len(counts.classes)), 1 / counts.sizes
+            prior = counts.prior(1 / len(counts.classes))
+            pseudo = 1 / counts.sizes
         if self.weights == "learned" and counts.classes.any() and len(weights) > 2:
             most = max(_FEWEST_ROWS, _MOST_TERMS // (weights.size * len(prior)))
             sample = draw_sample(counts._with_rows(), most)

@@ -106,7 +106,8 @@ def _count_with_later(
     for h in range(g + (ours.shape[1] == 1), len(bounds) - 1):
         theirs = values_of(h)
         width, first = len(theirs), offsets[bounds[h]]
-        joint, narrow = np.zeros(len(ours) * width), np.zeros(len(ours) * width, np.uint16)
+        joint = np.zeros(len(ours) * width)
+        narrow = np.zeros(len(ours) * width, np.uint16)
         by_ours = np.zeros((offsets[bounds[g + 1]] - offsets[bounds[g]], width))
         by_both = np.zeros(offsets[bounds[h + 1]] - first)
         for c in range(len(class_bounds) - 1):

@@ -151,10 +151,8 @@ def _product(tables: Any, counts: Counts, keeps_counts: bool = False) -> tuple[P
     if not isinstance(tables, Tables):
         raise _Unusable(f"{type(tables).__name__}; return weka_hnb.extend.Tables")
     log_prior = np.log(_positive(_array(tables.prior, counts.classes.shape, "a prior"), "a prior"))
-    exponents, given = (
-        _one_or_each(tables.weights, len(counts.layout), "weights"),
-        tables.conditionals,
-    )
+    exponents = _one_or_each(tables.weights, len(counts.layout), "weights")
+    given = tables.conditionals
     if not np.abs(exponents).max(initial=0) <= _MOST_EXPONENT:
         raise _Unusable(f"weights that are NaN or beyond {_MOST_EXPONENT:g}; keep them finite")
     if not isinstance(given, Conditionals | HiddenParents):

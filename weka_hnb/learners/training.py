@@ -40,7 +40,8 @@ def fit_models(
     table = usable_rows(table)
     _check_rows(table)
     for schema, rows, fitted in learner.fits(table, left_out):
-        seen, history = Counts.of(rows, pairs=False), provenance(table.source, len(table))
+        seen = Counts.of(rows, pairs=False)
+        history = provenance(table.source, len(table))
         yield TrainedModel(learner.spec(), schema, fitted, seen.classes, history, seen.singles)
 
 
@@ -126,7 +127,8 @@ class Batches:
         grown = tuple(map(_grown, before, table.attributes, had_gaps, were_constant))
         schema = replace(model.schema, attributes=grown)
         learner.check_size(schema.sizes, len(schema.class_labels), schema.names)
-        rows, rows_so_far = schema.rows_of(table), model.provenance["rows"] + len(table)
+        rows = schema.rows_of(table)
+        rows_so_far = model.provenance["rows"] + len(table)
         first = first and first.followed_by(table, rows.classes, rows_so_far)
         was, now = (
             {i for i, each in enumerate(group) if each.gap_is_value} for group in (before, grown)

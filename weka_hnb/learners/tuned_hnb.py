@@ -149,7 +149,8 @@ class TunedHNBLearner(BayesLearner):
 
     def learn(self, rows: Rows, counts: Counts) -> tuple[Form, Structure]:
         recipe, layout, k = self.recipe, counts.layout, rows.n_classes
-        prior, ordered = log_prior(counts, 1 / k), looks_ordered(counts)
+        prior = log_prior(counts, 1 / k)
+        ordered = looks_ordered(counts)
         weights = parent_weights(mutual_information(counts))
         smooth = View(
             replace(counts, pairs=counts.pairs.copy()),

@@ -22,12 +22,14 @@ class WANBIALearner(FromRows):
         from scipy.optimize import minimize
         from scipy.special import log_softmax
 
-        prior, given = counts.prior(1 / len(counts.classes)), counts.given_class(1 / counts.sizes)
+        prior = counts.prior(1 / len(counts.classes))
+        given = counts.given_class(1 / counts.sizes)
         codes, classes, weights = counts.distinct_rows()
         if not codes.size:
             return Tables(prior, given)
         shares, actual = weights / weights.sum(), (np.arange(len(classes)), classes)
-        logs, firsts = np.log(np.concatenate(given)), counts.sizes.cumsum() - counts.sizes
+        logs = np.log(np.concatenate(given))
+        firsts = counts.sizes.cumsum() - counts.sizes
         has_value = indicators(codes, counts.sizes)
 
         def log_loss(exponents: Floats) -> tuple[float, Floats]:

@@ -73,7 +73,8 @@ def _model(table: Table, learner: Learner, request: Message) -> Message:
         prior = Fitted(np.empty(0, np.int64), nothing, Product(np.log(counts / counts.sum()), ()))
         text = "With no rows or no attributes, the classes have their prior probabilities.\n"
         return {"learner": str(learner), "fitted": pack(prior), "columns": [], "text": text}
-    model, positive = fit_model(table, learner), len(table.target.labels) - 1
+    model = fit_model(table, learner)
+    positive = len(table.target.labels) - 1
     if label := learner.options().get("positive"):
         positive = named_class(label, table.target.name, table.target.labels)
     if request["options"].get("unknown") == "worst":
@@ -111,7 +112,8 @@ def _encoding(attribute: Attribute, sent: Message) -> Message:
 
 def _merits(table: Table, request: Message) -> Message:
     """Weka's Ranker sorts by merit, so a search's merits are made to fall along its order."""
-    method, merits = Method.of(request["method"]), np.zeros(len(table.attributes))
+    method = Method.of(request["method"])
+    merits = np.zeros(len(table.attributes))
     if len(table) and table.attributes:
         ranking = method.ranking(Matrix.of(table))
         if method.name in _JUDGED_ALONE:

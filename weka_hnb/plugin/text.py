@@ -89,7 +89,8 @@ def _structure(model: TrainedModel, digits: str) -> Iterator[str]:
 
 def _branches(model: TrainedModel, tree: Tree, digits: str) -> Iterator[str]:
     """Depth first, as Weka prints its trees."""
-    values, priors = list(map(code_names, model.bands)), probabilities(tree.log_priors)
+    values = list(map(code_names, model.bands))
+    priors = probabilities(tree.log_priors)
     waiting = [(0, "", "")]
     while waiting:
         node, indent, test = waiting.pop()
@@ -147,7 +148,8 @@ class _Entries:
             names = [
                 start + ", ".join(rest) for start, *rest in product(starts, *map(code_names, down))
             ]
-            width, (written, heads) = max(map(len, names)), self._columns(code_names(across))
+            width = max(map(len, names))
+            (written, heads) = self._columns(code_names(across))
             rows = np.moveaxis(self.shown(values), -1, 0).reshape(len(names), -1).tolist()
             yield " " * width + heads
             yield from (

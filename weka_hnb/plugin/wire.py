@@ -33,7 +33,8 @@ def write(stream: IO[bytes], value: Any) -> None:
         encoded = value.encode(errors="replace")
         stream.write(_HEAD.pack(b"S", len(encoded)) + encoded)
     elif isinstance(value, np.ndarray):
-        tag, flat = b"D" if value.dtype.kind == "f" else b"I", value.ravel()
+        tag = b"D" if value.dtype.kind == "f" else b"I"
+        flat = value.ravel()
         stream.write(_HEAD.pack(tag, len(flat)))
         # In pieces, so that a large table is never held twice.
         for first in range(0, len(flat), _PIECE):

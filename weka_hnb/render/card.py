@@ -24,7 +24,8 @@ def card_section(card: Card) -> Section:
     forms = ["", "", *["+d"] * len(card.totals), ",.0f", ".1%", "+z.2f", ".2f"]
     entries = [list(map(_entry, row, forms)) for row in rows]
     entries[0] = [replace(each, text=each.text.lstrip("+")) for each in entries[0]]
-    figures, bands = list(map(Heading, titles[2:])), len(rows) - len(card.model.pairs)
+    figures = list(map(Heading, titles[2:]))
+    bands = len(rows) - len(card.model.pairs)
     notes = ["WoE is a line's weight of evidence in training, and IV a column's information value."]
     if against := [line for line in card.lines if _goes_against_its_rows(card, line)]:
         named = "; ".join(" and ".join(conditions(line)) for line in against)

@@ -64,7 +64,8 @@ def labels_figure(model: TrainedModel, shown: Sequence[Term], positive: int) -> 
     kept = [_commonest(term, positive) for term in shown]
     names = [_bar_labels(term, places, positive) for term, places in zip(shown, kept, strict=True)]
     wide = 2.3 + 0.06 * max(len(name) for each in names for name in each)
-    across, reach = min(ACROSS - (wide > 4.2), len(shown)), _reach(model, shown, positive)
+    across = min(ACROSS - (wide > 4.2), len(shown))
+    reach = _reach(model, shown, positive)
     lines = [max(2, *map(len, kept[at : at + across])) for at in range(0, len(kept), across)]
     with new_figure(0.3 + wide * across, sum(0.75 + 0.2 * count for count in lines)) as figure:
         grid = figure.add_gridspec(len(lines), across, height_ratios=lines)
@@ -99,7 +100,8 @@ def cut_ticks(bands: Bands, characters: int) -> tuple[list[float], list[str]]:
     places = [at + 0.5 for at in range(len(runs))]
     if len(runs) > 1 and (max(map(len, names)) + 1) * len(runs) > characters:
         edges = cut_names(bands.attribute)
-        names, places = [edges[last] for _, _, last in runs[:-1]], list(range(1, len(runs)))
+        names = [edges[last] for _, _, last in runs[:-1]]
+        places = list(range(1, len(runs)))
         if bands.is_whole:  # the cut is then the last value of its band
             places = [place - 0.5 for place in places]
     step = -(-len(names) * (max(map(len, names)) + 2) // characters)

@@ -66,7 +66,8 @@ def split_to_fit(table: Grid, characters: int) -> list[Grid]:
     """
     if table.stays_whole:
         return [table]
-    widths, kinds = _widths(table, _column_texts(table)), [each.kind for each in table.columns]
+    widths = _widths(table, _column_texts(table))
+    kinds = [each.kind for each in table.columns]
     names = [at for at, kind in enumerate(kinds) if kind == "name"]
     parts = [names]
     for _, span in table.spans()[len(names) :]:

@@ -90,7 +90,8 @@ class Assembly:
 
         tables = zip(fit.design.axes, fit.tables(), standard_errors(fit), strict=True)
         for (first, second), outputs, spread in tables:
-            table, errors = order.for_classes(outputs), order.for_classes(spread, (1, 1))
+            table = order.for_classes(outputs)
+            errors = order.for_classes(spread, (1, 1))
             if first is NO_AXIS:
                 self.constant += table[0, 0]
             elif second is NO_AXIS:

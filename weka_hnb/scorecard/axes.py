@@ -124,7 +124,8 @@ def axis_of_bands(
     in_order = shares[: bands[: attribute.regular_values].max() + 1]
     covariance = np.eye(len(shares))
     if has_order(attribute):
-        n, positions = len(in_order), (in_order.cumsum() - in_order / 2) / in_order.sum()
+        n = len(in_order)
+        positions = (in_order.cumsum() - in_order / 2) / in_order.sum()
         rough = np.exp(-np.abs(positions[:, None] - positions))
         covariance[:n, :n] = _ROUGH_IN_CARDS * rough + _EACH_BAND * np.eye(n)
     return Axis(place, bands, *_main_shapes(covariance, shares, len(shares)), direction, in_order)

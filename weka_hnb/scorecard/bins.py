@@ -108,7 +108,8 @@ def are_common(shares: Floats) -> NDArray[np.bool_]:
 
 def _fine_cuts(values: Floats, shares: Floats, bins: int) -> Floats:
     """``values`` are distinct and sorted. A value equal to a cut falls in the lower bin."""
-    common, edges = are_common(shares), np.ones(len(values), np.bool_)
+    common = are_common(shares)
+    edges = np.ones(len(values), np.bool_)
     if len(values) > bins:
         even = np.linspace(0, 1, bins + 1)
         # Narrower towards the ends, where a skewed column holds its most telling values.
@@ -133,7 +134,8 @@ def _roundest(low: Floats, high: Floats) -> Floats:
     with np.errstate(all="ignore"):
         # A multiple of the finest of these steps lies inside, and at most one of the coarsest.
         powers = np.floor(np.log10(high / 2 - low / 2)) + np.array([[2], [1], [0], [-1]])
-        up, down = 10.0 ** np.maximum(powers, 0), 10.0 ** np.maximum(-powers, 0)
+        up = 10.0 ** np.maximum(powers, 0)
+        down = 10.0 ** np.maximum(-powers, 0)
         rounded = np.ceil((low / 2 + high / 2) / up * down - 0.5 - 1e-9) * up / down + 0.0
     inside = (rounded >= low) & (rounded < high)
     return np.where(inside.any(axis=0), rounded[inside.argmax(axis=0), np.arange(len(low))], low)

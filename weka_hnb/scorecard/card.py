@@ -88,10 +88,8 @@ def _fit(choices: Choices, rows: Rows, order: Order) -> Fit | None:
     for at, bands in enumerate(choices.bands):
         if bands.any():
             weights: Any = np.bincount(bands[cases.codes[:, at]], cases.weights, bands.max() + 1)
-            attribute, direction = (
-                choices.schema.attributes[at],
-                order.sign * choices.directions[at],
-            )
+            attribute = choices.schema.attributes[at]
+            direction = order.sign * choices.directions[at]
             tables.append((axis_of_bands(at, attribute, bands, weights, direction), NO_AXIS))
     is_met = np.array([[0.0], [1.0]]), np.ones(1)
     for rule in choices.rules:

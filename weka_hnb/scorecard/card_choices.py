@@ -124,7 +124,8 @@ def _bands(attribute: Attribute, own: Settings, conditions: list[Settings]) -> t
         return attribute.exact_codes.get(number, int(np.searchsorted(attribute.cuts, number)))
 
     for name in own["joins"].keys([*apart, MISSING], "special code, nor missing"):
-        code, other = apart.get(name, attribute.gap_code), code_of(own["joins"][name])
+        code = apart.get(name, attribute.gap_code)
+        other = code_of(own["joins"][name])
         if code == GAP:  # training has none, so it stands for that number
             fill = other
         elif other != GAP:

@@ -120,7 +120,8 @@ def _sample(rows: Rows, chances: Floats, support: Floats) -> tuple[Ints, Sample]
     by_class = np.bincount(rows.classes, rows.weights, rows.n_classes)
     balanced = chances / np.where(by_class, by_class, np.inf)
     totals = balanced.sum(axis=1)
-    balanced, weights = balanced / totals[:, None], rows.weights * totals
+    balanced = balanced / totals[:, None]
+    weights = rows.weights * totals
     weights *= _information(chances, rows.weights).sum() / _information(balanced, weights).sum()
 
     _, drawn, patterns = np.unique(rows.patterns(), return_index=True, return_inverse=True)

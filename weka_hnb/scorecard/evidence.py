@@ -97,7 +97,8 @@ def _classes_mix(cases: Rows, is_shared: NDArray[np.bool_]) -> bool:
 def _are_expected(cases: Rows) -> NDArray[np.bool_]:
     """Whether independent columns would give a case, or it has each column's commonest value."""
     shares = cases.weights / cases.weights.sum()
-    expected, is_modal = np.full(len(cases), float(len(cases))), np.ones(len(cases), bool)
+    expected = np.full(len(cases), float(len(cases)))
+    is_modal = np.ones(len(cases), bool)
     for codes in cases.codes.T:
         expected *= np.bincount(codes, shares)[codes]
         is_modal &= codes == np.bincount(codes).argmax()
@@ -163,7 +164,8 @@ def _are_ignorable(cases: Rows) -> bool:
     for codes, size in zip(cases.codes.T, cases.sizes, strict=True):
         for groups in (codes.astype(np.intp), codes.astype(np.intp) * _BROAD_GROUPS // size):
             cells = groups * k + cases.classes
-            rows, sums = np.bincount(cells), np.bincount(cells, standard)
+            rows = np.bincount(cells)
+            sums = np.bincount(cells, standard)
             freedom = np.count_nonzero(sums) - varies.sum()
             excess = (sums**2 / np.maximum(rows, 1)).sum() - freedom
             if freedom > 0 and excess > _LEAST_RELATION * (np.sqrt(2 * freedom) + 1):

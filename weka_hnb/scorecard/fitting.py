@@ -212,7 +212,8 @@ class Fit:
 
         def objective(point: Floats) -> tuple[float, Floats]:
             self.coefficients = start + scale * point.reshape(start.shape)
-            cells, pull = self._cells(), precision * self.coefficients
+            cells = self._cells()
+            pull = precision * self.coefficients
             losses = [(pull * self.coefficients).sum() / 2]
 
             def errors_of(block: slice) -> Floats:
@@ -277,7 +278,8 @@ def _factors(
     """The product of one factor for each way of grouping. Each has its prior's freedom."""
     groupings = [np.broadcast_to(groups, squares.shape) for groups, _ in wholes]
     known = [np.bincount(groups.ravel(), freedom.ravel())[groups] for groups in groupings]
-    product, factors = np.ones_like(squares), [np.ones_like(squares)] * len(wholes)
+    product = np.ones_like(squares)
+    factors = [np.ones_like(squares)] * len(wholes)
     for _ in range(_SWEEPS):
         for level, groups in enumerate(groupings):
             product /= factors[level]

@@ -89,7 +89,8 @@ def with_pairs(fit: Fit, candidates: Candidates, most: int) -> Fit:
         if table[0][1] is NO_AXIS or freedom > _LEAST_FREEDOM
     ]
     paired = {axes for axes, _, _ in kept if axes[1] is not NO_AXIS}
-    room, is_open = max(0, most - len(paired)), np.array([a not in paired for a in offered.axes])
+    room = max(0, most - len(paired))
+    is_open = np.array([a not in paired for a in offered.axes])
     ends = np.linspace(0, len(design.rows), FOLDS + 1).astype(int).tolist()
     folds = [range(first, end) for first, end in pairwise(ends) if first < end]
     by_fold = np.array([fit.derivatives(offered, fold) for fold in folds])

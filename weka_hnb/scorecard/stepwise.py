@@ -215,7 +215,8 @@ class Draft:
         residuals = (self._residuals / self._roots).T
         slopes = marked @ residuals - shared.T @ self._covariance @ (self._scaled @ residuals)
         costs = np.array([1 if m.rule or self.bands[m.column].any() else 2 for m in moves])
-        is_rule, is_open = np.array([m.rule is not None for m in moves]), np.ones(len(moves), bool)
+        is_rule = np.array([m.rule is not None for m in moves])
+        is_open = np.ones(len(moves), bool)
         needed = np.where(costs == 2, self._entry.of_a_column(self.bands), _LEAST_GAIN)
         needed[is_rule], enough = self._entry.of_a_rule(), 0.0
         prices = np.where(is_rule, self._price_of_a_rule, costs)
@@ -258,7 +259,8 @@ class Draft:
     def _best_rules(self, pair: tuple[int, int]) -> list[Rule]:
         """The best as the other lines stand; and the best if both its conditions had lines."""
         first, second = (self._columns[at] for at in pair)
-        cells, size = first.of_row * second.count + second.of_row, first.count * second.count
+        cells = first.of_row * second.count + second.of_row
+        size = first.count * second.count
         by_row = (self._curvature, self._support, *self._residuals)
         grid = np.reshape(
             [np.bincount(cells, each, size) for each in by_row], (-1, first.count, second.count)
@@ -329,7 +331,8 @@ class Draft:
             if worst < len(merges):
                 at, a, b = merges[worst]
                 bands = np.where(self.bands[at] == b, a, self.bands[at])
-                self.bands[at], by_column[at] = bands - (bands > b), np.delete(by_column[at], b, 0)
+                self.bands[at] = bands - (bands > b)
+                by_column[at] = np.delete(by_column[at], b, 0)
             else:
                 del self.rules[worst - len(merges)], rules_support[worst - len(merges)]
                 of_rules = np.delete(of_rules, worst - len(merges), 0)

@@ -78,7 +78,8 @@ class Card:
     def scale(self) -> Scale:
         point = self.whole.point
         log_odds = self._by_total(self.whole.origin)[self.own_total]
-        odds, double = _short(math.exp(log_odds)), _short(math.log(2) / abs(point))
+        odds = _short(math.exp(log_odds))
+        double = _short(math.log(2) / abs(point))
         return Scale(self.whole.base_score, odds, double, "safer" if point < 0 else "riskier")
 
     @property

@@ -103,7 +103,8 @@ class TrainedModel:
             return [*self.columns, *self.pairs]
         terms = []
         for at in range(len(self.bands)):
-            axes, table = tuple(self.bands[j] for j in lookups.family(at)), lookups.table(at)
+            axes = tuple(self.bands[j] for j in lookups.family(at))
+            table = lookups.table(at)
             terms.append(self._as_scored(Term(axes, table, np.zeros_like(table))))
         return terms
 

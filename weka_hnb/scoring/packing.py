@@ -30,7 +30,8 @@ _ANY = -1  # the length of an axis
 
 def pack(fitted: Fitted, keep: Callable[[Array], Any] = np.asarray) -> dict[str, Any]:
     """Each shape becomes ``{"shape": name, field: ...}``, and each array what ``keep`` returns."""
-    form, found = describe(fitted.form, keep), dict(vars(fitted.structure))
+    form = describe(fitted.form, keep)
+    found = dict(vars(fitted.structure))
     if fitted.scorecard:
         pairs, k = fitted.pairs, len(fitted.log_prior)
         # Each of a card's rules groups a column's values in its own way.

@@ -201,7 +201,8 @@ def without_codes(values: Floats, attributes: Sequence[Attribute]) -> Floats:
 def _labels(
     attribute: Attribute, column: Column, codes: NDArray[Any], weights: Floats | None
 ) -> LabelProfile:
-    size, places = len(attribute.labels), np.add(codes, 1, dtype=np.intp)
+    size = len(attribute.labels)
+    places = np.add(codes, 1, dtype=np.intp)
     profile = _common_labels(np.bincount(places, minlength=size + 1)[1 : size + 1])
     by_code = np.bincount(places, weights, size + 1)
     gaps = np.count_nonzero(column.gaps) if weights is None else weights[column.gaps].sum()

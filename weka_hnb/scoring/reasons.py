@@ -41,7 +41,8 @@ def weightiest(
     """
     prior = fitted.log_prior
     scores = np.empty((len(codes), len(prior)))
-    chosen, sizes = np.empty((len(codes), most), np.int64), np.empty((len(codes), most))
+    chosen = np.empty((len(codes), most), np.int64)
+    sizes = np.empty((len(codes), most))
     step = 1 + _TERMS_AT_ONCE // ((len(fitted.sizes) + len(fitted.pairs)) * len(prior))
     for block in (slice(first, first + step) for first in range(0, len(codes), step)):
         terms = fitted.addends(codes[block])

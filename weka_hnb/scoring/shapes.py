@@ -56,7 +56,8 @@ class Vote:
         return self.members[0]
 
     def log_scores(self, codes: Codes) -> Floats:
-        scores, rows = np.zeros((len(codes), len(self.naive.log_prior))), np.arange(len(codes))
+        scores = np.zeros((len(codes), len(self.naive.log_prior)))
+        rows = np.arange(len(codes))
         for member, vote in zip(self.members, self.votes, strict=True):
             scores[rows, first_best(member.log_scores(codes))] += vote
         return scores
@@ -88,7 +89,8 @@ class Average:
         if sums.min(initial=1) >= _SAFE_SUM:
             return np.log(sums / members[:, None])
         # A row that no member takes has a sum of 0, and so comes this way too.
-        tiny, scores = sums.min(axis=1) < _SAFE_SUM, np.log(np.maximum(sums, _SAFE_SUM))
+        tiny = sums.min(axis=1) < _SAFE_SUM
+        scores = np.log(np.maximum(sums, _SAFE_SUM))
         logs, _ = self._members(codes[tiny], *self._log_tables, in_logs=True)
         scores[tiny] = np.logaddexp.reduce(logs, axis=0)
         scores -= np.log(np.maximum(members, 1))[:, None]
@@ -105,10 +107,8 @@ class Average:
         """Each member's log scores, or else the sum of their scores; and how many took part."""
         layout, k = layout_of(self.sizes), self.joint.shape[1]
         shape = (len(layout) if in_logs else 1, len(codes), k)
-        scores, members = (
-            np.full(shape, -np.inf if in_logs else 0.0),
-            np.zeros(len(codes), np.int64),
-        )
+        scores = np.full(shape, -np.inf if in_logs else 0.0)
+        members = np.zeros(len(codes), np.int64)
         _score_members.for_steps(codes.size * len(layout) * -(-k // lanes.WIDTH))(
             scores.ravel(),
             members,

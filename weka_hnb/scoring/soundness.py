@@ -76,7 +76,8 @@ def check_soundness(model: TrainedModel) -> None:
 
 
 def _check_notes(notes: _EstimatorNotes, model: TrainedModel) -> None:
-    dtype, features = np.dtype(notes["class_dtype"]), notes.get("features", model.schema.names)
+    dtype = np.dtype(notes["class_dtype"])
+    features = notes.get("features", model.schema.names)
     require(dtype.kind in "biufUO", dtype.itemsize * len(notes["classes"]) <= _MOST_CLASS_BYTES)
     require(
         np.sort(np.array(notes["classes"], dtype)).shape == model.class_weights.shape,

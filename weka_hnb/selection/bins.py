@@ -23,7 +23,8 @@ def coded(matrix: Matrix, bins: int | None = None) -> Coded:
     codes = np.empty((matrix.width, len(matrix)), np.int32)
     has_gaps = np.empty(matrix.width, np.bool_)
     classes = np.zeros(len(matrix), np.int64) if bins else matrix.classes
-    has_labels, step = matrix.label_counts > 0, 1 + _BLOCK_CELLS // len(matrix)
+    has_labels = matrix.label_counts > 0
+    step = 1 + _BLOCK_CELLS // len(matrix)
 
     def cut(first: int) -> None:
         block = slice(first, first + step)
@@ -33,7 +34,8 @@ def coded(matrix: Matrix, bins: int | None = None) -> Coded:
         _sorted_levels(levels, gaps, values, to_sort, values[to_sort].argsort(axis=1))
         starts = np.append(0, (gaps + 1).cumsum())
         tallies = _tallies(levels, starts, classes, matrix.weights)
-        spans, is_used = np.column_stack([starts[:-1], starts[1:] - 1]), tallies.any(axis=1)
+        spans = np.column_stack([starts[:-1], starts[1:] - 1])
+        is_used = tallies.any(axis=1)
         is_new = is_used & has_labels[block].repeat(gaps + 1)  # where a bin begins
         if bins:
             _cut_evenly(is_new, tallies[:, 0], spans, bins)

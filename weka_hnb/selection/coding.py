@@ -63,14 +63,16 @@ def n_log_n(counts: Floats) -> Floats:
 @Kernel
 def _uncommon_cells(codes: Codes, sizes: Ints) -> tuple[NDArray[np.integer], ...]:
     """Each column's commonest code, and the row and code of each cell that holds another."""
-    modes, ends = np.empty(len(codes), np.int64), np.zeros(len(codes) + 1, np.int64)
+    modes = np.empty(len(codes), np.int64)
+    ends = np.zeros(len(codes) + 1, np.int64)
     for j in range(len(codes)):
         tally = np.zeros(sizes[j], np.int64)
         for code in codes[j]:
             tally[np.uint32(code)] += 1
         modes[j] = tally.argmax()
         ends[j + 1] = ends[j] + codes.shape[1] - tally.max()
-    rows, found = np.empty(ends[-1] + 1, np.uint32), np.empty(ends[-1] + 1, np.uint32)
+    rows = np.empty(ends[-1] + 1, np.uint32)
+    found = np.empty(ends[-1] + 1, np.uint32)
     at = np.uint64(0)
     for j in range(len(codes)):
         for row in range(codes.shape[1]):

@@ -112,7 +112,8 @@ def evenly_coded(matrix: Matrix) -> Coded:
 
 def search(criterion: Criterion, columns: Coded, classes: Ints, merits: Floats) -> Iterator[int]:
     """``merits`` holds I(X; C) at first, and is kept up to date for the columns not yet taken."""
-    relevance, is_open = merits.copy(), np.ones(len(merits), np.bool_)
+    relevance = merits.copy()
+    is_open = np.ones(len(merits), np.bool_)
     for taken in range(1, len(merits) + 1):
         best = int(np.argmax(is_open & (merits >= merits[is_open].max() - _TIED)))
         is_open[best] = False

@@ -25,7 +25,8 @@ class Contingency:
         y_known = np.ones((len(counts), 1))
         y_known[-1] = not has_gaps
         x_gaps = columns.each_value(columns.sums(counts - known))
-        by_x, by_y = known.sum(axis=0), counts[:, : columns.sizes[0]].sum(axis=1, keepdims=True)
+        by_x = known.sum(axis=0)
+        by_y = counts[:, : columns.sizes[0]].sum(axis=1, keepdims=True)
         both_known, by_y = known * y_known, by_y * y_known
 
         def shares(weights: Floats, totals: Floats) -> Floats:

@@ -47,7 +47,8 @@ def cmim_with_pairs(matrix: Matrix) -> Ranking:
 
 def _partners(columns: Coded, classes: Ints) -> Ints:
     """For each column its likeliest partner if a G-test confirms it, and else itself."""
-    partners, width = _likeliest_partners(columns, classes), len(columns.sizes)
+    partners = _likeliest_partners(columns, classes)
+    width = len(columns.sizes)
     alone = Information(columns, classes).joint()
     interaction = Information(_joined(columns, partners), classes).joint() - alone - alone[partners]
     freedom = (columns.sizes - 1) * (columns.sizes[partners] - 1) * (len(np.unique(classes)) - 1)
@@ -79,7 +80,8 @@ def _likeliest_partners(columns: Coded, classes: Ints) -> Ints:
 
 def _joined(columns: Coded, partners: Ints) -> Coded:
     """Each column with a code for every combination of its values and its partner's."""
-    codes, paired = columns.codes.copy(), partners != np.arange(len(partners))
+    codes = columns.codes.copy()
+    paired = partners != np.arange(len(partners))
     codes[paired] *= columns.sizes[partners[paired], None].astype(np.int32)
     codes[paired] += columns.codes[partners[paired]]
     return Coded(codes, columns.weights)

@@ -111,8 +111,10 @@ class Selection(_OfColumns):
             "curve": {size: area.value for size, area in found.by_size.items()},
         }
         is_given = choice.top is not None or choice.threshold is not None
-        size, ranking = found.size if self._helps or is_given else 0, choice.method.ranking(matrix)
-        order, ranks = ranking.order(max(size, SIZES[-1])), np.arange(matrix.width) + 1
+        size = found.size if self._helps or is_given else 0
+        ranking = choice.method.ranking(matrix)
+        order = ranking.order(max(size, SIZES[-1]))
+        ranks = np.arange(matrix.width) + 1
         folds = np.bincount(np.concatenate(found.subsets), minlength=matrix.width)
         self._frame = pl.DataFrame(
             {
@@ -197,7 +199,8 @@ class Ranks(_OfColumns):
         self, screened: Screened, matrix: Matrix, rankings: Mapping[str, Ranking], top: int | None
     ) -> None:
         super().__init__(screened, matrix)
-        self._methods, self._top = list(rankings), top or _ON_A_SCREEN
+        self._methods = list(rankings)
+        self._top = top or _ON_A_SCREEN
         by_method: dict[str, Any] = {}
         for method, ranking in rankings.items():
             by_method[f"rank_{method}"] = _ranks(ranking, max(self._top, SIZES[-1]))

@@ -135,7 +135,8 @@ def _cross_validated(matrix: Matrix, choice: Choice, learner: Learner, source: s
     sizes, every = sizes_up_to(matrix.width), np.arange(matrix.width)
     subsets, scores, progress = [], [], Progress(f"{source}: selecting", len(folds.matrix))
     for train, test in folds.splits():
-        kept, first = choice.kept(train, along), choice.method.ranking(train).first(SIZES[-1])
+        kept = choice.kept(train, along)
+        first = choice.method.ranking(train).first(SIZES[-1])
         own = np.zeros((1, len(test), matrix.n_classes))
         if len(kept):
             own = scores_along(along, train, test, kept, [len(kept)])
@@ -159,7 +160,8 @@ def _cross_validated(matrix: Matrix, choice: Choice, learner: Learner, source: s
 def _naive_scores(folds: CrossValidation) -> list[Floats]:
     """Naive Bayes on every column, from one count. Its bins of equal weight never see the class."""
     matrix, k = folds.matrix, folds.matrix.n_classes
-    columns, cells = coded(matrix, 5), folds.numbers * k + matrix.classes
+    columns = coded(matrix, 5)
+    cells = folds.numbers * k + matrix.classes
     counts = columns.counts(cells, FOLDS * k).reshape(FOLDS, k, -1)
     classes = np.bincount(cells, matrix.weights, FOLDS * k).reshape(FOLDS, k)
     scores = []

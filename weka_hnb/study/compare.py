@@ -209,7 +209,8 @@ def compare(
     measure = metric_of(metric or (preset.metric if preset else "auc"), n_classes)
     schemes = [scheme for each in entrants for method in each.methods for scheme in method.schemes]
     own = Shipped.of(measure, f"metric {measure.name}") if callable(metric) else None
-    used, own_fingerprint = versions(schemes), own.fingerprint if own else None
+    used = versions(schemes)
+    own_fingerprint = own.fingerprint if own else None
     skipped = preset.skipped if preset and learners is None else ()
     design = Design(
         protocol,

@@ -32,7 +32,8 @@ class Cuts:
 
     def applied(self, table: Table) -> Table:
         """Numbers and dates come back nominal and ordered, with Weka's labels for their bins."""
-        columns, points = list(table.attributes), tuple(self.points.tolist())
+        columns = list(table.attributes)
+        points = tuple(self.points.tolist())
         own_cuts = [points[a:b] for a, b in pairwise([0, *self.counts.cumsum().tolist()])]
         labels = _bin_labels(own_cuts)
         for place, fill, cuts, bins in zip(self.places, self.fills, own_cuts, labels, strict=True):

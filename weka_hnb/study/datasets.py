@@ -127,7 +127,8 @@ def _stem(path: Path) -> str:
 def _dataset(
     name: str, source: Any, reading: ReadOptions, protocol: Protocol, given: Any
 ) -> Dataset:
-    is_builtin, is_held_out = callable(source), protocol.split == "held-out"
+    is_builtin = callable(source)
+    is_held_out = protocol.split == "held-out"
     if isinstance(source, OpenMLTask):
         given, reading = source.runs, replace(reading, class_name=source.class_name)
         source = source.frame
@@ -178,7 +179,8 @@ def _splitter(
     table: Table, rows: Ints, reading: ReadOptions, protocol: Protocol, given: Any
 ) -> Splitter:
     """For these rows of the table."""
-    group, time = reading.aside.get("group"), reading.aside.get("time")
+    group = reading.aside.get("group")
+    time = reading.aside.get("time")
     if protocol.split == "given":
         return FixedSplits.in_column(table.take(rows).aside["split_by"], table.source)
     if protocol.split == "listed":
@@ -201,7 +203,8 @@ def _with_folds(
     if isinstance(splitter, WekaFolds):  # the protocol says all there is to say
         splitter.require_rows(table)
         return summary
-    splits, digest = splitter.splits(table, protocol.seed), hashlib.sha256()
+    splits = splitter.splits(table, protocol.seed)
+    digest = hashlib.sha256()
     for side in (side for split in splits for side in split):
         digest.update(np.r_[len(side), side].astype("<i8").tobytes())
     if protocol.split == "held-out":  # the summary's own hash is of the training file
@@ -244,7 +247,8 @@ def _joined(train: Table, test: Table) -> Table:
 
 
 def _content_hash(table: Table) -> str:
-    values, classes = numbers(table), table.target.values.astype(np.int64)
+    values = numbers(table)
+    classes = table.target.values.astype(np.int64)
     weights = table.row_weights
     digest = hashlib.sha256(repr((values.shape, len(table.target.labels))).encode())
     for array in (values, sizes(table), classes, weights):

@@ -170,7 +170,8 @@ def _are_codes(distinct: Floats, tallies: Floats) -> bool:
     # Pearson's residuals, but one very common value, such as 0, counts as an ordinary one.
     capped = np.minimum(weights, np.median(weights))
     residuals = (tallies / weights - shares) * np.sqrt(capped / shares)
-    chi_square, freedom = (residuals**2).sum(), (len(distinct) - 1) * (len(shares) - 1)
+    chi_square = (residuals**2).sum()
+    freedom = (len(distinct) - 1) * (len(shares) - 1)
     differ = chi_square > max(2 * freedom, freedom + 4 * math.sqrt(2 * freedom))
     neighbours = (residuals[1:] * residuals[:-1]).sum()
     return bool(freedom and differ and neighbours < _MOST_AUTOCORRELATION * chi_square)

@@ -80,7 +80,8 @@ class Rows:
         n_classes: int,
         weights: ArrayLike | None = None,
     ) -> "Rows":
-        sizes, classes = np.array(sizes, np.int64), np.array(classes, np.int64)
+        sizes = np.array(sizes, np.int64)
+        classes = np.array(classes, np.int64)
         weights = np.ones(len(classes)) if weights is None else np.array(weights, np.float64)
         codes = checked_codes(codes, sizes)
         if not len(codes) == len(classes) == len(weights):

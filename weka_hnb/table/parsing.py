@@ -133,7 +133,8 @@ def parse_numbers(text: pl.Series) -> Parsed:
     A number may have thousands separators, a currency, a percent sign, an accountant's minus or
     the sign of a bound. A duration or a time of day is a number of seconds.
     """
-    values, shown = np.full(len(text), np.nan), np.zeros(len(text), np.uint32)
+    values = np.full(len(text), np.nan)
+    shown = np.zeros(len(text), np.uint32)
     for hint, parse in ((_MAYBE_NUMBER, _amounts), ("[0-9]:[0-5][0-9]", _clocks)):
         rows = np.flatnonzero(_has(text, hint) & np.isnan(values))
         if len(rows):

@@ -172,7 +172,8 @@ class Schema:
         fitted: dict[Column, Attribute] = {}
 
         def fit(column: Column) -> None:
-            summary, cuts = Summary.of(column, table.weights), np.empty(0)
+            summary = Summary.of(column, table.weights)
+            cuts = np.empty(0)
             if summary.weight and binning == "equal-width":
                 cuts = equal_width_cuts(summary.low, summary.high, bins)
             elif summary.weight:
@@ -269,7 +270,8 @@ class Schema:
 
     def rows_of(self, table: Table) -> Rows:
         """``table`` encoded for a learner. Every row has a class."""
-        codes, classes = self.encode(table), self.encode_classes(table)
+        codes = self.encode(table)
+        classes = self.encode_classes(table)
         return Rows.of(codes, classes, self.sizes, len(self.class_labels), table.weights)
 
     def encode_record(self, record: Mapping[Any, Any]) -> list[int]:

@@ -100,7 +100,8 @@ class Typer:
             is_settled = kind == "numeric" and bool(
                 self._beside or census.has_thousands_dots(self._separator)
             )
-            marks, semicolons = spelling.fraction_marks(), self._separator == ";"
+            marks = spelling.fraction_marks()
+            semicolons = self._separator == ";"
             for doubt in census.doubts(kind, spelling, marks, is_settled, semicolons):
                 yield f"{self._source}: column {name!r} {doubt}"
 

@@ -52,7 +52,8 @@ def to_java(table: Table, edition: Any, with_classes: bool = True) -> Any:
 
 def from_java(fetched: Any) -> tuple[list[Column], Floats]:
     """The columns and the row weights in a ``wekahnb.bridge.Columns``."""
-    words, sizes = iter(list(fetched.header())), np.array(fetched.sizes()).tolist()
+    words = iter(list(fetched.header()))
+    sizes = np.array(fetched.sizes()).tolist()
     *values, weights = np.array(fetched.values(), np.float64).reshape(len(sizes) + 1, -1)
     columns = []
     for size, cells in zip(sizes, values, strict=True):

@@ -87,7 +87,8 @@ class StockTrial:
 
     @translated()
     def __init__(self, scheme: Scheme, train: Table, test: Table) -> None:
-        self._edition, self._classifier = scheme.edition.loaded(), scheme.make()
+        self._edition = scheme.edition.loaded()
+        self._classifier = scheme.make()
         self._train = to_java(train, self._edition)
         self._test = to_java(test, self._edition, with_classes=False)
         self._n_rows = len(test)

@@ -60,7 +60,8 @@ class Scikit(Method):
         for part in _ours(estimator):
             if bins and getattr(part, "bins", 0) is None and part.binning != "mdl":
                 part.set_params(bins=bins)
-        shipped, parameters = Shipped.of(estimator, f"learner {name!r}"), _parameters(estimator)
+        shipped = Shipped.of(estimator, f"learner {name!r}")
+        parameters = _parameters(estimator)
         needs_more = (
             input != "codes"
             or _fit_argument(estimator, "classes")
@@ -85,7 +86,8 @@ class _Trial:
     def __init__(self, estimator: Any, train: Table, test: Table, seed: int, input: Input) -> None:
         self.estimator, self._target = estimator, test.target
         self._arguments: dict[str, Any] = {}
-        declared, classes = np.arange(len(test.target.labels)), train.target.values.astype(np.int64)
+        declared = np.arange(len(test.target.labels))
+        classes = train.target.values.astype(np.int64)
         # Most classifiers want classes with no numbers skipped.
         self._present, self._classes = np.unique(classes, return_inverse=True)
         last, _ = _last(estimator)

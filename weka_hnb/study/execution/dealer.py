@@ -43,7 +43,8 @@ class Dealer:
         self._made: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
         self._cores = threading.Semaphore(cores())  # a cluster has far more threads waiting
-        self._run, self._cutter = lru_cache(maxsize=32)(_run), cache(Cutter)
+        self._run = lru_cache(maxsize=32)(_run)
+        self._cutter = cache(Cutter)
 
     def split(self, dataset: Dataset, entrant: Entrant, run: int, number: int) -> Fold:
         """The fold's rows alone."""

@@ -47,7 +47,8 @@ class Runner:
     def run(self) -> Design:
         """The plan's design, with what failed."""
         total = sum(len(backlog.waiting) for backlog in self._backlogs)
-        threads, last_tick = ThreadPoolExecutor(self._pool.most_width), time.monotonic()
+        threads = ThreadPoolExecutor(self._pool.most_width)
+        last_tick = time.monotonic()
         running: dict[Future[list[FoldRow]], Backlog] = {}
         try:
             with _progress(total) as on_progress:
@@ -81,7 +82,8 @@ class Runner:
             everything = product(range(1, runs + 1), range(1, folds + 1))
             done = self._store.finished(design, key, self._plan.keep_predictions)
             waiting = deque(fold for fold in everything if fold not in done)
-            backlogs[key], total = Backlog(key, dataset, entrant, waiting), total + runs * folds
+            backlogs[key] = Backlog(key, dataset, entrant, waiting)
+            total = total + runs * folds
         if stored := total - sum(len(backlog.waiting) for backlog in backlogs.values()):
             note(f"{stored:,} of {total:,} folds are already in the folder")
         return list(backlogs.values())

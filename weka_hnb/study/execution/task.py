@@ -66,7 +66,8 @@ class Selecting:
         rows = rows[table.row_weights[rows] > 0]
         method = self.selections[0].method.open()
         with limited():
-            began, matrix = perf_counter(), Matrix.of(self.fold.filtered(table)).take(rows)
+            began = perf_counter()
+            matrix = Matrix.of(self.fold.filtered(table)).take(rows)
             for selection in self.selections:
                 kept[selection] = selection.kept(matrix, method), perf_counter() - began
         return kept
@@ -117,7 +118,8 @@ class Learning:
         """The method that scores best on the inner folds; the first, in a tie."""
         if not fold.inner:
             return self.methods[0]
-        metric, scores = self._metric(), np.empty((len(fold.inner), len(self.methods)))
+        metric = self._metric()
+        scores = np.empty((len(fold.inner), len(self.methods)))
         for row, inner in zip(scores, fold.inner, strict=True):
             filtered, classes = inner.filtered(table), table.target.values[inner.test]
             for at, method in enumerate(self.methods):
@@ -130,18 +132,21 @@ class Learning:
         probabilities = np.concatenate([own for own, _ in replies])
         _checked(probabilities, self.methods[0])
         tests = [fold.test for fold in self.folds]
-        rows, ends = np.concatenate(tests), np.cumsum([len(test) for test in tests])
+        rows = np.concatenate(tests)
+        ends = np.cumsum([len(test) for test in tests])
         classes, predicted = table.target.values[rows], probabilities.argmax(axis=1)
         wrong = np.flatnonzero(predicted != classes)
         mistakes = rows[wrong] * probabilities.shape[1] + predicted[wrong]
         by_fold = np.split(mistakes, wrong.searchsorted(ends[:-1]))
-        measured, chief = Predicted(probabilities, classes, ends=ends), self._metric()
+        measured = Predicted(probabilities, classes, ends=ends)
+        chief = self._metric()
         metrics = METRICS | {chief.name: chief}
         figures = {name: metric.value(measured).tolist() for name, metric in metrics.items()}
         for at, (fold, (own, row)) in enumerate(zip(self.folds, replies, strict=True)):
             place: FoldRow = {"run": fold.run, "fold": fold.number}
             row |= place | {name: values[at] for name, values in figures.items()}
-            row["n_test"], row["mistakes"] = len(fold.test), _doubles(by_fold[at])
+            row["n_test"] = len(fold.test)
+            row["mistakes"] = _doubles(by_fold[at])
             row["calibration_bins"] = _doubles(measured.calibration[at])
             if "chosen" in row:
                 row["chosen"] = json.dumps(row["chosen"], ensure_ascii=False)
@@ -174,7 +179,8 @@ def _reply(method: Method | None, table: Table, fold: Fold, seconds: float = 0) 
         places, selecting_seconds = fold.kept[method.selection]
         table = table.with_attributes(table.columns[at] for at in places)
         row["selected"], seconds = table.names[:-1], seconds + selecting_seconds
-    train, test = table.take(fold.training_rows(len(table))), table.take(fold.test)
+    train = table.take(fold.training_rows(len(table)))
+    test = table.take(fold.test)
     trial = (
         method.trial(train, test, fold.seed) if method and train.attributes else _Prior(train, test)
     )

@@ -49,7 +49,8 @@ class Comparison(Result):
     @property
     def results(self) -> list[dict[str, Any]]:
         """The rows of ``results.csv``, one for each finished fold; ready for a data frame."""
-        figures, texts = pl.col(pl.Float64).fill_null(math.nan), pl.col(pl.String).fill_null("")
+        figures = pl.col(pl.Float64).fill_null(math.nan)
+        texts = pl.col(pl.String).fill_null("")
         return results_table(self._scores).with_columns(figures, texts).to_dicts()
 
     @property

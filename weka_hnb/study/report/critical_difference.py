@@ -26,7 +26,8 @@ def critical_difference_figure(
 ) -> Figure:
     """Learners on a scale of mean ranks, best on the left. A bar joins each of the ``groups``."""
     count, order = len(labels), np.argsort(mean_ranks, kind="stable")
-    half, first_line = math.ceil(count / 2), _BAR_LINES * len(groups) + 1.6
+    half = math.ceil(count / 2)
+    first_line = _BAR_LINES * len(groups) + 1.6
     # With few data sets the critical difference is longer than the whole scale.
     end = max(count, 1 + critical_difference)
     width = _SCALE_INCHES + 2 * (0.9 + _CHARACTER_INCHES * max(map(len, labels)))

@@ -13,7 +13,8 @@ from weka_hnb.study.report.scores import Scores
 
 def _by_learner(scores: Scores, figure: pl.Expr) -> dict[str, list[Any]]:
     """On each shared data set. Results from elsewhere have no such figures."""
-    each, learners = scores.each(figure), scores.scored if scores.shared else []
+    each = scores.each(figure)
+    learners = scores.scored if scores.shared else []
     if scores.design.imported:
         return {}
     return {learner: [each[dataset, learner] for dataset in scores.shared] for learner in learners}
@@ -53,7 +54,8 @@ def bias_and_variance(scores: Scores) -> dict[str, Floats]:
         return {}
 
     def parts(dataset: str, learner: str, folds: list[bytes]) -> tuple[float, float]:
-        mistakes, classes = _doubles(folds), len(scores.datasets[dataset].class_labels)
+        mistakes = _doubles(folds)
+        classes = len(scores.datasets[dataset].class_labels)
         _, alike = np.unique(mistakes, return_counts=True)
         _, wrong = np.unique(mistakes // classes, return_counts=True)
         disagreements = (runs**2 - (runs - wrong) ** 2).sum() - (alike**2).sum()

@@ -46,7 +46,8 @@ def incomplete(scores: Scores) -> list[Pairing]:
 
 def score_table(scores: Scores) -> Grid | None:
     learners, baseline, datasets = scores.learners, scores.baseline, list(scores.datasets)
-    failed, is_tested = noted(scores, "failed"), len(learners) > 1 and scores.testable
+    failed = noted(scores, "failed")
+    is_tested = len(learners) > 1 and scores.testable
 
     def row(dataset: str) -> Iterator[Entry | str]:
         yield dataset
@@ -93,10 +94,8 @@ def step_table(scores: Scores, option: str) -> Grid | None:
         "The other tables show the last step. The best step here flatters: the test folds chose it."
     )
     if option == TRAIN_SIZE:
-        what, headings = (
-            "share of the training rows",
-            {value: f"{100 * value:g}%" for value in values},
-        )
+        what = "share of the training rows"
+        headings = {value: f"{100 * value:g}%" for value in values}
         note = "Every size has the same test rows. The other tables show the largest size."
     return crossed_means(scores, title_by(scores, what), LEARNER, families, headings, note)
 

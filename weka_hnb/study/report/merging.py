@@ -73,7 +73,8 @@ def _namesakes(ours: _Study, theirs: _Study) -> set[str]:
     """The families that both have, but describe otherwise or have other figures for."""
     both = ours[1].join(theirs[1], on=PLACE)
     unequal = both.filter((pl.col("log_loss") - pl.col("log_loss_right")).abs() > _ROUNDING)
-    names, known = set(unequal["learner"]), {s.name: (s.typed, s.filters) for s in ours[0].learners}
+    names = set(unequal["learner"])
+    known = {s.name: (s.typed, s.filters) for s in ours[0].learners}
     return {
         _family(each)
         for each in theirs[0].learners

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 def outline(scores: Scores, full: bool) -> Document:
     """The whole report or, for a terminal, only what answers the study's question."""
     design = scores.design
-    folds, filters = design.protocol.describe_folds(), design.protocol.describe_filters()
+    folds = design.protocol.describe_folds()
+    filters = design.protocol.describe_filters()
     if own := [scores.labels[name] for name in scores.learners if scores.summaries[name].filters]:
         filters += f"; other filters for {listed(own)}"
     if any(dataset.removed for dataset in design.datasets):
@@ -54,7 +55,8 @@ def _section(title: str, *tables: Grid | None) -> Section:
 
 
 def _sections(scores: Scores, full: bool) -> Iterator[Section]:
-    main, failures = grids.score_table(scores), grids.failure_table(scores)
+    main = grids.score_table(scores)
+    failures = grids.failure_table(scores)
     steps = [grids.step_table(scores, option) for option in scores.options]
     if not full:
         yield _section("", main, *steps, failures)

@@ -167,7 +167,8 @@ class _SideBySide:
         return rows
 
     def tallies(self, table: PublishedTallies) -> Grid | None:
-        scores, total = self._ours.on(table.metric), len(self._paper.datasets)
+        scores = self._ours.on(table.metric)
+        total = len(self._paper.datasets)
         names = {heading: learner for learner, heading in self._learners.items()}
         rows: list[Row] = []
         for row in self._paper.table(table.source):

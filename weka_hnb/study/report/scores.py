@@ -75,10 +75,8 @@ class Scores:
         self.labels = _short_labels(self.summaries)
         for name, label in choices.rename.items():
             self.labels[one_of(self.summaries, name, "learner")] = printable(str(label))
-        baseline, focus = (
-            self.named(choices.baseline, "baseline"),
-            self.named(choices.focus, "focus"),
-        )
+        baseline = self.named(choices.baseline, "baseline")
+        focus = self.named(choices.focus, "focus")
         # A family counts once, by its last step, since the test folds must not choose a step.
         earlier = {name for steps in self.families.values() for name in [*steps.values()][:-1]}
         usual = [name for name in self.summaries if name not in earlier - {baseline, focus}]

@@ -59,7 +59,8 @@ def _place(scores: Scores, learner: str) -> str:
 
 
 def _significance(scores: Scores, learner: str) -> str:
-    is_single, tests = len(scores.shared) == 1, scores.verdicts(learner)
+    is_single = len(scores.shared) == 1
+    tests = scores.verdicts(learner)
     # The learner in focus is judged once, by its own tests.
     verdicts = {
         rival: verdict
