@@ -46,6 +46,20 @@ LEARNERS: dict[str, type[Learner]] = {
 }
 
 
+def learner_of(given: Any) -> Learner:
+    """From its text, its class or itself."""
+    if isinstance(given, str):
+        return parse_learner(given)
+    if isinstance(given, type) and issubclass(given, Learner):
+        return with_options(given, {})
+    if not isinstance(given, Learner):
+        raise InputError(
+            "learner must be a name such as 'hnb', or derive from FromCounts or FromRows of "
+            f"weka_hnb.extend, unlike {given!r}; weka_hnb.compare takes any classifier"
+        )
+    return given
+
+
 def parse_learner(text: str, folder: Path | None = None) -> Learner:
     """A learner from text such as ``hnb:smoothing=weka`` or ``module.Class:power=2``."""
     return make_learner(*split_options(text), folder)

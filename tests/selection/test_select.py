@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scipy.stats import chi2_contingency, entropy
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import mutual_info_score
 
 from tests.estimators.cases import cases
@@ -134,3 +135,8 @@ def test_a_true_column_is_found_with_a_few_groups_of_one_class_each():
     found = select(rows, group="patient")
     assert found.kept == ["x0"]
     assert found.estimate["auc"] > 0.95
+
+
+def test_a_learner_that_makes_no_tables_is_refused_with_the_way_to_run_it(frame):
+    with pytest.raises(InputError, match=r"a name such as 'hnb'.*LogisticRegression.*compare"):
+        select(frame, learner=LogisticRegression())

@@ -24,7 +24,7 @@ from weka_hnb.io.screen import Screened
 from weka_hnb.learners.counting import fit_by_counting
 from weka_hnb.learners.learner import NOT_SELECTED, SELECTION, CountLearner, Learner
 from weka_hnb.learners.training import fit_model, fit_models
-from weka_hnb.registry import LEARNERS, parse_learner
+from weka_hnb.registry import LEARNERS, learner_of
 from weka_hnb.render.result import PathLike, files_among
 from weka_hnb.scorecard.scorecard import ScorecardLearner, evidence_in_table
 from weka_hnb.scorecard.settings import Settings
@@ -146,7 +146,7 @@ def learner_options() -> dict[str, tuple[type[Learner], Field[Any]]]:
 
 def _learner(given: str | Learner | None, options: Mapping[str, Any]) -> Learner:
     """With the options that name no column. The rest must wait for the table."""
-    learner = given if isinstance(given, Learner) else parse_learner(str(given or "scorecard"))
+    learner = learner_of("scorecard" if given is None else given)
     for name in options:
         if name in learner.options() or name in SELECTION:
             continue

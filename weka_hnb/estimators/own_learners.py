@@ -3,12 +3,11 @@
 from dataclasses import field
 from typing import Any, Self
 
-from weka_hnb.core.errors import InputError
 from weka_hnb.estimators.base import Additive, Incremental
 from weka_hnb.estimators.features import Features
 from weka_hnb.estimators.parameters import public_estimator
 from weka_hnb.learners.learner import Learner
-from weka_hnb.registry import parse_learner, with_options
+from weka_hnb.registry import learner_of, with_options
 
 
 @public_estimator
@@ -58,16 +57,7 @@ class LearnerClassifier(Additive, Incremental):
         return self
 
     def _learner(self, features: Features | None = None) -> Learner:
-        if isinstance(self.learner, str):
-            return parse_learner(self.learner)
-        if isinstance(self.learner, type) and issubclass(self.learner, Learner):
-            return with_options(self.learner, {})
-        if not isinstance(self.learner, Learner):
-            raise InputError(
-                f"learner must derive from FromCounts or FromRows of weka_hnb.extend, unlike "
-                f"{self.learner!r}"
-            )
-        return self.learner
+        return learner_of(self.learner)
 
     def _takes_batches(self) -> bool:
         if hasattr(self, "classes_"):  # without importing what a model file names

@@ -16,7 +16,7 @@ from weka_hnb.io.parts import Progress
 from weka_hnb.io.read import read_training
 from weka_hnb.learners.curves import curve
 from weka_hnb.learners.learner import Learner
-from weka_hnb.registry import parse_learner
+from weka_hnb.registry import learner_of
 from weka_hnb.render.result import PathLike, files_among
 from weka_hnb.selection.bins import coded
 from weka_hnb.selection.choice import Choice
@@ -76,7 +76,7 @@ def select(
         check_table_or_page(output, inputs, force)
     methods = method if isinstance(method, list | tuple) and method else [method]
     top = checked("top", top, int | None, 1)
-    judge = learner if isinstance(learner, Learner) else parse_learner(str(learner))
+    judge = learner_of(learner)
     choice = Choice.of(methods[0], top, threshold) if len(methods) == 1 else None
     if choice is None and threshold is not None:
         raise InputError(f"{argument('threshold')} is for one method; give one, or leave it out")
