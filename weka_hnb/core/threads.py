@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 Piece = TypeVar("Piece")
+Done = TypeVar("Done")
 
 # Below this many steps, starting threads costs more than it saves.
 _THREADED_STEPS = 4_000_000
@@ -78,14 +79,12 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
-def spread(work: Callable[[Piece], object], pieces: Sequence[Piece], steps: int) -> None:
+def spread(work: Callable[[Piece], Done], pieces: Sequence[Piece], steps: int) -> list[Done]:
     """Call ``work`` on each piece. Pieces write to separate places, so order cannot matter."""
     if steps < _THREADED_STEPS or (threads := getattr(_caller, "threads", None) or cores()) == 1:
-        for piece in pieces:
-            work(piece)
-        return
+        return list(map(work, pieces))
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(work, pieces))
+        return list(pool.map(work, pieces))
 
 
 def one_ahead(items: Iterator[Piece]) -> Iterator[Piece]:

@@ -243,11 +243,11 @@ def _rows_of(rows: CellChunk, texts: Iterable[str]) -> NDArray[np.bool_]:
     """Which rows consist of just these cells."""
     found = np.arange(len(rows))
     for cells, text in zip(rows.cells, texts, strict=True):
-        some = cells.gather(found)
-        if text:  # stripping every cell would take far longer
-            holds_it = some.str.contains(text, literal=True).fill_null(False)
-            found, some = found[holds_it.to_numpy()], some.filter(holds_it)
-        found = found[(_texts(some) == text).to_numpy()]
+        some = cells if len(found) == len(rows) else cells.gather(found)
+        # Stripping every cell would take far longer. No padding lies between ! and ~.
+        may_be = some.str.contains(text, literal=True) if text else (some < "!") | (some > "~")
+        may_be = may_be.fill_null(not text)
+        found = found[may_be.to_numpy()][(_texts(some.filter(may_be)) == text).to_numpy()]
         if not len(found):
             break
     return np.bincount(found, minlength=len(rows)) > 0

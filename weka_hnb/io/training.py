@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import warn
+from weka_hnb.core.threads import spread
 from weka_hnb.io.checks import (
     WEIGHT,
     check_class,
@@ -65,7 +66,8 @@ class Reservoir:
 
     def columns(self) -> list[Column]:
         self._thin(0)
-        return [joined(self._parts.pop(name)) for name in list(self._parts)]
+        cells = len(self._keys) * len(self._parts)
+        return spread(lambda name: joined(self._parts.pop(name)), list(self._parts), cells)
 
     def _thin(self, slack: float) -> None:
         if len(self._keys) <= self._most_rows * (1 + slack):

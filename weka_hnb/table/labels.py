@@ -89,7 +89,7 @@ def label_rows(column: Column) -> dict[str, int]:
 
 def is_ticked_or_blank(column: Column) -> bool:
     """Whether it holds one mark or nothing. A blank is then its second value, and no gap."""
-    if len(column.labels) > 1 or not column.gaps.any():
+    if len(column.labels) > 1 or not column.gaps.any() or len(np.unique(column.values[:20])) > 2:
         return False
     known = column.values[~column.gaps]
     return len(known) > 0 and bool((known == known[0]).all())

@@ -169,16 +169,15 @@ class Schema:
         target, left_out = table.target, left_out or {}
         columns = table.predictors(left_out)
         sample = rows_for_auto(target.values) if binning == "auto" else slice(None)
-        fitted: dict[Column, Attribute] = {}
 
-        def fit(column: Column) -> None:
+        def fit(column: Column) -> Attribute:
             summary = Summary.of(column, table.weights)
             cuts = np.empty(0)
             if summary.weight and binning == "equal-width":
                 cuts = equal_width_cuts(summary.low, summary.high, bins)
             elif summary.weight:
                 cuts = _cuts(column, table, binning, bins, impute, sample)
-            fitted[column] = Attribute(
+            return Attribute(
                 column.name,
                 "nominal" if column.has_labels else column.kind,
                 tuple(column.labels),
@@ -189,8 +188,7 @@ class Schema:
                 spelling=column.spelling,
             ).filled(summary)
 
-        spread(fit, columns, len(table) * len(columns))
-        attributes = tuple(fitted[column] for column in columns)
+        attributes = tuple(spread(fit, columns, len(table) * len(columns)))
         return cls(attributes, target.name, tuple(target.labels), left_out)
 
     def to_plain(self) -> dict[str, Any]:
