@@ -1,4 +1,4 @@
-"""Every speed benchmark, each in a process of its own. It takes about an hour."""
+"""The speed benchmarks, each in a process of its own, but for selection's. It takes an hour."""
 
 import subprocess
 
@@ -12,7 +12,8 @@ from benchmarks.measure import python
 def main(data_dir: str | None) -> None:
     data = ["--data-dir", data_dir] if data_dir else []
     parts = {"study": data, "million_rows": [], "python_peers": [], "growth": [], "tables": []}
-    for name, arguments in {**parts, "one_record": [], "plugin": data}.items():
+    parts |= {"wide_train": [], "one_record": [], "plugin": data}
+    for name, arguments in parts.items():
         print(f"\n== benchmarks.{name}", flush=True)
         subprocess.run(python("-m", f"benchmarks.{name}", *arguments), check=True)
 

@@ -41,7 +41,9 @@ def main() -> None:
         _compare(
             _TURNS,
             {
-                "polars reads, sorts and writes": python("-c", _SORT, large, out),
+                "polars reads, sorts and writes": python(
+                    "-c", _SORT, large, out.with_stem("sorted")
+                ),
                 "rank, by the scorecard": rank(scorecard, large),
                 "rank, by hnb": rank(hnb, large),
             },
