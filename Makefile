@@ -1,6 +1,9 @@
 # Each target sets up what it needs in .venv. The machine needs Python 3.11+, a JDK and make.
 PYTHON ?= python3
 BIN := .venv/bin
+# A file stays with one worker, so that no two compile the same kernel or run the same study.
+PYTEST := $(BIN)/pytest -n auto --dist loadfile
+SLOW ?= slow
 SOURCES := pyproject.toml hatch_build.py $(shell find java/src/bridge java/src/main -type f)
 
 # Modules are compiled when first imported, as most never are, so their bytecode must be kept.
@@ -21,11 +24,11 @@ run: .venv/.run
 	$(BIN)/python -m weka_hnb.experiment
 
 test: .venv/.test
-	$(BIN)/pytest -n auto -m "not slow"
+	$(PYTEST) -m "not slow"
 
 # Both papers, the peers, long simulations, the wheel, the Explorer and the cluster. Many read ../shared.
 test-slow: .venv/.test .venv/.peers
-	$(BIN)/pytest -n auto -m slow
+	$(PYTEST) -m "$(SLOW)"
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check

@@ -34,6 +34,7 @@ def summary(output):
 
 
 @pytest.mark.slow
+@pytest.mark.stock_weka
 @needs_xvfb
 def test_a_user_chooses_the_installed_classifiers_and_reads_the_results(home, drivers, tmp_path):
     data = write_sample(tmp_path / "mes données.arff", gaps=True)
@@ -53,6 +54,7 @@ def test_a_user_chooses_the_installed_classifiers_and_reads_the_results(home, dr
 
 
 @pytest.mark.slow
+@pytest.mark.stock_weka
 @needs_xvfb
 def test_with_nothing_installed_it_has_ours_and_the_papers_classifiers(drivers, tmp_path):
     data = write_sample(tmp_path / "rows.arff")
@@ -62,6 +64,7 @@ def test_with_nothing_installed_it_has_ours_and_the_papers_classifiers(drivers, 
 
 
 @pytest.mark.slow
+@pytest.mark.stock_weka
 def test_its_jars_hold_the_chi_squared_evaluator(tmp_path):
     data = write_sample(tmp_path / "rows.arff")
     evaluator = "weka.attributeSelection.ChiSquaredAttributeEval"

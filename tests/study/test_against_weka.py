@@ -63,12 +63,14 @@ def test_generated_data_give_wekas_probabilities(generated_study, sample, learne
     assert_equals_weka(generated_study, sample, learner, PEERS[learner], seed=7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", PEERS)
 @pytest.mark.parametrize("name", REAL_SETS)
 def test_real_data_give_wekas_probabilities(real_study, uci, name, learner):
     assert_equals_weka(real_study, uci / f"{name}.arff", learner, PEERS[learner])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["hnb", "tan", "sbc"])
 @pytest.mark.parametrize("name", REAL_SETS)
 def test_real_data_give_the_definitions_probabilities(real_study, uci, name, learner):

@@ -16,6 +16,9 @@ TOLERANCES = {
     "boosted-nb": 1.0,
     "tan": 1.4,
 }
+WITH_OURS_AND_WEKAS = pytest.mark.parametrize(
+    "native", [True, pytest.param(False, marks=pytest.mark.stock_weka)]
+)
 
 
 def test_the_36_sets_are_the_papers_and_lose_only_its_three_identifiers(uci):
@@ -54,8 +57,9 @@ def test_cells_that_the_paper_leaves_out_are_skipped_and_are_no_failure(uci):
 
 
 @pytest.mark.slow
-def test_the_ranking_papers_table_2(uci):
-    means = compare(learners=list(TOLERANCES), paper="ranking", data_dir=uci).means
+@WITH_OURS_AND_WEKAS
+def test_the_ranking_papers_table_2(uci, native):
+    means = compare(learners=list(TOLERANCES), paper="ranking", data_dir=uci, native=native).means
     for learner, tolerance in TOLERANCES.items():
         published = [row for row in RANKING.table(2) if row["learner"] == RANKING.learners[learner]]
         errors = [100 * means[learner][row["dataset"]] - float(row["auc"]) for row in published]
@@ -65,10 +69,13 @@ def test_the_ranking_papers_table_2(uci):
 
 
 @pytest.mark.slow
-def test_the_feature_selection_papers_table_3(uci):
+@WITH_OURS_AND_WEKAS
+def test_the_feature_selection_papers_table_3(uci, native):
     columns = {ours: theirs for ours, theirs in FEATURE_SELECTION.learners.items() if ":" in ours}
     columns["weka-nb"] = "full"
-    means = compare(learners=list(columns), paper="feature-selection", data_dir=uci).means
+    means = compare(
+        learners=list(columns), paper="feature-selection", data_dir=uci, native=native
+    ).means
     errors = [
         100 * means[ours][row["dataset"]] - float(row[theirs])
         for row in FEATURE_SELECTION.table(3)
