@@ -2,7 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # A file stays with one worker, so that no two compile the same kernel or run the same study.
-PYTEST := $(BIN)/pytest -n auto --dist loadfile
+# The workers fill the cores, so only the tests that ask for threads or jobs get more than one.
+PYTEST := NUMBA_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile
 SLOW ?= slow
 SOURCES := pyproject.toml hatch_build.py $(shell find java/src/bridge java/src/main -type f)
 

@@ -112,6 +112,7 @@ def assert_python_equals_the_commands(python):
     )
 
 
+@pytest.mark.slow
 def test_the_readme_compares_a_users_classifier(capsys):
     example = blocks("../README.md", "python")[0]
     exec(example, {"__name__": "__main__"})

@@ -59,10 +59,10 @@ def test_cells_that_the_paper_leaves_out_are_skipped_and_are_no_failure(uci):
 @pytest.mark.slow
 @WITH_OURS_AND_WEKAS
 def test_the_ranking_papers_table_2(uci, native):
-    means = compare(learners=list(TOLERANCES), paper="ranking", data_dir=uci, native=native).means
-    for learner, tolerance in TOLERANCES.items():
+    study = compare(learners=list(TOLERANCES), paper="ranking", data_dir=uci, native=native, jobs=2)
+    for (learner, tolerance), means in zip(TOLERANCES.items(), study.means.values(), strict=True):
         published = [row for row in RANKING.table(2) if row["learner"] == RANKING.learners[learner]]
-        errors = [100 * means[learner][row["dataset"]] - float(row["auc"]) for row in published]
+        errors = [100 * means[row["dataset"]] - float(row["auc"]) for row in published]
         assert len(errors) == 36
         assert np.abs(errors).mean() <= tolerance, learner
         assert abs(np.mean(errors)) <= 0.5, learner
@@ -74,7 +74,7 @@ def test_the_feature_selection_papers_table_3(uci, native):
     columns = {ours: theirs for ours, theirs in FEATURE_SELECTION.learners.items() if ":" in ours}
     columns["weka-nb"] = "full"
     means = compare(
-        learners=list(columns), paper="feature-selection", data_dir=uci, native=native
+        learners=list(columns), paper="feature-selection", data_dir=uci, native=native, jobs=2
     ).means
     errors = [
         100 * means[ours][row["dataset"]] - float(row[theirs])
