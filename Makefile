@@ -2,8 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # A file stays with one worker, so that no two compile the same kernel or run the same study.
-# The workers fill the cores, so only the tests that ask for threads or jobs get more than one.
-PYTEST := NUMBA_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile
+PYTEST := $(BIN)/pytest -n auto --dist loadfile
 SLOW ?= slow
 SOURCES := pyproject.toml hatch_build.py $(shell find java/src/bridge java/src/main -type f)
 
@@ -24,8 +23,9 @@ endif
 run: .venv/.run
 	$(BIN)/python -m weka_hnb.experiment
 
+# The workers fill the cores, so only the tests that ask for threads or jobs get more than one.
 test: .venv/.test
-	$(PYTEST) -m "not slow"
+	NUMBA_NUM_THREADS=1 OMP_NUM_THREADS=1 $(PYTEST) -m "not slow"
 
 # Both papers, the peers, long simulations, the wheel, the Explorer and the cluster. Many read ../shared.
 test-slow: .venv/.test .venv/.peers

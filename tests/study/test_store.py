@@ -77,7 +77,7 @@ def test_a_study_killed_halfway_resumes_to_the_same_figures(tmp_path):
 @posix
 def test_ctrl_c_stops_a_weka_fit_that_would_take_hours(tmp_path):
     endless = "weka.classifiers.functions.MultilayerPerceptron -N 999999999"
-    victim = start("monks-2", "-l", "nb", "-l", endless, "--out", tmp_path)
+    victim = start("monks-2", "-l", "nb", "-l", endless, "--jobs", 2, "--out", tmp_path)
     wait_until(lambda: stored_folds(tmp_path) == 100)
     wait_until(lambda: any(child.cpu_times().user > 2 for child in victim.children()))
     children = victim.children()
