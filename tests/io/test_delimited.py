@@ -36,6 +36,7 @@ SPELLINGS = {
     "comma after each row of data": HEADER + BODY.replace("\n", ",\n"),
     "comma after the header": HEADER.replace("\n", ",\n") + BODY,
     "comments above": "# Exported: today\n# By: us, them\n" + TEXT,
+    "details as wide as the table": "From,North,Depot\nTo,South,Shop\n\n" + TEXT,
     "export details": "From,North\nTo,South\n\n" + TEXT,
     "group names above": "Parcel,,Result\n" + TEXT,
     "empty first column": "".join(f",{line}\n" for line in TEXT.splitlines()),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from weka_hnb.core.errors import InputError
 from weka_hnb.core.notices import argument, note, warn
@@ -18,6 +19,7 @@ _PANDAS_NO_NAME = re.compile(r"Unnamed: \d+")
 _MOST_SUBHEADINGS = 3
 _MISFITS_OF_A_HEADING = 3
 # Of a very wide table, fewer rows are looked at.
+_MOST_PREAMBLE_ROWS = 12
 _MOST_HEAD_CELLS, _LEAST_HEAD_ROWS = 100_000, 8
 
 
@@ -55,7 +57,7 @@ def find_header(source: str, head: Sequence[HeadRow], no_header: bool = False) -
     if no_header:
         first = next((row for row in rows if len(row.cells) > 1), rows[0])
     else:
-        first = _find_names(source, rows)
+        first = _find_names(source, head, rows)
     if first is not rows[0]:
         note(f"{source}: the table starts on {first.place}; what is above is skipped")
     body = rows[rows.index(first) + 1 :]
@@ -77,11 +79,12 @@ def is_figure(cell: str) -> bool:
     return bool(_FIGURES.fullmatch(cell))
 
 
-def _find_names(source: str, rows: Sequence[HeadRow]) -> HeadRow:
+def _find_names(source: str, head: Sequence[HeadRow], rows: Sequence[HeadRow]) -> HeadRow:
     busy = _busy_columns([row for row in rows if len(row.filled) > 1] or rows)
     # The first column may go without a name, as row numbers do.
     needed = set(sorted(busy)[1:]) or busy
-    header = next((row for row in rows if needed <= row.filled), rows[0])
+    full = [row for row in rows if needed <= row.filled] or rows
+    header = _names_after_preamble(head, full) or full[0]
     position = rows.index(header)
     while _holds_data(header, rows[position + 1 :]):
         # The names may leave a column out, and so may the first rows of data.
@@ -98,6 +101,16 @@ def _find_names(source: str, rows: Sequence[HeadRow]) -> HeadRow:
 def _busy_columns(rows: Sequence[HeadRow]) -> set[int]:
     uses = Counter(position for row in rows for position in row.filled)
     return {position for position, count in uses.items() if 2 * count > len(rows)}
+
+
+def _names_after_preamble(head: Sequence[HeadRow], full: Sequence[HeadRow]) -> HeadRow | None:
+    """Export details can be as wide as a narrow table; an empty row then sets them apart."""
+    for before, row in pairwise(head[:_MOST_PREAMBLE_ROWS]):
+        if not before.filled and row in full[1:]:
+            below = full[full.index(row) + 1 :]
+            if _holds_units(row, below) and row.filled >= full[0].filled | below[0].filled:
+                return row
+    return None
 
 
 def is_value(cell: str) -> bool:
